@@ -1,0 +1,1 @@
+"""TreeWeb: decision trees and readable rules from a spreadsheet."""

@@ -1,0 +1,1 @@
+"""Trees of decisions, chances and payoffs."""

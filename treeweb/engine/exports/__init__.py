@@ -1,0 +1,1 @@
+"""Pictures, charts, reports and code made from trees and rules."""

@@ -1,0 +1,1 @@
+"""Which columns matter: gain tables and advice."""

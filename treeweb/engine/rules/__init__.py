@@ -1,0 +1,1 @@
+"""Rules from a tree, their shortening and their wording."""

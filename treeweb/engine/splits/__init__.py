@@ -1,0 +1,1 @@
+"""The one split search, shared by the profile, the studio and the grower."""

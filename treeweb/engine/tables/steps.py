@@ -1,0 +1,52 @@
+"""Preparation steps, as they are saved with a tree. `preparation` carries them out."""
+
+from typing import Literal
+
+import msgspec
+
+from treeweb.engine.tables.conditions import Condition
+
+
+class _Step(msgspec.Struct, frozen=True, tag_field="step"):
+    pass
+
+
+class FilterRows(_Step, frozen=True, tag="filter"):
+    """Learn only from the rows that pass. Scoring never drops a row."""
+
+    condition: Condition
+
+
+class MergeCategories(_Step, frozen=True, tag="merge"):
+    """Give several values of a category column one label."""
+
+    column: str
+    values: tuple[str, ...]
+    into: str
+
+
+class OrderCategories(_Step, frozen=True, tag="order"):
+    """Put a category's labels in a meaningful order, lowest first."""
+
+    column: str
+    order: tuple[str, ...]
+
+
+class BandNumber(_Step, frozen=True, tag="band"):
+    """Replace a number by an ordered category: `labels[i]` for `cuts[i-1] <= x < cuts[i]`."""
+
+    column: str
+    cuts: tuple[float, ...]
+    labels: tuple[str, ...]
+
+
+class DeriveFromDate(_Step, frozen=True, tag="derive"):
+    """Add the category column `name`: `labels[0]` is January, or Monday."""
+
+    column: str
+    part: Literal["month", "weekday"]
+    name: str
+    labels: tuple[str, ...]
+
+
+Step = FilterRows | MergeCategories | OrderCategories | BandNumber | DeriveFromDate

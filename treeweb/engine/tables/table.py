@@ -1,0 +1,135 @@
+"""The typed table that every later step works on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.tables.values import date_text, number_text, spelling_key
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Kind = Literal["number", "category", "date"]
+BLANK_CODE = -1
+
+
+def value_text(kind: Kind, value: str | float) -> str:
+    """A value as files and code spell it, whatever the reader's language."""
+    if isinstance(value, str):
+        return value
+    return date_text(value) if kind == "date" else number_text(value)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column; `data` has shape (rows,) and is never written to.
+
+    A number is a finite float32 or float64 and a date is float64 seconds since 1970, with NaN for
+    a blank. A category is a signed index into `labels`, with -1 for a blank. In an `ordered`
+    category the order of the labels has a meaning, and splits keep to it.
+    """
+
+    name: str
+    kind: Kind
+    data: np.ndarray
+    labels: tuple[str, ...] = ()
+    ordered: bool = False
+
+    @classmethod
+    def from_codes(
+        cls, name: str, codes: np.ndarray, labels: Sequence[str], ordered: bool = False
+    ) -> "Column":
+        """A category column whose codes take as few bytes as its labels allow."""
+        compact = codes.astype(np.min_scalar_type(-len(labels) - 1), copy=False)
+        return cls(name, "category", compact, tuple(labels), ordered)
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def is_blank(self) -> np.ndarray:
+        return self.data == BLANK_CODE if self.kind == "category" else np.isnan(self.data)
+
+    @cached_property
+    def blanks(self) -> int:
+        return int(np.count_nonzero(self.is_blank()))
+
+    def take(self, rows: np.ndarray | slice) -> "Column":
+        return replace(self, data=self.data[rows])
+
+    def texts(self) -> list[str]:
+        """Every cell as text; a blank is the empty string."""
+        category = self.as_category()
+        return np.array([*category.labels, ""], dtype=object)[category.data].tolist()
+
+    def as_category(self) -> "Column":
+        """The same column with each distinct number or date as a label, in rising order."""
+        if self.kind == "category":
+            return self
+        levels = np.unique(self.data)
+        levels = levels[~np.isnan(levels)]
+        codes = np.where(self.is_blank(), BLANK_CODE, np.searchsorted(levels, self.data))
+        labels = [value_text(self.kind, level) for level in levels.tolist()]
+        return Column.from_codes(self.name, codes, labels)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of one length, with unique names."""
+
+    columns: tuple[Column, ...]
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._by_name)
+
+    def find(self, name: str) -> Column | None:
+        """The column of this name or, failing that, the only one spelled nearly so."""
+        if name in self._by_name:
+            return self._by_name[name]
+        key = spelling_key(name)
+        alike = [column for column in self.columns if spelling_key(column.name) == key]
+        return alike[0] if len(alike) == 1 else None
+
+    def __getitem__(self, name: str) -> Column:
+        column = self.find(name)
+        if column is None:
+            raise InputError(
+                "There is no column “%(name)s”. The columns are: %(names)s.",
+                name=name,
+                names=", ".join(self.names[:30]) + (", …" if len(self.columns) > 30 else ""),
+            )
+        return column
+
+    def take(self, rows: np.ndarray | slice) -> "Table":
+        return Table(tuple(column.take(rows) for column in self.columns))
+
+    def select(self, names: Iterable[str]) -> "Table":
+        return Table(tuple(self[name] for name in names))
+
+    def with_column(self, column: Column) -> "Table":
+        """Replace the column of that name in its place, or add it at the end."""
+        return Table(tuple({**self._by_name, column.name: column}.values()))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        def series(column: Column) -> "pd.Categorical | np.ndarray":
+            if column.kind == "category":
+                labels = pd.Index(column.labels, dtype="str")
+                return pd.Categorical.from_codes(column.data, labels, column.ordered)
+            if column.kind == "date":
+                return np.round(column.data * 1e6).astype("datetime64[us]")
+            return column.data
+
+        return pd.DataFrame({column.name: series(column) for column in self.columns})

@@ -1,0 +1,52 @@
+"""The thread pool on which kernels that release the GIL use every core."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
+
+from treeweb.engine.progress import Progress, no_progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+_inside = threading.local()
+
+
+def available_threads() -> int:
+    """Work that already runs on a pool stays on its thread: its siblings fill the cores."""
+    return 1 if getattr(_inside, "pool", False) else CORES
+
+
+def _pool() -> ThreadPoolExecutor:
+    # A pool for each calling thread, so one user's long job never queues before another's click.
+    # The process id tells a forked child that the threads it inherited are gone.
+    if getattr(_inside, "owner", None) != os.getpid():
+        _inside.owner = os.getpid()
+        _inside.executor = ThreadPoolExecutor(CORES, "engine", setattr, (_inside, "pool", True))
+    return _inside.executor
+
+
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], progress: Progress = no_progress
+) -> list[Result]:
+    """Apply the function to the items on all cores. Results keep the items' order."""
+    items = list(items)
+    results = []
+    if available_threads() == 1 or len(items) < 2:
+        for item in items:
+            results.append(function(item))
+            progress(len(results) / len(items))
+        return results
+    futures = [_pool().submit(function, item) for item in items]
+    try:
+        for future in futures:
+            results.append(future.result())
+            progress(len(results) / len(items))
+    except BaseException:
+        wait([future for future in futures if not future.cancel()])
+        raise
+    return results

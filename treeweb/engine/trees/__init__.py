@@ -1,0 +1,1 @@
+"""The tree: its format, growth, pruning, editing, prediction and evaluation."""

@@ -1,0 +1,33 @@
+"""What the user chose when training. Saved with the tree."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from treeweb.engine.tables.steps import Step
+
+Method = Literal["auto", "cart", "c45", "id3", "threshold-id3"]
+Criterion = Literal["gini", "entropy"]
+Positive = Annotated[int, msgspec.Meta(ge=1)]
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """None leaves a choice to the method.
+
+    `columns` are the inputs, named as they are after `steps`. `set_aside` is the stratified share
+    of the rows that training never sees. `class_weight` is "balanced" or a weight by class label;
+    `costs[actual][predicted]` is what that mistake costs, 1 where it is not given.
+    """
+
+    target: str
+    columns: tuple[str, ...]
+    steps: tuple[Step, ...] = ()
+    method: Method = "auto"
+    criterion: Criterion | None = None
+    max_depth: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    min_samples_leaf: Positive | None = None
+    max_rules: Positive | None = None
+    prune: bool = True
+    class_weight: Literal["balanced"] | dict[str, float] | None = None
+    costs: dict[str, dict[str, float]] | None = None
+    set_aside: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0

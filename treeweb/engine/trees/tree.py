@@ -1,0 +1,131 @@
+"""The tree as it is stored, edited and exported. It holds no rows and stands without its table."""
+
+from functools import cached_property
+
+import msgspec
+
+from treeweb.engine.i18n import Message
+from treeweb.engine.splits.split import Split
+from treeweb.engine.tables.conditions import Condition, merge_conditions
+from treeweb.engine.tables.table import Kind
+from treeweb.engine.trees.settings import Settings
+
+FORMAT_VERSION = 1
+
+
+class Node(msgspec.Struct, frozen=True, omit_defaults=True):
+    """`counts` are real training rows by class, `aside` the same for set-aside rows, if any.
+
+    `label` indexes the tree's classes; `label_fixed` says that the user chose it. `children` are
+    node ids, one for each branch of `split`. An id stays with its node through edits.
+    """
+
+    id: int
+    counts: tuple[int, ...]
+    label: int
+    split: Split | None = None
+    children: tuple[int, ...] = ()
+    aside: tuple[int, ...] = ()
+    name: str = ""
+    note: str = ""
+    locked: bool = False
+    label_fixed: bool = False
+
+    @property
+    def rows(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def confidence(self) -> float:
+        """The share of the training rows here that have the node's class; 0 with no rows."""
+        return self.counts[self.label] / max(self.rows, 1)
+
+
+class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the tree knows of a column: its type, its labels and how many cells were blank."""
+
+    name: str
+    kind: Kind
+    labels: tuple[str, ...] = ()
+    ordered: bool = False
+    blanks: int = 0
+
+
+class SizePoint(msgspec.Struct, frozen=True):
+    """Cross-validated accuracy at one number of rules. It tuned the tree, so it is no test."""
+
+    rules: int
+    accuracy: float
+
+
+class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
+    """`nodes` are in depth-first order, the root first.
+
+    `columns` are the inputs after the preparation steps, and `sources` the columns that the steps
+    read, as they were before them. `left_out` gives the reason for each column not used.
+    """
+
+    format: int = FORMAT_VERSION
+    settings: Settings
+    classes: tuple[str, ...]
+    columns: tuple[ColumnInfo, ...]
+    sources: tuple[ColumnInfo, ...] = ()
+    left_out: dict[str, Message] = {}
+    blank_targets: int = 0
+    size_curve: tuple[SizePoint, ...] = ()
+    nodes: tuple[Node, ...]
+
+    @property
+    def target(self) -> str:
+        return self.settings.target
+
+    @property
+    def root(self) -> Node:
+        return self.nodes[0]
+
+    @cached_property
+    def by_id(self) -> dict[int, Node]:
+        return {node.id: node for node in self.nodes}
+
+    @cached_property
+    def column_by_name(self) -> dict[str, ColumnInfo]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def parents(self) -> dict[int, tuple[Node, int]]:
+        """For each node id but the root's, its parent and its branch there."""
+        return {c: (node, i) for node in self.nodes for i, c in enumerate(node.children)}
+
+    @cached_property
+    def depths(self) -> dict[int, int]:
+        """The number of splits above each node."""
+        depths = {self.root.id: 0}
+        for node in self.nodes:
+            depths.update(dict.fromkeys(node.children, depths[node.id] + 1))
+        return depths
+
+    @cached_property
+    def leaves(self) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if node.split is None)
+
+    @cached_property
+    def used_columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(node.split.column for node in self.nodes if node.split))
+
+    def subtree(self, node_id: int) -> list[Node]:
+        """The node and all below it, depth first."""
+        found, pending = [], [node_id]
+        while pending:
+            found.append(self.by_id[pending.pop()])
+            pending.extend(reversed(found[-1].children))
+        return found
+
+    def path(self, node_id: int) -> tuple[Condition, ...]:
+        """What a row must pass to reach the node: one condition a column."""
+        conditions = []
+        while node_id in self.parents:
+            parent, branch = self.parents[node_id]
+            assert parent.split is not None
+            conditions.append(parent.split.condition(branch))
+            node_id = parent.id
+        return merge_conditions(reversed(conditions))
