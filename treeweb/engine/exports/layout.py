@@ -1,0 +1,183 @@
+"""Where the boxes of a tree go, as Graphviz decides.
+
+Graphviz is given sizes and no text, so neither users' words nor the machine's fonts can upset it,
+and an edit that keeps the shape finds its layout in the cache. It holds the GIL while it works,
+which is why it runs in helper processes.
+"""
+
+import atexit
+import json
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from queue import Empty, LifoQueue
+from typing import Generic, TypeVar
+
+import graphviz
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.exports import layout_helper
+from treeweb.engine.exports.layout_helper import POINTS_PER_INCH
+
+Key = TypeVar("Key", bound=Hashable)
+
+TIME_LIMIT = 20.0
+MAX_BOXES = 5_000
+MAX_HELPERS = 4
+MARGIN = 12
+
+_idle: LifoQueue[subprocess.Popen[str]] = LifoQueue()
+_places = threading.BoundedSemaphore(MAX_HELPERS)
+
+
+@dataclass(frozen=True)
+class Box:
+    """In points; `x` and `y` are the top left corner, and y grows downwards."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def centre_x(self) -> float:
+        return self.x + self.width / 2
+
+    @property
+    def centre_y(self) -> float:
+        return self.y + self.height / 2
+
+
+@dataclass(frozen=True)
+class Layout(Generic[Key]):
+    boxes: dict[Key, Box]
+    width: float
+    height: float
+
+
+def lay_out(
+    sizes: Mapping[Key, tuple[float, float]],
+    edges: Iterable[tuple[Key, Key]],
+    *,
+    sideways: bool = False,
+    gap: float = 16,
+    level_gap: float = 40,
+) -> Layout[Key]:
+    """Place boxes of these widths and heights, children in the order of their edges.
+
+    The root is at the top, or at the left if `sideways`. The boxes of a level start on one line.
+    """
+    if len(sizes) > MAX_BOXES:
+        raise InputError(
+            "A picture holds at most %(limit)s nodes. Fold some branches, or draw one branch.",
+            limit=MAX_BOXES,
+        )
+    # A sideways tree is an upright one mirrored in the diagonal.
+    upright = [size[::-1] if sideways else size for size in sizes.values()]
+    position = {key: i for i, key in enumerate(sizes)}
+    links = [(position[tail], position[head]) for tail, head in edges]
+    corners = _corners(_centres(_dot(upright, links, gap, level_gap)), upright)
+    boxes = {
+        key: Box(*(corner[::-1] if sideways else corner), *size)
+        for (key, size), corner in zip(sizes.items(), corners, strict=True)
+    }
+    return Layout(
+        boxes,
+        max(box.x + box.width for box in boxes.values()) + MARGIN,
+        max(box.y + box.height for box in boxes.values()) + MARGIN,
+    )
+
+
+def warm_up() -> None:
+    """Start a helper now, so that the first picture does not wait for it."""
+    if _idle.empty():
+        _idle.put(_start_helper())
+
+
+def _dot(
+    sizes: list[tuple[float, float]], links: list[tuple[int, int]], gap: float, level_gap: float
+) -> str:
+    def inches(points: float) -> str:
+        return f"{points / POINTS_PER_INCH:.3f}"
+
+    spacing = {"nodesep": inches(gap), "ranksep": inches(level_gap)}
+    graph = graphviz.Digraph(
+        graph_attr={"ordering": "out", "splines": "none", **spacing},
+        node_attr={"shape": "box", "fixedsize": "true", "label": ""},
+    )
+    for i, (width, height) in enumerate(sizes):
+        graph.node(str(i), width=inches(width), height=inches(height))
+    graph.edges((str(tail), str(head)) for tail, head in links)
+    return graph.source.replace("\n", " ")
+
+
+def _corners(
+    centres: Mapping[str, list[float]], sizes: list[tuple[float, float]]
+) -> list[tuple[float, float]]:
+    """Top left corners from Graphviz's centres, whose y grows upwards."""
+    placed = [(*centres[str(i)], *size) for i, size in enumerate(sizes)]
+    level_tops: dict[float, float] = {}
+    for _x, y, _width, height in placed:
+        level_tops[y] = max(level_tops.get(y, 0), y + height / 2)
+    top, left = max(level_tops.values()), min(x - width / 2 for x, _y, width, _height in placed)
+    return [
+        (round(x - width / 2 - left + MARGIN, 1), round(top - level_tops[y] + MARGIN, 1))
+        for x, y, width, _height in placed
+    ]
+
+
+@lru_cache(maxsize=64)
+def _centres(dot: str) -> dict[str, list[float]]:
+    with _places:
+        helper = _take_helper()
+        assert helper.stdin and helper.stdout
+        deadline = threading.Timer(TIME_LIMIT, helper.kill)
+        started = time.monotonic()
+        deadline.start()
+        try:
+            with suppress(OSError):
+                print(dot, file=helper.stdin, flush=True)
+            answer = helper.stdout.readline()
+        finally:
+            deadline.cancel()
+        if answer.endswith("\n"):
+            _idle.put(helper)
+            return json.loads(answer)
+        _stop(helper)
+    if time.monotonic() - started < TIME_LIMIT:
+        raise RuntimeError("Graphviz failed; its own message is in the log above.")
+    raise InputError(
+        "The picture took too long to lay out. Fold some branches, or draw one branch."
+    )
+
+
+def _start_helper() -> subprocess.Popen[str]:
+    # Warnings are off because pygraphviz gives one for every large graph.
+    command = [sys.executable, "-P", "-W", "ignore", layout_helper.__file__]
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
+    )
+
+
+def _take_helper() -> subprocess.Popen[str]:
+    with suppress(Empty):
+        while (helper := _idle.get_nowait()).poll() is not None:
+            _stop(helper)
+        return helper
+    return _start_helper()
+
+
+def _stop(helper: subprocess.Popen[str]) -> None:
+    with suppress(OSError), helper:
+        helper.kill()
+
+
+@atexit.register
+def _stop_idle_helpers() -> None:
+    while not _idle.empty():
+        _stop(_idle.get())
