@@ -1,0 +1,122 @@
+"""A tree's own rules: one for each leaf, with sibling leaves of one class merged."""
+
+from collections.abc import Iterator, Sequence
+
+from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.splits.split import CutSplit, Split
+from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.trees.tree import Node, Tree
+
+# Branches of one split that are taken together, with the nodes that they lead to.
+Fork = tuple[list[int], list[Node]]
+
+
+def tree_rules(tree: Tree) -> RuleSet:
+    """The rules in the order of their first leaves, numbered from 1."""
+    classes = _single_classes(tree)
+    rules: list[Rule] = []
+    pending: list[tuple[list[Node], dict[str, Condition]]] = [([tree.root], {})]
+    while pending:
+        nodes, path = pending.pop()
+        first = nodes[0]
+        if first.id in classes:
+            rules.append(_rule(len(rules) + 1, tuple(path.values()), classes[first.id], nodes))
+            continue
+        assert first.split is not None
+        earlier = path.get(first.split.column)
+        for branches, children in reversed(_forks(tree, first, classes)):
+            condition = branches_condition(first.split, branches)
+            merged = condition if earlier is None else earlier & condition
+            pending.append((children, {**path, condition.column: merged}))
+    return RuleSet(tree, tuple(rules))
+
+
+def rule_numbers(tree: Tree) -> dict[int, int]:
+    """For each leaf's id, the number of its rule. Quicker than building the rules."""
+    numbers = {}
+    for number, nodes in enumerate(_rule_nodes(tree), 1):
+        for node in nodes:
+            for below in tree.subtree(node.id) if node.children else (node,):
+                if not below.children:
+                    numbers[below.id] = number
+    return numbers
+
+
+def rule_count(tree: Tree) -> int:
+    return sum(1 for _ in _rule_nodes(tree))
+
+
+def branches_condition(split: Split, branches: Sequence[int]) -> Condition:
+    """What a row must pass to take one of these branches. Ranges among them are neighbours."""
+    if len(branches) == 1:
+        return split.condition(branches[0])
+    blank = split.blank_branch in branches
+    if isinstance(split, CutSplit):
+        ranges = [branch for branch in branches if branch <= len(split.cuts)]
+        low, high = split.condition(ranges[0]).low, split.condition(ranges[-1]).high
+        return Condition(split.column, low, high, blank=blank)
+    if split.unseen_branch not in branches:
+        values = tuple(value for branch in branches for value in split.groups[branch])
+        return Condition(split.column, values=values, blank=blank)
+    taken = set(branches)
+    others = (v for i, group in enumerate(split.groups) if i not in taken for v in group)
+    return Condition(split.column, excluded=tuple(others), blank=blank)
+
+
+def _rule_nodes(tree: Tree) -> Iterator[list[Node]]:
+    classes = _single_classes(tree)
+    pending = [[tree.root]]
+    while pending:
+        nodes = pending.pop()
+        if nodes[0].id in classes:
+            yield nodes
+        else:
+            pending.extend(children for _, children in reversed(_forks(tree, nodes[0], classes)))
+
+
+def _single_classes(tree: Tree) -> dict[int, int]:
+    """The class of each node whose leaves all predict the same. Such a node acts as a leaf."""
+    classes: dict[int, int] = {}
+    for node in reversed(tree.nodes):
+        if not node.children:
+            classes[node.id] = node.label
+            continue
+        label = classes.get(node.children[0])
+        if label is not None and all(classes.get(child) == label for child in node.children):
+            classes[node.id] = label
+    return classes
+
+
+def _forks(tree: Tree, node: Node, classes: dict[int, int]) -> list[Fork]:
+    """The node's branches, those of one class together wherever one condition can say so."""
+    forks: list[Fork] = []
+    latest: dict[int | None, Fork] = {}
+    ranges = len(node.split.cuts) + 1 if isinstance(node.split, CutSplit) else 0
+    for branch, child in enumerate(node.children):
+        label = classes.get(child)
+        fork = None if label is None else latest.get(label)
+        if fork is None or (branch < ranges and fork[0][-1] != branch - 1):
+            fork = latest[label] = ([], [])
+            forks.append(fork)
+        fork[0].append(branch)
+        fork[1].append(tree.by_id[child])
+    return forks
+
+
+def _rule(number: int, conditions: tuple[Condition, ...], label: int, nodes: list[Node]) -> Rule:
+    if len(nodes) == 1:
+        node = nodes[0]
+        return Rule(number, conditions, label, node.counts, node.aside, (node.id,), node.name)
+    return Rule(
+        number,
+        conditions,
+        label,
+        counts=_added([node.counts for node in nodes]),
+        aside=_added([node.aside for node in nodes if node.aside]),
+        nodes=tuple(node.id for node in nodes),
+        name=" / ".join(dict.fromkeys(node.name for node in nodes if node.name)),
+    )
+
+
+def _added(counts: list[tuple[int, ...]]) -> tuple[int, ...]:
+    return tuple(map(sum, zip(*counts, strict=True)))

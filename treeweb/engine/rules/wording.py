@@ -1,0 +1,234 @@
+"""Conditions, branches and rules in the reader's words. Display text is never parsed back.
+
+A phrase is exact for everything the column held in training: its known labels, and blanks if it
+had any. `ways` says once, apart, where other blanks and unseen values go.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.i18n import local_marks, ngettext, pgettext
+from treeweb.engine.splits.split import GroupSplit, Split
+from treeweb.engine.tables.conditions import Condition, Value
+from treeweb.engine.tables.table import Kind, value_text
+from treeweb.engine.trees.tree import ColumnInfo, Tree
+
+# Up to this many values read better named than described by what they are not.
+ALWAYS_LISTED = 3
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+
+
+def one_line(text: str) -> str:
+    """Users' text with a space for each line break or other control character."""
+    return _CONTROL.sub(" ", text)
+
+
+def shown_value(kind: Kind, value: Value) -> str:
+    """A label as typed, a date in ISO form, a number in full with the reader's decimal mark."""
+    if isinstance(value, str):
+        return one_line(value)
+    text = value_text(kind, value)
+    return local_marks(text) if kind == "number" else text
+
+
+def condition_text(
+    condition: Condition, column: ColumnInfo, known: Sequence[Value] | None = None
+) -> str:
+    """`30 ≤ age < 50`, "Giá xăng is Cao or Vừa". `known` stands in for the column's labels."""
+    name = one_line(column.name)
+    known = column.labels if known is None else known
+    taken, refused = _sort_values(condition, known)
+    ranged = condition.low is not None or condition.high is not None
+
+    if taken == [] and condition.blank:
+        return _("%(column)s is blank") % {"column": name}
+    if taken == [] and condition.values is None:
+        return _("%(column)s has a value not seen in training") % {"column": name}
+    if taken == []:
+        return _("%(column)s has none of its possible values") % {"column": name}
+    if refused == [] and not ranged and not condition.blank:
+        return _("%(column)s is not blank") % {"column": name}
+    if refused == [] and not ranged and condition.values is None:
+        return _("%(column)s is anything") % {"column": name}
+
+    if taken is None and ranged:
+        text = _range_text(condition, column.kind, name)
+        if refused:
+            text = join_conditions([text, _is_not(name, _listed(column, refused))])
+    elif taken and _is_run(taken, column):
+        ends = {"first": _listed(column, taken[:1])[0], "last": _listed(column, taken[-1:])[0]}
+        text = _("%(column)s is from %(first)s to %(last)s") % {"column": name, **ends}
+    elif refused and (taken is None or len(taken) > max(len(refused), ALWAYS_LISTED)):
+        return _say_of_blanks(_is_not(name, _listed(column, refused)), condition, column)
+    else:
+        values = _either(_listed(column, taken or []))
+        text = _("%(column)s is %(values)s") % {"column": name, "values": values}
+    return _or_blank(text) if condition.blank and column.blanks else text
+
+
+def branch_text(split: Split, branch: int, column: ColumnInfo, limit: int | None = None) -> str:
+    """The short label of an edge: `< 60`, "Cao, Vừa". At most `limit` values are named."""
+    condition = split.condition(branch)
+    if isinstance(split, GroupSplit) and split.groups[branch]:
+        text = _group_text(split, branch, column, limit)
+    elif isinstance(split, GroupSplit) and not condition.blank:
+        return pgettext("branch of a tree", "other values")
+    elif isinstance(split, GroupSplit) or condition.values == ():
+        return pgettext("branch of a tree", "blank")
+    elif not split.cuts:
+        return pgettext("branch of a tree", "not blank")
+    else:
+        both = condition.low is not None and condition.high is not None
+        text = _range_text(condition, column.kind, "…" if both else "").strip()
+    return _or_blank(text) if condition.blank and column.blanks else text
+
+
+def join_conditions(texts: Iterable[str]) -> str:
+    return f" {pgettext('between the conditions of a rule', 'and')} ".join(texts)
+
+
+def path_text(tree: Tree, node_id: int) -> str:
+    """What the rows of a node have in common, or "All rows" at the root."""
+    return join_conditions(Wording(tree).conditions(tree.path(node_id))) or _("All rows")
+
+
+class Wording:
+    """Words for one tree, in one language. Rules share most conditions, so each is put once."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._texts: dict[Condition, str] = {}
+        self._template = _("If %(conditions)s, then %(target)s is %(label)s")
+        self._and = join_conditions(["", ""])
+        self._target = one_line(tree.target)
+        self._classes = [one_line(label) for label in tree.classes]
+
+    @cached_property
+    def _grouped_numbers(self) -> dict[str, list[Value]]:
+        """A number column has no labels; where it is split like a category, its groups tell."""
+        found: dict[str, set[Value]] = {}
+        for node in self.tree.nodes:
+            split = node.split
+            if isinstance(split, GroupSplit) and self._column(split.column).kind != "category":
+                found.setdefault(split.column, set()).update(*split.groups)
+        return {name: sorted(values) for name, values in found.items()}
+
+    def _column(self, name: str) -> ColumnInfo:
+        return self.tree.column_by_name[name]
+
+    def condition(self, condition: Condition) -> str:
+        text = self._texts.get(condition)
+        if text is None:
+            column = self._column(condition.column)
+            known: Sequence[Value] = column.labels
+            if column.kind != "category":
+                known = self._grouped_numbers[column.name] if condition.excluded else ()
+            text = self._texts[condition] = condition_text(condition, column, known)
+        return text
+
+    def conditions(self, conditions: Iterable[Condition]) -> list[str]:
+        return [self.condition(condition) for condition in conditions]
+
+    def premise(self, conditions: Iterable[Condition]) -> str:
+        return self._and.join(self.conditions(conditions))
+
+    def sentence(self, conditions: Sequence[Condition], label: int, last: bool = False) -> str:
+        """A whole rule. With no conditions it is the only rule or, if `last`, a list's default."""
+        words = {"target": self._target, "label": self._classes[label]}
+        if conditions:
+            return self._template % {"conditions": self.premise(conditions), **words}
+        if last:
+            return _("Otherwise, %(target)s is %(label)s") % words
+        return _("%(target)s is always %(label)s") % words
+
+
+def _sort_values(
+    condition: Condition, known: Sequence[Value]
+) -> tuple[list[Value] | None, list[Value] | None]:
+    """The known values that pass and those that do not; None where they cannot be listed."""
+    if not known:
+        if condition.values is None:
+            return None, list(condition.excluded)
+        return list(condition.values), None
+    if condition.values is not None:
+        passing = set(condition.values)
+    elif condition.low is None and condition.high is None:
+        passing = set(known).difference(condition.excluded)
+    else:
+        passing = {value for value in known if condition.accepts(value)}
+    taken = [value for value in known if value in passing]
+    unlisted = passing.difference(known)
+    if unlisted:
+        return [*taken, *sorted(unlisted)], None
+    return taken, [value for value in known if value not in passing]
+
+
+def _range_text(condition: Condition, kind: Kind, name: str) -> str:
+    low, high = (b if b is None else shown_value(kind, b) for b in (condition.low, condition.high))
+    if low is None:
+        return f"{name} < {high}"
+    return f"{name} ≥ {low}" if high is None else f"{low} ≤ {name} < {high}"
+
+
+def _is_run(values: Sequence[Value], column: ColumnInfo) -> bool:
+    """Whether these are enough neighbours in an ordered category to name only the two ends."""
+    if not column.ordered or len(values) <= ALWAYS_LISTED or values[0] not in column.labels:
+        return False
+    start = column.labels.index(values[0])
+    return column.labels[start : start + len(values)] == tuple(values)
+
+
+def _listed(column: ColumnInfo, values: Iterable[Value]) -> list[str]:
+    """Values for a list, in quotation marks where one could be read as two, or as a blank."""
+    joints = (", ", _either(["", ""]), join_conditions(["", ""]))
+    blank = pgettext("branch of a tree", "blank")
+    texts = (shown_value(column.kind, value) for value in values)
+    return [f"“{t}”" if t == blank or any(j in t for j in joints) else t for t in texts]
+
+
+def _either(texts: Sequence[str]) -> str:
+    if len(texts) == 1:
+        return texts[0]
+    return _("%(first)s or %(last)s") % {"first": ", ".join(texts[:-1]), "last": texts[-1]}
+
+
+def _is_not(name: str, texts: Sequence[str]) -> str:
+    if len(texts) == 1:
+        return _("%(column)s is not %(value)s") % {"column": name, "value": texts[0]}
+    return _("%(column)s is none of %(values)s") % {"column": name, "values": ", ".join(texts)}
+
+
+def _or_blank(text: str) -> str:
+    return _("%(condition)s (or blank)") % {"condition": text}
+
+
+def _say_of_blanks(text: str, condition: Condition, column: ColumnInfo) -> str:
+    """After "is not", a reader cannot guess which side a blank is on."""
+    if not column.blanks:
+        return text
+    if condition.blank:
+        return _("%(condition)s (blanks included)") % {"condition": text}
+    return _("%(condition)s (blanks excluded)") % {"condition": text}
+
+
+def _group_text(split: GroupSplit, branch: int, column: ColumnInfo, limit: int | None) -> str:
+    def some(values: Sequence[Value]) -> str:
+        text = ", ".join(_listed(column, values[:limit]))
+        more = len(values) - len(values[:limit])
+        if not more:
+            return text
+        template = ngettext("%(values)s and %(count)s more", "%(values)s and %(count)s more", more)
+        return template % {"values": text, "count": more}
+
+    group = split.groups[branch]
+    if _is_run(group, column):
+        first, last = _listed(column, (group[0], group[-1]))
+        return _("%(first)s to %(last)s") % {"first": first, "last": last}
+    if len(group) > ALWAYS_LISTED:
+        others = [v for i, values in enumerate(split.groups) if i != branch for v in values]
+        takes_rest = branch == split.unseen_branch or len(group) + len(others) == len(column.labels)
+        if takes_rest and 0 < len(others) < len(group):
+            return _("all but %(values)s") % {"values": some(others)}
+    return some(group)
