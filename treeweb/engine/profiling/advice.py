@@ -1,0 +1,99 @@
+"""Which columns belong in the training sample. Pages, commands and the classifier all ask here.
+
+It runs before every fit, so all columns are screened on a few rows and only suspects read further.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from treeweb.engine.i18n import Message, message
+from treeweb.engine.profiling.identifiers import judge_category, judge_number, may_be_numbering
+from treeweb.engine.profiling.leaks import find_leaks
+from treeweb.engine.profiling.probe import PROBE_ROWS, Outcomes, probe_values, scattered
+from treeweb.engine.profiling.repeats import find_repeats
+from treeweb.engine.profiling.verdict import Advice
+from treeweb.engine.tables.table import Column, Table
+
+_EMPTY = Advice("empty", message("It is empty."))
+_CONSTANT = Advice("constant", message("It has the same value in every row."))
+
+
+def advise(table: Table, target: str | None = None, named: bool = True) -> dict[str, Advice]:
+    """The advice on each column that calls for any, in the table's order.
+
+    Columns that are not `named` come from a bare array, which holds measurements and no records:
+    only those with nothing in them are left out.
+    """
+    target_column = None if target is None else table[target]
+    columns = [column for column in table.columns if column is not target_column]
+    if not columns or not len(table):
+        return {column.name: _EMPTY for column in columns}
+    probe = probe_values(columns, scattered(len(table), PROBE_ROWS))
+    varies = np.fmin.reduce(probe, axis=1) < np.fmax.reduce(probe, axis=1)
+    numbering = may_be_numbering(probe)
+
+    found: dict[str, Advice] = {}
+    for place, column in enumerate(columns):
+        advice = None if varies[place] else _judge_flat(column)
+        if named and advice is None:
+            if column.kind == "category":
+                advice = judge_category(column)
+            elif column.kind == "number" and numbering[place]:
+                advice = judge_number(column, probe[place])
+        if advice:
+            found[column.name] = advice
+
+    if named:
+        outcomes = None if target_column is None else Outcomes.of(target_column)
+        places = [place for place, column in enumerate(columns) if column.name not in found]
+        remaining = [columns[place] for place in places]
+        repeats = find_repeats(remaining, probe[places], outcomes)
+        leaks = find_leaks(remaining, outcomes) if outcomes else {}
+        found |= _settle(leaks, repeats, len(remaining))
+    return {column.name: found[column.name] for column in columns if column.name in found}
+
+
+def _judge_flat(column: Column) -> Advice | None:
+    """A tick that is either there or blank has one value, and still tells rows apart."""
+    if column.blanks == len(column):
+        return _EMPTY
+    return _CONSTANT if (column.data == column.data[0]).all() else None
+
+
+def _settle(leaks: dict[str, Advice], repeats: dict[str, Advice], count: int) -> dict[str, Advice]:
+    """A twin of a leak is a leak too, and a suspicion never takes the last of `count` columns."""
+    settled = leaks | repeats
+    for name, repeat in repeats.items():
+        if name in leaks and not leaks[name].use:
+            settled[name] = settled[str(repeat.reason.values["other"])] = leaks[name]
+    if sum(not advice.use for advice in settled.values()) == count:
+        for name in leaks:
+            settled[name] = repeats.get(name) or replace(leaks[name], use=True)
+    return settled
+
+
+def leak_warning(name: str, advice: Advice) -> Message:
+    """For those who cannot be asked before training."""
+    if advice.use:
+        return message(
+            "“%(name)s” gives the answer away and may be a leak. It is used; leave it out if it "
+            "is known only after the outcome.",
+            name=name,
+        )
+    return message(
+        "“%(name)s” gives the answer away and is left out as a likely leak. Choose the columns "
+        "yourself if it is known before the outcome.",
+        name=name,
+    )
+
+
+def choose_columns(
+    table: Table, target: str, named: bool = True
+) -> tuple[tuple[str, ...], dict[str, Message], list[Message]]:
+    """The columns to use, the reason for each one left out, and warnings of likely leaks."""
+    advice = advise(table, target, named)
+    left_out = {name: each.reason for name, each in advice.items() if not each.use}
+    unused = {*left_out, table[target].name}
+    warnings = [leak_warning(name, each) for name, each in advice.items() if each.finding == "leak"]
+    return tuple(name for name in table.names if name not in unused), left_out, warnings

@@ -1,0 +1,104 @@
+"""What a column's header suggests, in English or Vietnamese. A hint: the values decide."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal
+
+# "record" names a thing that may be numbered (an order, a phone) or counted.
+Hint = Literal["identifier", "record", "person", "name", "text", "measure", ""]
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|#")
+
+
+def _any_of(phrases: str) -> re.Pattern[str]:
+    """Matches any of the phrases as whole words, with or without the spaces inside it."""
+    choices = "|".join(phrase.strip().replace(" ", " ?") for phrase in phrases.split(","))
+    return re.compile(rf"(?<!\w)(?:{choices})(?!\w)")
+
+
+_ENDS_AS_IDENTIFIER = re.compile(
+    r"(?:^| )(?:id|code|key|uuid|guid)$|^(?:id|ma|stt)(?: |$)"
+    r"|(?:customer|cust|client|user|member|patient|student|employee|order|record|row|case)id$"
+)
+_MEASURE = _any_of(
+    """age, years?, income, salary, wages?, pay, price, costs?, amount, amt, balance, revenue,
+    sales, profit, spend, spent, spending, charges?, fees?, fare, value, worth, budget, limit, debt,
+    assets, savings, turnover, earnings, rent, tax, total, sum, count, quantity, qty, number of,
+    num of, no of, weight, wgt, height, length, width, depth, size, area, volume, distance, mileage,
+    population, score, points, rate, ratio, percent, level, dose, temperature, temp, speed,
+    pressure, duration, tenure, time, timestamp, days, months, weeks, hours, minutes, seconds,
+    usage, calls, visits, usd, vnd, eur, kg, km, cm, mm, tuoi, nam, thu nhap, luong, gia, tien,
+    chi phi, chi tieu, doanh thu, doanh so, loi nhuan, so du, du no, han muc, tai san, tong, diem,
+    so lan, so nguoi, so ngay, so thang, so gio, can nang, chieu cao, chieu dai, dien tich,
+    khoang cach, dan so, nhiet do, toc do, ty le, ti le, thoi gian, cuoc"""
+)
+_IDENTIFIER = _any_of(
+    """id, identifier, uuid, guid, serial, sku, isbn, imei, vin, ssn, iban, passport, barcode, zip,
+    postcode, e mail, row number, unnamed, stt, so thu tu, cmnd, cmt, cccd, can cuoc, chung minh,
+    ho chieu, so phieu, so ho so, so hoa don, so hop dong, so bao danh, sbd, so hieu, bien so,
+    so the, so tai khoan, stk, ma so, ma kh, ma nv, ma sv, ma hs, ms sv, ms nv, mst, sdt,
+    so dien thoai, so dt, phone number, card number, account number"""
+)
+_PERSON = _any_of(
+    """first name, last name, full name, given name, family name, middle name, sur name, user name,
+    customer name, client name, employee name, patient name, student name, ho ten, ho va ten,
+    ho dem, ho lot, ten kh, ten khach hang, ten nhan vien, ten sinh vien, ten benh nhan, ^ho$"""
+)
+_NAME = _any_of("name, ten, address, dia chi")
+_TEXT = _any_of(
+    "notes?, comments?, remarks?, description, feedback, ghi chu, mo ta, nhan xet, noi dung, y kien"
+)
+_RECORD = _any_of(
+    """no$, nr$, num$, number$, #, ref, reference, phone, telephone, tel, mobile, fax, card,
+    account, acct, ticket, invoice, order, receipt, policy, record, row, ^index$, customer, client,
+    member, patient, student, employee, dien thoai, di dong, tai khoan, hoa don, phieu, ^tt$"""
+)
+_OUTCOME = _any_of(
+    r"""cancel\w*, churn\w*, terminat\w+, exit\w*, leaving, closed, closing, closure, refund\w*,
+    resign\w*, death, outcome, result, reason, end date, written off, write off, huy, nghi viec,
+    thoi viec, roi bo, cham dut, ket thuc, ket qua, ly do, li do, hoan tien, tu vong"""
+)
+_HINTS: tuple[tuple[re.Pattern[str], Hint], ...] = (
+    (_ENDS_AS_IDENTIFIER, "identifier"),
+    (_PERSON, "person"),
+    (_MEASURE, "measure"),
+    (_IDENTIFIER, "identifier"),
+    (_NAME, "name"),
+    (_TEXT, "text"),
+    (_RECORD, "record"),
+)
+_TARGET = _any_of(
+    r"""target, class, label, outcome, result, churn\w*, left, exited, attrition, surviv\w+,
+    default\w*, fraud\w*, approved, response, converted, bought, buys?, purchased, diagnosis,
+    decision, ^y$, ket qua, ket luan, quyet dinh, xep loai, phan loai, roi bo, nghi viec, mua"""
+)
+_FILLERS = frozenset(("the", "has", "was", "for", "and", "not", "type", "class", "loai", "cua"))
+
+
+def plain_words(text: str) -> str:
+    """Lower-case words without accents: "SốPhiếuĐT" and "so_phieu_dt" give "so phieu dt"."""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text)).replace("đ", "d").replace("Đ", "D")
+    return " ".join(_WORD.findall(bare)).lower()
+
+
+@lru_cache(maxsize=4096)
+def _hint(words: str) -> Hint:
+    return next((hint for pattern, hint in _HINTS if pattern.search(words)), "")
+
+
+def header_hint(header: str) -> Hint:
+    return _hint(plain_words(header))
+
+
+def sounds_like_target(header: str) -> bool:
+    return bool(_TARGET.search(plain_words(header)))
+
+
+def speaks_of_outcome(header: str, target: str) -> bool:
+    """Whether the header names something known only afterwards, or echoes the target's header."""
+    words = plain_words(header)
+    stems = {word[:5] for word in plain_words(target).split() if word not in _FILLERS}
+    echoes = any(len(word) > 2 and word[:5] in stems for word in words.split())
+    return echoes or bool(_OUTCOME.search(words))

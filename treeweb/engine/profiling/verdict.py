@@ -1,0 +1,17 @@
+"""What the advice has to say about one column."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from treeweb.engine.i18n import Message
+
+Finding = Literal["empty", "constant", "identifier", "name", "text", "repeat", "leak"]
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`use` is what happens when nobody chooses. Only a doubtful leak is found and still used."""
+
+    finding: Finding
+    reason: Message
+    use: bool = False

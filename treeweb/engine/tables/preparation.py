@@ -1,0 +1,177 @@
+"""Carrying out preparation steps, on the training table and again on rows to be scored."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.i18n import local_marks
+from treeweb.engine.tables.conditions import Condition, Value
+from treeweb.engine.tables.steps import (
+    BandNumber,
+    DeriveFromDate,
+    FilterRows,
+    MergeCategories,
+    OrderCategories,
+    Step,
+)
+from treeweb.engine.tables.table import BLANK_CODE, Column, Kind, Table, value_text
+from treeweb.engine.tables.values import DAY
+
+_THURSDAY = 3  # The weekday of 1 January 1970, counting Monday as 0.
+
+
+def step_column(step: Step) -> str:
+    """The name of the column that the step reads."""
+    return step.condition.column if isinstance(step, FilterRows) else step.column
+
+
+def prepare(table: Table, steps: Iterable[Step], keep_rows: bool = False) -> Table:
+    """The table after the steps.
+
+    `keep_rows` is for scoring: filters are passed over, and so are steps on a column that the
+    table lacks, such as the target.
+    """
+    for step in steps:
+        if keep_rows and (isinstance(step, FilterRows) or table.find(step_column(step)) is None):
+            continue
+        column = table[step_column(step)]
+        match step:
+            case FilterRows():
+                table = _filter(table, column, step.condition)
+            case MergeCategories():
+                table = table.with_column(_merge(column.as_category(), step))
+            case OrderCategories():
+                table = table.with_column(_order(column.as_category(), step))
+            case BandNumber():
+                table = table.with_column(_band(column, step))
+            case DeriveFromDate():
+                table = table.with_column(_derive(column, step))
+    return table
+
+
+def _relabel(
+    column: Column, labels: Sequence[str], renamed: Sequence[str], ordered: bool
+) -> Column:
+    """The column with new labels; `renamed` has the new name of each old label."""
+    position = {label: code for code, label in enumerate(labels)}
+    codes = np.array([*(position.get(label, BLANK_CODE) for label in renamed), BLANK_CODE])
+    return Column.from_codes(column.name, codes[column.data], labels, ordered)
+
+
+def _without_unused_labels(column: Column) -> Column:
+    if column.kind != "category":
+        return column
+    used = np.zeros(len(column.labels) + 1, dtype=bool)
+    used[column.data] = True
+    if used[:-1].all():
+        return column
+    labels = [column.labels[code] for code in np.flatnonzero(used[:-1])]
+    return _relabel(column, labels, column.labels, column.ordered)
+
+
+def _filter(table: Table, column: Column, condition: Condition) -> Table:
+    has_range = condition.low is not None or condition.high is not None
+    named = (*(condition.values or ()), *condition.excluded)
+    is_category = column.kind == "category"
+    if (has_range and is_category) or any(isinstance(v, str) != is_category for v in named):
+        raise InputError(
+            "The filter on “%(name)s” was made for another type of column. Remove it.",
+            name=column.name,
+        )
+    rows = np.flatnonzero(condition.matches(column))
+    if not len(rows):
+        raise InputError("No row passes the filter on “%(name)s”.", name=column.name)
+    return Table(tuple(_without_unused_labels(each.take(rows)) for each in table.columns))
+
+
+def _merge(column: Column, step: MergeCategories) -> Column:
+    merged = set(step.values)
+    renamed = [step.into if label in merged else label for label in column.labels]
+    return _relabel(column, list(dict.fromkeys(renamed)), renamed, column.ordered)
+
+
+def _order(column: Column, step: OrderCategories) -> Column:
+    rank = {label: place for place, label in enumerate(step.order)}
+    labels = sorted(column.labels, key=lambda label: rank.get(label, len(step.order)))
+    return _relabel(column, labels, column.labels, ordered=True)
+
+
+def _is_empty(column: Column) -> bool:
+    """A file to be scored gives no type to a column that it leaves blank."""
+    return column.blanks == len(column)
+
+
+def _band(column: Column, step: BandNumber) -> Column:
+    if column.kind == "category" and not _is_empty(column):
+        raise InputError("“%(name)s” holds text, so it cannot be banded.", name=column.name)
+    bands = np.searchsorted(np.array(step.cuts, dtype=float), column.data, side="right")
+    codes = np.where(column.is_blank(), BLANK_CODE, bands)
+    return Column.from_codes(column.name, codes, step.labels, ordered=True)
+
+
+def _derive(column: Column, step: DeriveFromDate) -> Column:
+    if column.kind != "date" and not _is_empty(column):
+        raise InputError(
+            "“%(name)s” does not hold dates, so it has no month or weekday.", name=column.name
+        )
+    blank = column.is_blank()
+    days = (np.where(blank, 0, column.data) // DAY).astype(np.int64)
+    if step.part == "month":
+        parts = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) % 12
+    else:
+        parts = (days + _THURSDAY) % 7
+    return Column.from_codes(step.name, np.where(blank, BLANK_CODE, parts), step.labels)
+
+
+def shown_value(kind: Kind, value: Value) -> str:
+    """A value in full, with the reader's decimal mark."""
+    text = value_text(kind, value)
+    return local_marks(text) if kind == "number" and not isinstance(value, str) else text
+
+
+def describe_step(step: Step, kind: Kind = "number") -> str:
+    """The step as a sentence. `kind` is the type of a filter's column, so dates read as dates."""
+    match step:
+        case FilterRows():
+            template, values = _("Only rows where %(values)s are used."), _test(step, kind)
+        case MergeCategories():
+            return _("In “%(name)s”, these values count as “%(into)s”: %(values)s.") % {
+                "name": step.column,
+                "into": step.into,
+                "values": _listed(step.values),
+            }
+        case OrderCategories():
+            template = _("“%(name)s” is put in order: %(values)s.")
+            values = _listed(step.order, " < ")
+        case BandNumber():
+            template = _("“%(name)s” is banded into ranges: %(values)s.")
+            values = _listed(step.labels, "; ")
+        case DeriveFromDate(part="month"):
+            template, values = _("“%(values)s” is the month of “%(name)s”."), step.name
+        case DeriveFromDate():
+            template, values = _("“%(values)s” is the weekday of “%(name)s”."), step.name
+    return template % {"name": step_column(step), "values": values}
+
+
+def _listed(texts: Sequence[str], separator: str = ", ", most: int = 12) -> str:
+    return separator.join([*texts[:most], "…"] if len(texts) > most else texts)
+
+
+def _test(step: FilterRows, kind: Kind) -> str:
+    """The filter in signs, as a spreadsheet user would write it."""
+    condition, name = step.condition, step.condition.column
+    tests = []
+    if condition.low is not None or condition.high is not None:
+        low = "" if condition.low is None else f"{shown_value(kind, condition.low)} ≤ "
+        high = "" if condition.high is None else f" < {shown_value(kind, condition.high)}"
+        tests.append(low + name + high)
+    for sign, values in (("=", condition.values), ("≠", condition.excluded)):
+        if values:
+            tests.append(f"{name} {sign} {_listed([shown_value(kind, v) for v in values])}")
+    if not tests:
+        template = _("%(name)s is blank") if condition.blank else _("%(name)s is not blank")
+        return template % {"name": name}
+    test = "; ".join(tests)
+    return _("%(test)s (or blank)") % {"test": test} if condition.blank else test
