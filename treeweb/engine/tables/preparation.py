@@ -5,9 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import gettext as _
-from treeweb.engine.i18n import local_marks
-from treeweb.engine.tables.conditions import Condition, Value
+from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import (
     BandNumber,
     DeriveFromDate,
@@ -16,7 +14,7 @@ from treeweb.engine.tables.steps import (
     OrderCategories,
     Step,
 )
-from treeweb.engine.tables.table import BLANK_CODE, Column, Kind, Table, value_text
+from treeweb.engine.tables.table import BLANK_CODE, Column, Table
 from treeweb.engine.tables.values import DAY
 
 _THURSDAY = 3  # The weekday of 1 January 1970, counting Monday as 0.
@@ -123,55 +121,3 @@ def _derive(column: Column, step: DeriveFromDate) -> Column:
     else:
         parts = (days + _THURSDAY) % 7
     return Column.from_codes(step.name, np.where(blank, BLANK_CODE, parts), step.labels)
-
-
-def shown_value(kind: Kind, value: Value) -> str:
-    """A value in full, with the reader's decimal mark."""
-    text = value_text(kind, value)
-    return local_marks(text) if kind == "number" and not isinstance(value, str) else text
-
-
-def describe_step(step: Step, kind: Kind = "number") -> str:
-    """The step as a sentence. `kind` is the type of a filter's column, so dates read as dates."""
-    match step:
-        case FilterRows():
-            template, values = _("Only rows where %(values)s are used."), _test(step, kind)
-        case MergeCategories():
-            return _("In “%(name)s”, these values count as “%(into)s”: %(values)s.") % {
-                "name": step.column,
-                "into": step.into,
-                "values": _listed(step.values),
-            }
-        case OrderCategories():
-            template = _("“%(name)s” is put in order: %(values)s.")
-            values = _listed(step.order, " < ")
-        case BandNumber():
-            template = _("“%(name)s” is banded into ranges: %(values)s.")
-            values = _listed(step.labels, "; ")
-        case DeriveFromDate(part="month"):
-            template, values = _("“%(values)s” is the month of “%(name)s”."), step.name
-        case DeriveFromDate():
-            template, values = _("“%(values)s” is the weekday of “%(name)s”."), step.name
-    return template % {"name": step_column(step), "values": values}
-
-
-def _listed(texts: Sequence[str], separator: str = ", ", most: int = 12) -> str:
-    return separator.join([*texts[:most], "…"] if len(texts) > most else texts)
-
-
-def _test(step: FilterRows, kind: Kind) -> str:
-    """The filter in signs, as a spreadsheet user would write it."""
-    condition, name = step.condition, step.condition.column
-    tests = []
-    if condition.low is not None or condition.high is not None:
-        low = "" if condition.low is None else f"{shown_value(kind, condition.low)} ≤ "
-        high = "" if condition.high is None else f" < {shown_value(kind, condition.high)}"
-        tests.append(low + name + high)
-    for sign, values in (("=", condition.values), ("≠", condition.excluded)):
-        if values:
-            tests.append(f"{name} {sign} {_listed([shown_value(kind, v) for v in values])}")
-    if not tests:
-        template = _("%(name)s is blank") if condition.blank else _("%(name)s is not blank")
-        return template % {"name": name}
-    test = "; ".join(tests)
-    return _("%(test)s (or blank)") % {"test": test} if condition.blank else test

@@ -1,0 +1,49 @@
+"""Preparation steps in the reader's words."""
+
+from collections.abc import Sequence
+
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.wording import condition_text, one_line
+from treeweb.engine.tables.preparation import step_column
+from treeweb.engine.tables.steps import (
+    BandNumber,
+    DeriveFromDate,
+    FilterRows,
+    MergeCategories,
+    OrderCategories,
+    Step,
+)
+from treeweb.engine.tables.table import Kind
+from treeweb.engine.trees.tree import ColumnInfo
+
+_MOST_LISTED = 12
+
+
+def describe_step(step: Step, kind: Kind = "number") -> str:
+    """The step as a sentence. `kind` is the type of a filter's column, so dates read as dates."""
+    words = {"name": step_column(step)}
+    match step:
+        case FilterRows():
+            template = _("Only rows where %(condition)s are used.")
+            column = ColumnInfo(words["name"], kind, blanks=int(step.condition.blank))
+            words["condition"] = condition_text(step.condition, column)
+        case MergeCategories():
+            template = _("In “%(name)s”, these values count as “%(into)s”: %(values)s.")
+            words |= {"into": step.into, "values": _listed(step.values, ", ")}
+        case OrderCategories():
+            template = _("“%(name)s” is put in order: %(values)s.")
+            words["values"] = _listed(step.order, " < ")
+        case BandNumber():
+            template = _("“%(name)s” is banded into ranges: %(values)s.")
+            words["values"] = _listed(step.labels, "; ")
+        case DeriveFromDate(part="month"):
+            template = _("“%(new)s” is the month of “%(name)s”.")
+            words["new"] = step.name
+        case DeriveFromDate():
+            template = _("“%(new)s” is the weekday of “%(name)s”.")
+            words["new"] = step.name
+    return one_line(template % words)
+
+
+def _listed(texts: Sequence[str], separator: str) -> str:
+    return separator.join([*texts[:_MOST_LISTED], "…"] if len(texts) > _MOST_LISTED else texts)
