@@ -5,34 +5,25 @@ and an edit that keeps the shape finds its layout in the cache. It holds the GIL
 which is why it runs in helper processes.
 """
 
-import atexit
-import json
-import subprocess
-import sys
-import threading
-import time
+import warnings
 from collections.abc import Hashable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from queue import Empty, LifoQueue
 from typing import Generic, TypeVar
 
 import graphviz
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.exports import layout_helper
-from treeweb.engine.exports.layout_helper import POINTS_PER_INCH
+from treeweb.engine.exports.helper_process import HelperProcess, HelperTimedOut
 
 Key = TypeVar("Key", bound=Hashable)
 
 TIME_LIMIT = 20.0
 MAX_BOXES = 5_000
-MAX_HELPERS = 4
+POINTS_PER_INCH = 72
 MARGIN = 12
 
-_idle: LifoQueue[subprocess.Popen[str]] = LifoQueue()
-_places = threading.BoundedSemaphore(MAX_HELPERS)
+_helper = HelperProcess(f"{__name__}:run_graphviz", TIME_LIMIT, processes=4)
 
 
 @dataclass(frozen=True)
@@ -95,8 +86,7 @@ def lay_out(
 
 def warm_up() -> None:
     """Start a helper now, so that the first picture does not wait for it."""
-    if _idle.empty():
-        _idle.put(_start_helper())
+    lay_out({0: (1, 1)}, [])
 
 
 def _dot(
@@ -113,7 +103,7 @@ def _dot(
     for i, (width, height) in enumerate(sizes):
         graph.node(str(i), width=inches(width), height=inches(height))
     graph.edges((str(tail), str(head)) for tail, head in links)
-    return graph.source.replace("\n", " ")
+    return graph.source
 
 
 def _corners(
@@ -133,51 +123,23 @@ def _corners(
 
 @lru_cache(maxsize=64)
 def _centres(dot: str) -> dict[str, list[float]]:
-    with _places:
-        helper = _take_helper()
-        assert helper.stdin and helper.stdout
-        deadline = threading.Timer(TIME_LIMIT, helper.kill)
-        started = time.monotonic()
-        deadline.start()
-        try:
-            with suppress(OSError):
-                print(dot, file=helper.stdin, flush=True)
-            answer = helper.stdout.readline()
-        finally:
-            deadline.cancel()
-        if answer.endswith("\n"):
-            _idle.put(helper)
-            return json.loads(answer)
-        _stop(helper)
-    if time.monotonic() - started < TIME_LIMIT:
-        raise RuntimeError("Graphviz failed; its own message is in the log above.")
-    raise InputError(
-        "The picture took too long to lay out. Fold some branches, or draw one branch."
-    )
+    try:
+        return _helper(dot)
+    except HelperTimedOut:
+        raise InputError(
+            "The picture took too long to lay out. Fold some branches, or draw one branch."
+        ) from None
 
 
-def _start_helper() -> subprocess.Popen[str]:
-    # Warnings are off because pygraphviz gives one for every large graph.
-    command = [sys.executable, "-P", "-W", "ignore", layout_helper.__file__]
-    return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
-    )
+def run_graphviz(dot: str) -> dict[str, list[float]]:
+    """The centre of each node, in points. Runs in the helper process."""
+    import pygraphviz
 
-
-def _take_helper() -> subprocess.Popen[str]:
-    with suppress(Empty):
-        while (helper := _idle.get_nowait()).poll() is not None:
-            _stop(helper)
-        return helper
-    return _start_helper()
-
-
-def _stop(helper: subprocess.Popen[str]) -> None:
-    with suppress(OSError), helper:
-        helper.kill()
-
-
-@atexit.register
-def _stop_idle_helpers() -> None:
-    while not _idle.empty():
-        _stop(_idle.get())
+    # pygraphviz warns of every large graph; the time limit already deals with those.
+    with warnings.catch_warnings(action="ignore"):
+        plain = pygraphviz.AGraph(string=dot).draw(format="plain", prog="dot").decode()
+    records = (line.split() for line in plain.splitlines() if line.startswith("node "))
+    return {
+        name: [float(x) * POINTS_PER_INCH, float(y) * POINTS_PER_INCH]
+        for _kind, name, x, y, *_rest in records
+    }

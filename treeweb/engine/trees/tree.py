@@ -120,6 +120,14 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
             pending.extend(reversed(found[-1].children))
         return found
 
+    def ancestors(self, node_id: int) -> list[int]:
+        """The ids of the nodes above this one, the root first."""
+        found = []
+        while node_id in self.parents:
+            node_id = self.parents[node_id][0].id
+            found.append(node_id)
+        return found[::-1]
+
     def path(self, node_id: int) -> tuple[Condition, ...]:
         """What a row must pass to reach the node: one condition a column."""
         conditions = []

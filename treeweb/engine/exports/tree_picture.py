@@ -1,0 +1,214 @@
+"""A tree as SVG, for the page, for download and for the PDF."""
+
+import heapq
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from treeweb.engine.exports import svg
+from treeweb.engine.exports.labels import text_width, wrap
+from treeweb.engine.exports.layout import MARGIN, Box, lay_out
+from treeweb.engine.exports.palette import ACCENT, MUTED, class_colour
+from treeweb.engine.exports.tree_cards import BORDER, SMALL, WIDTH, Card
+from treeweb.engine.i18n import format_number, ngettext
+from treeweb.engine.trees.tree import Node, Tree
+
+EDGE = "#b9c2cb"
+THINNEST, THICKEST = 1.2, 14
+STUB_HEIGHT = 40
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`boxes` holds the place of each node drawn; `folded` those drawn without their branches."""
+
+    svg: str
+    width: float
+    height: float
+    folded: frozenset[int]
+    boxes: dict[int, Box]
+
+
+def opening_folds(tree: Tree, root: int | None = None, max_leaves: int = 12) -> frozenset[int]:
+    """Folds that leave at most `max_leaves` cards side by side, opening the largest nodes first.
+
+    The top node is always open. Everything below a folded node is folded too.
+    """
+    top = tree.root if root is None else tree.by_id[root]
+    folded = {node.id for node in tree.subtree(top.id) if node.split}
+    waiting, ends = [(0, top.id)], 1
+    while waiting:
+        node = tree.by_id[heapq.heappop(waiting)[1]]
+        if node.split and (node is top or ends + len(node.children) - 1 <= max_leaves):
+            folded.remove(node.id)
+            ends += len(node.children) - 1
+            for child in node.children:
+                heapq.heappush(waiting, (-tree.by_id[child].rows, child))
+    return frozenset(folded)
+
+
+def draw_tree(
+    tree: Tree,
+    *,
+    root: int | None = None,
+    folded: Collection[int] = (),
+    max_depth: int | None = None,
+    hidden: Collection[int] = (),
+    lit: int | None = None,
+    folded_captions: Mapping[int, str] | None = None,
+    leaf_captions: Mapping[int, str] | None = None,
+    warnings: Mapping[int, str] | None = None,
+    sideways: bool = False,
+    legend: bool = False,
+    fold_handles: bool = False,
+    fonts: str = svg.FONTS,
+) -> Picture:
+    """Draw the subtree at `root`, to `max_depth` levels below it.
+
+    `hidden` nodes are left out, and counted beside their siblings. The path to the node `lit` is
+    unfolded and picked out. `warnings` mark nodes. `fold_handles` are for pages that can fold.
+    """
+    top = tree.root if root is None else tree.by_id[root]
+    path = set() if lit is None else {lit, *tree.ancestors(lit)}
+    hidden = set(hidden) - path
+    nodes, closed = _visible(tree, top, set(folded), max_depth, hidden, path - {lit})
+    cards = {}
+    for node in nodes:
+        if node.id in closed:
+            caption = (folded_captions or {}).get(node.id) or _folded_text(tree, node)
+        else:
+            caption = (leaf_captions or {}).get(node.id, "")
+        warning = (warnings or {}).get(node.id, "")
+        cards[node.id] = Card.of(tree, node, node.id in closed, caption, warning)
+
+    # The stub that counts a node's hidden branches has the key ~id, which no node has.
+    stubs = {
+        ~node.id: count
+        for node in nodes
+        if node.id not in closed and (count := len(hidden.intersection(node.children)))
+    }
+    sizes = {key: (WIDTH, card.height) for key, card in cards.items()}
+    sizes |= dict.fromkeys(stubs, (WIDTH, STUB_HEIGHT))
+    links = [(tree.parents[node.id][0].id, node.id) for node in nodes[1:]]
+    links += [(~key, key) for key in stubs]
+    layout = lay_out(sizes, links, sideways=sideways, gap=18, level_gap=46 if sideways else 36)
+
+    boxes = layout.boxes
+    parts = [
+        _edge(boxes, cards, tail, head, top.rows, head in path, sideways) for tail, head in links
+    ]
+    for node in nodes:
+        card = cards[node.id]
+        handle = _fold_handle(card, sideways) if fold_handles and node.split else ""
+        parts.append(_node(tree, card, boxes[node.id], node.id in path, handle))
+    parts += [_stub(boxes[key], count) for key, count in stubs.items()]
+    width, height = layout.width, layout.height
+    if legend:
+        width = max(width, 260)
+        key, height = _legend(tree, width, height)
+        parts.append(key)
+    image = svg.document(parts, width, height, fonts, class_="picture")
+    return Picture(image, width, height, frozenset(closed), {key: boxes[key] for key in cards})
+
+
+def _visible(
+    tree: Tree, top: Node, folded: set[int], depth: int | None, hidden: set[int], opened: set[int]
+) -> tuple[list[Node], set[int]]:
+    nodes, closed, pending = [], set(), [(top, 0)]
+    while pending:
+        node, level = pending.pop()
+        nodes.append(node)
+        if node.split and node.id not in opened and (node.id in folded or level == depth):
+            closed.add(node.id)
+            continue
+        shown = (child for child in reversed(node.children) if child not in hidden)
+        pending.extend((tree.by_id[child], level + 1) for child in shown)
+    return nodes, closed
+
+
+def _folded_text(tree: Tree, node: Node) -> str:
+    count = len(tree.subtree(node.id)) - 1
+    template = ngettext("%(count)s node folded", "%(count)s nodes folded", count)
+    return template % {"count": format_number(count)}
+
+
+def _edge(
+    boxes: dict[int, Box],
+    cards: dict[int, Card],
+    tail: int,
+    head: int,
+    all_rows: int,
+    lit: bool,
+    sideways: bool,
+) -> str:
+    start, end = boxes[tail], boxes[head]
+    rows, top = (cards[head].node.rows, cards[head].top) if head in cards else (0, 0)
+    if sideways:
+        source = (start.x + WIDTH, start.centre_y + cards[tail].top / 2)
+        way = svg.curve(source, (end.x, end.centre_y + top / 2), sideways)
+    else:
+        way = svg.curve((start.centre_x, start.y + start.height), (end.centre_x, end.y))
+        way += f"v{top:.1f}"
+    return svg.element(
+        "path",
+        d=way,
+        fill="none",
+        stroke=ACCENT if lit else EDGE,
+        stroke_width=THINNEST + (THICKEST - THINNEST) * rows / max(all_rows, 1),
+        stroke_dasharray=None if rows else "4 3",
+        class_="edge lit" if lit else "edge",
+        data_to=head,
+    )
+
+
+def _node(tree: Tree, card: Card, box: Box, lit: bool, handle: str) -> str:
+    node = card.node
+    ring = svg.element(
+        "rect", y=card.top, width=WIDTH, height=card.height - card.top, rx=7,
+        fill="none", stroke=ACCENT, stroke_width=2.5, class_="ring",
+    ) if lit else ""  # fmt: skip
+    return svg.element(
+        "g",
+        svg.title(card.summary),
+        card.paint(),
+        ring,
+        handle,
+        transform=f"translate({box.x} {box.y})",
+        class_="node lit" if lit else "node",
+        data_node=node.id,
+        data_parent=tree.parents[node.id][0].id if node.id in tree.parents else None,
+        data_folded=str(card.folded).lower() if node.split else None,
+    )
+
+
+def _fold_handle(card: Card, sideways: bool) -> str:
+    x, y = (WIDTH + 3, (card.top + card.height) / 2) if sideways else (WIDTH / 2, card.height + 3)
+    return svg.element(
+        "g",
+        svg.element("circle", r=14, fill="transparent"),
+        svg.element("circle", r=7.5, fill=svg.PAPER, stroke=BORDER, class_="sheet"),
+        svg.element("path", d="M-4 0h8M0-4v8" if card.folded else "M-4 0h8", stroke=MUTED),
+        transform=f"translate({x:.1f} {y:.1f})",
+        class_="fold-handle",
+    )
+
+
+def _stub(box: Box, count: int) -> str:
+    words = ngettext("%(count)s more branch", "%(count)s more branches", count)
+    lines = wrap(words % {"count": format_number(count)}, WIDTH, SMALL, 2)
+    return svg.text(lines, box.centre_x, box.y + 6, SMALL, anchor="middle", muted=True)
+
+
+def _legend(tree: Tree, width: float, top: float) -> tuple[str, float]:
+    """The classes' colours in lines below the tree, and the picture's new height."""
+    parts, x, y = [], float(MARGIN), top + 6
+    for index, label in enumerate((tree.target + ":", *tree.classes), start=-1):
+        lines = wrap(label, width - 2 * MARGIN - 14, SMALL, 1)
+        indent = 0 if index < 0 else 14
+        room = indent + text_width("".join(lines), SMALL)
+        if x + room > width - MARGIN:
+            x, y = MARGIN, y + 18
+        if indent:
+            parts.append(svg.element("circle", cx=x + 5, cy=y + 7, r=4.5, fill=class_colour(index)))
+        parts.append(svg.text(lines, x + indent, y, SMALL, muted=not indent))
+        x += room + 12
+    return "".join(parts), y + 14 + MARGIN
