@@ -1,0 +1,124 @@
+"""What a report is made of. All text is plain: it reaches typst as JSON, never as markup."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+
+class _Part(msgspec.Struct, frozen=True, tag_field="type", tag=str.lower):
+    pass
+
+
+class Swatch(_Part, frozen=True):
+    """A cell with a square of colour before its text."""
+
+    text: str
+    colour: str
+
+
+class Link(_Part, frozen=True):
+    """A cell that leads to the heading with this anchor, and gives its page."""
+
+    text: str
+    anchor: str
+
+
+class Titled(_Part, frozen=True):
+    """A cell with a bold first line."""
+
+    title: str
+    text: str
+
+
+Cell = str | Swatch | Link | Titled
+
+
+class Heading(_Part, frozen=True):
+    text: str
+    level: Literal[1, 2] = 1
+    anchor: str = ""
+
+
+class Paragraph(_Part, frozen=True):
+    """A "note" is small and grey; a "notice" is boxed, for what a reader must not miss."""
+
+    text: str
+    tone: Literal["plain", "note", "notice"] = "plain"
+
+
+class Bullets(_Part, frozen=True):
+    items: Sequence[str]
+
+
+class KeyFigures(_Part, frozen=True):
+    """A row of large figures, each as (figure, caption)."""
+
+    items: Sequence[tuple[str, str]]
+
+
+class Legend(_Part, frozen=True):
+    items: Sequence[Swatch]
+
+
+class Grid(_Part, frozen=True):
+    """A table whose header repeats on each page.
+
+    `align` has an "l" or "r" for each column. A width above 0 is in points, one below 0 is a share
+    of the space that is left, and 0 fits the cells. With no widths, "l" columns share the space.
+    """
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    align: str
+    widths: Sequence[float] = ()
+
+
+class Hotspot(msgspec.Struct, frozen=True):
+    """An area of a picture, in the picture's own units, that leads to a heading."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    anchor: str
+
+
+class Picture(_Part, frozen=True):
+    """Vector art at `scale` points a unit, or smaller where the page demands it."""
+
+    svg: str
+    alt: str
+    caption: str = ""
+    scale: float = 0.75
+    hotspots: Sequence[Hotspot] = ()
+
+
+class SideBySide(_Part, frozen=True):
+    pictures: Sequence[Picture]
+
+
+class Together(_Part, frozen=True):
+    """Blocks that stay on one page."""
+
+    blocks: "Sequence[Block]"
+
+
+class Landscape(_Part, frozen=True):
+    """Blocks on pages of their own, turned on their side."""
+
+    blocks: "Sequence[Block]"
+
+
+Block = (
+    Heading
+    | Paragraph
+    | Bullets
+    | KeyFigures
+    | Legend
+    | Grid
+    | Picture
+    | SideBySide
+    | Together
+    | Landscape
+)

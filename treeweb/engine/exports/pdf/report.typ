@@ -1,0 +1,107 @@
+// The look of every report. Its content arrives as JSON; see blocks.py.
+#let report = json(bytes(sys.inputs.report))
+#let (accent, ink, muted, rule) = ("accent", "ink", "muted", "rule").map(name => rgb(report.colours.at(name)))
+#let tint = accent.lighten(93%)
+#let note(body) = text(size: 8.5pt, fill: muted, body)
+#let strong(body) = text(weight: 600, body)
+
+#set document(title: report.title)
+#set text(font: report.fonts, size: 10pt, fill: ink, lang: report.language, hyphenate: false)
+#set par(leading: 0.55em, spacing: 0.9em)
+#set page(
+  width: report.page.width * 1pt,
+  height: report.page.height * 1pt,
+  margin: report.page.margin * 1pt,
+  footer: context {
+    let numbers = report.page_of
+      .replace("%(page)s", str(counter(page).get().first()))
+      .replace("%(pages)s", str(counter(page).final().first()))
+    let letters = report.title.clusters()
+    let title = if letters.len() > 80 { letters.slice(0, 80).join() + "…" } else { report.title }
+    note[#title #h(1fr) #numbers]
+  },
+)
+#show heading.where(level: 1): set text(size: 14pt, weight: 600, fill: accent)
+#show heading.where(level: 2): set text(size: 11pt, weight: 600)
+#show heading: set block(above: 1.5em, below: 0.75em)
+
+#let cell(value) = if type(value) == str {
+  value
+} else if value.type == "swatch" {
+  box(width: 6pt, height: 6pt, radius: 1pt, fill: rgb(value.colour)) + sym.space.nobreak + value.text
+} else if value.type == "titled" {
+  strong(value.title) + linebreak() + value.text
+} else {
+  let target = label(value.anchor)
+  link(target, context {
+    let number = str(counter(page).at(target).first())
+    text(fill: accent, value.text + ", " + report.on_page.replace("%(page)s", number))
+  })
+}
+
+#let data-table(part) = {
+  let sides = part.align.clusters()
+  let widths = if part.widths != () { part.widths } else { sides.map(side => if side == "l" { -1 } else { 0 }) }
+  set text(size: 9pt)
+  table(
+    columns: widths.map(width => if width > 0 { width * 1pt } else if width < 0 { -width * 1fr } else { auto }),
+    align: sides.map(side => if side == "l" { left } else { right }),
+    inset: (x: 4pt, y: 4.5pt),
+    stroke: (x: none, y: 0.4pt + rule),
+    table.header(..part.header.map(name => table.cell(fill: tint, text(size: 8.5pt, weight: 600, name)))),
+    ..part.rows.flatten().map(value => if type(value) == str { value } else { cell(value) }),
+  )
+}
+
+#let picture(part) = block(breakable: false, width: 100%, layout(room => {
+  let source = bytes(part.svg)
+  let natural = measure(image(source, format: "svg"))
+  // Typst reads an SVG unit as three quarters of a point.
+  let size = (width: natural.width / 0.75, height: natural.height / 0.75)
+  let tallest = if page.flipped { page.width } else { page.height } - (2 * report.page.margin + 60) * 1pt
+  let scale = calc.min(part.scale, room.width / size.width, tallest / size.height)
+  align(center, box({
+    image(source, format: "svg", width: size.width * scale, alt: part.alt)
+    for spot in part.hotspots {
+      let area = box(width: spot.width * scale * 1pt, height: spot.height * scale * 1pt)
+      place(top + left, dx: spot.x * scale * 1pt, dy: spot.y * scale * 1pt, link(label(spot.anchor), area))
+    }
+  }))
+  if part.caption != "" { note(part.caption) }
+}))
+
+#let draw(part) = if part.type == "heading" {
+  [#heading(level: part.level, part.text)#if part.anchor != "" { label(part.anchor) }]
+} else if part.type == "paragraph" and part.tone == "notice" {
+  block(width: 100%, inset: 8pt, fill: tint, stroke: (left: 2pt + accent), part.text)
+} else if part.type == "paragraph" {
+  par(if part.tone == "note" { note(part.text) } else { part.text })
+} else if part.type == "bullets" {
+  list(tight: false, spacing: 0.7em, ..part.items)
+} else if part.type == "keyfigures" {
+  grid(
+    columns: part.items.map(_ => 1fr),
+    gutter: 8pt,
+    inset: 9pt,
+    fill: tint,
+    ..part.items.map(((figure, caption)) => text(size: 17pt, weight: 600, figure) + linebreak() + note(caption)),
+  )
+} else if part.type == "legend" {
+  block(sticky: true, text(size: 9pt, part.items.map(cell).join(h(1.2em) + sym.zws)))
+} else if part.type == "grid" {
+  data-table(part)
+} else if part.type == "picture" {
+  picture(part)
+} else if part.type == "sidebyside" {
+  block(breakable: false, grid(columns: part.pictures.map(_ => 1fr), gutter: 16pt, ..part.pictures.map(picture)))
+} else if part.type == "together" {
+  block(breakable: false, above: 1.8em, part.blocks.map(draw).join())
+} else {
+  page(flipped: true, part.blocks.map(draw).join())
+}
+
+#block(below: 1.6em, {
+  text(size: 20pt, weight: 600, report.title)
+  if report.subtitle != "" { block(above: 0.9em, text(fill: muted, report.subtitle)) }
+})
+#for part in report.blocks { draw(part) }
