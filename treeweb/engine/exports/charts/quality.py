@@ -1,0 +1,124 @@
+"""The charts of a tree's quality. Each sets the tree beside a dashed line for guessing."""
+
+import numpy as np
+
+from treeweb.engine.exports.charts.chart import Chart, Spec
+from treeweb.engine.exports.palette import ACCENT, INK, MUTED
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.trees.evaluation import column_importance
+from treeweb.engine.trees.ranking import Ranking
+from treeweb.engine.trees.tree import Tree
+
+MOST_POINTS = 200
+MOST_COLUMNS = 15
+
+_SHARE = {"type": "quantitative", "axis": {"format": ".0%"}, "scale": {"domain": [0, 1]}}
+
+
+def roc_chart(ranking: Ranking) -> Chart:
+    x = _SHARE | {"title": _("Other rows picked by mistake")}
+    y = _SHARE | {"title": _("“%(label)s” rows found") % {"label": ranking.label}}
+    spec = _against_chance(ranking.false_alarms, ranking.recall, (0, 1), x, y)
+    return Chart(spec, _("ROC curve for “%(label)s”") % {"label": ranking.label})
+
+
+def gains_chart(ranking: Ranking) -> Chart:
+    x = _SHARE | {"title": _("Rows picked, likeliest first")}
+    y = _SHARE | {"title": _("“%(label)s” rows found") % {"label": ranking.label}}
+    spec = _against_chance(ranking.taken, ranking.recall, (0, 1), x, y)
+    return Chart(spec, _("Gains chart for “%(label)s”") % {"label": ranking.label})
+
+
+def lift_chart(ranking: Ranking) -> Chart:
+    taken = np.linspace(0.02, 1, 50)
+    lift = np.array([ranking.gain_at(share) for share in taken]) / taken
+    x = _SHARE | {"title": _("Rows picked, likeliest first")}
+    y = {"type": "quantitative", "title": _("Times as common as in all rows")}
+    spec = _against_chance(taken, lift, (1, 1), x, y)
+    return Chart(spec, _("Lift chart for “%(label)s”") % {"label": ranking.label})
+
+
+def _against_chance(
+    xs: np.ndarray, ys: np.ndarray, chance: tuple[int, int], x: Spec, y: Spec
+) -> Spec:
+    tree, guess = _("Tree"), _("At random")
+    # Evenly along the curve, so that a long straight stretch keeps both of its ends.
+    marks = np.linspace(0, xs[-1] + ys[-1], MOST_POINTS // 2)
+    after = np.searchsorted(xs + ys, marks).clip(0, len(xs) - 1)
+    kept = np.union1d(after, (after - 1).clip(0)) if len(xs) > MOST_POINTS else range(len(xs))
+    values = [{"x": end, "y": chance[end], "line": guess, "step": end} for end in (0, 1)]
+    values += [{"x": xs[i].round(4), "y": ys[i].round(4), "line": tree, "step": i} for i in kept]
+    line = {"field": "line", "type": "nominal", "title": None}
+    return {
+        "width": 270,
+        "height": 210,
+        "data": {"values": values},
+        "mark": "line",
+        "encoding": {
+            "x": x | {"field": "x"},
+            "y": y | {"field": "y"},
+            "order": {"field": "step"},
+            "color": line | {"scale": {"domain": [tree, guess], "range": [ACCENT, MUTED]}},
+            "strokeDash": line | {"scale": {"domain": [tree, guess], "range": [[1, 0], [4, 4]]}},
+        },
+    }
+
+
+def importance_chart(tree: Tree) -> Chart:
+    shown = list(column_importance(tree).items())[:MOST_COLUMNS]
+    spec = {
+        "width": 300,
+        "height": {"step": 20},
+        "data": {"values": [{"column": column, "share": share} for column, share in shown]},
+        "encoding": {
+            "y": {"field": "column", "type": "nominal", "sort": None, "title": None},
+            "x": {"field": "share", "type": "quantitative", "axis": None},
+        },
+        "layer": [
+            {"mark": {"type": "bar", "height": 12}},
+            {
+                "mark": {"type": "text", "align": "left", "dx": 4},
+                "encoding": {"text": {"field": "share", "format": ".1%"}},
+            },
+        ],
+    }
+    return Chart(spec, _("How much the tree leans on each column"))
+
+
+def size_chart(tree: Tree) -> Chart:
+    """Accuracy against the number of rules, with the tree's own size marked."""
+    sizes = [point.rules for point in tree.size_curve] + [len(tree.leaves)]
+    scale = {"type": "log" if max(sizes) > 20 else "linear", "domain": [1, max(*sizes, 2)]}
+    ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
+    axis = {"values": ticks} if scale["type"] == "log" else {"tickMinStep": 1}
+    x = {
+        "field": "rules",
+        "type": "quantitative",
+        "title": _("Rules"),
+        "scale": scale,
+        "axis": axis | {"format": ",d"},
+    }
+    y = {
+        "field": "accuracy",
+        "type": "quantitative",
+        "title": _("Right while tuning"),
+        "scale": {"zero": False},
+        "axis": {"format": ".1~%"},
+    }
+    curve = [{"rules": point.rules, "accuracy": point.accuracy} for point in tree.size_curve]
+    here = {"data": {"values": [{"rules": len(tree.leaves)}]}, "encoding": {"x": x}}
+    caption = {"type": "text", "text": _("This tree"), "y": -8}
+    spec = {
+        "width": 480,
+        "height": 220,
+        "layer": [
+            here | {"mark": {"type": "rule", "strokeDash": [4, 4], "color": INK}},
+            here | {"mark": caption},
+            {
+                "data": {"values": curve},
+                "mark": {"type": "line", "point": {"size": 36, "color": ACCENT, "opacity": 1}},
+                "encoding": {"x": x, "y": y},
+            },
+        ],
+    }
+    return Chart(spec, _("Accuracy against the number of rules"))

@@ -1,0 +1,198 @@
+"""How well a tree does, worked out from class counts alone: no figure here needs the rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from treeweb.engine.splits.measures import entropy, shares
+from treeweb.engine.trees.tree import Tree
+
+Source = Literal["training", "set-aside", "cross-validation", "file"]
+Interval = tuple[float, float]
+
+Z_95 = 1.959963984540054
+
+
+def wilson_interval(hits: float, rows: float) -> Interval:
+    """The 95% interval of a share. It stays sound for few rows and for shares near 0 or 1."""
+    if rows == 0:
+        return 0.0, 1.0
+    centre = (hits + Z_95**2 / 2) / (rows + Z_95**2)
+    reach = Z_95 * math.sqrt(hits * (rows - hits) / rows + Z_95**2 / 4) / (rows + Z_95**2)
+    return (centre - reach if hits else 0.0), (centre + reach if hits < rows else 1.0)
+
+
+@dataclass(frozen=True)
+class ClassScore:
+    """`rows` have the class, `predicted` were given it, and `hits` are both."""
+
+    index: int
+    label: str
+    rows: int
+    predicted: int
+    hits: int
+
+    @property
+    def precision(self) -> float | None:
+        return self.hits / self.predicted if self.predicted else None
+
+    @property
+    def recall(self) -> float | None:
+        return self.hits / self.rows if self.rows else None
+
+    @property
+    def f1(self) -> float | None:
+        total = self.rows + self.predicted
+        return 2 * self.hits / total if total else None
+
+
+class Evaluation(msgspec.Struct, frozen=True, dict=True):
+    """Rows with a known class, counted by the leaf they reached; the leaves may be of many trees.
+
+    Leaf i predicts `labels[i]`, learned from the class counts `trained[i]` and was tried on
+    `tested[i]`. Classes that only the tested rows have come after the tree's own.
+    """
+
+    source: Source
+    classes: tuple[str, ...]
+    labels: list[int]
+    trained: list[list[int]]
+    tested: list[list[int]]
+
+    @property
+    def is_test(self) -> bool:
+        return self.source != "training"
+
+    @cached_property
+    def confusion(self) -> np.ndarray:
+        """Rows by (actual class, predicted class)."""
+        by_prediction = np.zeros((len(self.classes),) * 2, dtype=np.int64)
+        np.add.at(by_prediction, self.labels, self.tested)
+        return by_prediction.T
+
+    @cached_property
+    def class_scores(self) -> list[ClassScore]:
+        rows, predicted = self.confusion.sum(axis=1), self.confusion.sum(axis=0)
+        return [
+            ClassScore(i, label, int(rows[i]), int(predicted[i]), int(self.confusion[i, i]))
+            for i, label in enumerate(self.classes)
+        ]
+
+    @property
+    def rows(self) -> int:
+        return int(self.confusion.sum())
+
+    @property
+    def hits(self) -> int:
+        return int(self.confusion.trace())
+
+    @property
+    def accuracy(self) -> float:
+        return self.hits / max(self.rows, 1)
+
+    @property
+    def interval(self) -> Interval:
+        return wilson_interval(self.hits, self.rows)
+
+    @property
+    def baseline_class(self) -> str:
+        """The best single guess for these very rows: the hardest baseline to beat."""
+        return max(self.class_scores, key=lambda score: score.rows).label
+
+    @property
+    def baseline(self) -> float:
+        return max(score.rows for score in self.class_scores) / max(self.rows, 1)
+
+    @property
+    def beats_baseline(self) -> bool:
+        return self.is_test and self.interval[0] > self.baseline
+
+    @property
+    def _present(self) -> list[ClassScore]:
+        return [score for score in self.class_scores if score.rows]
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall: every class counts alike, however rare."""
+        return sum(score.hits / score.rows for score in self._present) / len(self._present)
+
+    @property
+    def balanced_baseline(self) -> float:
+        return 1 / len(self._present)
+
+    @property
+    def beats_balanced_baseline(self) -> bool:
+        # The classes' Wilson margins are independent, so they add in squares.
+        margins = [s.hits / s.rows - wilson_interval(s.hits, s.rows)[0] for s in self._present]
+        lowest = self.balanced_accuracy - math.hypot(*margins) / len(margins)
+        return self.is_test and lowest > self.balanced_baseline
+
+    def mean_costs(self, costs: dict[str, dict[str, float]]) -> tuple[float, float]:
+        """What mistakes cost for each row: the tree's, and those of the cheapest single guess."""
+        table = np.array(
+            [
+                [costs.get(actual, {}).get(guess, float(guess != actual)) for guess in self.classes]
+                for actual in self.classes
+            ]
+        )
+        guessing = (self.confusion.sum(axis=1) @ table).min()
+        return float((self.confusion * table).sum()) / self.rows, float(guessing) / self.rows
+
+
+def evaluate(
+    tree: Tree, source: Source, tested: np.ndarray, other_classes: Sequence[str] = ()
+) -> Evaluation:
+    """From the tested rows' counts, of shape (leaves, the tree's and the other classes)."""
+    padding = [0] * len(other_classes)
+    trained = []
+    for node in tree.leaves:
+        while not node.rows and node.id in tree.parents:
+            node = tree.parents[node.id][0]
+        trained.append([*node.counts, *padding])
+    labels = [leaf.label for leaf in tree.leaves]
+    return Evaluation(source, (*tree.classes, *other_classes), labels, trained, tested.tolist())
+
+
+def count_by_leaf(
+    tree: Tree, positions: np.ndarray, actual: np.ndarray, classes: int
+) -> np.ndarray:
+    """Counts of shape (leaves, classes), from each row's index in `tree.nodes` and its class."""
+    cells = positions.astype(np.int64) * classes + actual
+    by_node = np.bincount(cells, minlength=len(tree.nodes) * classes).reshape(-1, classes)
+    return by_node[[node.split is None for node in tree.nodes]]
+
+
+def training_evaluation(tree: Tree) -> Evaluation:
+    return evaluate(tree, "training", np.array([leaf.counts for leaf in tree.leaves]))
+
+
+def stored_evaluation(tree: Tree) -> Evaluation:
+    """The most honest figures that the tree itself holds: set-aside rows, else training rows."""
+    if not any(tree.root.aside):
+        return training_evaluation(tree)
+    none = (0,) * len(tree.classes)
+    return evaluate(tree, "set-aside", np.array([leaf.aside or none for leaf in tree.leaves]))
+
+
+def column_importance(tree: Tree) -> dict[str, float]:
+    """Each used column's share of the entropy that the splits remove, largest first."""
+    counts = np.array([node.counts for node in tree.nodes])
+    disorder = dict(zip(tree.by_id, (counts.sum(axis=1) * entropy(counts)).tolist(), strict=True))
+    removed = dict.fromkeys(tree.used_columns, 0.0)
+    for node in tree.nodes:
+        if node.split:
+            gain = disorder[node.id] - sum(disorder[child] for child in node.children)
+            removed[node.split.column] += max(gain, 0.0)
+    importance = zip(removed, shares(list(removed.values())).tolist(), strict=True)
+    return dict(sorted(importance, key=lambda pair: -pair[1]))
+
+
+def never_predicted(tree: Tree) -> list[str]:
+    """The classes that have training rows but no rule."""
+    predicted = {leaf.label for leaf in tree.leaves}
+    return [c for i, c in enumerate(tree.classes) if tree.root.counts[i] and i not in predicted]

@@ -1,0 +1,201 @@
+"""A tree's quality in plain words, for page and report. No sentence claims more than the rows."""
+
+from treeweb.engine.i18n import format_number, format_percent, message
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.trees.evaluation import Evaluation, column_importance, never_predicted
+from treeweb.engine.trees.ranking import Ranking
+from treeweb.engine.trees.tree import Tree
+
+TOP_SHARE = 0.2
+NAMES_SHOWN = 5
+
+
+def source_name(evaluation: Evaluation) -> str:
+    return {
+        "training": _("Training rows"),
+        "set-aside": _("Set-aside rows"),
+        "cross-validation": _("Cross-validation"),
+        "file": _("A second file"),
+    }[evaluation.source]
+
+
+def source_sentence(evaluation: Evaluation) -> str:
+    rows = evaluation.rows
+    sentences = {
+        "training": message(
+            "Measured on the rows that the tree learned from (%(rows)s). That is no test: "
+            "expect it to do worse on new rows.",
+            rows=rows,
+        ),
+        "set-aside": message(
+            "Tested on the set-aside rows (%(rows)s), which training never saw.", rows=rows
+        ),
+        "cross-validation": message(
+            "Tested by cross-validation: each of the %(rows)s rows was predicted by a tree "
+            "trained the same way without that row.",
+            rows=rows,
+        ),
+        "file": message("Tested on the rows of a second file (%(rows)s).", rows=rows),
+    }
+    return str(sentences[evaluation.source])
+
+
+def accuracy_sentence(evaluation: Evaluation) -> str:
+    low, high = map(format_percent, evaluation.interval)
+    values = {
+        "accuracy": format_percent(evaluation.accuracy),
+        "low": low,
+        "high": high,
+        "label": evaluation.baseline_class,
+        "baseline": format_percent(evaluation.baseline),
+    }
+    if not evaluation.is_test:
+        template = _(
+            "The tree fits %(accuracy)s of its training rows. Always guessing “%(label)s” fits "
+            "%(baseline)s."
+        )
+    elif evaluation.beats_baseline:
+        template = _(
+            "The tree is right for %(accuracy)s of the rows; on more rows like these, expect "
+            "%(low)s to %(high)s. That is better than always guessing “%(label)s” (%(baseline)s)."
+        )
+    elif evaluation.interval[1] < evaluation.baseline:
+        template = _(
+            "The tree is right for %(accuracy)s of the rows; on more rows like these, expect "
+            "%(low)s to %(high)s. Always guessing “%(label)s” is right more often (%(baseline)s)."
+        )
+    else:
+        template = _(
+            "The tree is right for %(accuracy)s of the rows; on more rows like these, expect "
+            "%(low)s to %(high)s. These rows do not show that it beats always guessing "
+            "“%(label)s” (%(baseline)s)."
+        )
+    return template % values
+
+
+def weighting_sentence(tree: Tree, evaluation: Evaluation) -> str:
+    """The figure that a tree with costs or class weights aims at; empty for other trees."""
+    if tree.settings.costs:
+        cost, guessing = (format_number(c, 3) for c in evaluation.mean_costs(tree.settings.costs))
+        return _(
+            "This tree aims at cheap mistakes, not at few. Its mistakes cost %(cost)s a row "
+            "here; those of the cheapest single guess cost %(guessing)s."
+        ) % {"cost": cost, "guessing": guessing}
+    if not tree.settings.class_weight:
+        return ""
+    if evaluation.beats_balanced_baseline or not evaluation.is_test:
+        template = _(
+            "This tree gives up some accuracy to find rare classes. It finds %(found)s of a class "
+            "on average, where guessing finds %(guessing)s."
+        )
+    else:
+        template = _(
+            "This tree gives up some accuracy to find rare classes. It finds %(found)s of a class "
+            "on average; these rows do not show that it beats guessing (%(guessing)s)."
+        )
+    return template % {
+        "found": format_percent(evaluation.balanced_accuracy),
+        "guessing": format_percent(evaluation.balanced_baseline),
+    }
+
+
+def confusion_sentence(evaluation: Evaluation) -> str:
+    mistakes = evaluation.confusion.copy()
+    mistakes.flat[:: len(mistakes) + 1] = 0
+    if not mistakes.any():
+        return _("The tree made no mistake on these rows.")
+    actual, predicted = divmod(int(mistakes.argmax()), len(mistakes))
+    return _(
+        "The commonest mistake is to take “%(actual)s” for “%(predicted)s”: %(rows)s of the "
+        "%(mistakes)s made."
+    ) % {
+        "actual": evaluation.classes[actual],
+        "predicted": evaluation.classes[predicted],
+        "rows": format_number(mistakes.max()),
+        "mistakes": format_number(mistakes.sum()),
+    }
+
+
+def class_sentence(evaluation: Evaluation) -> str:
+    present = [score for score in evaluation.class_scores if score.rows]
+    hardest = min(present, key=lambda score: score.hits / score.rows)
+    if hardest.hits == hardest.rows:
+        return _("The tree found every row of every class.")
+    if hardest.precision is None:
+        return _("The tree found none of the “%(label)s” rows.") % {"label": hardest.label}
+    return _(
+        "“%(label)s” is the hardest class: the tree finds %(recall)s of its rows, and is right "
+        "%(precision)s of the times that it says so."
+    ) % {
+        "label": hardest.label,
+        "recall": format_percent(hardest.hits / hardest.rows),
+        "precision": format_percent(hardest.precision),
+    }
+
+
+def roc_sentence(evaluation: Evaluation, ranking: Ranking) -> str:
+    if not evaluation.is_test:
+        template = _(
+            "Among its training rows, the tree rates a “%(label)s” row above another row "
+            "%(auc)s of the time; a coin would reach 50%%."
+        )
+    elif ranking.beats_chance:
+        template = _(
+            "Given one “%(label)s” row and one other, the tree rates the right one as likelier "
+            "%(auc)s of the time; a coin would reach 50%%."
+        )
+    else:
+        template = _(
+            "These rows do not show that the tree tells “%(label)s” from the rest better than a "
+            "coin (%(auc)s against 50%%)."
+        )
+    return template % {"label": ranking.label, "auc": format_percent(ranking.auc)}
+
+
+def gains_sentence(evaluation: Evaluation, ranking: Ranking) -> str:
+    if evaluation.is_test and not ranking.beats_chance:
+        return _("These rows do not show that picking by the tree beats picking at random.")
+    return _(
+        "The %(top)s of these rows that the tree rates likeliest hold %(found)s of all “%(label)s” "
+        "rows."
+    ) % {
+        "top": format_percent(TOP_SHARE, 0),
+        "found": format_percent(ranking.gain_at(TOP_SHARE)),
+        "label": ranking.label,
+    }
+
+
+def lift_sentence(evaluation: Evaluation, ranking: Ranking) -> str:
+    if evaluation.is_test and not ranking.beats_chance:
+        return _("A lift of 1 is what picking at random gives; these rows show no more.")
+    return _(
+        "In the likeliest %(top)s of these rows, “%(label)s” is %(lift)s times as common as in all."
+    ) % {
+        "top": format_percent(TOP_SHARE, 0),
+        "label": ranking.label,
+        "lift": format_number(ranking.gain_at(TOP_SHARE) / TOP_SHARE, 1),
+    }
+
+
+def importance_sentence(tree: Tree) -> str:
+    importance = column_importance(tree)
+    if not importance:
+        return _("The tree has no split, so it uses no column.")
+    column, share = next(iter(importance.items()))
+    return _(
+        "The tree leans most on “%(column)s”, which does %(share)s of its sorting of the training "
+        "rows. That says what the tree uses, not what causes the outcome."
+    ) % {"column": column, "share": format_percent(share, 0)}
+
+
+def rare_class_sentence(tree: Tree) -> str:
+    """Empty when every class has a rule."""
+    missed = never_predicted(tree)
+    if not missed:
+        return ""
+    names = ", ".join(f"“{label}”" for label in missed[:NAMES_SHOWN])
+    rows = sum(tree.root.counts[tree.classes.index(label)] for label in missed)
+    return _("This tree never predicts %(names)s (%(share)s of the training rows).") % {
+        "names": names + (", …" if len(missed) > NAMES_SHOWN else ""),
+        "share": format_percent(rows / tree.root.rows),
+    }
