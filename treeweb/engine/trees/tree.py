@@ -41,6 +41,18 @@ class Node(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.counts[self.label] / max(self.rows, 1)
 
 
+class Histogram(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A column in a sample of the training rows, for telling later whether it has shifted.
+
+    `counts` has the ranges around `cuts` or, for a category, each of `values` and then all other
+    values. The blanks come last.
+    """
+
+    counts: tuple[int, ...]
+    cuts: tuple[float, ...] = ()
+    values: tuple[str, ...] = ()
+
+
 class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     """What the tree knows of a column: its type, its labels and how many cells were blank."""
 
@@ -49,6 +61,7 @@ class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     labels: tuple[str, ...] = ()
     ordered: bool = False
     blanks: int = 0
+    histogram: Histogram | None = None
 
 
 class SizePoint(msgspec.Struct, frozen=True):

@@ -5,6 +5,7 @@ import numpy as np
 from treeweb.engine.exports.charts.chart import Chart, Spec
 from treeweb.engine.exports.palette import ACCENT, INK, MUTED
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.trees.evaluation import column_importance
 from treeweb.engine.trees.ranking import Ranking
 from treeweb.engine.trees.tree import Tree
@@ -87,7 +88,7 @@ def importance_chart(tree: Tree) -> Chart:
 
 def size_chart(tree: Tree) -> Chart:
     """Accuracy against the number of rules, with the tree's own size marked."""
-    sizes = [point.rules for point in tree.size_curve] + [len(tree.leaves)]
+    sizes = [point.rules for point in tree.size_curve] + [rule_count(tree)]
     scale = {"type": "log" if max(sizes) > 20 else "linear", "domain": [1, max(*sizes, 2)]}
     ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
     axis = {"values": ticks} if scale["type"] == "log" else {"tickMinStep": 1}
@@ -106,7 +107,7 @@ def size_chart(tree: Tree) -> Chart:
         "axis": {"format": ".1~%"},
     }
     curve = [{"rules": point.rules, "accuracy": point.accuracy} for point in tree.size_curve]
-    here = {"data": {"values": [{"rules": len(tree.leaves)}]}, "encoding": {"x": x}}
+    here = {"data": {"values": [{"rules": rule_count(tree)}]}, "encoding": {"x": x}}
     caption = {"type": "text", "text": _("This tree"), "y": -8}
     spec = {
         "width": 480,
