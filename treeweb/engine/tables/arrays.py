@@ -1,0 +1,59 @@
+"""Between Arrow and numpy through their buffers.
+
+pyarrow's own conversions import pandas, which takes longer than reading a small file.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+
+def to_arrow(values: np.ndarray, missing: np.ndarray | None = None) -> pa.Array:
+    """Numbers or booleans as an Arrow array, null where `missing` is set."""
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else values
+    valid = None if missing is None else pa.py_buffer(np.packbits(~missing, bitorder="little"))
+    buffers = [valid, pa.py_buffer(np.ascontiguousarray(data))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def text_array(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.zeros(len(encoded) + 1, dtype=np.int32)
+    np.cumsum(np.fromiter(map(len, encoded), np.int32, len(encoded)), out=offsets[1:])
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+def text_scalar(text: str) -> pa.Scalar:
+    return text_array([text])[0]
+
+
+def to_numpy(array: pa.Array | pa.ChunkedArray, null: float = 0) -> np.ndarray:
+    """Numbers or booleans as a new numpy array, with `null` in place of nulls."""
+    if pa.types.is_boolean(array.type):
+        dtype = np.dtype(bool)
+    else:
+        floating, signed = pa.types.is_floating(array.type), pa.types.is_signed_integer(array.type)
+        dtype = np.dtype(f"{'f' if floating else 'i' if signed else 'u'}{array.type.byte_width}")
+    result = np.empty(len(array), dtype)
+    start = 0
+    for chunk in array.chunks if isinstance(array, pa.ChunkedArray) else [array]:
+        if not len(chunk):
+            continue
+        part = result[start : start + len(chunk)]
+        valid, data = chunk.buffers()
+        if dtype.kind == "b":
+            part[:] = _bits(data, chunk)
+        else:
+            part[:] = np.frombuffer(data, dtype, len(chunk), chunk.offset * dtype.itemsize)
+        if chunk.null_count:
+            part[~_bits(valid, chunk)] = null
+        start += len(chunk)
+    return result
+
+
+def _bits(buffer: pa.Buffer, chunk: pa.Array) -> np.ndarray:
+    end = chunk.offset + len(chunk)
+    bits = np.unpackbits(np.frombuffer(buffer, np.uint8), count=end, bitorder="little")
+    return bits[chunk.offset :].view(bool)

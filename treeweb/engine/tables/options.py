@@ -1,0 +1,31 @@
+"""What the user can say about how a file is read."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from treeweb.engine.tables.table import Kind
+
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+
+
+class ReadingOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """None leaves the choice to the reader. Rows count from 1, as a spreadsheet shows them."""
+
+    sheet: str | None = None
+    # 0 says that the table has no header.
+    header_row: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    last_row: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    # These two decide wherever a column's own cells can be read both ways.
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    # Cells that count as blank in every column, on top of the usual ones.
+    blank_markers: tuple[str, ...] = ()
+    # By column name, in any letter case.
+    types: dict[str, Kind] = {}
+    # Columns in which "Yes" and "yes" stay two categories.
+    keep_spellings: tuple[str, ...] = ()
+    skip_long_rows: bool = False

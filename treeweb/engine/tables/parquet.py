@@ -1,0 +1,50 @@
+"""A typed table, stored as Parquet and loaded again exactly as it was."""
+
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from treeweb.engine.tables.arrays import text_array, to_arrow, to_numpy
+from treeweb.engine.tables.table import BLANK_CODE, Column, Kind, Table
+
+
+def store_table(table: Table, destination: str | Path | IO[bytes]) -> None:
+    arrays = [_to_array(column) for column in table.columns]
+    fields = [
+        pa.field(column.name, array.type, metadata={"kind": column.kind})
+        for column, array in zip(table.columns, arrays, strict=True)
+    ]
+    pq.write_table(
+        pa.Table.from_arrays(arrays, schema=pa.schema(fields)),
+        destination,
+        # One row group and no size limit on a dictionary keep the labels and their order.
+        row_group_size=max(len(table), 1),
+        dictionary_pagesize_limit=2**31 - 1,
+        use_dictionary=[column.name for column in table.columns if column.kind == "category"],
+        write_statistics=False,
+    )
+
+
+def load_table(source: str | Path | IO[bytes]) -> Table:
+    with pq.ParquetFile(source) as file:
+        stored = file.read()
+    return Table(tuple(map(_to_column, stored.schema, stored.columns)))
+
+
+def _to_array(column: Column) -> pa.Array:
+    if column.kind != "category":
+        return to_arrow(column.data, column.is_blank())
+    codes = to_arrow(column.data.astype(np.int32), column.is_blank())
+    return pa.DictionaryArray.from_arrays(codes, text_array(column.labels), ordered=column.ordered)
+
+
+def _to_column(field: pa.Field, array: pa.ChunkedArray) -> Column:
+    kind: Kind = field.metadata[b"kind"].decode()
+    if kind != "category":
+        return Column(field.name, kind, to_numpy(array, np.nan))
+    encoded = array.combine_chunks()
+    codes = to_numpy(encoded.indices, BLANK_CODE)
+    return Column.from_codes(field.name, codes, encoded.dictionary.to_pylist(), field.type.ordered)

@@ -1,0 +1,74 @@
+"""How a file was read: what the preview shows and the command line warns of."""
+
+from typing import Literal
+
+import msgspec
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import Message
+from treeweb.engine.tables.options import DateOrder, DecimalMark
+
+Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "parquet"]
+Topic = Literal["sheet", "layout", "skipped", "merged", "unreadable", "blanks", "type"]
+
+
+class Note(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Something the reader did. A `warning` is about what was skipped, merged or unreadable."""
+
+    topic: Topic
+    message: Message
+    column: str | None = None
+    warning: bool = True
+
+    def __str__(self) -> str:
+        return str(self.message)
+
+
+class Question(msgspec.Struct, frozen=True):
+    """Cells that can be read in two ways. Setting the reading option `option` answers it."""
+
+    option: Literal["decimal", "date_order"]
+    column: str
+    row: int
+    cell: str
+    # For each value of the option, what the cell then means.
+    readings: dict[str, float]
+
+
+class Report(msgspec.Struct, frozen=True, kw_only=True):
+    """Rows count from 1, as a spreadsheet shows them; `header_row` is 0 without a header."""
+
+    format: Format
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int = 1
+    last_row: int = 0
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    notes: tuple[Note, ...] = ()
+    questions: tuple[Question, ...] = ()
+
+    @property
+    def warnings(self) -> list[Note]:
+        return [note for note in self.notes if note.warning]
+
+
+def unanswered(question: Question) -> InputError:
+    """The error for callers that cannot ask."""
+    if question.option == "decimal":
+        return InputError(
+            "“%(cell)s” in row %(row)s of “%(column)s” is ambiguous: its mark can set off "
+            "decimals or thousands. Name the decimal mark with --decimal point or --decimal comma.",
+            cell=question.cell,
+            row=str(question.row),
+            column=question.column,
+        )
+    return InputError(
+        "The date “%(cell)s” in row %(row)s of “%(column)s” is ambiguous: the day or the month "
+        "can come first. Name the order with --date-order dmy or --date-order mdy.",
+        cell=question.cell,
+        row=str(question.row),
+        column=question.column,
+    )
