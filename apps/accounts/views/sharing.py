@@ -1,0 +1,44 @@
+from django import forms
+from django.apps import apps
+from django.db import transaction
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+
+from apps.accounts.access import Access, Owned
+from apps.accounts.models import User
+from apps.accounts.requests import SignedInRequest
+
+ROLES = {"view": Access.VIEW, "edit": Access.EDIT, "none": None}
+
+
+class ShareForm(forms.Form):
+    person = forms.ModelChoiceField(User.objects.none(), label=_("Person"), empty_label=None)
+    role = forms.ChoiceField(choices=[(role, role) for role in ROLES])
+
+
+def _shareable_model(app_label: str) -> type[Owned]:
+    for model in apps.get_models():
+        if issubclass(model, Owned) and model._meta.app_label == app_label:
+            return model
+    raise Http404
+
+
+def share(request: SignedInRequest, kind: str, pk: int) -> HttpResponse:
+    item = _shareable_model(kind).objects.get_for(request.user, pk, Access.OWN)
+    others = User.objects.exclude(pk=request.user.pk).order_by("username")
+    form = ShareForm(request.POST or None)
+    form.fields["person"].queryset = others  # type: ignore[attr-defined]
+    if form.is_valid():
+        with transaction.atomic():
+            item.share_with(form.cleaned_data["person"], ROLES[form.cleaned_data["role"]])
+        return redirect(item.share_url)
+    roles = dict.fromkeys(item.viewers.all(), "view") | dict.fromkeys(item.editors.all(), "edit")
+    context = {
+        "item": item,
+        "kind": kind,
+        "form": form,
+        "members": [(person, roles[person]) for person in others if person in roles],
+        "candidates": [person for person in others if person.is_active and person not in roles],
+    }
+    return render(request, "accounts/share.html", context)

@@ -1,0 +1,41 @@
+"""Stored files live exactly as long as a FileField names them."""
+
+import uuid
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from django.apps import apps
+from django.core.files.storage import default_storage
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+
+
+def unique_path(instance: models.Model, filename: str) -> str:
+    """For `upload_to`. What a user called a file never becomes part of a path."""
+    return f"{instance._meta.app_label}/{uuid.uuid4().hex}"
+
+
+def file_fields() -> Iterator[tuple[type[models.Model], str]]:
+    for model in apps.get_models():
+        for field in model._meta.fields:
+            if isinstance(field, models.FileField):
+                yield model, field.name
+
+
+def remove_unless_used(name: str) -> None:
+    if not any(
+        model._base_manager.filter(**{field: name}).exists() for model, field in file_fields()
+    ):
+        default_storage.delete(name)
+
+
+def _remove_files_of(instance: models.Model, **_: Any) -> None:
+    for field in instance._meta.fields:
+        if isinstance(field, models.FileField) and (file := getattr(instance, field.name)):
+            transaction.on_commit(partial(remove_unless_used, file.name), robust=True)
+
+
+def remove_files_with_their_rows() -> None:
+    for model, _ in file_fields():
+        post_delete.connect(_remove_files_of, model)

@@ -1,0 +1,183 @@
+"""Starting a job, and what its function may do while it runs.
+
+    @job
+    def count_rows(run: Run, dataset_id: int) -> None:
+        rows = slow_count(dataset_id, run.progress)
+        with run.commit() as result:
+            result.url = Count.objects.create(rows=rows).get_absolute_url()
+
+    start_job(count_rows, user, message("Counting rows"), dataset_id=dataset.pk)
+
+A job whose worker dies is run again, so it writes to the database only inside `commit`.
+"""
+
+import errno
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import IO, Any, TypeVar
+from uuid import UUID
+
+import msgspec
+from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import F
+from django.http import Http404
+from django.utils import timezone, translation
+from django.utils.module_loading import import_string
+
+from apps.accounts.models import User
+from apps.jobs import queue
+from apps.jobs.files import remove_unless_used, unique_path
+from apps.jobs.models import Job, State
+from treeweb.engine.errors import Cancelled, InputError
+from treeweb.engine.i18n import Message, current_language, message, use_language
+
+logger = logging.getLogger(__name__)
+JobFunction = TypeVar("JobFunction", bound=Callable[..., None])
+SECONDS_BETWEEN_REPORTS = 0.25
+
+_registered: set[Callable[..., None]] = set()
+
+
+@dataclass
+class Result:
+    """Where the user is sent when the job is done, and JSON data for pages and the API."""
+
+    url: str = ""
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+class Run:
+    """One attempt at a job."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.user = job.owner
+        self.committed = False
+        self.saved_files: list[str] = []
+        # Matches nothing once the job is cancelled or handed to another worker.
+        self.own_row = Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt)
+        self._reported = time.monotonic()
+        self._download: dict[str, str] = {}
+
+    def progress(self, share: float) -> None:
+        """The engine's progress callback. Raises Cancelled when the work is no longer wanted."""
+        if time.monotonic() - self._reported < SECONDS_BETWEEN_REPORTS:
+            return
+        if not self.own_row.update(progress=share, heartbeat=timezone.now()):
+            raise Cancelled
+        self._reported = time.monotonic()
+
+    def save_file(self, content: bytes | IO[bytes]) -> str:
+        """Store a file, and give the name for a FileField. It goes if the commit does not use it."""
+        file = ContentFile(content) if isinstance(content, bytes) else File(content)
+        name = unique_path(self.job, "")
+        self.saved_files.append(name)
+        return default_storage.save(name, file)
+
+    def offer_download(self, content: bytes | IO[bytes], filename: str) -> None:
+        """Before the commit: make this file the job's result, for its owner to download."""
+        self._download = {"result_file": self.save_file(content), "result_name": filename}
+
+    @contextmanager
+    def commit(self) -> Iterator[Result]:
+        """The one transaction in which the job writes. It happens at most once over all attempts."""
+        result = Result()
+        with transaction.atomic():
+            if not self.own_row.update(state=State.DONE, progress=1, finished=timezone.now()):
+                raise Cancelled
+            yield result
+            Job.objects.filter(pk=self.job.pk).update(
+                result_url=result.url, result=msgspec.to_builtins(result.data), **self._download
+            )
+        self.committed = True
+
+
+def job(function: JobFunction) -> JobFunction:
+    """Allow a module-level function to be run as a job."""
+    _registered.add(function)
+    return function
+
+
+def start_job(
+    function: Callable[..., None],
+    user: User,
+    title: Message,
+    /,
+    *,
+    back_url: str = "",
+    upload: File | None = None,
+    **arguments: Any,
+) -> Job:
+    """Queue the function. Arguments reach it as plain JSON values, an upload as `run.job.upload`."""
+    started = Job.objects.create(
+        owner=user,
+        function=f"{function.__module__}.{function.__name__}",
+        arguments=msgspec.to_builtins(arguments),
+        upload=upload,
+        upload_name=upload.name or "" if upload else "",
+        language=current_language(),
+        stored_title=msgspec.to_builtins(title),
+        back_url=back_url,
+    )
+    if settings.JOBS_INLINE:
+        if claimed := claim(started.pk, "inline"):
+            execute(claimed)
+        started.refresh_from_db()
+    else:
+        transaction.on_commit(partial(queue.push, started.pk), robust=True)
+    return started
+
+
+def claim(job_id: UUID, worker: str) -> Job | None:
+    """Take a waiting job. Of several workers that try, one succeeds."""
+    with transaction.atomic():
+        taken = Job.objects.filter(pk=job_id, state=State.QUEUED).update(
+            state=State.RUNNING, attempt=F("attempt") + 1, worker=worker, heartbeat=timezone.now()
+        )
+        return Job.objects.select_related("owner").get(pk=job_id) if taken else None
+
+
+def execute(claimed: Job) -> None:
+    run = Run(claimed)
+    try:
+        function = import_string(claimed.function)
+        if function not in _registered:
+            raise LookupError(f"{claimed.function} is not marked with @job")
+        with translation.override(claimed.language), use_language(claimed.language):
+            function(run, **claimed.arguments)
+        if not run.committed:
+            with run.commit():
+                pass
+    except Cancelled:
+        logger.info("job %s stopped", claimed)
+    except Exception as error:
+        reason = _explain(error)
+        run.own_row.fail(reason or message("Something went wrong. The server's log has details."))
+        if reason is None:
+            logger.exception("job %s failed", claimed)
+            if settings.JOBS_INLINE:
+                raise
+    finally:
+        claimed.upload.close()
+        for name in run.saved_files:
+            remove_unless_used(name)
+
+
+def _explain(error: Exception) -> Message | None:
+    if isinstance(error, InputError):
+        return error.message
+    if isinstance(error, MemoryError):
+        return message("The server ran out of memory. Try fewer rows or columns.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return message("The server's disk is full. Delete what you no longer need, then try again.")
+    if isinstance(error, ObjectDoesNotExist | Http404 | PermissionDenied):
+        return message("What this job needs was deleted, or is no longer shared with you.")
+    return None

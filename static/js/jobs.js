@@ -1,0 +1,58 @@
+// Follows every job shown by templates/jobs/progress.html: often at first, then once a second.
+(() => {
+  const UNFINISHED = ["queued", "running"];
+  const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+  async function fetchPanel(url) {
+    try {
+      const response = await fetch(url);
+      // Signed out, or the job is gone: the page itself says which.
+      if (response.redirected || response.status === 404) location.reload();
+      const page = new DOMParser().parseFromString(await response.text(), "text/html");
+      return page.querySelector("[data-job]");
+    } catch {
+      return null; // The server may be restarting, and the job survives that.
+    }
+  }
+
+  function showProgress(panel, fresh) {
+    // Only these parts change, so the Cancel button keeps its focus.
+    const share = fresh.querySelector("progress").getAttribute("value");
+    if (share) panel.querySelector("progress").value = share;
+    panel.querySelector(".job-words").textContent = fresh.querySelector(".job-words").textContent;
+  }
+
+  function finish(panel) {
+    const { state, result } = panel.dataset;
+    const event = new CustomEvent("job:finished", { bubbles: true, cancelable: true, detail: { state, result } });
+    if (!panel.dispatchEvent(event)) return;
+    if (!result) panel.querySelector("[data-download]")?.click();
+    else if (new URL(result, location).href === location.href) location.reload();
+    else location.replace(result);
+  }
+
+  async function follow(panel) {
+    const started = performance.now();
+    while (UNFINISHED.includes(panel.dataset.state)) {
+      await pause(Math.min(1000, 40 + (performance.now() - started) / 20));
+      const fresh = await fetchPanel(panel.dataset.job);
+      if (!panel.isConnected) return;
+      if (!fresh) continue;
+      if (UNFINISHED.includes(fresh.dataset.state)) showProgress(panel, fresh);
+      else {
+        panel.replaceWith(fresh);
+        panel = fresh;
+      }
+    }
+    finish(panel);
+  }
+
+  const followed = new WeakSet();
+  htmx.onLoad((content) => {
+    for (const panel of [content, ...content.querySelectorAll("[data-job]")]) {
+      if (!panel.matches("[data-job]") || followed.has(panel)) continue;
+      followed.add(panel);
+      follow(panel);
+    }
+  });
+})();

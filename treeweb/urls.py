@@ -1,0 +1,18 @@
+from django.contrib.auth.decorators import login_not_required
+from django.urls import include, path
+from django.views.generic import RedirectView
+from django.views.i18n import set_language
+
+urlpatterns = [
+    path("", RedirectView.as_view(url="/datasets/"), name="home"),
+    path("language/", login_not_required(set_language), name="set_language"),
+    path("account/", include("apps.accounts.urls")),
+    path("jobs/", include("apps.jobs.urls")),
+    path("datasets/", include("apps.datasets.urls")),
+    path("datasets/", include("apps.profiling.urls")),
+    path("trees/", include("apps.trees.urls")),
+    path("trees/", include("apps.quality.urls")),
+    path("trees/", include("apps.rules.urls")),
+    path("trees/", include("apps.scoring.urls")),
+    path("decisions/", include("apps.decisions.urls")),
+]
