@@ -103,8 +103,8 @@ class Card:
     def height(self) -> float:
         return self._footer_top + (_height(self.footer, SMALL + 1) + 11 if self.footer else 0)
 
-    def paint(self) -> str:
-        return self._branch() + self._frame() + self._body() + self._footer() + self._badges()
+    def paint(self, lit: bool) -> str:
+        return self._branch() + self._frame(lit) + self._body() + self._footer() + self._badges()
 
     def _branch(self) -> str:
         if not self.branch:
@@ -116,7 +116,7 @@ class Card:
         )  # fmt: skip
         return pill + svg.text(self.branch, WIDTH / 2, 3, SMALL + 1, anchor="middle")
 
-    def _frame(self) -> str:
+    def _frame(self, lit: bool) -> str:
         def sheet(offset: float, kind: str, **paint: svg.Attribute) -> str:
             return svg.element(
                 "rect", x=offset, y=self.top + offset, width=WIDTH, height=self.height - self.top,
@@ -125,7 +125,9 @@ class Card:
 
         paper = {"fill": svg.PAPER, "stroke": BORDER}
         stack = [sheet(offset, "sheet", **paper) for offset in (7, 3.5) if self.folded]
-        card = sheet(0, "card", **paper, stroke_dasharray=None if self.node.rows else "4 3")
+        outline = {"stroke": ACCENT, "stroke_width": "3"} if lit else {}
+        dashes = None if self.node.rows else "4 3"
+        card = sheet(0, "card", **(paper | outline), stroke_dasharray=dashes)
         tint = ""
         if self.node.split is None and self.node.rows:
             tint = sheet(0, "tint", fill=class_colour(self.node.label), fill_opacity=0.12)

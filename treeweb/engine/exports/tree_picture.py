@@ -162,15 +162,10 @@ def _edge(
 
 def _node(tree: Tree, card: Card, box: Box, lit: bool, handle: str) -> str:
     node = card.node
-    ring = svg.element(
-        "rect", y=card.top, width=WIDTH, height=card.height - card.top, rx=7,
-        fill="none", stroke=ACCENT, stroke_width=2.5, class_="ring",
-    ) if lit else ""  # fmt: skip
     return svg.element(
         "g",
         svg.title(card.summary),
-        card.paint(),
-        ring,
+        card.paint(lit),
         handle,
         transform=f"translate({box.x} {box.y})",
         class_="node lit" if lit else "node",

@@ -76,6 +76,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
 
     `columns` are the inputs after the preparation steps, and `sources` the columns that the steps
     read, as they were before them. `left_out` gives the reason for each column not used.
+    `hand_edited` says that training with `settings` would not give these splits and classes.
     """
 
     format: int = FORMAT_VERSION
@@ -86,6 +87,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     left_out: dict[str, Message] = {}
     blank_targets: int = 0
     size_curve: tuple[SizePoint, ...] = ()
+    hand_edited: bool = False
     nodes: tuple[Node, ...]
 
     @property
