@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "ninja",
     "apps.accounts",
     "apps.jobs",
+    "apps.history",
     "apps.datasets",
     "apps.trees",
     "apps.profiling",

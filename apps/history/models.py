@@ -9,6 +9,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import models, transaction
 from django.utils import timezone
 
+from apps.accounts.access import Owned
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, message
 
@@ -68,7 +69,7 @@ class LastChange(msgspec.Struct, frozen=True):
     before: dict[str, Any]
 
 
-class Revisioned(models.Model):
+class Revisioned(Owned):
     """`document` is JSON text, and `summary` the few figures that lists show without parsing it.
 
     Every change names the `revision` it was made from, and raises StaleEdit if that is not the
@@ -79,7 +80,6 @@ class Revisioned(models.Model):
     summary = models.JSONField(default=dict)
     revision = models.PositiveIntegerField(default=1)
     latest = models.JSONField(default=dict)
-    updated = models.DateTimeField(default=timezone.now)
     snapshots = GenericRelation(Snapshot)
 
     class Meta:
