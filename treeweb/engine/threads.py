@@ -13,6 +13,8 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
+_CELLS_A_THREAD = 50_000
+
 _inside = threading.local()
 
 
@@ -50,3 +52,9 @@ def parallel_map(
         wait([future for future in futures if not future.cancel()])
         raise
     return results
+
+
+def parallel_slices(function: Callable[[slice], Result], count: int, cells: int) -> list[Result]:
+    """Deal `count` items out among the cores, unless the job's `cells` are too few to repay it."""
+    hands = max(min(available_threads(), count, cells // _CELLS_A_THREAD), 1)
+    return parallel_map(function, [slice(hand, None, hands) for hand in range(hands)])

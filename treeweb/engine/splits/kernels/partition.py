@@ -1,0 +1,161 @@
+"""Move a node's entries to its children. Order is kept, so nothing is ever sorted again."""
+
+import numpy as np
+
+from treeweb.engine.compiling import inlined, kernel, routine
+from treeweb.engine.splits.kernels.cuts import blanks_in
+from treeweb.engine.splits.kernels.layout import (
+    CUT,
+    ENTRY_BITS,
+    NARROW,
+    NEW_VALUE,
+    SORTED,
+    Columns,
+    Items,
+    Moves,
+    Nodes,
+    Workspace,
+)
+
+_ONE = np.uint64(1)
+
+
+@kernel
+def keep_entries(entries: np.ndarray, wanted: np.ndarray, row_bits: int, kept: np.ndarray) -> None:
+    """Copy the entries whose row's bit is set in `wanted`. `kept` has one place to spare."""
+    row = np.uint64((1 << row_bits) - 1)
+    at = carried = np.uint64(0)
+    for i in range(len(entries)):
+        entry = np.uint64(entries[i])
+        keep = _bit(wanted, entry & row)
+        kept[at] = entry | carried
+        carried = (entry | carried) & np.uint64(NEW_VALUE) & (keep - _ONE)
+        at += keep
+
+
+@inlined
+def _bit(bits: np.ndarray, row: np.uint64) -> np.uint64:
+    return (bits[row >> np.uint64(6)] >> (row & np.uint64(63))) & _ONE
+
+
+@inlined
+def _send(moves: Moves, row: np.uint64, branch: int, two_way: bool) -> None:
+    if two_way:
+        word, place = row >> np.uint64(6), row & np.uint64(63)
+        moves.bits[word] = moves.bits[word] & ~(_ONE << place) | np.uint64(branch) << place
+    else:
+        moves.branch[row] = branch
+
+
+@inlined
+def _send_by_code(
+    codes: np.ndarray,
+    rows: np.ndarray,
+    row: np.uint64,
+    by_code: np.ndarray,
+    above: int,
+    moves: Moves,
+    two_way: bool,
+) -> None:
+    for entry in rows:
+        code = codes[entry & row]
+        _send(moves, entry & row, by_code[code] + (code >= above), two_way)
+
+
+@routine
+def direct_rows(
+    columns: Columns,
+    work: Workspace,
+    nodes: Nodes,
+    index: int,
+    found: np.ndarray,
+    items: Items,
+    moves: Moves,
+) -> None:
+    """Note in `moves` the branch of each of the node's rows."""
+    node, row = nodes.table[index], np.uint64((1 << columns.row_bits) - 1)
+    column, two_way = node["column"], node["branches"] == 2
+    slot = columns.slot[column]
+    if columns.store[column] == SORTED:
+        entries = work.orders[slot][node["start"] : node["stop"]]
+        blanks = blanks_in(entries)
+        position = found[column]["position"] if node["above"] >= 0 else len(entries)
+        for i in range(len(entries)):
+            branch = node["blank_branch"] if i < blanks else i >= position
+            _send(moves, entries[i] & row, branch, True)
+        return
+    rows, by_code = work.rows[node["start"] : node["stop"]], items.by_code
+    above = node["above"] if node["kind"] == CUT and node["above"] >= 0 else columns.codes[column]
+    by_code[0] = node["blank_branch"]
+    for i in range(node["group_start"], node["group_stop"]):
+        by_code[nodes.group_code[i]] = nodes.group_branch[i]
+    if columns.store[column] == NARROW:
+        _send_by_code(columns.narrow[slot], rows, row, by_code, above, moves, two_way)
+    else:
+        _send_by_code(columns.wide[slot], rows, row, by_code, above, moves, two_way)
+    by_code[0] = 0
+    for i in range(node["group_start"], node["group_stop"]):
+        by_code[nodes.group_code[i]] = 0
+
+
+@inlined
+def _part_in_two(entries: np.ndarray, row: np.uint64, bits: np.ndarray, spare: np.ndarray) -> None:
+    # Each entry is written to both sides and only one side advances: no branch to mispredict.
+    left = right = left_new = right_new = np.uint64(0)
+    for i in range(len(entries)):
+        entry = np.uint64(entries[i])
+        goes_right = _bit(bits, entry & row)
+        on_left, on_right = entry | left_new, entry | right_new
+        entries[left], spare[right] = on_left, on_right
+        left_new = on_left & (goes_right << np.uint64(31))
+        right_new = on_right & ((goes_right ^ _ONE) << np.uint64(31))
+        left += goes_right ^ _ONE
+        right += goes_right
+    tail = entries[np.int64(left) :]
+    for i in range(len(tail)):
+        tail[i] = spare[i]
+
+
+@inlined
+def _part_in_many(
+    entries: np.ndarray,
+    row: np.uint64,
+    children: np.ndarray,
+    moves: Moves,
+    items: Items,
+    spare: np.ndarray,
+) -> None:
+    places, last_value = items.order, items.trial
+    for branch in range(len(children)):
+        places[branch], last_value[branch] = children[branch]["start"] - children[0]["start"], 0
+    value = 0
+    for entry in entries:
+        branch = moves.branch[entry & row]
+        value += entry >> 31
+        spare[places[branch]] = entry & ENTRY_BITS | NEW_VALUE * (value != last_value[branch])
+        places[branch] += 1
+        last_value[branch] = value
+    for i in range(len(entries)):
+        entries[i] = spare[i]
+
+
+@routine
+def move_entries(
+    columns: Columns,
+    work: Workspace,
+    nodes: Nodes,
+    index: int,
+    slots: np.ndarray,
+    moves: Moves,
+    items: Items,
+    spare: np.ndarray,
+) -> None:
+    """Partition the node's range of these sorted columns; slot -1 stands for the row list."""
+    node, row = nodes.table[index], np.uint64((1 << columns.row_bits) - 1)
+    children = nodes.table[node["first_child"] : node["first_child"] + node["branches"]]
+    for slot in slots:
+        entries = (work.rows if slot < 0 else work.orders[slot])[node["start"] : node["stop"]]
+        if len(children) == 2:
+            _part_in_two(entries, row, moves.bits, spare)
+        else:
+            _part_in_many(entries, row, children, moves, items, spare)

@@ -1,0 +1,145 @@
+"""The rows and columns that a tree learns from."""
+
+import threading
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.splits.split import Split
+from treeweb.engine.tables.table import Column, Table
+
+if TYPE_CHECKING:
+    from treeweb.engine.splits.encoding import Encoding
+
+MAX_CLASSES = 1000
+
+
+def _shuffled_within_class(y: np.ndarray, seed: int) -> np.ndarray:
+    """Row positions, class after class, in an order that no numpy version changes."""
+    key = np.arange(len(y), dtype=np.uint64) + np.uint64((seed + 1) << 32)
+    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        key *= np.uint64(multiplier)
+        key ^= key >> np.uint64(31)
+    key = y.astype(np.uint64) << np.uint64(53) | key >> np.uint64(39) << np.uint64(28)
+    key |= np.arange(len(y), dtype=np.uint64)
+    key.sort()
+    return (key & np.uint64((1 << 28) - 1)).astype(np.int64)
+
+
+def stratified_folds(y: np.ndarray, folds: int, seed: int = 0) -> np.ndarray:
+    """A fold from 0 to `folds - 1` for each row, with the classes spread evenly."""
+    fold = np.empty(len(y), dtype=np.int32)
+    fold[_shuffled_within_class(y, seed)] = np.arange(len(y)) % folds
+    return fold
+
+
+def _set_aside(y: np.ndarray, share: float) -> np.ndarray:
+    """Whether each row is set aside. Every class keeps a row to learn from."""
+    sizes = np.bincount(y)
+    place = np.arange(len(y)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    wanted = np.minimum(np.round(sizes * share), sizes - 1)
+    aside = np.empty(len(y), dtype=bool)
+    aside[_shuffled_within_class(y, seed=1 << 20)] = place < np.repeat(wanted, sizes)
+    return aside
+
+
+def _class_column(column: Column) -> Column:
+    """The target as a category that has only the labels in use."""
+    column = column.as_category()
+    used = np.flatnonzero(np.bincount(column.data + np.int32(1))[1:])
+    if not len(used):
+        raise InputError(
+            "“%(name)s” has no values, so there is nothing to predict.", name=column.name
+        )
+    if len(used) > MAX_CLASSES:
+        raise InputError(
+            "“%(name)s” has %(count)s different values, too many to predict. "
+            "Band it into ranges, merge its values, or choose another column.",
+            name=column.name,
+            count=len(used),
+        )
+    if len(used) == len(column.labels):
+        return column
+    renumbered = np.full(len(column.labels) + 1, -1, dtype=np.int16)
+    renumbered[used] = np.arange(len(used))
+    return Column.from_codes(column.name, renumbered[column.data], [column.labels[i] for i in used])
+
+
+class Sample:
+    """A table with a target, input columns and, perhaps, rows that are set aside.
+
+    `y` is each row's index into `classes`, or -1 for a blank target; such a row is in neither
+    `train_rows` nor `aside_rows`. A sample keeps its encodings, so keep it between searches.
+    `sources` are the columns that preparation steps read, as they were before.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        target: str,
+        columns: Sequence[str],
+        set_aside: float = 0.0,
+        sources: Sequence[Column] = (),
+    ) -> None:
+        self.table, self.sources = table, tuple(sources)
+        self.target = table[target].name
+        self.columns = tuple(dict.fromkeys(table[name].name for name in columns))
+        if self.target in self.columns:
+            raise InputError("“%(name)s” cannot be used to predict itself.", name=self.target)
+        labelled = _class_column(table[target])
+        self.classes, self.y = labelled.labels, labelled.data
+        rows = np.flatnonzero(self.y >= 0)
+        self.blank_targets = len(table) - len(rows)
+        self.train_rows, self.aside_rows = rows, rows[:0].copy()
+        if set_aside:
+            aside = _set_aside(self.y[rows], set_aside)
+            self.train_rows, self.aside_rows = rows[~aside], rows[aside]
+        self._encodings: dict[frozenset[str], Encoding] = {}
+        self._lock = threading.Lock()
+
+    @cached_property
+    def inputs(self) -> tuple[Column, ...]:
+        return self.table.select(self.columns).columns
+
+    def encoding(self, as_labels: Collection[str] = ()) -> "Encoding":
+        # Imported here so that work on counts alone does not wait for numba.
+        from treeweb.engine.splits.encoding import encode
+
+        key = frozenset(as_labels)
+        with self._lock:
+            if key not in self._encodings:
+                self._encodings[key] = encode(self.inputs, self.y, len(self.classes), key)
+            return self._encodings[key]
+
+    @property
+    def nbytes(self) -> int:
+        """The memory held beyond the table's, once the columns are encoded."""
+        encoded = sum(encoding.nbytes for encoding in list(self._encodings.values()))
+        return max(encoded, 4 * len(self.y) * len(self.columns)) + 10 * len(self.y)
+
+    @cached_property
+    def _distinct(self) -> dict[str, int]:
+        return dict(zip(self.columns, self.encoding().distinct.tolist(), strict=True))
+
+    def distinct(self, name: str) -> int:
+        """How many different values the column has in the whole table, blanks apart."""
+        if name in self._distinct:
+            return self._distinct[name]
+        column = self.table[name]
+        return len(np.unique(column.data[~column.is_blank()]))
+
+    def class_counts(self, rows: np.ndarray) -> np.ndarray:
+        return np.bincount(self.y[rows], minlength=len(self.classes))
+
+    def cross_counts(self, codes: np.ndarray, size: int, rows: np.ndarray) -> np.ndarray:
+        """The class counts, (size, classes), of rows that have the given codes below `size`."""
+        classes = len(self.classes)
+        cells = codes.astype(np.int64) * classes + self.y[rows]
+        return np.bincount(cells, minlength=size * classes).reshape(size, classes)
+
+    def branch_counts(self, split: Split, rows: np.ndarray) -> np.ndarray:
+        branches = split.branches(self.table[split.column].take(rows))
+        return self.cross_counts(branches, split.branch_count, rows)

@@ -1,0 +1,79 @@
+"""From a pandas data frame to a table."""
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.tables.table import BLANK_CODE, Column, Table
+from treeweb.engine.tables.values import number_text
+from treeweb.engine.threads import parallel_slices
+
+
+def label_of(value: object) -> str:
+    """A cell as a category's label. 1 and 1.0 are one label: blanks turn integers into floats."""
+    return number_text(float(value)) if isinstance(value, float | np.floating) else str(value)
+
+
+def as_category(name: str, series: pd.Series) -> Column:
+    ordered = isinstance(series.dtype, pd.CategoricalDtype) and bool(series.dtype.ordered)
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        codes, values = series.array.codes, series.dtype.categories  # type: ignore[attr-defined]
+    else:
+        codes, values = pd.factorize(series)
+    texts = [label_of(value) for value in values.tolist()]
+    labels = [text for text in dict.fromkeys(texts if ordered else sorted(texts)) if text.strip()]
+    if labels == texts:
+        return Column.from_codes(name, codes, labels, ordered)
+    code_of = {label: code for code, label in enumerate(labels)}
+    recoded = np.array([*(code_of.get(text, BLANK_CODE) for text in texts), BLANK_CODE])
+    small = recoded.astype(np.min_scalar_type(-len(labels) - 1))
+    return Column.from_codes(name, small[codes], labels, ordered)
+
+
+def as_number(name: str, series: pd.Series) -> Column:
+    if series.dtype in (np.float32, np.float64):
+        data = series.to_numpy()
+    else:
+        data = series.to_numpy(dtype=float, na_value=np.nan)
+    data = np.ascontiguousarray(data)
+    if np.isinf(data).any():
+        raise InputError(
+            "“%(name)s” has an infinite value. Replace it, or make it blank.", name=name
+        )
+    return Column(name, "number", data)
+
+
+def as_date(name: str, series: pd.Series) -> Column:
+    # The clock time as written, which is what a cut such as "before 2024-03-01" means.
+    moments = pd.to_datetime(series).dt.tz_localize(None).to_numpy(dtype="datetime64[us]")
+    return Column(name, "date", np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / 1e6))
+
+
+def column_of(name: str, series: pd.Series) -> Column:
+    """Numbers and dates by their dtype, or by their objects; all else is a category."""
+    if types.is_complex_dtype(series.dtype):
+        raise InputError("Complex data not supported: “%(name)s”.", name=name)
+    content = types.infer_dtype(series) if series.dtype == object else ""
+    if content in ("integer", "floating", "mixed-integer-float", "decimal") or (
+        types.is_numeric_dtype(series.dtype) and not types.is_bool_dtype(series.dtype)
+    ):
+        return as_number(name, series)
+    if content in ("date", "datetime", "datetime64") or types.is_datetime64_any_dtype(series.dtype):
+        return as_date(name, series)
+    if types.is_timedelta64_dtype(series.dtype):
+        return as_number(name, series.dt.total_seconds())
+    return as_category(name, series)
+
+
+def table_of(frame: pd.DataFrame) -> Table:
+    named = [(str(name), series) for name, series in frame.items()]
+    if len({name for name, _ in named}) < len(named):
+        raise InputError("Two columns have the same name. Rename one of them.")
+    columns: list[Column | None] = [None] * len(named)
+
+    def convert(hand: slice) -> None:
+        columns[hand] = [column_of(name, series) for name, series in named[hand]]
+
+    parallel_slices(convert, len(named), cells=frame.size)
+    return Table(tuple(column for column in columns if column is not None))

@@ -1,0 +1,165 @@
+"""From a table and settings to a stored tree."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.splits.flat import FlatTree
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.tables.preparation import prepare, step_column
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.drift import histograms
+from treeweb.engine.trees.methods import METHODS, Task
+from treeweb.engine.trees.prediction import node_counts
+from treeweb.engine.trees.pruning import with_at_most
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.stakes import stakes_of
+from treeweb.engine.trees.tree import ColumnInfo, Node, SizePoint, Tree
+
+ROWS_TO_SET_ASIDE = 500
+
+
+def default_set_aside(rows: int) -> float:
+    """A quarter, unless the table is too small to spare it."""
+    return 0.25 if rows >= ROWS_TO_SET_ASIDE else 0.0
+
+
+def make_sample(table: Table, settings: Settings) -> Sample:
+    """The table after the preparation steps, with its rows dealt for training."""
+    prepared = prepare(table, settings.steps)
+    read = (table.find(step_column(step)) for step in settings.steps)
+    sources = tuple(dict.fromkeys(column for column in read if column is not None))
+    return Sample(prepared, settings.target, settings.columns, settings.set_aside, sources)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A grown tree, still as arrays, with the class of each node."""
+
+    flat: FlatTree
+    labels: np.ndarray
+    size_curve: tuple[SizePoint, ...]
+
+    def nodes(self, columns: Sequence[Column], first_id: int = 0) -> tuple[Node, ...]:
+        flat, order, pending = self.flat, [], [0]
+        children = {index: flat.children(index) for index in flat.inner.tolist()}
+        while pending:
+            order.append(pending.pop())
+            pending.extend(reversed(children.get(order[-1], ())))
+        ids = {index: first_id + position for position, index in enumerate(order)}
+        counts, labels = flat.counts.tolist(), self.labels.tolist()
+        return tuple(
+            Node(
+                ids[index],
+                tuple(counts[index]),
+                labels[index],
+                flat.split_at(index, columns) if index in children else None,
+                tuple(ids[child] for child in children.get(index, ())),
+            )
+            for index in order
+        )
+
+
+def fit(
+    sample: Sample,
+    rows: np.ndarray,
+    settings: Settings,
+    progress: Progress = no_progress,
+    parent_label: int | None = None,
+) -> Fit:
+    stakes = stakes_of(settings, sample.classes, sample.class_counts(sample.train_rows))
+    flat, size_curve = METHODS[settings.method](Task(sample, rows, settings, stakes, progress))
+    if settings.max_rules:
+        flat = with_at_most(flat, stakes, settings.max_rules)
+    return Fit(flat, stakes.labels(flat, parent_label), size_curve)
+
+
+def grow(
+    sample: Sample,
+    rows: np.ndarray,
+    settings: Settings,
+    progress: Progress = no_progress,
+    first_id: int = 0,
+    parent_label: int | None = None,
+) -> tuple[Node, ...]:
+    """A subtree on these training rows, depth first, with no counts of set-aside rows."""
+    return fit(sample, rows, settings, progress, parent_label).nodes(sample.inputs, first_id)
+
+
+def _describe(column: Column) -> ColumnInfo:
+    return ColumnInfo(column.name, column.kind, column.labels, column.ordered, column.blanks)
+
+
+def assemble(
+    sample: Sample, settings: Settings, nodes: tuple[Node, ...], curve: tuple[SizePoint, ...] = ()
+) -> Tree:
+    """The tree of these nodes, with all that it needs to stand without the sample."""
+    spread = histograms(sample.inputs, sample.train_rows)
+    tree = Tree(
+        settings=replace(settings, target=sample.target, columns=sample.columns),
+        classes=sample.classes,
+        columns=tuple(replace(_describe(c), histogram=spread[c.name]) for c in sample.inputs),
+        sources=tuple(map(_describe, sample.sources)),
+        blank_targets=sample.blank_targets,
+        size_curve=curve,
+        nodes=nodes,
+    )
+    if not len(sample.aside_rows):
+        return tree
+    aside = node_counts(tree, sample, sample.aside_rows).tolist()
+    nodes = tuple(replace(node, aside=tuple(a)) for node, a in zip(nodes, aside, strict=True))
+    return replace(tree, nodes=nodes)
+
+
+def train(sample: Sample, settings: Settings, progress: Progress = no_progress) -> Tree:
+    grown = fit(sample, sample.train_rows, settings, stage(progress, 0, 0.95))
+    return assemble(sample, settings, grown.nodes(sample.inputs), grown.size_curve)
+
+
+def bare_root(sample: Sample, settings: Settings) -> Tree:
+    counts = sample.class_counts(sample.train_rows)
+    label = stakes_of(settings, sample.classes, counts).label(counts, None)
+    tree = assemble(sample, settings, (Node(0, tuple(counts.tolist()), label),))
+    return replace(tree, hand_edited=True)
+
+
+def leaf_label(tree: Tree, counts: Sequence[int], parent_label: int | None) -> int:
+    """The class for a node with these counts, under the tree's costs and balancing."""
+    stakes = stakes_of(tree.settings, tree.classes, np.array(tree.root.counts))
+    return stakes.label(counts, parent_label)
+
+
+def with_counts(tree: Tree, sample: Sample) -> Tree:
+    """The tree with every node's training and set-aside rows counted afresh."""
+    counts = node_counts(tree, sample, sample.train_rows).tolist()
+    aside = node_counts(tree, sample, sample.aside_rows).tolist()
+    any_aside = len(sample.aside_rows) > 0
+    nodes = (
+        replace(node, counts=tuple(own), aside=tuple(kept) if any_aside else ())
+        for node, own, kept in zip(tree.nodes, counts, aside, strict=True)
+    )
+    return replace(tree, nodes=tuple(nodes))
+
+
+def is_spread(tree: Tree) -> Node | None:
+    """The first node with more branches than the classes times the tree's depth, if any."""
+    limit = max(len(tree.classes), 2) * max(tree.depths.values())
+    return next((node for node in tree.nodes if len(node.children) > limit), None)
+
+
+def warm_up() -> None:
+    """Compile every kernel, or load it from disk, so that no user's click has to."""
+    row = np.arange(160)
+    table = Table(
+        (
+            Column("few", "number", (row % 7 / 7).astype(np.float32)),
+            Column("many", "number", row / 7),
+            Column.from_codes("class", row // 30 % 2, ("no", "yes")),
+        )
+    )
+    for method in ("auto", "c45"):
+        settings = Settings("class", ("few", "many"), method=method, set_aside=0.25)
+        train(make_sample(table, settings), settings)
