@@ -16,7 +16,8 @@ class Settings(msgspec.Struct, frozen=True):
 
     `columns` are the inputs, named as they are after `steps`. `set_aside` is the stratified share
     of the rows that training never sees. `class_weight` is "balanced" or a weight by class label;
-    `costs[actual][predicted]` is what that mistake costs, 1 where it is not given.
+    `costs[actual][predicted]` is what that mistake costs, 1 where it is not given. `blank_markers`
+    are the cells that the user had read as blank; they are read so again when rows are scored.
     """
 
     target: str
@@ -31,3 +32,4 @@ class Settings(msgspec.Struct, frozen=True):
     class_weight: Literal["balanced"] | dict[str, float] | None = None
     costs: dict[str, dict[str, float]] | None = None
     set_aside: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
+    blank_markers: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""New rows -> a prediction, a confidence, a rule and a note for each."""

@@ -1,0 +1,50 @@
+"""The columns that new rows must bring, as they are before the tree's preparation steps."""
+
+from collections.abc import Iterable
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.tables.steps import DeriveFromDate, FilterRows
+from treeweb.engine.tables.values import spelling_key
+from treeweb.engine.trees.tree import ColumnInfo, Tree
+
+NAMES_SHOWN = 30
+
+
+def source_name(tree: Tree, name: str) -> str:
+    """The file's column behind one of the tree's: itself, or the date it was derived from."""
+    for step in tree.settings.steps:
+        if isinstance(step, DeriveFromDate) and step.name == name:
+            return step.column
+    return name
+
+
+def needed_inputs(tree: Tree) -> list[ColumnInfo]:
+    """What some split asks for, from the root down."""
+    splits = sorted((n for n in tree.nodes if n.split), key=lambda node: tree.depths[node.id])
+    return _sources(tree, (node.split.column for node in splits if node.split))
+
+
+def known_inputs(tree: Tree, unused: bool = False) -> list[ColumnInfo]:
+    """The needed inputs, the target and what filters read; with `unused`, the other inputs too."""
+    filtered = (s.condition.column for s in tree.settings.steps if isinstance(s, FilterRows))
+    inputs = tree.column_by_name if unused else tree.used_columns
+    return _sources(tree, (*inputs, tree.target, *filtered))
+
+
+def missing_columns(missing: list[str], present: Iterable[str]) -> InputError:
+    names = list(present)
+    keys = [spelling_key(name) for name in names]
+    if twice := [name for name in missing if keys.count(spelling_key(name)) > 1]:
+        return InputError("Several columns are called “%(name)s”. Keep one.", name=twice[0])
+    return InputError(
+        "The tree needs columns that are missing: %(missing)s. The columns found are: %(names)s.",
+        missing=", ".join(f"“{name}”" for name in missing),
+        names=", ".join(names[:NAMES_SHOWN]) + (", …" if len(names) > NAMES_SHOWN else ""),
+    )
+
+
+def _sources(tree: Tree, names: Iterable[str]) -> list[ColumnInfo]:
+    target = ColumnInfo(tree.target, "category", tree.classes)
+    known = {column.name: column for column in (target, *tree.columns, *tree.sources)}
+    wanted = dict.fromkeys(source_name(tree, name) for name in names)
+    return [known[name] for name in wanted if name in known]

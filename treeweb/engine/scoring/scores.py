@@ -1,0 +1,89 @@
+"""What a tree says about each row of a table. No row is ever dropped."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.extraction import rule_numbers, tree_rules
+from treeweb.engine.rules.rule import RuleSet
+from treeweb.engine.scoring.notes import Remark, note_column, way_remarks
+from treeweb.engine.tables.preparation import prepare
+from treeweb.engine.tables.steps import FilterRows, Step
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.prediction import leaf_positions
+from treeweb.engine.trees.tree import Tree
+
+CONFIDENCE_DECIMALS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """`table` is prepared, and `positions` are the rows' leaves as indexes into `tree.nodes`.
+
+    `outside` marks, by column, the rows that a filter would have kept out of training;
+    `unreadable` the cells that held something but count as blank.
+    """
+
+    tree: Tree
+    table: Table
+    positions: np.ndarray
+    outside: Mapping[str, np.ndarray]
+    unreadable: Mapping[str, np.ndarray]
+
+    @cached_property
+    def rules(self) -> RuleSet:
+        return tree_rules(self.tree)
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        """Indexes into the tree's classes."""
+        return np.array([node.label for node in self.tree.nodes], dtype=np.int16)[self.positions]
+
+    @cached_property
+    def rule_numbers(self) -> np.ndarray:
+        numbers = rule_numbers(self.tree)
+        return np.array([numbers.get(node.id, 0) for node in self.tree.nodes])[self.positions]
+
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        remarks = list(way_remarks(self.tree, self.table, self.positions, self.unreadable))
+        sentence = _("The tree learned only from rows with other values of “%(column)s”.")
+        for name, rows in self.outside.items():
+            remarks.append((sentence % {"column": name}, np.flatnonzero(rows)))
+        return [remark for remark in remarks if len(remark[1])]
+
+    def columns(self, notes: bool = True) -> list[Column]:
+        """The confidence is the rule's, so it agrees with the rule list and the exported code."""
+        confidence = np.array([0, *(rule.confidence for rule in self.rules.rules)])
+        results = [
+            Column.from_codes("prediction", self.predicted, self.tree.classes),
+            Column(
+                "confidence", "number", confidence.round(CONFIDENCE_DECIMALS)[self.rule_numbers]
+            ),
+            Column("rule", "number", self.rule_numbers.astype(float)),
+        ]
+        if notes:
+            results.append(note_column("note", self.remarks, len(self.positions)))
+        return results
+
+
+def score_table(
+    tree: Tree, table: Table, unreadable: Mapping[str, np.ndarray] | None = None
+) -> Scores:
+    """The table has the tree's needed inputs, under the tree's names, types and spellings."""
+    table, outside = prepare_every_row(table, tree.settings.steps)
+    return Scores(tree, table, leaf_positions(tree, table), outside, unreadable or {})
+
+
+def prepare_every_row(table: Table, steps: tuple[Step, ...]) -> tuple[Table, dict[str, np.ndarray]]:
+    """The table after the steps and, by column, the rows that its filters would have removed."""
+    outside: dict[str, np.ndarray] = {}
+    for step in steps:
+        if not isinstance(step, FilterRows):
+            table = prepare(table, [step], keep_rows=True)
+        elif (column := table.find(step.condition.column)) is not None:
+            outside[column.name] = ~step.condition.matches(column) | outside.get(column.name, False)
+    return table, outside

@@ -1,0 +1,75 @@
+"""What there is to say about a scored file as a whole."""
+
+import msgspec
+import numpy as np
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import Message, format_percent
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.wording import condition_text
+from treeweb.engine.scoring.files import FileScores
+from treeweb.engine.scoring.trial import try_on
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.tables.options import DecimalMark
+from treeweb.engine.trees.drift import Shift, find_shifts
+from treeweb.engine.trees.evaluation import Evaluation
+from treeweb.engine.trees.tree import Tree
+
+
+class Summary(msgspec.Struct, frozen=True, kw_only=True):
+    """`predicted` counts the rows by class. `shifts` is None where the tree cannot tell."""
+
+    classes: tuple[str, ...]
+    predicted: list[int]
+    noted: int
+    remarks: list[tuple[str, int]]
+    reading_notes: list[Message]
+    decimal: DecimalMark | None
+    shifts: list[Shift] | None
+    evaluation: Evaluation | None = None
+    evaluation_notes: list[Message] = []
+
+    @property
+    def rows(self) -> int:
+        return sum(self.predicted)
+
+
+def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summary, np.ndarray]:
+    """Also gives each row's class in the evaluation, or -1 where it was not counted."""
+    scores, tree = scored.scores, scored.scores.tree
+    noted, inside = np.zeros(len(scores.positions), bool), np.ones(len(scores.positions), bool)
+    for _sentence, rows in scores.remarks:
+        noted[rows] = True
+    for outside in scores.outside.values():
+        inside &= ~outside
+    try:
+        trial = try_on(scores, training)
+        notes = trial.notes if trial else []
+    except InputError as error:
+        trial, notes = None, [error.message]
+    remarks = [(sentence, len(rows)) for sentence, rows in scores.remarks]
+    summary = Summary(
+        classes=tree.classes,
+        predicted=np.bincount(scores.predicted, minlength=len(tree.classes)).tolist(),
+        noted=int(noted.sum()),
+        remarks=sorted(remarks, key=lambda remark: -remark[1]),
+        reading_notes=[note.message for note in scored.report.warnings],
+        decimal=scored.report.decimal if scored.report.format == "text" else None,
+        shifts=find_shifts(tree, scores.table, np.flatnonzero(inside)),
+        evaluation=trial.evaluation if trial else None,
+        evaluation_notes=notes,
+    )
+    return summary, trial.actual if trial else np.full(len(noted), -1, dtype=np.int16)
+
+
+def shift_sentence(tree: Tree, shift: Shift) -> str:
+    name = shift.condition.column
+    return _(
+        "“%(column)s” has shifted: %(condition)s for %(now)s of these rows, against %(before)s in "
+        "training."
+    ) % {
+        "column": name,
+        "condition": condition_text(shift.condition, tree.column_by_name[name]),
+        "now": format_percent(shift.now, 0),
+        "before": format_percent(shift.before, 0),
+    }

@@ -1,0 +1,137 @@
+"""How a tree did on scored rows that came with their true class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import Message, message
+from treeweb.engine.scoring.scores import Scores
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.tables.table import Column
+from treeweb.engine.trees.evaluation import (
+    Evaluation,
+    Source,
+    count_by_leaf,
+    evaluate,
+    wilson_interval,
+)
+
+MOST_NEW_CLASSES = 50
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`actual` indexes the evaluation's classes, with -1 for a row that was not counted."""
+
+    evaluation: Evaluation
+    actual: np.ndarray
+    notes: list[Message]
+
+
+def try_on(scores: Scores, training: Sample | None = None) -> Trial | None:
+    """None when no row has the target. Given the training sample, its rows are kept out."""
+    tree = scores.tree
+    target = scores.table.find(tree.target)
+    if target is None or target.blanks == len(target):
+        return None
+    actual, others = _classes(target.as_category(), tree.classes)
+    notes = []
+    if target.blanks:
+        notes.append(
+            message("Rows with a blank target are not counted: %(rows)s.", rows=target.blanks)
+        )
+    if scores.outside:
+        outside = np.any(list(scores.outside.values()), axis=0) & (actual >= 0)
+        actual[outside] = -1
+        if outside.any():
+            notes.append(
+                message(
+                    "Rows outside the tree's filter are not counted: %(rows)s.",
+                    rows=int(outside.sum()),
+                )
+            )
+    if not (actual >= 0).any():
+        return None
+
+    source: Source = "file"
+    repeated = _repeated(scores, training, actual >= 0) if training else None
+    if repeated is not None and (actual[~repeated] >= 0).any():
+        actual[repeated] = -1
+        notes.append(
+            message(
+                "Rows that repeat a training row are not counted: %(rows)s.",
+                rows=int(repeated.sum()),
+            )
+        )
+    elif repeated is not None:
+        source = "training"
+    counted = actual >= 0
+    classes = len(tree.classes) + len(others)
+    tested = count_by_leaf(tree, scores.positions[counted], actual[counted], classes)
+    if source == "training" or _is_training_table(scores, tested):
+        source = "training"
+        notes.append(message("This file holds the rows that the tree learned from."))
+    if others:
+        notes.append(
+            message(
+                "The tree does not know these classes, so their rows count as wrong: %(names)s.",
+                names=", ".join(others),
+            )
+        )
+    return Trial(evaluate(tree, source, tested, others), actual, notes)
+
+
+def _classes(target: Column, known: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
+    present = [target.labels[code] for code in np.unique(target.data[target.data >= 0])]
+    place = {label: i for i, label in enumerate(known)}
+    others = [label for label in present if label not in place]
+    if len(others) > MOST_NEW_CLASSES or len(others) == len(present):
+        raise InputError(
+            "The values of “%(name)s” in this file, such as “%(value)s”, are not the tree's "
+            "classes, so the predictions cannot be checked.",
+            name=target.name,
+            value=others[0],
+        )
+    place |= {label: len(known) + i for i, label in enumerate(others)}
+    codes = np.array([*(place.get(label, -1) for label in target.labels), -1], dtype=np.int16)
+    return codes[target.data], others
+
+
+def _is_training_table(scores: Scores, tested: np.ndarray) -> bool:
+    """Without the training rows, the same count in every leaf still gives their table away."""
+    leaves = scores.tree.leaves
+    learned = np.array([leaf.counts for leaf in leaves])
+    aside = np.array([leaf.aside or (0,) * learned.shape[1] for leaf in leaves])
+    return np.array_equal(tested, learned) or np.array_equal(tested, learned + aside)
+
+
+def _repeated(scores: Scores, training: Sample, counted: np.ndarray) -> np.ndarray | None:
+    """The rows that equal a training row, if there are more than fresh rows would have.
+
+    Fresh rows repeat a training row about as often as training rows repeat each other.
+    """
+    names = [name for name in (*training.columns, training.target) if name in scores.table.names]
+    old = np.zeros(len(training.train_rows), dtype=np.uint64)
+    new = np.zeros(len(counted), dtype=np.uint64)
+    for name in names:
+        column = training.table[name].take(training.train_rows)
+        old = _mix(old, column, column.labels)
+        new = _mix(new, scores.table[name], column.labels)
+    kinds, sizes = np.unique(old, return_counts=True)
+    repeated = (kinds[np.searchsorted(kinds, new).clip(max=len(kinds) - 1)] == new) & counted
+    usual = wilson_interval(sizes[sizes > 1].sum(), len(old))[1] if sizes.max() > 1 else 0
+    return repeated if wilson_interval(repeated.sum(), counted.sum())[0] > usual else None
+
+
+def _mix(hashes: np.ndarray, column: Column, labels: tuple[str, ...]) -> np.ndarray:
+    if labels or column.kind == "category":
+        column = column.as_category()
+        place = {label: i for i, label in enumerate(labels)}
+        cells = np.array([*(place.get(label, -2) for label in column.labels), -1.0])[column.data]
+    else:
+        cells = np.where(column.is_blank(), np.inf, column.data).astype(np.float64) + 0.0
+    bits = cells.view(np.uint64)
+    hashes = (hashes ^ bits ^ (bits >> np.uint64(32))) * _MIXER
+    return hashes ^ (hashes >> np.uint64(29))
