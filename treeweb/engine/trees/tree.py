@@ -76,6 +76,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
 
     `columns` are the inputs after the preparation steps, and `sources` the columns that the steps
     read, as they were before them. `left_out` gives the reason for each column not used.
+    `doubts` gives the advice against each column that is used all the same.
     `hand_edited` says that training with `settings` would not give these splits and classes.
     """
 
@@ -85,6 +86,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     columns: tuple[ColumnInfo, ...]
     sources: tuple[ColumnInfo, ...] = ()
     left_out: dict[str, Message] = {}
+    doubts: dict[str, Message] = {}
     blank_targets: int = 0
     size_curve: tuple[SizePoint, ...] = ()
     hand_edited: bool = False

@@ -1,0 +1,165 @@
+"""The edits of one node."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.split import CutSplit, Split
+from treeweb.engine.trees.editing.splits import check_split, without_empty_branches
+from treeweb.engine.trees.editing.structure import (
+    aside_rows,
+    counted,
+    fresh_ids,
+    partition,
+    refuse_if_locked,
+    reshaped,
+    training_rows,
+    with_nodes,
+    with_own_label,
+)
+from treeweb.engine.trees.tree import Node, Tree
+
+MAX_NAME = 80
+MAX_NOTE = 2_000
+
+LockScope = Literal["node", "subtree"]
+
+
+def refuse_empty_branch(counts: np.ndarray) -> None:
+    """`counts` are (branches, classes)."""
+    empty = np.flatnonzero(counts.sum(axis=1) == 0)
+    if len(empty):
+        raise InputError(
+            "Branch %(number)s would have no rows. Every branch needs at least one.",
+            number=int(empty[0]) + 1,
+        )
+
+
+def split_node(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree:
+    """Give the node this split and a leaf for each branch, in place of whatever was below it."""
+    check_split(tree, split)
+    refuse_if_locked(tree.subtree(node_id))
+    counts = sample.branch_counts(split, training_rows(tree, sample, node_id))
+    refuse_empty_branch(counts)
+    aside = sample.branch_counts(split, aside_rows(tree, sample, node_id))
+    node = with_own_label(tree, tree.by_id[node_id])
+    leaves = [
+        counted(tree, Node(new_id, (), 0), own, others, node.label)
+        for own, others, new_id in zip(counts, aside, fresh_ids(tree), strict=False)
+    ]
+    children = tuple(leaf.id for leaf in leaves)
+    return reshaped(tree, [replace(node, split=split, children=children), *leaves])
+
+
+def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree:
+    """Give the node this split, keep what is below it, and send the rows down again.
+
+    A lower branch that loses all its rows is removed, and so is a split left with one branch.
+    """
+    node = tree.by_id[node_id]
+    if node.split is None:
+        return split_node(tree, sample, node_id, split)
+    check_split(tree, split)
+    refuse_if_locked([node])
+    rows = training_rows(tree, sample, node_id)
+    refuse_empty_branch(sample.branch_counts(split, rows))
+    ids = fresh_ids(tree)
+    heirs = _heirs(sample, node.split, split, rows)
+    children = tuple(next(ids) if old is None else node.children[old] for old in heirs)
+    nodes = {child: Node(child, (), 0) for child in children} | tree.by_id
+    nodes[node_id] = replace(node, split=split, children=children)
+    changed = reshaped(tree, _sent_down(tree, sample, nodes, node_id, rows))
+    # A locked node may get other rows, but it keeps its place and its split.
+    refuse_if_locked(
+        old
+        for old in tree.subtree(node_id)
+        if old.id not in changed.by_id or changed.by_id[old.id].split != old.split
+    )
+    return changed
+
+
+def _heirs(sample: Sample, old: Split, new: Split, rows: np.ndarray) -> list[int | None]:
+    """For each new branch the old one whose subtree it keeps: the one it shares most rows with."""
+    alike = isinstance(old, CutSplit) and isinstance(new, CutSplit) and old.column == new.column
+    if alike and old.branch_count == new.branch_count:
+        return list(range(new.branch_count))
+    shared = np.array(
+        [sample.branch_counts(old, part).sum(axis=1) for part in partition(sample, new, rows)]
+    )
+    heirs: list[int | None] = [None] * new.branch_count
+    while shared.any():
+        branch, source = np.unravel_index(shared.argmax(), shared.shape)
+        heirs[branch] = int(source)
+        shared[branch, :] = shared[:, source] = 0
+    return heirs
+
+
+def _sent_down(
+    tree: Tree, sample: Sample, nodes: dict[int, Node], top: int, rows: np.ndarray
+) -> list[Node]:
+    """The nodes from `top` down, counted anew."""
+    done: dict[int, Node] = {}
+    pending = [(top, top, rows, aside_rows(tree, sample, top))]
+    while pending:
+        node_id, parent_id, own, aside = pending.pop()
+        node = nodes[node_id]
+        if node_id != top:
+            counts = sample.class_counts(own), sample.class_counts(aside)
+            node = counted(tree, node, *counts, done[parent_id].label)
+        if node.split is None:
+            done[node_id] = node
+            continue
+        split, children = node.split, node.children
+        parts = partition(sample, split, own)
+        if any(nodes[c].rows and not len(p) for c, p in zip(children, parts, strict=True)):
+            split, kept = without_empty_branches(split, [len(part) for part in parts])
+            children, parts = tuple(children[i] for i in kept), [parts[i] for i in kept]
+        if len(children) == 1:
+            parent = done[parent_id]
+            siblings = tuple(children[0] if c == node_id else c for c in parent.children)
+            done[parent_id] = replace(parent, children=siblings)
+            pending.append((children[0], parent_id, own, aside))
+            continue
+        done[node_id] = replace(node, split=split, children=children)
+        below = zip(children, parts, partition(sample, split, aside), strict=True)
+        pending.extend((child, node_id, part, others) for child, part, others in below)
+    return list(done.values())
+
+
+def prune(tree: Tree, node_id: int) -> Tree:
+    """Make the node a leaf."""
+    node = tree.by_id[node_id]
+    if node.split is None:
+        raise InputError("This node is already a leaf.")
+    refuse_if_locked(tree.subtree(node_id))
+    return reshaped(tree, [with_own_label(tree, replace(node, split=None, children=()))])
+
+
+def set_label(tree: Tree, node_id: int, label: int | None) -> Tree:
+    """Choose what a leaf predicts; None leaves it to the leaf's rows again."""
+    node = tree.by_id[node_id]
+    if node.split is not None:
+        raise InputError("Only a leaf predicts a class. Prune this node first.")
+    if label is None:
+        return reshaped(tree, [with_own_label(tree, node)])
+    if not 0 <= label < len(tree.classes):
+        raise InputError("Choose one of the tree's classes.")
+    return reshaped(tree, [replace(node, label=label, label_fixed=True)])
+
+
+def set_lock(tree: Tree, node_id: int, locked: bool, scope: LockScope = "subtree") -> Tree:
+    """A locked split stays as it is and a locked leaf stays a leaf, whatever is grown or pruned."""
+    nodes = tree.subtree(node_id) if scope == "subtree" else [tree.by_id[node_id]]
+    return with_nodes(tree, [replace(node, locked=locked) for node in nodes])
+
+
+def describe(tree: Tree, node_id: int, name: str, note: str) -> Tree:
+    name, note = " ".join(name.split()), note.replace("\r\n", "\n").strip()
+    if len(name) > MAX_NAME:
+        raise InputError("A name has at most %(limit)s characters.", limit=MAX_NAME)
+    if len(note) > MAX_NOTE:
+        raise InputError("A note has at most %(limit)s characters.", limit=MAX_NOTE)
+    return with_nodes(tree, [replace(tree.by_id[node_id], name=name, note=note)])

@@ -1,0 +1,71 @@
+"""What every edit needs: a node's rows, new leaves, and putting changed nodes into a tree."""
+
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+import numpy as np
+from msgspec.structs import replace
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.split import Split
+from treeweb.engine.trees.prediction import rows_at
+from treeweb.engine.trees.training import leaf_label
+from treeweb.engine.trees.tree import Node, Tree
+
+
+def training_rows(tree: Tree, sample: Sample, node_id: int) -> np.ndarray:
+    return rows_at(tree, node_id, sample.table, sample.train_rows)
+
+
+def aside_rows(tree: Tree, sample: Sample, node_id: int) -> np.ndarray:
+    return rows_at(tree, node_id, sample.table, sample.aside_rows)
+
+
+def partition(sample: Sample, split: Split, rows: np.ndarray) -> list[np.ndarray]:
+    """The rows of each branch."""
+    branches = split.branches(sample.table[split.column].take(rows))
+    ends = np.bincount(branches, minlength=split.branch_count).cumsum()
+    compact = branches.astype(np.min_scalar_type(split.branch_count))
+    return np.split(rows[np.argsort(compact, kind="stable")], ends[:-1])
+
+
+def fresh_ids(tree: Tree) -> Iterator[int]:
+    return count(max(tree.by_id) + 1)
+
+
+def counted(tree: Tree, node: Node, counts: np.ndarray, aside: np.ndarray, above: int) -> Node:
+    """The node with these class counts, and the class they give it unless the user chose one."""
+    own = tuple(counts.tolist())
+    return replace(
+        node,
+        counts=own,
+        aside=tuple(aside.tolist()) if tree.root.aside else (),
+        label=node.label if node.label_fixed else leaf_label(tree, own, above),
+    )
+
+
+def with_own_label(tree: Tree, node: Node) -> Node:
+    """The node with the class that its rows give it."""
+    above = tree.parents[node.id][0].label if node.id in tree.parents else 0
+    return replace(node, label=leaf_label(tree, node.counts, above), label_fixed=False)
+
+
+def with_nodes(tree: Tree, changed: Iterable[Node]) -> Tree:
+    """Put nodes in by their ids, and drop those that the root no longer leads to."""
+    by_id = tree.by_id | {node.id: node for node in changed}
+    nodes, pending = [], [tree.root.id]
+    while pending:
+        nodes.append(by_id[pending.pop()])
+        pending.extend(reversed(nodes[-1].children))
+    return replace(tree, nodes=tuple(nodes))
+
+
+def reshaped(tree: Tree, changed: Iterable[Node]) -> Tree:
+    """`with_nodes` for changes to what the tree predicts, which outdate its tuning."""
+    return replace(with_nodes(tree, changed), hand_edited=True, size_curve=())
+
+
+def refuse_if_locked(nodes: Iterable[Node]) -> None:
+    if any(node.locked for node in nodes):
+        raise InputError("This would change a locked part of the tree. Unlock it first.")
