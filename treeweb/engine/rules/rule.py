@@ -1,6 +1,5 @@
 """A rule, its figures, and the set of rules that is shown or exported."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -9,10 +8,10 @@ import msgspec
 
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.trees.evaluation import wilson_interval
 from treeweb.engine.trees.tree import Tree
 
 RuleSetKind = Literal["tree", "short"]
-_Z_95 = 1.959963984540054
 
 
 class Rule(msgspec.Struct, frozen=True, gc=False):
@@ -56,8 +55,7 @@ def figures(counts: tuple[int, ...], label: int, whole: tuple[int, ...]) -> Figu
     if not rows:
         return Figures(0, 0.0)
     total, confidence = sum(whole), counts[label] / rows
-    spread = _Z_95 * math.sqrt(confidence * (1 - confidence) / rows + (_Z_95 / rows) ** 2 / 4)
-    lower_bound = max((confidence + _Z_95**2 / rows / 2 - spread) / (1 + _Z_95**2 / rows), 0.0)
+    lower_bound = wilson_interval(counts[label], rows)[0]
     lift = confidence * total / whole[label] if whole[label] else None
     return Figures(rows, rows / total, confidence, lower_bound, lift)
 

@@ -62,7 +62,7 @@ class Legend(_Part, frozen=True):
 
 
 class Grid(_Part, frozen=True):
-    """A table whose header repeats on each page.
+    """A table whose header, if it has one, repeats on each page.
 
     `align` has an "l" or "r" for each column. A width above 0 is in points, one below 0 is a share
     of the space that is left, and 0 fits the cells. With no widths, "l" columns share the space.

@@ -39,16 +39,19 @@
   })
 }
 
+#let heading-cell(name) = table.cell(fill: tint, text(size: 8.5pt, weight: 600, name))
+
 #let data-table(part) = {
   let sides = part.align.clusters()
   let widths = if part.widths != () { part.widths } else { sides.map(side => if side == "l" { -1 } else { 0 }) }
   set text(size: 9pt)
+  set table.cell(breakable: false)
   table(
     columns: widths.map(width => if width > 0 { width * 1pt } else if width < 0 { -width * 1fr } else { auto }),
     align: sides.map(side => if side == "l" { left } else { right }),
     inset: (x: 4pt, y: 4.5pt),
     stroke: (x: none, y: 0.4pt + rule),
-    table.header(..part.header.map(name => table.cell(fill: tint, text(size: 8.5pt, weight: 600, name)))),
+    ..if part.header != () { (table.header(..part.header.map(heading-cell)),) },
     ..part.rows.flatten().map(value => if type(value) == str { value } else { cell(value) }),
   )
 }

@@ -1,7 +1,4 @@
-"""Columns of cells as Arrow text, a block of rows at a time.
-
-Arrays are built from buffers: handing Arrow a Python list or string imports pandas.
-"""
+"""Columns of cells as Arrow text, a block of rows at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treeweb.engine.progress import Progress
+from treeweb.engine.tables import arrays
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.threads import available_threads, parallel_map
 
@@ -46,10 +44,8 @@ def column_list(columns: Columns) -> Sequence[Column | TextColumn]:
 
 
 def text_array(texts: Sequence[str]) -> pa.Array:
-    encoded = [text.encode() for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
+    """With 64-bit offsets, as a block of long cells can pass 2 GiB."""
+    return arrays.text_array(texts).cast(pa.large_string())
 
 
 @cache
@@ -62,25 +58,19 @@ def joined(*parts: pa.Array | str, separator: str = "") -> pa.Array:
     return pc.binary_join_element_wise(*arguments, constant(separator))
 
 
-def number_array(values: np.ndarray, blank: np.ndarray | None = None) -> pa.Array:
-    valid = None if blank is None else pa.py_buffer(np.packbits(~blank, bitorder="little"))
-    buffers = [valid, pa.py_buffer(np.ascontiguousarray(values))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
-
-
 def number_texts(values: np.ndarray) -> pa.Array:
     """The shortest text of each number, whole ones written out; null for NaN."""
     blank = np.isnan(values)
     whole = (np.abs(values) <= _EXACT_INTEGERS) & (values == np.rint(values))
-    integers = number_array(np.where(whole, values, 0).astype(np.int64), ~whole)
-    fractions = number_array(values, whole | blank)
+    integers = arrays.to_arrow(np.where(whole, values, 0).astype(np.int64), ~whole)
+    fractions = arrays.to_arrow(values, whole | blank)
     return pc.coalesce(integers.cast(pa.large_string()), fractions.cast(pa.large_string()))
 
 
 def by_label(column: Column, dress: Callable[[pa.Array], pa.Array]) -> Renderer:
     """Dress each label once, not each cell."""
     labels = dress(text_array(["", *column.labels]))
-    return lambda start, stop: labels.take(number_array(column.data[start:stop] + np.int64(1)))
+    return lambda start, stop: labels.take(arrays.to_arrow(column.data[start:stop] + np.int64(1)))
 
 
 def line_blocks(

@@ -1,0 +1,143 @@
+"""Rules as a PMML 4.4 tree model, in which the first child that matches is taken."""
+
+from collections.abc import Collection, Sequence
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from treeweb.engine.exports.code.inputs import Input, inputs_of
+from treeweb.engine.exports.code.outline import Test, outline
+from treeweb.engine.exports.code.pmml_fields import derived_field, helper_fields, tag
+from treeweb.engine.rules.rule import RuleSet
+from treeweb.engine.rules.summary import export_notes
+from treeweb.engine.tables.conditions import Condition, Value
+from treeweb.engine.tables.values import number_text
+
+# XML parsers refuse documents that nest much deeper.
+DEEPEST = 60
+_NAMESPACES = {
+    "xmlns": "http://www.dmg.org/PMML-4_4",
+    "xmlns:data": "http://jpmml.org/jpmml-model/InlineTable",
+}
+_NO_NUMBER = ("", " ", "?", "-", "NA", "N/A", "n/a", "NaN", "#N/A", "NULL", "null", "None")
+
+
+def pmml_bytes(rule_set: RuleSet) -> bytes:
+    tree, inputs = rule_set.tree, inputs_of(rule_set)
+    sources = {column.source: column for column in inputs}
+    target = _unused(tree.target, sources)
+    names = {c.name: _field_name(c, [*sources, target]) for c in inputs}
+    unseen = _unused("unseen", {label for column in inputs for label in column.labels})
+    derived = [field for column in sources.values() for field in helper_fields(column)]
+    derived += [
+        derived_field(c, names[c.name], unseen) for c in inputs if names[c.name] != c.source
+    ]
+
+    classes = (tag("Value", value=label) for label in tree.classes)
+    fields = [tag("DataField", *classes, name=target, optype="categorical", dataType="string")]
+    fields += map(_data_field, sources.values())
+    used = [tag("MiningField", name=target, usageType="target")]
+    used += (tag("MiningField", name=name) for name in sources)
+    outputs = [
+        tag(
+            "OutputField",
+            name=_unused(name, [*sources, target]),
+            feature=feature,
+            dataType="string",
+        )
+        for name, feature in (("prediction", "predictedValue"), ("rule", "entityId"))
+    ]
+    tests = outline(rule_set, DEEPEST, flat_up_to=0) or [Test(())]
+    model = tag(
+        "TreeModel",
+        tag("MiningSchema", *used),
+        tag("Output", *outputs),
+        *([tag("LocalTransformations", *derived)] if derived else []),
+        _node(rule_set, Test((), inner=tests), names),
+        functionName="classification",
+        splitCharacteristic="multiSplit",
+        missingValueStrategy="none",
+        noTrueChildStrategy="returnNullPrediction",
+    )
+    notes = (tag("Annotation", text=note) for note in export_notes(rule_set, ways=False))
+    header = tag("Header", tag("Application", name="TreeWeb"), *notes)
+    dictionary = tag("DataDictionary", *fields, numberOfFields=len(fields))
+    document = tag("PMML", header, dictionary, model, version="4.4", **_NAMESPACES)
+    ElementTree.indent(document, " ")
+    return ElementTree.tostring(document, encoding="UTF-8", xml_declaration=True) + b"\n"
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name = f"({name})"
+    return name
+
+
+def _field_name(column: Input, taken: Collection[str]) -> str:
+    if column.making == "as is" and column.kind == "number":
+        return column.source
+    return _unused(f"prepared({column.name})", taken)
+
+
+def _data_field(column: Input) -> Element:
+    if column.kind != "number":
+        return tag("DataField", name=column.source, optype="categorical", dataType="string")
+    blanks = (tag("Value", value=text, property="missing") for text in _NO_NUMBER)
+    return tag("DataField", *blanks, name=column.source, optype="continuous", dataType="double")
+
+
+def _node(rule_set: RuleSet, test: Test, names: dict[str, str]) -> Element:
+    passes = _compound("and", [_predicate(c, names[c.column]) for c in test.conditions])
+    rule = test.rule
+    if rule is None:
+        # A node none of whose children matches gives no prediction.
+        inner = [_node(rule_set, child, names) for child in test.inner]
+        return tag("Node", passes, *(inner or [tag("Node", tag("False"))]))
+    classes = rule_set.tree.classes
+    mix = [
+        tag("ScoreDistribution", value=label, recordCount=count)
+        for label, count in zip(classes, rule.counts, strict=True)
+        if rule.rows
+    ]
+    score = classes[rule.label]
+    return tag("Node", passes, *mix, id=rule.number, score=score, recordCount=rule.rows)
+
+
+def _compound(operator: str, parts: Sequence[Element]) -> Element:
+    if len(parts) > 1:
+        return tag("CompoundPredicate", *parts, booleanOperator=operator)
+    return parts[0] if parts else tag("True" if operator == "and" else "False")
+
+
+def _predicate(condition: Condition, field: str) -> Element:
+    parts = [
+        _simple(field, operator, bound)
+        for operator, bound in (("greaterOrEqual", condition.low), ("lessThan", condition.high))
+        if bound is not None
+    ]
+    if condition.values is not None:
+        parts.append(_among(field, condition.values, inside=True))
+    elif condition.excluded:
+        parts.append(_among(field, condition.excluded, inside=False))
+    filled = _compound(
+        "and", parts or [tag("SimplePredicate", field=field, operator="isNotMissing")]
+    )
+    if not condition.blank:
+        return filled
+    blank = tag("SimplePredicate", field=field, operator="isMissing")
+    return blank if condition.values == () else _compound("or", [blank, filled])
+
+
+def _simple(field: str, operator: str, value: Value) -> Element:
+    text = value if isinstance(value, str) else number_text(value)
+    return tag("SimplePredicate", field=field, operator=operator, value=text)
+
+
+def _among(field: str, values: Sequence[Value], inside: bool) -> Element:
+    # Evaluators disagree on quotation marks and backslashes in an array, so those go one by one.
+    plain = [v for v in values if isinstance(v, str) and v.isprintable() and not {*v} & {*'"\\'}]
+    if len(values) < 2 or len(plain) < len(values):
+        operator, joint = ("equal", "or") if inside else ("notEqual", "and")
+        return _compound(joint, [_simple(field, operator, value) for value in values])
+    array = tag("Array", text=" ".join(f'"{value}"' for value in plain), type="string")
+    operator = "isIn" if inside else "isNotIn"
+    return tag("SimpleSetPredicate", array, field=field, booleanOperator=operator)

@@ -1,0 +1,190 @@
+"""Rules as one SELECT that adds a column `prediction` to a table."""
+
+import string
+from collections.abc import Iterator, Sequence
+
+from treeweb.engine.exports.code.dialects import DIALECTS, Dialect, DialectName
+from treeweb.engine.exports.code.inputs import Input, exact_labels, inputs_of, spellings
+from treeweb.engine.exports.code.outline import Test, outline
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.rule import RuleSet
+from treeweb.engine.rules.summary import export_notes, rule_remark
+from treeweb.engine.rules.wording import one_line
+from treeweb.engine.tables.conditions import Condition, Value
+from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.values import number_text
+
+# SQL Server allows ten levels of CASE.
+DEEPEST = 7
+FLAT_UP_TO = 24
+# No label is empty, so the empty string can stand for a value that the tree has not seen.
+_UNSEEN = "''"
+_LOWER_ASCII = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+
+
+def sql_text(rule_set: RuleSet, dialect: DialectName = "sqlite", table: str = "data") -> str:
+    """`table` may be `schema.table`. There is no semicolon, so the query can be a subquery."""
+    writer = _Writer(rule_set, DIALECTS[dialect])
+    notes = [
+        _("Predicts “%(target)s”. Written by TreeWeb for %(database)s.")
+        % {"target": rule_set.tree.target, "database": DIALECTS[dialect].title},
+        *export_notes(rule_set, ways=False),
+        _("NULL and empty text are blanks. A value that the tree has not seen is written ''."),
+        _("Text in a number or date column must be plain, such as 1234.5 or 2025-12-31."),
+    ]
+    source = (
+        "data" if table == "data" else ".".join(map(writer.sql.name, table.split("."))) + " data"
+    )
+    lines = [
+        "SELECT",
+        *(f"  -- {one_line(note)}" for note in notes),
+        "  data.*,",
+        *_indented(list(writer.prediction())),
+        f"FROM {source}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _indented(lines: Sequence[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+class _Writer:
+    def __init__(self, rule_set: RuleSet, dialect: Dialect) -> None:
+        self.rule_set = rule_set
+        self.sql = dialect
+        self.inputs = {column.name: column for column in inputs_of(rule_set)}
+        self.aliases = _aliases(list(self.inputs))
+        self._written: dict[Condition, str] = {}
+
+    def prediction(self) -> Iterator[str]:
+        tests = outline(self.rule_set, DEEPEST, FLAT_UP_TO)
+        if not self.inputs or not tests:
+            yield f"{self._result(tests[0]) if tests else 'NULL'} AS prediction"
+            return
+        selected = [
+            self._named(self._input(column), self.aliases[name])
+            for name, column in self.inputs.items()
+        ]
+        cases = self._cases(tests)
+        if checks := self._checks():
+            unreadable = ["CASE", *_indented([f"WHEN {c} THEN 1" for c in checks]), "END"]
+            selected.append(self._named(unreadable, "unreadable"))
+            cases.insert(0, "WHEN unreadable = 1 THEN NULL")
+        selected[-1][-1] = selected[-1][-1].removesuffix(",")
+        yield "("
+        yield from _indented(["SELECT CASE", *_indented(cases), "END", "FROM (SELECT"])
+        yield from _indented(_indented([line for lines in selected for line in lines]))
+        yield f" {self.sql.once} ) inputs"
+        yield ") AS prediction"
+
+    def _named(self, lines: list[str], alias: str) -> list[str]:
+        return [*lines[:-1], f"{lines[-1]} AS {self.sql.name(alias)},"]
+
+    def _cases(self, tests: Sequence[Test]) -> list[str]:
+        lines = []
+        for test in tests:
+            passes = " AND ".join(map(self._condition, test.conditions)) or "1 = 1"
+            if test.inner:
+                lines += [f"WHEN {passes} THEN CASE", *_indented(self._cases(test.inner)), "END"]
+                continue
+            rest = lines and test is tests[-1] and not test.conditions
+            start = "ELSE" if rest else f"WHEN {passes} THEN"
+            remark = f" -- {rule_remark(test.rule)}" if test.rule else ""
+            lines.append(f"{start} {self._result(test)}{remark}")
+        return lines
+
+    def _result(self, test: Test) -> str:
+        return self.sql.string(self.rule_set.tree.classes[test.rule.label]) if test.rule else "NULL"
+
+    def _condition(self, condition: Condition) -> str:
+        if condition in self._written:
+            return self._written[condition]
+        name = self.sql.name(self.aliases[condition.column])
+        kind = self.inputs[condition.column].kind
+        parts = [
+            f"{name} {sign} {self._value(bound, kind)}"
+            for sign, bound in ((">=", condition.low), ("<", condition.high))
+            if bound is not None
+        ]
+        for values, one, many in (
+            (condition.values, "=", "IN"),
+            (condition.excluded, "<>", "NOT IN"),
+        ):
+            if values:
+                listed = ", ".join(self._value(value, kind) for value in values)
+                parts.append(
+                    f"{name} {many} ({listed})" if values[1:] else f"{name} {one} {listed}"
+                )
+        text = " AND ".join(parts) or f"{name} IS NOT NULL"
+        if condition.values == ():
+            text = f"{name} IS NULL" if condition.blank else "1 = 0"
+        elif condition.blank:
+            text = f"({text} OR {name} IS NULL)"
+        self._written[condition] = text
+        return text
+
+    def _value(self, value: Value, kind: Kind) -> str:
+        if isinstance(value, str):
+            return self.sql.string(value)
+        return self.sql.moment(value) if kind == "date" else number_text(value)
+
+    def _source(self, column: Input) -> str:
+        return f"data.{self.sql.name(column.source)}"
+
+    def _checks(self) -> list[str]:
+        bad = {"number": self.sql.bad_number, "date": self.sql.bad_date}
+        checks = (bad.get(c.kind, "").format(self._source(c)) for c in self.inputs.values())
+        return [check for check in dict.fromkeys(checks) if check]
+
+    def _input(self, column: Input) -> list[str]:
+        if column.kind == "category":
+            return self._exactly(self._label(column))
+        value = (self.sql.date if column.kind == "date" else self.sql.number).format(
+            self._source(column)
+        )
+        if column.making == "as is":
+            return [value]
+        labels = [self.sql.string(label) for label in column.labels]
+        if column.making in ("month", "weekday"):
+            part = getattr(self.sql, column.making).format(value)
+            cases = [f"WHEN {i} THEN {label}" for i, label in enumerate(labels)]
+            return self._exactly([f"CASE {part}", *_indented(cases), "END"])
+        sign, rest = ("<", labels[-1]) if column.making == "bands" else ("=", _UNSEEN)
+        cases = [
+            f"WHEN {value} {sign} {self._value(key, column.kind)} THEN {label}"
+            for key, label in zip(column.keys, labels, strict=False)
+        ]
+        cases.append(f"WHEN {value} IS NOT NULL THEN {rest}")
+        return self._exactly(["CASE", *_indented(cases), "END"])
+
+    def _label(self, column: Input) -> list[str]:
+        """SQLite lowers only ASCII letters, so the usual spellings of the others are listed."""
+        spaced = self.sql.spaced(f"COALESCE({self.sql.text.format(self._source(column))}, '')")
+        known = spellings(column, str.lower, lambda text: text.translate(_LOWER_ASCII))
+        cases = ["WHEN '' THEN NULL", *self._look_up(known), f"ELSE {_UNSEEN}"]
+        lines = [f"CASE {self.sql.exact.format(f'LOWER({spaced})')}", *_indented(cases), "END"]
+        if exact := exact_labels(column):
+            raw = self.sql.exact.format(self.sql.text.format(self._source(column)))
+            cases = [*self._look_up(exact), f"ELSE {lines[0]}", *lines[1:]]
+            lines = [f"CASE {raw}", *_indented(cases), "END"]
+        return lines
+
+    def _look_up(self, labels: dict[str, str]) -> list[str]:
+        text = self.sql.string
+        return [f"WHEN {text(key)} THEN {text(label)}" for key, label in labels.items()]
+
+    def _exactly(self, lines: list[str]) -> list[str]:
+        return [*lines[:-1], self.sql.exact.format(lines[-1])]
+
+
+def _aliases(names: Sequence[str]) -> dict[str, str]:
+    """Short names that differ even to a database that ignores case and cuts long names."""
+    aliases, taken = {}, {"unreadable"}
+    for number, name in enumerate(names, 1):
+        alias = one_line(name).encode()[:48].decode(errors="ignore").strip()
+        while not alias or alias.casefold() in taken:
+            alias = f"{number} {alias}".strip()
+        taken.add(alias.casefold())
+        aliases[name] = alias
+    return aliases

@@ -1,0 +1,1 @@
+"""The PDF report on a tree and its rules."""

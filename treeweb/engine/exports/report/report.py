@@ -1,0 +1,114 @@
+"""The report as a whole, and its summary."""
+
+from datetime import date
+
+from treeweb.engine.exports.palette import class_colour
+from treeweb.engine.exports.pdf.blocks import (
+    Block,
+    Bullets,
+    Heading,
+    KeyFigures,
+    Legend,
+    Paragraph,
+    Swatch,
+    Together,
+)
+from treeweb.engine.exports.pdf.render import Paper, render_pdf
+from treeweb.engine.exports.report.data import data_blocks
+from treeweb.engine.exports.report.quality import quality_blocks
+from treeweb.engine.exports.report.rule_table import rule_blocks
+from treeweb.engine.exports.report.tree_parts import tree_blocks
+from treeweb.engine.i18n import format_number, format_percent, ngettext
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.rules.extraction import rule_numbers
+from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.rules.summary import comparison_sentence, evidence, partial_sentence
+from treeweb.engine.trees import quality_wording
+from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation
+
+MOST_RULES = 5_000
+MAIN_RULES = 4
+
+
+def report_pdf(
+    rule_set: RuleSet,
+    title: str = "",
+    data_name: str = "",
+    evaluation: Evaluation | None = None,
+    paper: Paper = "a4",
+    progress: Progress = no_progress,
+) -> bytes:
+    """Past MOST_RULES, the report lists those with most rows and says that it is partial."""
+    tree = rule_set.tree
+    evaluation = evaluation or stored_evaluation(tree)
+    if len(rule_set.shown) > MOST_RULES:
+        kept = {r.number for r in sorted(rule_set.shown, key=lambda r: -r.rows)[:MOST_RULES]}
+        rule_set = rule_set.showing(tuple(r for r in rule_set.shown if r.number in kept))
+    pictures = _pictures(rule_set, paper, stage(progress, 0, 0.5))
+    rest = [*rule_blocks(rule_set), *quality_blocks(tree, evaluation), *data_blocks(tree)]
+    progress(0.6)
+    # A small tree follows the summary; the many parts of a large one would bury the rules.
+    blocks = _summary(rule_set, evaluation) + (rest + pictures if pictures[1:] else pictures + rest)
+    subtitle = " · ".join(filter(None, (data_name, date.today().isoformat(), "TreeWeb")))
+    title = title or _("Rules that predict %(target)s") % {"target": tree.target}
+    return render_pdf(title, blocks, subtitle, paper)
+
+
+def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
+    tree, count = rule_set.tree, len(rule_set.rules)
+    rules = ngettext("rule", "rules", count)
+    accuracy = _("right when tested") if evaluation.is_test else _("fit on the training rows")
+    if rule_set.kind == "short":
+        rules = ngettext("rule in the shortened list", "rules in the shortened list", count)
+        accuracy = (
+            _("right when the tree was tested") if evaluation.is_test else _("fit of the tree")
+        )
+    guessing = _("by always guessing “%(label)s”") % {"label": evaluation.baseline_class}
+    figures = [
+        (format_number(count), rules),
+        (format_percent(evaluation.accuracy), accuracy),
+        (format_percent(evaluation.baseline), guessing),
+        (format_number(tree.root.rows + sum(tree.root.aside)), _("rows of data")),
+    ]
+    sentences = (
+        _("These rules predict “%(target)s”.") % {"target": tree.target},
+        quality_wording.accuracy_sentence(evaluation),
+        quality_wording.source_sentence(evaluation),
+        quality_wording.rare_class_sentence(tree),
+    )
+    blocks: list[Block] = [KeyFigures(figures), Heading(_("Summary"))]
+    blocks += [Paragraph(partial_sentence(rule_set), "notice")] if rule_set.is_partial else []
+    blocks.append(Paragraph(" ".join(filter(None, sentences))))
+    if rule_set.kind == "short":
+        # A rule of an ordered list means nothing without those before it, so none is quoted.
+        return [*blocks, Paragraph(comparison_sentence(rule_set), "notice")]
+    if main := _main_rules(rule_set):
+        items = [
+            _("Rule %(number)s: %(sentence)s (%(evidence)s).")
+            % {"number": r.number, "sentence": rule_set.sentence(r), "evidence": evidence(r)}
+            for r in main
+        ]
+        blocks += [Paragraph(_("The main rules:")), Bullets(items)]
+    return blocks
+
+
+def _main_rules(rule_set: RuleSet) -> list[Rule]:
+    """The rules that get most rows right, taking the classes in turn so a rare one is heard."""
+    turns: dict[int, int] = {}
+    ranked = []
+    for rule in sorted(rule_set.shown, key=lambda rule: -rule.counts[rule.label]):
+        turns[rule.label] = turns.get(rule.label, 0) + 1
+        ranked.append((turns[rule.label], rule))
+    ranked.sort(key=lambda pair: pair[0])
+    return [rule for _turn, rule in ranked if rule.rows][:MAIN_RULES]
+
+
+def _pictures(rule_set: RuleSet, paper: Paper, progress: Progress) -> list[Block]:
+    tree = rule_set.tree
+    numbers = rule_numbers(tree) if rule_set.kind == "tree" else {}
+    caption = _("Rule %(number)s")
+    captions = {leaf: caption % {"number": number} for leaf, number in numbers.items()}
+    first, *rest = tree_blocks(tree, captions, paper, progress)
+    key = Legend([Swatch(label, class_colour(i)) for i, label in enumerate(tree.classes[:40])])
+    return [Together([Heading(_("The tree")), key, first]), *rest]

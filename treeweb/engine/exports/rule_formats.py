@@ -1,0 +1,81 @@
+"""Every format in which rules leave TreeWeb, for the pages, the API and the command line."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from treeweb.engine.exports.code.dialects import DialectName
+from treeweb.engine.exports.rule_tables import rules_csv, rules_json, rules_text, rules_xlsx
+from treeweb.engine.progress import Progress, no_progress
+from treeweb.engine.rules.rule import RuleSet
+from treeweb.engine.trees.evaluation import Evaluation
+
+if TYPE_CHECKING:
+    from treeweb.engine.exports.pdf.render import Paper
+
+Format = Literal["text", "csv", "xlsx", "pdf", "sql", "python", "pmml", "json"]
+
+EXTENSIONS: dict[Format, str] = {
+    "text": "txt",
+    "csv": "csv",
+    "xlsx": "xlsx",
+    "pdf": "pdf",
+    "sql": "sql",
+    "python": "py",
+    "pmml": "pmml",
+    "json": "json",
+}
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    """`title`, `data_name` and `evaluation` are for the PDF, which can do without each."""
+
+    dialect: DialectName = "sqlite"
+    table: str = "data"
+    paper: "Paper" = "a4"
+    for_excel: bool = True
+    title: str = ""
+    data_name: str = ""
+    evaluation: Evaluation | None = None
+
+
+def export_rules(
+    rule_set: RuleSet,
+    format: Format,
+    options: ExportOptions | None = None,
+    progress: Progress = no_progress,
+) -> bytes:
+    options = options or ExportOptions()
+    # Each writer is imported when it is asked for: start-up is most of a command's time.
+    match format:
+        case "text":
+            return rules_text(rule_set).encode()
+        case "csv":
+            return rules_csv(rule_set, options.for_excel)
+        case "xlsx":
+            return rules_xlsx(rule_set)
+        case "json":
+            return rules_json(rule_set)
+        case "sql":
+            from treeweb.engine.exports.code.sql import sql_text
+
+            return sql_text(rule_set, options.dialect, options.table).encode()
+        case "python":
+            from treeweb.engine.exports.code.python import python_text
+
+            return python_text(rule_set).encode()
+        case "pmml":
+            from treeweb.engine.exports.code.pmml import pmml_bytes
+
+            return pmml_bytes(rule_set)
+        case "pdf":
+            from treeweb.engine.exports.report.report import report_pdf
+
+            return report_pdf(
+                rule_set,
+                options.title,
+                options.data_name,
+                options.evaluation,
+                options.paper,
+                progress,
+            )

@@ -1,0 +1,204 @@
+"""A short, ordered rule list from a tree, in the manner of C4.5rules.
+
+Each rule sheds the conditions that do not lower its pessimistic error. The surest rules then go
+first, and the list keeps only the rules and conditions that put enough training rows right.
+"""
+
+import heapq
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.rules.row_sets import RowSet, RowSets
+from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.tables.table import Table
+from treeweb.engine.trees.prediction import rows_at
+from treeweb.engine.trees.stakes import stakes_of
+from treeweb.engine.trees.tree import Tree
+
+# The search looks at no more than this; the figures of the result count every row.
+MOST_ROWS = 100_000
+MOST_RULES = 3_000
+# How many more rows a condition must put right to stay.
+PRICE_OF_A_CONDITION = 0.6
+_Z = 1.15
+
+
+class Draft(NamedTuple):
+    conditions: tuple[Condition, ...]
+    origin: Rule
+
+    @property
+    def label(self) -> int:
+        return self.origin.label
+
+
+def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> RuleSet:
+    """`sample` is the one that the tree was trained on. Its set-aside rows play no part."""
+    counts = tuple(sample.class_counts(sample.train_rows).tolist())
+    if tuple(sample.classes) != tree.classes or counts != tree.root.counts:
+        raise InputError("These are not the rows that the tree was trained on.")
+    sets = _training_sets(tree, sample)
+    own = sorted(tree_rules(tree).rules, key=lambda rule: -rule.rows)[:MOST_RULES]
+    drafts = {}
+    for done, rule in enumerate(own):
+        draft = _generalised(rule, sets)
+        drafts.setdefault((frozenset(draft.conditions), draft.label), draft)
+        progress(0.5 * done / len(own))
+    general = list(_surest_first([d for d in drafts.values() if d.conditions], sets))
+    exact = [Draft(rule.conditions, rule) for rule in own if rule.conditions]
+    exact = list(_surest_first(exact, sets))
+
+    defaults = sorted(range(len(tree.classes)), key=lambda c: -sets.weight(sets.of_class[c]))[:2]
+    starts = [(start, default) for start in (general, exact) for default in defaults]
+    lists = []
+    for start, default in starts:
+        progress(0.5 + 0.3 * len(lists) / len(starts))
+        lists.append((*_pruned(start, default, sets), default))
+    _worth, best, default = max(lists, key=lambda found: found[0])
+    return _counted(tree, sample, best, default, stage(progress, 0.8, 1))
+
+
+def deciding_rules(
+    conditions: Sequence[Sequence[Condition]], table: Table, progress: Progress = no_progress
+) -> np.ndarray:
+    """For each row of a prepared table, the position of the first rule that it matches, or -1."""
+    found = np.full(len(table), -1)
+    waiting = np.arange(len(table))
+    for position, tests in enumerate(conditions):
+        rows = waiting
+        for condition in tests:
+            rows = rows[condition.matches(table[condition.column].take(rows))]
+        found[rows] = position
+        waiting = waiting[found[waiting] < 0]
+        progress(position / len(conditions))
+    return found
+
+
+def _training_sets(tree: Tree, sample: Sample) -> RowSets:
+    rows, classes = sample.train_rows, sample.y.copy()
+    if len(rows) > MOST_ROWS:
+        rows = np.sort(np.random.default_rng(0).choice(rows, MOST_ROWS, replace=False))
+    for leaf in tree.leaves:
+        if leaf.label_fixed:
+            # Where the user chose the class, agreeing with the user is what counts as right.
+            classes[rows_at(tree, leaf.id, sample.table, rows)] = leaf.label
+    table = sample.table.select(tree.used_columns).take(rows)
+    stakes = stakes_of(tree.settings, tree.classes, np.array(tree.root.counts))
+    return RowSets(table, classes[rows], stakes.weights)
+
+
+def _pessimistic_error(covered: RowSet, label: int, sets: RowSets) -> float:
+    """The upper end of Wilson's interval for the share of the rows that a rule gets wrong."""
+    weight = sets.weight(covered)
+    if not weight:
+        return 1.0
+    rows = covered.bit_count()
+    wrong = max(1 - sets.weight(covered & sets.of_class[label]) / weight, 0.0)
+    spread = _Z * math.sqrt(wrong * (1 - wrong) / rows + (_Z / rows) ** 2 / 4)
+    return (wrong + _Z**2 / rows / 2 + spread) / (1 + _Z**2 / rows)
+
+
+def _generalised(rule: Rule, sets: RowSets) -> Draft:
+    conditions = rule.conditions
+    error = _pessimistic_error(sets.passing_all(conditions, sets.all), rule.label, sets)
+    while len(conditions) > 1:
+        wider = sets.passing_all_but_one(conditions, sets.all)
+        least, place = min(
+            (_pessimistic_error(rows, rule.label, sets), place) for place, rows in enumerate(wider)
+        )
+        if least > error:
+            break
+        conditions, error = conditions[:place] + conditions[place + 1 :], least
+    return Draft(conditions, rule)
+
+
+def _surest_first(drafts: Sequence[Draft], sets: RowSets) -> Iterator[Draft]:
+    """Each rule is judged on the rows that the rules before it leave, when its turn comes."""
+    left = sets.all
+    queue = [(0.0, place) for place in range(len(drafts))]
+    while queue:
+        _stale, place = heapq.heappop(queue)
+        draft = drafts[place]
+        covered = sets.passing_all(draft.conditions, left)
+        error = _pessimistic_error(covered, draft.label, sets)
+        if queue and error > queue[0][0]:
+            heapq.heappush(queue, (error, place))
+        elif covered & sets.of_class[draft.label]:
+            left ^= covered
+            yield draft
+
+
+def _pruned(drafts: list[Draft], default: int, sets: RowSets) -> tuple[float, list[Draft]]:
+    """The list without what does not pay its price, and its worth: rows right less the price."""
+    # Clear losers go first, so that no rule is dropped for the sake of one that goes later.
+    for price in (0.0, PRICE_OF_A_CONDITION / 2, PRICE_OF_A_CONDITION):
+        size = math.inf
+        while size > (size := sum(len(draft.conditions) for draft in drafts)):
+            drafts, right = _pruned_once(drafts, default, sets, price)
+    return sets.weight(right) - PRICE_OF_A_CONDITION * size, drafts
+
+
+def _pruned_once(
+    drafts: list[Draft], default: int, sets: RowSets, price: float
+) -> tuple[list[Draft], RowSet]:
+    """One pass from the last rule to the first. Also gives the rows that the list gets right."""
+    reaching = [sets.all]
+    for draft in drafts[:-1]:
+        reaching.append(reaching[-1] ^ sets.passing_all(draft.conditions, reaching[-1]))
+    kept, right_later = [], sets.of_class[default]
+    for draft, rows in zip(reversed(drafts), reversed(reaching), strict=False):
+        own = sets.of_class[draft.label]
+        won, lost = rows & own & ~right_later, rows & right_later & ~own
+        conditions, gain = _trimmed(draft.conditions, won, lost, sets, price)
+        if gain > price * len(conditions):
+            kept.append(Draft(conditions, draft.origin))
+            covered = sets.passing_all(conditions, sets.all)
+            right_later = (covered & own) | (right_later & ~covered)
+    return kept[::-1], right_later
+
+
+def _trimmed(
+    conditions: tuple[Condition, ...], won: RowSet, lost: RowSet, sets: RowSets, price: float
+) -> tuple[tuple[Condition, ...], float]:
+    """The conditions that pay, and the rule's gain: the `won` rows it covers less the `lost`."""
+
+    def gain_of(covered: RowSet) -> float:
+        return sets.weight(covered & won) - sets.weight(covered & lost)
+
+    gain = gain_of(sets.passing_all(conditions, sets.all))
+    while len(conditions) > 1:
+        wider = sets.passing_all_but_one(conditions, sets.all)
+        most, place = max((gain_of(rows), place) for place, rows in enumerate(wider))
+        if most < gain - price:
+            break
+        conditions, gain = conditions[:place] + conditions[place + 1 :], most
+    return conditions, gain
+
+
+def _counted(
+    tree: Tree, sample: Sample, drafts: Sequence[Draft], default: int, progress: Progress
+) -> RuleSet:
+    deciding = deciding_rules([*(d.conditions for d in drafts), ()], sample.table, progress)
+    classes = len(tree.classes)
+
+    def counts(rows: np.ndarray) -> list[tuple[int, ...]]:
+        cells = np.bincount(
+            deciding[rows] * classes + sample.y[rows], None, (len(drafts) + 1) * classes
+        )
+        return [tuple(row) if len(rows) else () for row in cells.reshape(-1, classes).tolist()]
+
+    trained, aside = counts(sample.train_rows), counts(sample.aside_rows)
+    rules = [
+        Rule(i + 1, draft.conditions, draft.label, trained[i], aside[i], draft.origin.nodes)
+        for i, draft in enumerate(drafts)
+    ]
+    rules.append(Rule(len(rules) + 1, (), default, trained[-1], aside[-1]))
+    return RuleSet(tree, tuple(rules), "short")

@@ -1,0 +1,89 @@
+"""What a page or an export says about the set of rules that it holds."""
+
+from treeweb.engine.i18n import format_number, format_percent, ngettext
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.rules.ways import preparation_sentences, way_sentences
+from treeweb.engine.rules.wording import one_line
+
+
+def set_name(rule_set: RuleSet) -> str:
+    return _("The tree’s own rules") if rule_set.kind == "tree" else _("Shortened list")
+
+
+def reading_sentence(rule_set: RuleSet) -> str:
+    if rule_set.kind == "tree":
+        return _("These are the tree’s own rules: every row matches exactly one, in any order.")
+    return _(
+        "This is the shortened list, which can differ from the tree. Try the rules in the order "
+        "of their numbers: the first that matches decides."
+    )
+
+
+def partial_sentence(rule_set: RuleSet) -> str:
+    """Empty when every rule is there."""
+    if not rule_set.is_partial:
+        return ""
+    return _("Partial: %(shown)s of the %(all)s rules, so some rows match none of them.") % {
+        "shown": format_number(len(rule_set.shown)),
+        "all": format_number(len(rule_set.rules)),
+    }
+
+
+def comparison_sentence(short: RuleSet) -> str:
+    """A shortened list beside the tree's own rules, on the same rows."""
+    own = tree_rules(short.tree)
+    if short.has_aside:
+        template = _(
+            "Shortening takes the rules from %(own_rules)s to %(rules)s and their conditions from "
+            "%(own_conditions)s to %(conditions)s. On the set-aside rows the list is right for "
+            "%(accuracy)s and the tree for %(own_accuracy)s."
+        )
+    else:
+        template = _(
+            "Shortening takes the rules from %(own_rules)s to %(rules)s and their conditions from "
+            "%(own_conditions)s to %(conditions)s. On the training rows, which are no test, the "
+            "list fits %(accuracy)s and the tree %(own_accuracy)s."
+        )
+    words = {}
+    for prefix, rule_set in (("own_", own), ("", short)):
+        accuracy = rule_set.aside_accuracy
+        words[f"{prefix}rules"] = format_number(len(rule_set.rules))
+        words[f"{prefix}conditions"] = format_number(rule_set.condition_count)
+        words[f"{prefix}accuracy"] = format_percent(
+            rule_set.accuracy if accuracy is None else accuracy
+        )
+    return template % words
+
+
+def export_notes(rule_set: RuleSet, ways: bool = True) -> list[str]:
+    """All that someone needs, beside the rules themselves, to apply them as the tree does."""
+    notes = [reading_sentence(rule_set), partial_sentence(rule_set)]
+    notes += preparation_sentences(rule_set.tree)
+    notes += way_sentences(rule_set) if ways else []
+    return [note for note in notes if note]
+
+
+def rule_remark(rule: Rule) -> str:
+    """One line that tells a rule from the others: its number, name and evidence."""
+    title = _("Rule %(number)s") % {"number": rule.number}
+    title += f" “{one_line(rule.name)}”" if rule.name else ""
+    return f"{title}: {evidence(rule)}"
+
+
+def evidence(rule: Rule) -> str:
+    if not rule.rows:
+        return _("no training rows")
+    return ngettext(
+        "%(rows)s row, %(confidence)s right", "%(rows)s rows, %(confidence)s right", rule.rows
+    ) % {"rows": format_number(rule.rows), "confidence": format_percent(rule.confidence)}
+
+
+def figure_meanings() -> list[str]:
+    return [
+        _("Rows and share: how many of the rows the rule decides."),
+        _("Confidence: the part of those rows for which the rule is right."),
+        _("Lower bound: a cautious confidence that allows for few rows (Wilson, 95%)."),
+        _("Lift: how many times as common the class is in the rule’s rows as in all rows."),
+    ]

@@ -1,0 +1,77 @@
+"""What the sentences leave unsaid: where unseen values go, and blanks in columns that had none."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.i18n import ngettext
+from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.rules.step_wording import describe_step
+from treeweb.engine.rules.wording import one_line
+from treeweb.engine.splits.split import GroupSplit
+from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.tables.preparation import step_column
+from treeweb.engine.trees.tree import Tree
+
+
+def preparation_sentences(tree: Tree) -> list[str]:
+    kinds = {column.name: column.kind for column in (*tree.columns, *tree.sources)}
+    return [describe_step(s, kinds.get(step_column(s), "number")) for s in tree.settings.steps]
+
+
+def way_sentences(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> list[str]:
+    """For each column that the rules test, which of them let a blank or a new value pass."""
+    tree = rule_set.tree
+    grouped = _grouped_columns(tree)
+    tests: dict[str, list[tuple[int, Condition]]] = {}
+    for rule in rule_set.shown if rules is None else rules:
+        for condition in rule.conditions:
+            tests.setdefault(condition.column, []).append((rule.number, condition))
+    sentences = []
+    for name, tested in tests.items():
+        blank = sorted(number for number, condition in tested if condition.blank)
+        unseen = sorted(number for number, condition in tested if condition.values is None)
+        says_blank, says_unseen = not tree.column_by_name[name].blanks, name in grouped
+        if says_blank and says_unseen and blank == unseen:
+            subjects = [(_("A blank or a new value in “%(name)s”"), blank)]
+        else:
+            subjects = [(_("A blank in “%(name)s”"), blank)] * says_blank
+            subjects += [(_("A new value in “%(name)s”"), unseen)] * says_unseen
+        sentences += [_way(subject % {"name": one_line(name)}, n) for subject, n in subjects]
+    return sentences
+
+
+def also_taken(rule_set: RuleSet) -> Iterator[str]:
+    """The same for each shown rule on its own: "blank income; new values of region"."""
+    tree = rule_set.tree
+    grouped = _grouped_columns(tree)
+    columns = [tree.column_by_name[name] for name in tree.used_columns]
+    blank = {c.name: _("blank %(name)s") % {"name": c.name} for c in columns if not c.blanks}
+    unseen = {name: _("new values of %(name)s") % {"name": name} for name in grouped}
+    for rule in rule_set.shown:
+        taken = [blank[c.column] for c in rule.conditions if c.blank and c.column in blank]
+        taken += [
+            unseen[c.column] for c in rule.conditions if c.values is None and c.column in unseen
+        ]
+        yield one_line("; ".join(taken))
+
+
+def _grouped_columns(tree: Tree) -> set[str]:
+    return {node.split.column for node in tree.nodes if isinstance(node.split, GroupSplit)}
+
+
+def _way(subject: str, numbers: Sequence[int]) -> str:
+    if not numbers:
+        return _("%(subject)s fails every test of that column.") % {"subject": subject}
+    return ngettext(
+        "%(subject)s passes the test of that column only in rule %(numbers)s.",
+        "%(subject)s passes the test of that column only in rules %(numbers)s.",
+        len(numbers),
+    ) % {"subject": subject, "numbers": _spans(numbers)}
+
+
+def _spans(numbers: Sequence[int]) -> str:
+    """Rising numbers as "1–4, 7"."""
+    runs = groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])
+    spans = ([number for _place, number in run] for _offset, run in runs)
+    return ", ".join(f"{s[0]}–{s[-1]}" if len(s) > 1 else str(s[0]) for s in spans)
