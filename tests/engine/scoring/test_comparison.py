@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from treeweb.engine.scoring.comparison import compare_methods, compare_trees
+from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.tables.steps import FilterRows
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.evaluation import stored_evaluation
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.validation import cross_validate
+
+x, noise, flip = np.random.default_rng(0).random((3, 400))
+TABLE = Table(
+    (
+        Column("x", "number", x),
+        Column("noise", "number", noise),
+        Column.from_codes("y", (x > 0.5) ^ (flip < 0.1), ("no", "yes")),
+    )
+)
+
+
+def tree(column="x", **choices):
+    settings = Settings("y", (column,), method="c45", **choices)
+    return train(make_sample(TABLE, settings), settings)
+
+
+def test_trees_meet_on_the_rows_that_all_of_them_set_aside():
+    good, poor = tree(set_aside=0.25), tree("noise", set_aside=0.5)
+    comparison = compare_trees(TABLE, [poor, good, good])
+    assert (comparison.source, comparison.rows) == ("set-aside", sum(good.root.aside))
+    assert [entry.standing for entry in comparison.entries] == ["behind", "best", "level"]
+    assert comparison.entries[1].accuracy == pytest.approx(stored_evaluation(good).accuracy)
+
+
+def test_a_tree_that_learned_from_every_row_makes_it_a_cross_validation():
+    whole = tree()
+    comparison = compare_trees(TABLE, [tree(set_aside=0.25), whole])
+    expected = cross_validate(make_sample(TABLE, whole.settings), whole.settings).evaluation
+    assert (comparison.source, comparison.rows) == ("cross-validation", 400)
+    assert comparison.entries[1].accuracy == pytest.approx(expected.accuracy)
+    assert comparison.entries[1].mean_recall == pytest.approx(expected.balanced_accuracy)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "problem"),
+    [
+        ({"set_aside": 0.25}, {}, "learned from the rows of this test"),
+        ({"set_aside": 0.25}, {"steps": (FilterRows(Condition("noise", low=0.5)),)}, "filtered"),
+    ],
+)
+def test_a_tree_that_cannot_take_the_test_gets_no_figure(first, second, problem):
+    comparison = compare_trees(TABLE, [replace(tree(**first), hand_edited=True), tree(**second)])
+    assert [entry.standing for entry in comparison.entries] == ["best", None]
+    assert problem in str(comparison.entries[1].problem)
+
+
+def test_an_edited_tree_is_not_cross_validated():
+    comparison = compare_trees(TABLE, [replace(tree(), hand_edited=True), tree()])
+    assert "edited by hand" in str(comparison.entries[0].problem)
+
+
+def test_every_method_is_tried():
+    settings = Settings("y", ("x", "noise"), set_aside=0.25, max_rules=1)
+    comparison = compare_methods(make_sample(TABLE, settings), settings)
+    standings = {entry.method: entry.standing for entry in comparison.entries}
+    assert len(standings) == 5
+    # With a branch for each number, ID3 has never seen any set-aside row's value.
+    assert standings["id3"] == "behind" != standings["auto"]

@@ -1,0 +1,187 @@
+"""Several trees of one table, tested on the same rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Literal, get_args
+
+import msgspec
+import numpy as np
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import Message, message
+from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.rules.extraction import rule_count
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.tables.steps import FilterRows
+from treeweb.engine.tables.table import Table
+from treeweb.engine.trees.evaluation import Z_95, Interval, Source, wilson_interval
+from treeweb.engine.trees.prediction import predict_classes
+from treeweb.engine.trees.settings import Method, Settings
+from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.tree import Tree
+from treeweb.engine.trees.validation import cross_validate
+
+MOST_ID3_BRANCHES = 20_000
+
+Standing = Literal["best", "level", "behind"]
+
+
+class Entry(msgspec.Struct, frozen=True):
+    """One tree's result, or the `problem` that left it without one.
+
+    `standing` is "level" where chance could explain the gap to the best.
+    """
+
+    method: Method
+    rules: int = 0
+    columns: int = 0
+    accuracy: float = 0.0
+    interval: Interval = (0.0, 1.0)
+    mean_recall: float = 0.0
+    standing: Standing | None = None
+    problem: Message | None = None
+
+
+class Comparison(msgspec.Struct, frozen=True):
+    source: Source
+    rows: int
+    baseline: float
+    baseline_class: str
+    entries: list[Entry]
+
+
+@dataclass(frozen=True, eq=False)
+class _Contender:
+    entry: Entry
+    predicted: np.ndarray | None = None
+
+
+def compare_trees(
+    table: Table, trees: Sequence[Tree], progress: Progress = no_progress
+) -> Comparison:
+    """On the rows that every tree set aside or, if the first has none, on the same folds.
+
+    The first tree sets the terms; one that cannot meet them gets a problem in place of a result.
+    """
+    first = make_sample(table, trees[0].settings)
+    problems, asides = [], []
+    for tree in trees:
+        sample = make_sample(table, tree.settings)
+        problems.append(_mismatch(tree, sample, trees[0], first))
+        if problems[-1] is None:
+            asides.append(sample.aside_rows)
+    shared = reduce(np.intersect1d, [rows for rows in asides if len(rows)] or asides)
+    # A tree that learned from every row can only be cross-validated, and an edited one cannot be.
+    edited = any(tree.hand_edited and any(tree.root.aside) for tree in trees)
+    aside = shared if edited or all(map(len, asides)) else shared[:0]
+    contenders = []
+    for i, (tree, problem) in enumerate(zip(trees, problems, strict=True)):
+        if problem:
+            contenders.append(_Contender(_entry(tree, problem)))
+            continue
+        part = stage(progress, i / len(trees), (i + 1) / len(trees))
+        contenders.append(_try(tree, make_sample(table, tree.settings), aside, part))
+    return _judge(first, aside, contenders)
+
+
+def method_settings(settings: Settings, method: Method) -> Settings:
+    """The same columns, rows and costs, with everything else left to the method."""
+    return msgspec.structs.replace(
+        settings,
+        method=method,
+        criterion=None,
+        max_depth=None,
+        min_samples_leaf=None,
+        max_rules=None,
+        prune=True,
+    )
+
+
+def compare_methods(
+    sample: Sample, settings: Settings, progress: Progress = no_progress
+) -> Comparison:
+    methods, contenders = get_args(Method), []
+    for i, method in enumerate(methods):
+        part = stage(progress, i / len(methods), (i + 1) / len(methods))
+        trained = 1 if len(sample.aside_rows) else 0.1
+        try:
+            _refuse_a_branch_for_every_row(sample, method)
+            tree = train(sample, method_settings(settings, method), stage(part, 0, trained))
+            contenders.append(_try(tree, sample, sample.aside_rows, stage(part, trained, 1)))
+        except InputError as error:
+            contenders.append(_Contender(Entry(method, problem=error.message)))
+    return _judge(sample, sample.aside_rows, contenders)
+
+
+def _refuse_a_branch_for_every_row(sample: Sample, method: Method) -> None:
+    widest = max(sample.columns, key=sample.distinct, default=None) if method == "id3" else None
+    if widest and sample.distinct(widest) > MOST_ID3_BRANCHES:
+        raise InputError(
+            "Not tried: it would make a branch for each of the %(count)s values of “%(name)s”.",
+            count=sample.distinct(widest),
+            name=widest,
+        )
+
+
+def _mismatch(tree: Tree, sample: Sample, first_tree: Tree, first: Sample) -> Message | None:
+    own, theirs = (
+        {step for step in each.settings.steps if isinstance(step, FilterRows)}
+        for each in (tree, first_tree)
+    )
+    if own != theirs:
+        return message("It was trained on differently filtered rows.")
+    if sample.classes != first.classes or not np.array_equal(sample.y, first.y):
+        return message("It predicts other classes.")
+    return None
+
+
+def _entry(tree: Tree, problem: Message | None = None) -> Entry:
+    return Entry(tree.settings.method, rule_count(tree), len(tree.used_columns), problem=problem)
+
+
+def _try(tree: Tree, sample: Sample, aside: np.ndarray, progress: Progress) -> _Contender:
+    progress(0)
+    if len(aside) and not len(sample.aside_rows):
+        return _Contender(_entry(tree, message("It learned from the rows of this test.")))
+    if len(aside):
+        return _Contender(_entry(tree), predict_classes(tree, sample.table, aside))
+    if tree.hand_edited:
+        return _Contender(_entry(tree, message("A tree edited by hand cannot be cross-validated.")))
+    predicted = cross_validate(sample, tree.settings, progress).predicted
+    return _Contender(_entry(tree), predicted[sample.y >= 0])
+
+
+def _judge(sample: Sample, aside: np.ndarray, contenders: list[_Contender]) -> Comparison:
+    actual = sample.y[aside] if len(aside) else sample.y[sample.y >= 0]
+    sizes = np.bincount(actual, minlength=len(sample.classes))
+    right = {c: c.predicted == actual for c in contenders if c.predicted is not None}
+    best = max(right, key=lambda c: (right[c].sum(), -c.entry.rules), default=None)
+
+    def judged(contender: _Contender) -> Entry:
+        if best is None or contender not in right:
+            return contender.entry
+        hits = right[contender]
+        found = np.bincount(actual[hits], minlength=len(sizes))
+        return msgspec.structs.replace(
+            contender.entry,
+            accuracy=float(hits.mean()),
+            interval=wilson_interval(int(hits.sum()), len(hits)),
+            mean_recall=float((found[sizes > 0] / sizes[sizes > 0]).mean()),
+            standing="best" if contender is best else _standing(hits, right[best]),
+        )
+
+    return Comparison(
+        source="set-aside" if len(aside) else "cross-validation",
+        rows=len(actual),
+        baseline=float(sizes.max() / len(actual)),
+        baseline_class=sample.classes[int(sizes.argmax())],
+        entries=[judged(contender) for contender in contenders],
+    )
+
+
+def _standing(right: np.ndarray, best: np.ndarray) -> Standing:
+    """McNemar's test: only the rows on which the two disagree say which is better."""
+    lost, won = int((best & ~right).sum()), int((right & ~best).sum())
+    return "behind" if lost - won - 1 > Z_95 * math.sqrt(lost + won) else "level"

@@ -1,0 +1,76 @@
+"""Cross-validation of a whole method: whatever it tunes is tuned again inside every fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.splits.sample import Sample, stratified_folds
+from treeweb.engine.trees.evaluation import Evaluation, count_by_leaf, evaluate
+from treeweb.engine.trees.prediction import leaf_positions
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.training import train
+
+# Below this, ten folds keep each fold's tree close to the one that all rows give.
+SMALL_TABLE = 500
+FEWEST_ROWS = 4
+SEED = 0
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """`predicted` is a class index for each row of the sample, -1 where the target is blank."""
+
+    evaluation: Evaluation
+    predicted: np.ndarray
+
+
+def cross_validate(
+    sample: Sample, settings: Settings, progress: Progress = no_progress
+) -> CrossValidation:
+    """Predict each row, set-aside ones too, by a tree that was trained without it.
+
+    The folds depend on the target alone, so methods are compared on the same ones.
+    """
+    rows = np.flatnonzero(sample.y >= 0)
+    if len(rows) < FEWEST_ROWS:
+        raise InputError("Cross-validation needs at least %(rows)s rows.", rows=FEWEST_ROWS)
+    folds = min(10 if len(rows) < SMALL_TABLE else 5, len(rows))
+    fold_of = stratified_folds(sample.y[rows], folds, SEED)
+    inputs = sample.table.select((*sample.columns, sample.target))
+    classes = len(sample.classes)
+    predicted = np.full(len(sample.y), -1, dtype=np.int32)
+    labels, trained, tested = [], [], []
+    for fold in range(folds):
+        learn, test = rows[fold_of != fold], rows[fold_of == fold]
+        part = Sample(inputs.take(learn), sample.target, sample.columns)
+        tree = train(part, settings, stage(progress, fold / folds, (fold + 1) / folds))
+        progress((fold + 1) / folds)
+        # A fold that lacks a rare class numbers the others differently.
+        index = np.array([sample.classes.index(label) for label in tree.classes])
+        positions = leaf_positions(tree, inputs.take(test))
+        predicted[test] = index[[node.label for node in tree.nodes]][positions]
+        by_leaf = count_by_leaf(tree, positions, sample.y[test], classes)
+        own = evaluate(tree, "cross-validation", by_leaf)
+        learned = np.zeros_like(by_leaf)
+        learned[:, index] = own.trained
+        labels.append(index[own.labels])
+        trained.append(learned)
+        tested.append(by_leaf)
+    pooled = _pooled(sample.classes, *map(np.concatenate, (labels, trained, tested)))
+    return CrossValidation(pooled, predicted)
+
+
+def _pooled(
+    classes: tuple[str, ...], labels: np.ndarray, trained: np.ndarray, tested: np.ndarray
+) -> Evaluation:
+    """Leaves that learned the same counts are kept once: unpruned trees have thousands."""
+    reached = tested.any(axis=1)
+    alike = np.column_stack([labels, trained])[reached]
+    kinds, kind = np.unique(alike, axis=0, return_inverse=True)
+    totals = np.zeros((len(kinds), len(classes)), dtype=np.int64)
+    np.add.at(totals, kind.ravel(), tested[reached])
+    return Evaluation(
+        "cross-validation", classes, kinds[:, 0].tolist(), kinds[:, 1:].tolist(), totals.tolist()
+    )
