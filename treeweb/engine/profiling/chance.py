@@ -1,0 +1,59 @@
+"""How much gain a column earns by luck alone, when it has nothing to do with the target.
+
+The limit is the gain that such a column stays under 19 times in 20.
+"""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from treeweb.engine.splits.measures import entropy, shares
+
+_RISK = 0.05
+# From this many rows on, a branch's loss of entropy follows the chi-square law closely enough.
+_LARGE_BRANCH = 40
+_LOG_FACTORIALS = np.concatenate([[0], np.log(np.arange(1, _LARGE_BRANCH)).cumsum()])
+
+
+def _chi_square_limit(freedom: float, risk: float) -> float:
+    """Wilson and Hilferty's approximation."""
+    spread = 2 / (9 * max(freedom, 1))
+    return freedom * (1 - spread + NormalDist().inv_cdf(1 - risk) * math.sqrt(spread)) ** 3
+
+
+def _bits(statistic: float, counts: np.ndarray) -> float:
+    """From the G statistic to a gain, which can never exceed the entropy."""
+    return min(statistic / (2 * math.log(2) * int(counts.sum())), float(entropy(counts.sum(axis=0))))
+
+
+def chance_gain_of_cut(counts: np.ndarray, cuts: int) -> float:
+    """For the best of that many cuts; counts are (branches, classes)."""
+    freedom = np.count_nonzero(counts.sum(axis=0)) - 1
+    # Neighbouring cuts part nearly the same rows, so they count as far fewer separate tries.
+    tries = min(max(cuts, 1), 1 + 1.8 * math.log(max(cuts, 1)) ** 2)
+    return _bits(_chi_square_limit(freedom, _RISK / tries), counts)
+
+
+def chance_gain_of_branches(counts: np.ndarray) -> float:
+    """For a branch a value; counts are (branches, classes). Small branches are often pure."""
+    whole = counts.sum(axis=0)
+    p = shares(whole[whole > 0])
+    if len(p) < 2:
+        return 0.0
+    sizes = counts.sum(axis=1)
+    small = np.bincount(sizes[sizes < _LARGE_BRANCH])
+    expected = np.count_nonzero(sizes >= _LARGE_BRANCH) * (len(p) - 1.0)
+    for size in np.flatnonzero(small[1:]) + 1:
+        lost = float(entropy(p)) - _mean_entropy(int(size), p)
+        expected += small[size] * 2 * math.log(2) * size * lost
+    freedom = expected * (1 - 1 / np.count_nonzero(sizes))
+    return _bits(_chi_square_limit(float(freedom), _RISK), counts)
+
+
+def _mean_entropy(size: int, p: np.ndarray) -> float:
+    """The mean entropy of `size` rows drawn at random with class shares p."""
+    drawn = np.arange(1, size + 1)[:, None]
+    ways = _LOG_FACTORIALS[size] - _LOG_FACTORIALS[drawn] - _LOG_FACTORIALS[size - drawn]
+    chances = np.exp(ways + drawn * np.log(p) + (size - drawn) * np.log1p(-p))
+    return float(-(chances * drawn / size * np.log2(drawn / size)).sum())

@@ -1,0 +1,137 @@
+"""The profile of a table: what each column holds and, given a target, what it tells about it."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.profiling.advice import advise
+from treeweb.engine.profiling.chance import chance_gain_of_branches, chance_gain_of_cut
+from treeweb.engine.profiling.verdict import Advice
+from treeweb.engine.progress import Progress, no_progress
+from treeweb.engine.splits.measures import Measures, entropy, measure
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.split import CutSplit
+from treeweb.engine.tables.table import Column, Kind, Table
+from treeweb.engine.threads import parallel_map
+
+# Columns are searched this many cells at a time, which bounds memory and paces the progress.
+_CELLS_AT_ONCE = 10_000_000
+
+
+class ColumnProfile(msgspec.Struct, frozen=True):
+    """`measures` are those of the best cut, or of a branch for each value of an unordered category.
+
+    A gain up to `chance_gain` could be luck. `cut` is the best cut of a number or date.
+    """
+
+    name: str
+    kind: Kind
+    distinct: int
+    blanks: int
+    advice: Advice | None = None
+    measures: Measures | None = None
+    chance_gain: float = 0.0
+    cut: float | None = None
+
+    @property
+    def advised(self) -> bool:
+        return self.advice is None or self.advice.use
+
+    @property
+    def gain(self) -> float:
+        return self.measures.gain if self.measures else 0.0
+
+    @property
+    def within_chance(self) -> bool:
+        return self.gain <= self.chance_gain + 1e-9
+
+
+class Profile(msgspec.Struct, frozen=True):
+    """`columns` are all the table's, in its order. Gains leave out rows with a blank target."""
+
+    rows: int
+    columns: tuple[ColumnProfile, ...]
+    target: str | None = None
+    classes: tuple[str, ...] = ()
+    class_counts: tuple[int, ...] = ()
+
+    @property
+    def entropy(self) -> float:
+        return float(entropy(self.class_counts))
+
+    @property
+    def labelled_rows(self) -> int:
+        return sum(self.class_counts)
+
+    @property
+    def inputs(self) -> list[ColumnProfile]:
+        return [column for column in self.columns if column.name != self.target]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `treeweb inspect --json` prints."""
+        whole = {} if self.target is None else {"entropy": round(self.entropy, 4)}
+        return {"rows": self.rows, **whole, "columns": list(map(self._column_json, self.columns))}
+
+    def _column_json(self, column: ColumnProfile) -> dict[str, Any]:
+        facts = {
+            "name": column.name,
+            "type": column.kind,
+            "distinct": column.distinct,
+            "blanks": column.blanks,
+        }
+        if self.target is None:
+            return facts
+        if column.name == self.target:
+            return facts | {"gain": None, "use": False, "reason": _("It is the column to predict.")}
+        reason = str(column.advice.reason) if column.advice else ""
+        return facts | {"gain": round(column.gain, 4), "use": column.advised, "reason": reason}
+
+
+def profile_table(
+    table: Table, target: str | None = None, progress: Progress = no_progress
+) -> Profile:
+    if target is None:
+        return Profile(len(table), tuple(parallel_map(_facts, table.columns, progress)))
+    whole = Sample(table, target, ())
+    advice = advise(table, whole.target)
+    names = [name for name in table.names if name != whole.target]
+    found = {whole.target: _facts(table[whole.target])}
+    at_once = max(_CELLS_AT_ONCE // len(table), 4)
+    for start in range(0, len(names), at_once):
+        found |= _measure_columns(Sample(table, target, names[start : start + at_once]), advice)
+        progress(len(found) / len(table.columns))
+    counts = tuple(whole.class_counts(whole.train_rows).tolist())
+    columns = tuple(found[name] for name in table.names)
+    return Profile(len(table), columns, whole.target, whole.classes, counts)
+
+
+def _facts(column: Column) -> ColumnProfile:
+    values = np.sort(column.data[~column.is_blank()] if column.blanks else column.data)
+    distinct = int(np.count_nonzero(values[1:] != values[:-1])) + bool(len(values))
+    return ColumnProfile(column.name, column.kind, distinct, column.blanks)
+
+
+def _measure_columns(sample: Sample, advice: dict[str, Advice]) -> dict[str, ColumnProfile]:
+    # Imported here so that a profile without a target does not wait for numba.
+    from treeweb.engine.splits.search import rank_splits
+
+    ranked = rank_splits(sample, sample.train_rows, "each-value")
+    candidates = {candidate.split.column: candidate for candidate in ranked}
+    unsplit = measure(sample.class_counts(sample.train_rows)[None])
+    found = {}
+    for column in sample.inputs:
+        distinct = sample.distinct(column.name)
+        measures, chance, cut = unsplit, 0.0, None
+        if best := candidates.get(column.name):
+            measures = best.measures
+            if column.kind == "category" and not column.ordered:
+                chance = chance_gain_of_branches(best.counts)
+            else:
+                chance = chance_gain_of_cut(best.counts, distinct - 1)
+            if isinstance(best.split, CutSplit) and best.split.cuts:
+                cut = best.split.cuts[0]
+        facts = column.name, column.kind, distinct, column.blanks
+        found[column.name] = ColumnProfile(*facts, advice.get(column.name), measures, chance, cut)
+    return found

@@ -1,0 +1,73 @@
+"""Which column is the likely one to predict, and which must be banded first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeweb.engine.profiling.advice import advise
+from treeweb.engine.profiling.headers import sounds_like_target
+from treeweb.engine.profiling.probe import as_floats, scattered
+from treeweb.engine.profiling.verdict import Advice
+from treeweb.engine.tables.table import Column, Kind, Table
+
+# A number with more different values than this is a quantity rather than a set of outcomes.
+MOST_OUTCOMES = 20
+_SAMPLE_ROWS = 2000
+_EXAMPLES = 4
+
+
+@dataclass(frozen=True)
+class TargetOption:
+    """`examples` are the column's commonest values; `more` says that it has others."""
+
+    name: str
+    kind: Kind
+    examples: tuple[str, ...]
+    more: bool
+    needs_bands: bool
+    score: float
+
+
+def needs_bands(column: Column) -> bool:
+    if column.kind == "category":
+        return False
+    values = np.unique(column.data[scattered(len(column), _SAMPLE_ROWS)])
+    return np.count_nonzero(~np.isnan(values)) > MOST_OUTCOMES
+
+
+def target_options(table: Table) -> list[TargetOption]:
+    """The columns that could be predicted, the likeliest first."""
+    advice = advise(table)
+    rows = scattered(len(table), _SAMPLE_ROWS)
+    options = [
+        _option(column, rows, column is table.columns[-1], advice)
+        for column in table.columns
+        if column.name not in advice or advice[column.name].finding not in ("empty", "constant")
+    ]
+    return sorted(options, key=lambda option: -option.score)
+
+
+def _option(
+    column: Column, rows: np.ndarray, is_last: bool, advice: Mapping[str, Advice]
+) -> TargetOption:
+    values = as_floats(column, rows)
+    filled = np.flatnonzero(~np.isnan(values))
+    _, first, counts = np.unique(values[filled], return_index=True, return_counts=True)
+    commonest = column.take(rows[filled[first[np.argsort(-counts, kind="stable")[:_EXAMPLES]]]])
+    shown = commonest.as_category()
+    examples = tuple(shown.labels[code] for code in shown.data)
+    many = len(counts) > MOST_OUTCOMES
+    for_the_record = column.name in advice and advice[column.name].finding != "repeat"
+    # Outcomes are usually few, filled in, named as such, and added at the right of a sheet.
+    score = (
+        3 * sounds_like_target(column.name)
+        + 2.5 * is_last
+        + (len(counts) == 2)
+        + 0.5 * (column.kind == "category")
+        - 2 * (len(filled) < 0.7 * len(rows))
+        - (2 if column.kind == "category" else 4) * many
+        - 10 * for_the_record
+    )
+    banded = many and column.kind != "category"
+    return TargetOption(column.name, column.kind, examples, len(counts) > _EXAMPLES, banded, score)
