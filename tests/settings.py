@@ -7,11 +7,17 @@ import tempfile
 
 _folder = tempfile.mkdtemp(prefix="treeweb-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+# Whatever real installation this shell is set up for, the tests must not touch it.
+for _name in list(os.environ):
+    if _name.startswith("TREEWEB_") or _name == "REDIS_URL":
+        del os.environ[_name]
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 os.environ["TREEWEB_DATA_DIR"] = _folder
 
 from treeweb.settings import *  # noqa: E402, F403
 from treeweb.settings import DATA_DIR, DATABASES  # noqa: E402
 
+DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, not memory, so that the live server's threads each have a connection.
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}

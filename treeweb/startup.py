@@ -2,10 +2,19 @@
 
 import argparse
 import os
+import signal
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import DatabaseError, connection
 
+from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 
 
@@ -18,4 +27,50 @@ def start_django(data_dir: Path | None = None) -> None:
     if data_dir:
         os.environ["TREEWEB_DATA_DIR"] = str(data_dir.expanduser().resolve())
     os.environ["DJANGO_SETTINGS_MODULE"] = "treeweb.settings"
-    django.setup()
+    # The folder that --data-dir names may be open to the machine's other users.
+    os.umask(0o077)
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        raise InputError("The settings cannot be used. %(hint)s", hint=str(error)) from None
+
+
+@contextmanager
+def database_explained() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        raise InputError("The database cannot be used: %(cause)s", cause=str(error)) from None
+
+
+def migrate() -> None:
+    """Bring the database up to date. Any number of processes may start at once."""
+    from django.db.migrations.executor import MigrationExecutor
+
+    with database_explained(), _only_migrator():
+        executor = MigrationExecutor(connection)
+        if set(executor.loader.applied_migrations) - set(executor.loader.graph.nodes):
+            raise InputError("This data was written by a newer TreeWeb. Install that version.")
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _only_migrator() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        # SQLite's own file lock, which is portable and ends with the process.
+        with closing(sqlite3.connect(settings.DATA_DIR / "migration.lock", timeout=600)) as lock:
+            lock.execute("BEGIN EXCLUSIVE")
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('treeweb migrations'))")
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(hashtext('treeweb migrations'))")
+
+
+def stop_on_terminate() -> None:
+    """A service manager's stop is handled like Ctrl+C."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -3,7 +3,10 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
+from apps.jobs.health import health
+
 urlpatterns = [
+    path("health/", health, name="health"),
     path("", RedirectView.as_view(url="/datasets/"), name="home"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("account/", include("apps.accounts.urls")),

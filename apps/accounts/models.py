@@ -1,5 +1,55 @@
-from django.contrib.auth.models import AbstractUser
+from datetime import timedelta
+from typing import ClassVar
+
+from django.contrib.auth import models as auth
+from django.db import models
+from django.utils import timezone
 
 
-class User(AbstractUser):
+class UserManager(auth.UserManager["User"]):
+    use_in_migrations = False
+
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(username=User.normalize_username(username or ""))
+
+
+class User(auth.AbstractUser):
     """An analyst. `is_superuser` marks an administrator, who manages people but not their work."""
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    @classmethod
+    def normalize_username(cls, username: str) -> str:  # type: ignore[override]
+        # Phones capitalise the first letter, and nobody means a different person by it.
+        return super().normalize_username(username).lower()
+
+
+class SignInAttempt(models.Model):
+    """A password that was tried and has not proved right."""
+
+    WINDOW = timedelta(minutes=15)
+
+    username = models.TextField(db_index=True)
+    address = models.TextField(db_index=True)
+    made = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.username} from {self.address}"
+
+    @classmethod
+    def admit(cls, username: str, address: str) -> bool:
+        """Count an attempt before its password is checked, so parallel guesses count too.
+
+        The tight limit is for one name at one address: a stranger's guesses then do not lock the
+        real person out at once.
+        """
+        cls.objects.filter(made__lt=timezone.now() - cls.WINDOW).delete()
+        attempt = cls.objects.create(username=username, address=address)
+        if (
+            cls.objects.filter(username=username, address=address).count() > 5
+            or cls.objects.filter(username=username).count() > 30
+            or cls.objects.filter(address=address).count() > 100
+        ):
+            attempt.delete()
+            return False
+        return True

@@ -1,14 +1,15 @@
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
-from sesame.views import LoginView as LinkView
 
-from apps.accounts.views import sharing
+from apps.accounts.views import people, sharing, signing_in
 
 app_name = "accounts"
 urlpatterns = [
-    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign_in"),
-    path("link/", login_not_required(LinkView.as_view()), name="link"),
-    path("sign-out/", LogoutView.as_view(), name="sign_out"),
+    path("sign-in/", signing_in.sign_in, name="sign_in"),
+    path("link/", signing_in.follow_link, name="link"),
+    path("sign-out/", signing_in.sign_out, name="sign_out"),
+    path("password/", signing_in.change_password, name="change_password"),
+    path("password/<uidb64>/<token>/", signing_in.choose_password, name="choose_password"),
+    path("people/", people.people, name="people"),
+    path("people/<int:pk>/<slug:change>/", people.change_person, name="change_person"),
     path("share/<slug:kind>/<int:pk>/", sharing.share, name="share"),
 ]

@@ -1,14 +1,24 @@
 import uuid
+from datetime import timedelta
 from typing import Self
 
 import msgspec
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.jobs.files import unique_path
-from treeweb.engine.i18n import Message
+from apps.jobs.files import remove_unless_used, unique_path
+from treeweb.engine.i18n import Message, message
+
+# Workers report every second or so. Times come from the database, so machines' clocks may differ.
+SILENCE_OF_THE_DEAD = timedelta(seconds=15)
+MAX_ATTEMPTS = 3
+
+
+def reference(instance: models.Model) -> str:
+    return f"{instance._meta.label_lower}:{instance.pk}"
 
 
 class State(models.TextChoices):
@@ -32,6 +42,32 @@ class JobQuerySet(models.QuerySet["Job"]):
             state=State.FAILED, stored_error=msgspec.to_builtins(reason), finished=timezone.now()
         )
 
+    def attempt_of(self, job: "Job") -> Self:
+        """Matches nothing once the job has been claimed again."""
+        return self.filter(pk=job.pk, attempt=job.attempt)
+
+    def abandoned(self) -> Self:
+        return self.filter(state=State.RUNNING, heartbeat__lt=Now() - SILENCE_OF_THE_DEAD)
+
+    def run_again(self) -> int:
+        """For jobs whose process died. One that keeps killing its process is given up."""
+        running = self.filter(state=State.RUNNING)
+        running.filter(attempt__gte=MAX_ATTEMPTS).fail(
+            message(
+                "The job was interrupted %(times)s times, most likely because the server ran out "
+                "of memory. Try fewer rows or columns.",
+                times=MAX_ATTEMPTS,
+            )
+        )
+        return running.update(state=State.QUEUED, progress=0, compiling=False, worker="")
+
+    def release_uploads(self) -> None:
+        """A finished job must not keep a copy of a file that its owner may go on to delete."""
+        holding = self.filter(finished__isnull=False).exclude(upload="")
+        for pk, name in list(holding.values_list("pk", "upload")):
+            Job.objects.filter(pk=pk).update(upload="")
+            remove_unless_used(name)
+
 
 class Job(models.Model):
     """The one record of a piece of background work. The queue only carries its id."""
@@ -45,14 +81,15 @@ class Job(models.Model):
     language = models.CharField(max_length=10, default="en")
     stored_title = models.JSONField()
     back_url = models.TextField(blank=True)
+    about = models.CharField(max_length=100, blank=True, db_index=True)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     attempt = models.PositiveSmallIntegerField(default=0)
-    worker = models.CharField(max_length=200, blank=True)
+    worker = models.TextField(blank=True)
     progress = models.FloatField(default=0)
     compiling = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
-    heartbeat = models.DateTimeField(default=timezone.now)
+    heartbeat = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
 
     stored_error = models.JSONField(null=True)
@@ -80,3 +117,24 @@ class Job(models.Model):
     @property
     def is_unfinished(self) -> bool:
         return self.state in (State.QUEUED, State.RUNNING)
+
+    @property
+    def lacks_worker(self) -> bool:
+        return self.state == State.QUEUED and not Worker.objects.alive().exists()
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> Self:
+        return self.filter(seen__gte=Now() - SILENCE_OF_THE_DEAD)
+
+
+class Worker(models.Model):
+    """A running `treeweb worker`, or the one inside `treeweb serve`."""
+
+    name = models.TextField(primary_key=True)
+    seen = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name

@@ -11,7 +11,6 @@
 A job whose worker dies is run again, so it writes to the database only inside `commit`.
 """
 
-import errno
 import logging
 import time
 from collections.abc import Callable, Iterator
@@ -27,7 +26,8 @@ from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Model
+from django.db.models.functions import Now
 from django.http import Http404
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
@@ -35,9 +35,10 @@ from django.utils.module_loading import import_string
 from apps.accounts.models import User
 from apps.jobs import queue
 from apps.jobs.files import remove_unless_used, unique_path
-from apps.jobs.models import Job, State
+from apps.jobs.models import Job, State, reference
 from treeweb.engine.errors import Cancelled, InputError
 from treeweb.engine.i18n import Message, current_language, message, use_language
+from treeweb.web.exhaustion import exhaustion
 
 logger = logging.getLogger(__name__)
 JobFunction = TypeVar("JobFunction", bound=Callable[..., None])
@@ -63,7 +64,7 @@ class Run:
         self.committed = False
         self.saved_files: list[str] = []
         # Matches nothing once the job is cancelled or handed to another worker.
-        self.own_row = Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt)
+        self.own_row = Job.objects.attempt_of(job).filter(state=State.RUNNING)
         self._reported = time.monotonic()
         self._download: dict[str, str] = {}
 
@@ -71,12 +72,12 @@ class Run:
         """The engine's progress callback. Raises Cancelled when the work is no longer wanted."""
         if time.monotonic() - self._reported < SECONDS_BETWEEN_REPORTS:
             return
-        if not self.own_row.update(progress=share, heartbeat=timezone.now()):
+        if not self.own_row.update(progress=share):
             raise Cancelled
         self._reported = time.monotonic()
 
     def save_file(self, content: bytes | IO[bytes]) -> str:
-        """Store a file, and give the name for a FileField. It goes if the commit does not use it."""
+        """Store a file and give its name, for a FileField. It goes unless the commit uses it."""
         file = ContentFile(content) if isinstance(content, bytes) else File(content)
         name = unique_path(self.job, "")
         self.saved_files.append(name)
@@ -88,7 +89,7 @@ class Run:
 
     @contextmanager
     def commit(self) -> Iterator[Result]:
-        """The one transaction in which the job writes. It happens at most once over all attempts."""
+        """The one transaction in which the job writes. Of all attempts, at most one gets in."""
         result = Result()
         with transaction.atomic():
             if not self.own_row.update(state=State.DONE, progress=1, finished=timezone.now()):
@@ -113,10 +114,14 @@ def start_job(
     /,
     *,
     back_url: str = "",
+    about: Model | None = None,
     upload: File | None = None,
     **arguments: Any,
 ) -> Job:
-    """Queue the function. Arguments reach it as plain JSON values, an upload as `run.job.upload`."""
+    """Queue the function. Arguments reach it as JSON values, an upload as `run.job.upload`.
+
+    Deleting the object that a job is `about` deletes the job, and with it any file it made.
+    """
     started = Job.objects.create(
         owner=user,
         function=f"{function.__module__}.{function.__name__}",
@@ -126,6 +131,7 @@ def start_job(
         language=current_language(),
         stored_title=msgspec.to_builtins(title),
         back_url=back_url,
+        about=reference(about) if about else "",
     )
     if settings.JOBS_INLINE:
         if claimed := claim(started.pk, "inline"):
@@ -140,13 +146,15 @@ def claim(job_id: UUID, worker: str) -> Job | None:
     """Take a waiting job. Of several workers that try, one succeeds."""
     with transaction.atomic():
         taken = Job.objects.filter(pk=job_id, state=State.QUEUED).update(
-            state=State.RUNNING, attempt=F("attempt") + 1, worker=worker, heartbeat=timezone.now()
+            state=State.RUNNING, attempt=F("attempt") + 1, worker=worker, heartbeat=Now()
         )
         return Job.objects.select_related("owner").get(pk=job_id) if taken else None
 
 
 def execute(claimed: Job) -> None:
     run = Run(claimed)
+    started = time.monotonic()
+    logger.info("job %s: attempt %d for user=%d", claimed, claimed.attempt, claimed.owner_id)
     try:
         function = import_string(claimed.function)
         if function not in _registered:
@@ -156,17 +164,22 @@ def execute(claimed: Job) -> None:
         if not run.committed:
             with run.commit():
                 pass
+        logger.info("job %s: done in %.1fs", claimed, time.monotonic() - started)
     except Cancelled:
-        logger.info("job %s stopped", claimed)
+        logger.info("job %s: stopped", claimed)
     except Exception as error:
         reason = _explain(error)
         run.own_row.fail(reason or message("Something went wrong. The server's log has details."))
-        if reason is None:
-            logger.exception("job %s failed", claimed)
+        if reason is not None:
+            level = logging.INFO if isinstance(error, InputError) else logging.WARNING
+            logger.log(level, "job %s: failed: %s", claimed, reason.template)
+        else:
+            logger.exception("job %s: failed", claimed)
             if settings.JOBS_INLINE:
                 raise
     finally:
         claimed.upload.close()
+        Job.objects.filter(pk=claimed.pk).release_uploads()
         for name in run.saved_files:
             remove_unless_used(name)
 
@@ -174,10 +187,6 @@ def execute(claimed: Job) -> None:
 def _explain(error: Exception) -> Message | None:
     if isinstance(error, InputError):
         return error.message
-    if isinstance(error, MemoryError):
-        return message("The server ran out of memory. Try fewer rows or columns.")
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return message("The server's disk is full. Delete what you no longer need, then try again.")
     if isinstance(error, ObjectDoesNotExist | Http404 | PermissionDenied):
         return message("What this job needs was deleted, or is no longer shared with you.")
-    return None
+    return exhaustion(error)

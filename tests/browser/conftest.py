@@ -1,4 +1,4 @@
-"""Real Chromium on a live server. A page that logs an error or calls another host fails its test."""
+"""Real Chromium on a live server. A console error or a call to another host fails the test."""
 
 import os
 import shutil
@@ -17,7 +17,9 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 def browser():
     with sync_playwright() as playwright:
         installed = next(filter(None, map(shutil.which, BROWSERS)), None)
-        chromium = playwright.chromium.launch(executable_path=installed)
+        chromium = playwright.chromium.launch(
+            executable_path=installed, args=["--disable-quic", "--disable-gpu"]
+        )
         yield chromium
         chromium.close()
 

@@ -1,4 +1,7 @@
+import logging
+import time
 from collections.abc import Callable
+from urllib.parse import quote
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -8,13 +11,37 @@ from django.utils.translation import get_language
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import use_language
+from treeweb.web.exhaustion import exhaustion
 
 Handler = Callable[[HttpRequest], HttpResponse]
+
+logger = logging.getLogger("treeweb.requests")
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+
+
+def log_requests(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        started = time.perf_counter()
+        response = get_response(request)
+        if logger.isEnabledFor(logging.INFO):
+            # Secrets and users' values travel in queries and in paths with a token.
+            match = request.resolver_match
+            logger.info(
+                "%s %s %d %.0fms user=%s from=%s",
+                request.method,
+                f"/{match.route}" if match and "token" in match.kwargs else quote(request.path),
+                response.status_code,
+                1000 * (time.perf_counter() - started),
+                getattr(getattr(request, "user", None), "pk", None) or "-",
+                request.META.get("REMOTE_ADDR"),
+            )
+        return response
+
+    return middleware
 
 
 def protective_headers(get_response: Handler) -> Handler:
@@ -38,9 +65,12 @@ def engine_language(get_response: Handler) -> Handler:
 
 
 class ExplainRefusals(MiddlewareMixin):
-    """Bad input that no form caught is still shown as its message."""
+    """Bad input that no form caught, or a full disk, is still shown as a message."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, InputError):
-            return None
-        return render(request, "400.html", {"reason": str(error)}, status=400)
+        if isinstance(error, InputError):
+            return render(request, "400.html", {"reason": str(error)}, status=400)
+        if reason := exhaustion(error):
+            logger.error("%s: %r", quote(request.path), error)
+            return render(request, "400.html", {"reason": str(reason)}, status=507)
+        return None

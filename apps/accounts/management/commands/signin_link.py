@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from apps.accounts.links import first_administrator, sign_in_link
+from apps.accounts.models import User
+
+
+class Command(BaseCommand):
+    help = "Print a link that signs a user in. It works for an hour."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("username", nargs="?", help="otherwise the first administrator")
+        parser.add_argument("--url", default=settings.PUBLIC_URL or "http://127.0.0.1:8000")
+
+    def handle(self, username: str | None, url: str, **options: Any) -> None:
+        try:
+            user = User.objects.get_by_natural_key(username) if username else first_administrator()
+        except User.DoesNotExist:
+            raise CommandError(f"There is no user called {username}.") from None
+        self.stdout.write(sign_in_link(user, url.rstrip("/")))

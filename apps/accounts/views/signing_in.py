@@ -1,0 +1,44 @@
+from django.contrib import messages
+from django.contrib.auth import authenticate, login, update_session_auth_hash
+from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+
+from apps.accounts.forms import ChangePasswordForm, ChoosePasswordForm, SignInForm
+from apps.accounts.requests import SignedInRequest
+
+sign_in = auth.LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
+sign_out = auth.LogoutView.as_view()
+choose_password = auth.PasswordResetConfirmView.as_view(
+    template_name="accounts/choose_password.html",
+    form_class=ChoosePasswordForm,
+    post_reset_login=True,
+    post_reset_login_backend="django.contrib.auth.backends.ModelBackend",
+    success_url=reverse_lazy("home"),
+)
+
+
+@login_not_required
+def follow_link(request: HttpRequest) -> HttpResponse:
+    if user := authenticate(request, sesame=request.GET.get("sesame", "")):
+        login(request, user)
+    if request.user.is_authenticated:
+        return redirect("home")
+    return render(request, "accounts/expired_link.html", status=403)
+
+
+@sensitive_post_parameters()
+def change_password(request: SignedInRequest) -> HttpResponse:
+    has_one = request.user.has_usable_password()
+    form = (ChangePasswordForm if has_one else ChoosePasswordForm)(
+        request.user, request.POST or None
+    )
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, _("Your password is saved. Other browsers are signed out."))
+        return redirect("home")
+    return render(request, "accounts/change_password.html", {"form": form, "has_one": has_one})

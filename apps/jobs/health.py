@@ -1,0 +1,36 @@
+import logging
+from collections.abc import Callable
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.files.storage import default_storage
+from django.http import HttpRequest, JsonResponse
+
+from apps.jobs import queue
+from apps.jobs.models import Job, Worker
+
+logger = logging.getLogger(__name__)
+
+
+def _works(check: Callable[[], object]) -> bool:
+    try:
+        check()
+    except Exception as error:
+        logger.error("health check failed: %r", error)
+        return False
+    return True
+
+
+@login_not_required
+def health(request: HttpRequest) -> JsonResponse:
+    """For load balancers: 503 only when this web process cannot serve pages."""
+    checks = {
+        "database": _works(Job.objects.exists),
+        "storage": _works(lambda: default_storage.exists("health")),
+        "queue": _works(queue.size),
+    }
+    workers = Worker.objects.alive().count() if checks["database"] else 0
+    serving = checks["database"] and checks["storage"]
+    status = "down" if not serving else "ok" if checks["queue"] and workers else "degraded"
+    return JsonResponse(
+        {"status": status, **checks, "workers": workers}, status=200 if serving else 503
+    )

@@ -1,0 +1,148 @@
+"""A process that runs one job at a time, so that a crash or a lack of memory costs only that job.
+
+A new interpreter imports this module before Django is set up, so it imports no models at its top.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+from enum import Enum
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from apps.jobs import warm_up
+from treeweb.startup import start_django
+
+if TYPE_CHECKING:
+    from apps.jobs.models import Job
+
+
+class News(Enum):
+    IDLE = "idle"
+    COMPILING = "compiling"
+    COMPILED = "compiled"
+
+
+class JobProcess:
+    """The worker's handle on the process."""
+
+    def __init__(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process.start()
+        far_end.close()
+        self.job: Job | None = None
+        self.busy = True
+        self.warm = False
+        self.warming = False
+        self.compiling = False
+        self.last_job_ended = 0.0
+        self.idle_since = time.monotonic()
+        self.unwanted_since: float | None = None
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid
+
+    def run(self, job: "Job") -> None:
+        self.job, self.busy = job, True
+        self._send((job.pk, job.attempt))
+
+    def warm_up(self) -> None:
+        self.busy = self.warming = True
+        self._send(None)
+
+    def _send(self, order: object) -> None:
+        # If the process has just died, `listen` finds out.
+        with suppress(OSError):
+            self.pipe.send(order)
+
+    def listen(self) -> bool:
+        """Take in the process's news. False if it has died."""
+        try:
+            while self.pipe.poll():
+                news = self.pipe.recv()
+                self.compiling = news == News.COMPILING
+                if news == News.IDLE:
+                    self._become_idle()
+        except (EOFError, OSError):
+            return False
+        return True
+
+    def _become_idle(self) -> None:
+        self.idle_since = time.monotonic()
+        if self.job:
+            self.last_job_ended = self.idle_since
+        self.warm |= self.warming
+        self.busy = self.warming = False
+        self.job = self.unwanted_since = None
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+
+def _serve(pipe: Connection) -> None:
+    # Ctrl+C reaches the whole process group, but the worker decides what becomes of the job.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    _give_way_to_pages()
+    start_django()
+    from django.db import close_old_connections
+    from django.urls import reverse
+
+    from apps.jobs.models import Job
+    from apps.jobs.running import execute
+
+    reverse("home")  # Imports every app's views, and through them its jobs.
+    _report_compiling(pipe)
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send(News.IDLE)
+            if order := pipe.recv():
+                close_old_connections()
+                for job in Job.objects.filter(pk=order[0], attempt=order[1]):
+                    execute(job)
+            else:
+                warm_up.warm_up(warm_up.KERNELS)
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)
+
+
+def _give_way_to_pages() -> None:
+    if hasattr(os, "nice"):
+        os.nice(5)
+    # When memory runs out, Linux is to pick the largest job and never the web server.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+def _report_compiling(pipe: Connection) -> None:
+    from numba.core import event
+
+    class Reporter(event.Listener):
+        # Kernels compile the kernels they call, all under numba's one lock.
+        depth = 0
+
+        def on_start(self, _: Any) -> None:
+            self.depth += 1
+            if self.depth == 1:
+                pipe.send(News.COMPILING)
+
+        def on_end(self, _: Any) -> None:
+            self.depth -= 1
+            if self.depth == 0:
+                pipe.send(News.COMPILED)
+
+    event.register("numba:compile", Reporter())

@@ -1,0 +1,1 @@
+"""One archive with all rows and files, which any database, storage and later release can load."""
