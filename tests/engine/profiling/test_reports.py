@@ -18,8 +18,6 @@ def test_duplicate_and_contradictory_rows_agree_with_pandas(width):
     assert report.duplicates == whole.duplicated().sum()
     assert report.contradictory == sum(g.sum() for g in groups if len(g) > 1)
     assert report.unavoidable == sum(g.sum() - g.max() for g in groups)
-    first, second = report.contradiction_example
-    assert (whole.iloc[first] != whole.iloc[second]).tolist() == [False] * width + [True]
 
 
 def test_rows_that_all_differ():

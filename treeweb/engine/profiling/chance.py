@@ -24,7 +24,9 @@ def _chi_square_limit(freedom: float, risk: float) -> float:
 
 def _bits(statistic: float, counts: np.ndarray) -> float:
     """From the G statistic to a gain, which can never exceed the entropy."""
-    return min(statistic / (2 * math.log(2) * int(counts.sum())), float(entropy(counts.sum(axis=0))))
+    return min(
+        statistic / (2 * math.log(2) * int(counts.sum())), float(entropy(counts.sum(axis=0)))
+    )
 
 
 def chance_gain_of_cut(counts: np.ndarray, cuts: int) -> float:
@@ -32,7 +34,7 @@ def chance_gain_of_cut(counts: np.ndarray, cuts: int) -> float:
     freedom = np.count_nonzero(counts.sum(axis=0)) - 1
     # Neighbouring cuts part nearly the same rows, so they count as far fewer separate tries.
     tries = min(max(cuts, 1), 1 + 1.8 * math.log(max(cuts, 1)) ** 2)
-    return _bits(_chi_square_limit(freedom, _RISK / tries), counts)
+    return _bits(_chi_square_limit(int(freedom), _RISK / tries), counts)
 
 
 def chance_gain_of_branches(counts: np.ndarray) -> float:

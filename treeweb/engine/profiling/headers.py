@@ -77,10 +77,18 @@ _TARGET = _any_of(
 _FILLERS = frozenset(("the", "has", "was", "for", "and", "not", "type", "class", "loai", "cua"))
 
 
+def _without_accents(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", text)).replace("đ", "d").replace("Đ", "D")
+
+
+def searchable(text: str) -> str:
+    """So that "thu nhap" finds "Thu nhập"."""
+    return _without_accents(text).casefold()
+
+
 def plain_words(text: str) -> str:
     """Lower-case words without accents: "SốPhiếuĐT" and "so_phieu_dt" give "so phieu dt"."""
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", text)).replace("đ", "d").replace("Đ", "D")
-    return " ".join(_WORD.findall(bare)).lower()
+    return " ".join(_WORD.findall(_without_accents(text))).lower()
 
 
 @lru_cache(maxsize=4096)

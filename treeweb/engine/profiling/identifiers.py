@@ -118,23 +118,31 @@ def _is_capitalised_name(label: str) -> bool:
     return 2 <= len(words) <= 8 and _mostly(lambda w: w.lstrip('("')[:1].isupper(), words, 0.7)
 
 
+def _codes_in_use(column: Column, filled: int) -> np.ndarray:
+    """Labels outlive their rows, but that only matters where they are many beside the rows."""
+    if len(column.labels) < 0.02 * filled:
+        return np.arange(len(column.labels))
+    used = np.zeros(len(column.labels) + 1, dtype=bool)
+    used[column.data] = True
+    return np.flatnonzero(used[:-1])
+
+
 def judge_category(column: Column) -> Advice | None:
     if column.ordered or len(column.labels) < FEWEST_VALUES:
         return None
-    hint = header_hint(column.name)
-    if len(column.labels) <= 20 and len(column) - column.blanks > 100:
+    filled = len(column) - column.blanks
+    if len(column.labels) <= 20 and filled > 100:
         return None
-    used = np.zeros(len(column.labels) + 1, dtype=bool)
-    used[column.data] = True
-    codes = np.flatnonzero(used[:-1])
-    distinct, filled = len(codes), len(column) - column.blanks
+    hint, codes = header_hint(column.name), _codes_in_use(column, filled)
+    distinct = len(codes)
     if distinct < FEWEST_VALUES:
         return None
     labels = [column.labels[code][:400] for code in codes[scattered(distinct, 40)]]
     many = _is_many(distinct, filled)
     unique = distinct >= max(10, 0.9 * filled) or distinct >= max(100, 0.7 * filled)
 
-    if (many or distinct > 20) and (
+    # Names repeat by coincidence; a few dozen over thousands of rows are staff, and may matter.
+    if (many or distinct > max(20, min(0.02 * filled, 200))) and (
         hint == "person" or _mostly(lambda text: _FAMILY_NAME.fullmatch(plain_words(text)), labels)
     ):
         return _NAMES

@@ -69,6 +69,10 @@ class Profile(msgspec.Struct, frozen=True):
     def inputs(self) -> list[ColumnProfile]:
         return [column for column in self.columns if column.name != self.target]
 
+    def distinct_value_limit(self, inputs_used: int) -> int:
+        """(m - 2) x |Y|, where m counts the inputs in use and the target."""
+        return max(inputs_used - 1, 0) * len(self.classes)
+
     def to_json(self) -> dict[str, Any]:
         """What `treeweb inspect --json` prints."""
         whole = {} if self.target is None else {"entropy": round(self.entropy, 4)}
@@ -107,10 +111,13 @@ def profile_table(
     return Profile(len(table), columns, whole.target, whole.classes, counts)
 
 
-def _facts(column: Column) -> ColumnProfile:
+def count_distinct(column: Column) -> int:
     values = np.sort(column.data[~column.is_blank()] if column.blanks else column.data)
-    distinct = int(np.count_nonzero(values[1:] != values[:-1])) + bool(len(values))
-    return ColumnProfile(column.name, column.kind, distinct, column.blanks)
+    return int(np.count_nonzero(values[1:] != values[:-1])) + bool(len(values))
+
+
+def _facts(column: Column) -> ColumnProfile:
+    return ColumnProfile(column.name, column.kind, count_distinct(column), column.blanks)
 
 
 def _measure_columns(sample: Sample, advice: dict[str, Advice]) -> dict[str, ColumnProfile]:

@@ -20,22 +20,19 @@ class RowReport:
     """Rows are alike when they agree in every column in use.
 
     `duplicates` repeat an earlier row, class and all. `contradictory` rows are alike with a row of
-    another class, and any tree gets at least `unavoidable` of them wrong. The examples are
-    positions of two such rows.
+    another class, and any tree gets at least `unavoidable` of them wrong.
     """
 
     duplicates: int
     contradictory: int
     unavoidable: int
-    duplicate_example: tuple[int, ...]
-    contradiction_example: tuple[int, ...]
 
 
 def report_rows(columns: Sequence[Column], y: np.ndarray, rows: np.ndarray) -> RowReport:
     """`y` is the class of every row of the table; only `rows` are looked at."""
     keys, rows = _fingerprints(columns, rows)
     if not len(rows):
-        return RowReport(0, 0, 0, (), ())
+        return RowReport(0, 0, 0)
     order = np.lexsort((y[rows], keys))
     keys, rows = keys[order], rows[order]
     new_inputs = np.concatenate([[True], keys[1:] != keys[:-1]])
@@ -45,19 +42,10 @@ def report_rows(columns: Sequence[Column], y: np.ndarray, rows: np.ndarray) -> R
     groups = np.flatnonzero(new_inputs[starts])
     sizes, largest = np.add.reduceat(copies, groups), np.maximum.reduceat(copies, groups)
 
-    def example(follows: np.ndarray) -> tuple[int, ...]:
-        places = np.flatnonzero(follows)
-        if not len(places):
-            return ()
-        place = places[rows[places].argmin()]
-        return tuple(sorted(rows[place - 1 : place + 1].tolist()))
-
     return RowReport(
         duplicates=len(rows) - len(starts),
         contradictory=int(sizes[sizes > largest].sum()),
         unavoidable=int((sizes - largest).sum()),
-        duplicate_example=example(~new_row),
-        contradiction_example=example(new_row & ~new_inputs),
     )
 
 
