@@ -3,10 +3,11 @@
 pyarrow's own conversions import pandas, which takes longer than reading a small file.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 
 def to_arrow(values: np.ndarray, missing: np.ndarray | None = None) -> pa.Array:
@@ -57,3 +58,17 @@ def _bits(buffer: pa.Buffer, chunk: pa.Array) -> np.ndarray:
     end = chunk.offset + len(chunk)
     bits = np.unpackbits(np.frombuffer(buffer, np.uint8), count=end, bitorder="little")
     return bits[chunk.offset :].view(bool)
+
+
+def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
+    """For each text, whether the RE2 pattern occurs in it."""
+    return to_numpy(pc.match_substring_regex(texts, pattern))
+
+
+def rewrite(texts: pa.Array, where: np.ndarray, change: Callable[[str], str]) -> pa.Array:
+    """Apply a Python function to the few texts that Arrow's kernels cannot deal with."""
+    if not where.any():
+        return texts
+    mask = to_arrow(where)
+    changed = text_array([change(text) for text in texts.filter(mask).to_pylist()])
+    return pc.replace_with_mask(texts, mask, changed)

@@ -20,6 +20,14 @@ ORDERS: tuple[DateOrder, ...] = get_args(DateOrder)
 # A two-digit year below this is of the 2000s.
 CENTURY_PIVOT = 50
 
+# For RE2: a quick and generous test of whether a cell may be a date or a time.
+DATE_SHAPE = (
+    r"(?i)^(?:[\pL.]{3,9},? |thứ \pL+,? )?(?:\d{1,4}[-/.年년] ?\d\d?[-/.月월] ?\d{1,4}|\d\d?:\d\d|"
+    r"(?:ngày )?\d\d? th\pL+ \d|(?:\d{1,4}(?:st|nd|rd|th)?[-/. ]*(?:of )?)?"
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[-/., ]*\d\d?)"
+    r"(?:$|[^\pL]|T\d|st|nd|rd|th|日|일)"
+)
+
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )

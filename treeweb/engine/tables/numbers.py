@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import current_language
-from treeweb.engine.tables.arrays import text_array, text_scalar, to_arrow, to_numpy
+from treeweb.engine.tables.arrays import matches, text_array, text_scalar, to_arrow, to_numpy
 from treeweb.engine.tables.options import DecimalMark
 
 _CODES = (
@@ -35,10 +35,6 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 PATTERNS: dict[DecimalMark, str] = {".": _pattern(r"\.", ","), ",": _pattern(",", r"\.")}
-
-
-def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
-    return to_numpy(pc.match_substring_regex(texts, pattern))
 
 
 def read_numbers(texts: pa.Array, decimal: DecimalMark) -> np.ndarray:

@@ -8,16 +8,25 @@ from typing import Any
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv as arrow_csv
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.progress import Progress, no_progress
-from treeweb.engine.tables.arrays import to_numpy
-from treeweb.engine.tables.numbers import read_numbers
+from treeweb.engine.i18n import message
+from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.tables.files.formats import open_grid
+from treeweb.engine.tables.files.grid import RawColumn
+from treeweb.engine.tables.layout.locate import locate_table
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.report import Report
+from treeweb.engine.tables.report import Note, Question, Report, unanswered
 from treeweb.engine.tables.table import Column, Kind, Table
+from treeweb.engine.tables.typing.candidates import Candidate
+from treeweb.engine.tables.typing.categories import as_category, respell
+from treeweb.engine.tables.typing.conventions import Conventions, question
+from treeweb.engine.tables.typing.inference import Finding, Typist
+from treeweb.engine.tables.typing.remarks import value_notes
 from treeweb.engine.tables.values import spelling_key
+from treeweb.engine.threads import parallel_map
+
+_PARSED = 0.55
 
 
 @dataclass(frozen=True)
@@ -30,34 +39,43 @@ class Reading:
     cells: pa.Table | None = None
 
 
+@dataclass
+class _Untyped:
+    columns: dict[str, RawColumn]
+    report: Report
+    row_numbers: np.ndarray
+
+
 def read_table(path: str | Path, options: ReadingOptions | None = None, **fields: Any) -> Table:
+    """The table in a CSV, TSV, XLSX, XLS, XLSB, ODS or Parquet file.
+
+    `fields` are those of ReadingOptions. Anything skipped, merged or unreadable is in the report
+    that `read_file` gives; cells that can be read in two ways raise InputError.
+    """
     return read_file(path, msgspec.structs.replace(options or ReadingOptions(), **fields)).table
 
 
 def read_file(
-    path: str | Path, options: ReadingOptions | None = None, progress: Progress = no_progress
+    path: str | Path,
+    options: ReadingOptions | None = None,
+    progress: Progress = no_progress,
+    can_ask: bool = False,
 ) -> Reading:
-    kinds = {spelling_key(k): v for k, v in (options or ReadingOptions()).types.items()}
-    try:
-        strings = dict.fromkeys(arrow_csv.open_csv(path).schema.names, pa.string())
-        cells = arrow_csv.read_csv(
-            path, convert_options=arrow_csv.ConvertOptions(column_types=strings)
-        )
-    except pa.ArrowInvalid as error:
-        raise InputError("The file cannot be read: %(cause)s", cause=str(error)) from error
-    columns = []
-    for name, texts in zip(cells.column_names, cells.columns, strict=True):
-        encoded = texts.combine_chunks().dictionary_encode()
-        labels = [label.strip() for label in encoded.dictionary.to_pylist()]
-        codes, numbers = to_numpy(encoded.indices), read_numbers(encoded.dictionary, ".")
-        numeric = all(np.isfinite(n) or not text for n, text in zip(numbers, labels, strict=True))
-        if kinds.get(spelling_key(name), "number" if numeric else "category") == "number":
-            columns.append(Column(name, "number", numbers[codes]))
-        else:
-            place = {label: code for code, label in enumerate(sorted(set(labels) - {""}))}
-            recode = np.array([place.get(label, -1) for label in labels])
-            columns.append(Column.from_codes(name, recode[codes], list(place)))
-    return Reading(Table(tuple(columns)), Report(format="text"), np.arange(len(cells)) + 2, cells)
+    """With `can_ask`, an ambiguous column stays text and the report has a question about it."""
+    options = options or ReadingOptions()
+    untyped = _open(Path(path), options, progress)
+    keys = {spelling_key(name) for name in untyped.columns}
+    for name in [*options.types, *options.keep_spellings]:
+        if spelling_key(name) not in keys and not can_ask:
+            raise InputError(
+                "There is no column “%(name)s”. The columns are: %(names)s.",
+                name=name,
+                names=", ".join(list(untyped.columns)[:30]),
+            )
+    table, report = _type(untyped, options, progress)
+    if report.questions and not can_ask:
+        raise unanswered(report.questions[0])
+    return Reading(table, report, untyped.row_numbers)
 
 
 def read_columns(
@@ -67,4 +85,124 @@ def read_columns(
     options: ReadingOptions | None = None,
     progress: Progress = no_progress,
 ) -> Reading:
-    return read_file(path, ReadingOptions(types=dict(kinds)), progress)
+    """Read new rows for a tree: the columns in `kinds` as those kinds, and every cell as text.
+
+    Names match in any letter case, and a column that the file lacks is missing from the table.
+    A category's values are spelled as in `labels` wherever they stand for one of them.
+    """
+    options = options or ReadingOptions()
+    untyped = _open(Path(path), options, progress)
+    texts = parallel_map(RawColumn.as_text, untyped.columns.values())
+    cells = pa.Table.from_arrays(texts, list(untyped.columns))
+    del texts
+    wanted = {spelling_key(name) for name in kinds}
+    known = {spelling_key(name): values for name, values in (labels or {}).items()}
+    # The other columns are typed too: they can show the file's conventions.
+    options = msgspec.structs.replace(
+        options, types={**options.types, **kinds}, keep_spellings=(*options.keep_spellings, *known)
+    )
+    table, report = _type(untyped, options, progress)
+    for asked in report.questions:
+        if spelling_key(asked.column) in wanted:
+            raise unanswered(asked)
+    columns = [
+        respell(column, known[key]) if key in known and column.kind == "category" else column
+        for column in table.columns
+        if (key := spelling_key(column.name)) in wanted
+    ]
+    notes = [n for n in report.notes if n.column is None or spelling_key(n.column) in wanted]
+    report = msgspec.structs.replace(report, notes=tuple(notes), questions=())
+    return Reading(Table(tuple(columns)), report, untyped.row_numbers, cells)
+
+
+def _open(path: Path, options: ReadingOptions, progress: Progress) -> _Untyped:
+    grid = open_grid(path, options, stage(progress, 0, _PARSED))
+    progress(_PARSED)
+    layout = locate_table(grid, options)
+    row_numbers = layout.rows + grid.first_row
+    report = msgspec.structs.replace(
+        grid.report,
+        header_row=layout.header_row,
+        last_row=int(row_numbers[-1]),
+        notes=(*grid.report.notes, *layout.notes),
+    )
+    columns = {}
+    for name, position in reversed(list(zip(layout.names, layout.columns, strict=True))):
+        columns[name] = grid.columns[position].take(layout.rows)
+        del grid.columns[position:]
+    return _Untyped(dict(reversed(columns.items())), report, row_numbers)
+
+
+def _type(untyped: _Untyped, options: ReadingOptions, progress: Progress) -> tuple[Table, Report]:
+    """Takes the columns out of `untyped` one by one, so that text is freed as numbers are made."""
+    kinds = {spelling_key(name): kind for name, kind in options.types.items()}
+    unmerged = set(map(spelling_key, options.keep_spellings))
+    typist = Typist(untyped.row_numbers, options.blank_markers)
+
+    def examine(name: str) -> Finding:
+        key = spelling_key(name)
+        return typist.examine(name, untyped.columns.pop(name), kinds.get(key), key not in unmerged)
+
+    findings = parallel_map(examine, list(untyped.columns), stage(progress, _PARSED, 1))
+    candidates = [f.result for f in findings if isinstance(f.result, Candidate)]
+    conventions = Conventions.gather(candidates, options, untyped.report.separator)
+    columns, notes = [], list(untyped.report.notes)
+    questions: list[Question] = []
+    used: dict[str, Any] = {}
+    for finding in findings:
+        name, result = finding.name, finding.result
+        notes += finding.notes
+        if isinstance(result, Column):
+            columns.append(result)
+        elif convention := conventions.settle(result):
+            columns.append(Column(name, result.kind, result.values(convention)))
+            notes += value_notes(name, result, convention, untyped.row_numbers)
+            if result.proven or result.ambiguous.any():
+                used.setdefault(result.kind, convention)
+        else:
+            questions.append(question(name, result, untyped.row_numbers))
+            columns.append(_as_written(name, result))
+    pa.default_memory_pool().release_unused()
+    report = msgspec.structs.replace(
+        untyped.report,
+        decimal=used.get("number"),
+        date_order=used.get("date"),
+        notes=(*_with_blanks_summed_up(notes), *_likely_blanks_note(findings)),
+        questions=tuple(questions),
+    )
+    return Table(tuple(columns)), report
+
+
+def _as_written(name: str, candidate: Candidate) -> Column:
+    if candidate.known is not None:
+        return Column(name, "number", candidate.known)
+    return as_category(name, candidate.cells, merge=False)[0]
+
+
+def _with_blanks_summed_up(notes: list[Note]) -> list[Note]:
+    """One warning instead of one for each of many columns."""
+    blanks = [note for note in notes if note.topic == "blanks"]
+    if len(blanks) <= 3:
+        return notes
+    text = message(
+        "In %(columns)s columns, cells such as %(cells)s were read as blank (cells: %(count)s).",
+        columns=len(blanks),
+        cells=blanks[0].message.values["cells"],
+        count=sum(int(note.message.values["count"]) for note in blanks),
+    )
+    quiet = [msgspec.structs.replace(n, warning=n.warning and n.topic != "blanks") for n in notes]
+    return [*quiet, Note("blanks", text)]
+
+
+def _likely_blanks_note(findings: list[Finding]) -> list[Note]:
+    names = [f"“{finding.name}”" for finding in findings if finding.likely_blanks]
+    if not names:
+        return []
+    texts = sorted({text for finding in findings for text in finding.likely_blanks})
+    text = message(
+        "Kept as a category in %(columns)s: %(cells)s. If it means that the value is missing, "
+        "name it as a blank marker.",
+        columns=", ".join(names[:4]) + (", …" if len(names) > 4 else ""),
+        cells=", ".join(f"“{text}”" for text in texts),
+    )
+    return [Note("blanks", text)]

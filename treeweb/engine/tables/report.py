@@ -3,6 +3,7 @@
 from typing import Literal
 
 import msgspec
+import numpy as np
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message
@@ -72,3 +73,12 @@ def unanswered(question: Question) -> InputError:
         row=str(question.row),
         column=question.column,
     )
+
+
+def row_list(numbers: np.ndarray, most: int = 6) -> str:
+    """Rising row numbers as "2–4, 9, …"."""
+    breaks = np.flatnonzero(np.diff(numbers) > 1)
+    firsts = numbers[np.concatenate([[0], breaks[:most] + 1])]
+    lasts = numbers[np.concatenate([breaks[:most], [-1]])]
+    runs = [str(a) if a == b else f"{a}–{b}" for a, b in zip(firsts, lasts, strict=True)]
+    return ", ".join(runs if len(runs) <= most else [*runs[:most], "…"])

@@ -1,0 +1,222 @@
+"""CSV and its relatives, parsed by Arrow into columns of text."""
+
+import csv
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import message
+from treeweb.engine.progress import Progress
+from treeweb.engine.tables import limits
+from treeweb.engine.tables.arrays import matches, text_scalar, to_arrow
+from treeweb.engine.tables.files.dialect import LONGEST_ROW, NO_SEPARATOR, Dialect, choose_dialect
+from treeweb.engine.tables.files.encodings import (
+    UTF8_SUBSETS,
+    choose_encoding,
+    encoding_name,
+    text_blocks,
+)
+from treeweb.engine.tables.files.grid import PADDING, Grid, RawColumn
+from treeweb.engine.tables.options import ReadingOptions
+from treeweb.engine.tables.report import Note, Report
+
+
+@dataclass
+class _Census:
+    lines: int = 0
+    quoted: bool = False
+
+
+def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
+    encoding = choose_encoding(path, options.encoding)
+    head = next(text_blocks(path, encoding), "")
+    dialect = choose_dialect(head, options.separator)
+    widths = [len(row) for row in dialect.sample(head)]
+    if not widths:
+        raise InputError("The file is empty.")
+    limits.check_shape(1, max(widths))
+    usual = Counter(widths).most_common(1)[0][0]
+    census = _take_census(text_blocks(path, encoding), dialect, usual)
+    progress(0.2)
+
+    separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
+    report = Report(
+        format="text", encoding=encoding, separator=separator, notes=_guessed(encoding, options)
+    )
+    with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
+        if encoding not in UTF8_SUBSETS:
+            path = _transcode(path, encoding, Path(folder, "utf-8"))
+        if dialect.padded or dialect.escape or not dialect.separator.isascii():
+            path, dialect = _standardise(path, dialect, Path(folder, "standard"))
+        try:
+            grid = _parse(path, dialect, census, usual, max(widths), report)
+        except pa.ArrowInvalid:
+            _check_quotes(path, dialect)
+            raise _row_too_long() from None
+        if census.quoted and len(grid) < census.lines and _holds_rows(grid, dialect, usual):
+            _check_quotes(path, dialect)
+    grid.start = int(dialect.declared)
+    return grid
+
+
+def _guessed(encoding: str, options: ReadingOptions) -> tuple[Note, ...]:
+    if options.encoding or encoding.startswith(("utf", "ascii")):
+        return ()
+    text = message(
+        "The text was read as %(encoding)s. If letters look wrong, choose another encoding.",
+        encoding=encoding_name(encoding),
+    )
+    return (Note("layout", text),)
+
+
+def _take_census(blocks: Iterable[str], dialect: Dialect, width: int) -> _Census:
+    """One pass in constant memory, so that a file past the limits is never loaded."""
+    census, separators, last = _Census(), 0, "\n"
+    for block in blocks:
+        data = np.frombuffer(block.encode(errors="replace"), np.uint8)
+        census.lines += int(np.count_nonzero(data == 10) or np.count_nonzero(data == 13))
+        census.quoted = census.quoted or dialect.quote in block
+        separators += int(np.count_nonzero(data == dialect.separator.encode()[0]))
+        # Quoted cells can hold line ends or separators, but hardly both by the million.
+        limits.check_shape(min(census.lines, (separators + census.lines) // width), width)
+        last = block[-1]
+    census.lines += last not in "\r\n"
+    return census
+
+
+def _transcode(path: Path, encoding: str, destination: Path) -> Path:
+    with destination.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.writelines(block.lstrip("\ufeff") for block in text_blocks(path, encoding))
+    return destination
+
+
+def _standardise(path: Path, dialect: Dialect, destination: Path) -> tuple[Path, Dialect]:
+    """Rewrite the dialects that Arrow does not know."""
+    with (
+        path.open(encoding="utf-8-sig", newline="") as source,
+        destination.open("w", encoding="utf-8", newline="") as file,
+    ):
+        lines = (line.rstrip(" \r\n") + "\n" for line in source)
+        try:
+            csv.writer(file).writerows(dialect.records(lines))
+        except csv.Error:
+            _check_quotes(path, dialect)
+            raise _row_too_long() from None
+    return destination, replace(Dialect(","), declared=dialect.declared)
+
+
+def _parse(
+    path: Path, dialect: Dialect, census: _Census, usual: int, widest: int, report: Report
+) -> Grid:
+    # The threaded parser cannot tell a ragged row's number, so it gets only regular files.
+    if usual == widest:
+        with suppress(pa.ArrowInvalid), pa.OSFile(str(path)) as file:
+            columns = _read(file, dialect, usual, census.quoted)
+            return Grid([RawColumn(column) for column in columns], report)
+    ragged: dict[int, dict[int, str]] = defaultdict(dict)
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        ragged[row.actual_columns][row.number - 1] = row.text
+        return "skip"
+
+    with pa.OSFile(str(path)) as file:
+        regular = _read(file, dialect, usual, census.quoted, set_aside)
+    widths = np.full(len(regular[0]) + sum(map(len, ragged.values())), usual, dtype=np.int32)
+    limits.check_shape(len(widths), widest)
+    groups, overflowing = {usual: regular}, []
+    for width, rows in ragged.items():
+        limits.check_shape(1, width)
+        widths[list(rows)] = width
+        lines = "".join(text + "\n" for text in rows.values())
+        with pa.BufferReader(lines.encode()) as file:
+            try:
+                groups[width] = _read(file, dialect, width, census.quoted)
+            except pa.ArrowInvalid:
+                raise _unclosed_quote(min(rows) + 1) from None
+        beyond = [~RawColumn(column).is_empty() for column in groups[width][widest:]]
+        if beyond:
+            overflowing += np.array(list(rows))[np.any(beyond, axis=0)].tolist()
+    return Grid(_interleave(groups, widths, widest), report, widths=widths, overflowing=overflowing)
+
+
+def _read(
+    file: pa.NativeFile, dialect: Dialect, width: int, quoted: bool, on_ragged: object = None
+) -> list[pa.ChunkedArray]:
+    names = [str(position) for position in range(width)]
+    return arrow_csv.read_csv(
+        file,
+        arrow_csv.ReadOptions(
+            column_names=names, block_size=LONGEST_ROW, use_threads=not on_ragged
+        ),
+        arrow_csv.ParseOptions(
+            delimiter=dialect.separator,
+            quote_char=dialect.quote,
+            newlines_in_values=quoted,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_ragged,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    ).columns
+
+
+def _interleave(
+    groups: dict[int, list[pa.ChunkedArray]], widths: np.ndarray, widest: int
+) -> list[RawColumn]:
+    """Put the rows of every width back in the file's order, padded with empty cells."""
+    source = np.empty(len(widths), dtype=np.int64)
+    source[np.concatenate([np.flatnonzero(widths == w) for w in groups])] = np.arange(len(widths))
+    order = to_arrow(source)
+    heights = {width: len(group[0]) for width, group in groups.items()}
+    columns = []
+    for _position in range(widest):
+        chunks = []
+        for width, group in groups.items():
+            # Popping frees each column as soon as its copy is made.
+            chunks += group.pop(0).chunks if group else [pa.repeat(text_scalar(""), heights[width])]
+        columns.append(RawColumn(pa.chunked_array(chunks, pa.string()).take(order)))
+    return columns
+
+
+def _holds_rows(grid: Grid, dialect: Dialect, width: int) -> bool:
+    """Whether a cell seems to have swallowed rows, as it does after a quote left open."""
+    mark = rf"\x{{{ord(dialect.separator):x}}}"
+    pattern = rf"[\r\n](?:[^\r\n]*{mark}){{{min(width - 1, 3)}}}|{mark}[^\r\n]*[\r\n]"
+    return any(matches(column.texts, pattern).any() for column in grid.columns)
+
+
+def _check_quotes(path: Path, dialect: Dialect) -> None:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        records = dialect.records((line.rstrip(PADDING) + "\n" for line in file), strict=True)
+        row = 0
+        while True:
+            row, first_line = row + 1, records.line_num + 1  # type: ignore[attr-defined]
+            try:
+                if next(records, None) is None:
+                    return
+            except csv.Error as error:
+                # A stray quote within one line loses nothing.
+                if records.line_num > first_line or "end of data" in str(error):  # type: ignore[attr-defined]
+                    raise _unclosed_quote(row) from None
+
+
+def _unclosed_quote(row: int) -> InputError:
+    return InputError(
+        "A quotation mark in row %(row)s is never closed, so the rows after it would be lost. "
+        "Close or remove it.",
+        row=str(row),
+    )
+
+
+def _row_too_long() -> InputError:
+    return InputError(
+        "A row is longer than the limit of %(limit)s MiB. Is this file a table?",
+        limit=LONGEST_ROW // 2**20,
+    )

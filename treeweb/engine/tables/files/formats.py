@@ -1,0 +1,56 @@
+"""Which kind of file this is, judged by its bytes: names are often wrong."""
+
+import re
+from pathlib import Path
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import gettext_noop
+from treeweb.engine.progress import Progress
+from treeweb.engine.tables.files.grid import Grid
+from treeweb.engine.tables.limits import check_file_size
+from treeweb.engine.tables.options import ReadingOptions
+
+ZIP = b"PK\x03\x04"
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_NOT_TABLES = {
+    rb"%PDF-": gettext_noop(
+        "This is a PDF, not a table. Upload the spreadsheet it was made from, or paste its cells."
+    ),
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": gettext_noop(
+        "This is a picture, not a table. Upload a CSV file or a workbook."
+    ),
+    rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY": gettext_noop(
+        "This is a compressed archive. Unpack it and upload the table inside."
+    ),
+    rb"(?i)\s*(<\?xml|<!doctype|<html|<table[ >]|<meta |<style|MIME-Version:)": gettext_noop(
+        "This is a web page or an XML file, whatever its name says. "
+        "Open it in a spreadsheet program and save it as XLSX or CSV."
+    ),
+    rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': gettext_noop(
+        "This is a JSON file, not a table. Upload a CSV file or a workbook."
+    ),
+}
+
+
+def open_grid(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
+    check_file_size(path.stat().st_size)
+    with path.open("rb") as file:
+        start = file.read(4096)
+    if not start:
+        raise InputError("The file is empty.")
+    for signature, refusal in _NOT_TABLES.items():
+        if re.match(signature, start.removeprefix(b"\xef\xbb\xbf")):
+            raise InputError(refusal)
+
+    # Each reader is imported when its format turns up: start-up is most of a small file's time.
+    if start.startswith((ZIP, COMPOUND_FILE)):
+        from treeweb.engine.tables.files.workbook import read_workbook
+
+        return read_workbook(path, start.startswith(ZIP), options.sheet, progress)
+    if start.startswith(b"PAR1\x15"):
+        from treeweb.engine.tables.files.parquet import read_parquet
+
+        return read_parquet(path)
+    from treeweb.engine.tables.files.delimited import read_delimited
+
+    return read_delimited(path, options, progress)

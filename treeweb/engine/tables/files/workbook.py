@@ -1,0 +1,116 @@
+"""XLSX, XLSB, XLS and ODS, read in a process of their own.
+
+The parser lays a sheet out densely and aborts when memory runs out, so one stray cell far from the
+table would take the server with it. A process can be capped and cancelled.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import message
+from treeweb.engine.progress import Progress
+from treeweb.engine.tables import limits
+from treeweb.engine.tables.arrays import text_array, text_scalar, to_arrow
+from treeweb.engine.tables.files import workbook_process
+from treeweb.engine.tables.files.grid import Grid, RawColumn
+from treeweb.engine.tables.files.workbook_process import Answer, PackedColumn, Request, damaged
+from treeweb.engine.tables.report import Format, Note, Report
+
+_MAIN_PARTS: dict[str, Format] = {
+    "workbook.xml": "xlsx",
+    "workbook.bin": "xlsb",
+    "content.xml": "ods",
+}
+_BYTES_A_SECOND = 30e6
+
+
+def read_workbook(path: Path, zipped: bool, sheet: str | None, progress: Progress) -> Grid:
+    kind, size = _inspect_zip(path) if zipped else ("xls", path.stat().st_size)
+    with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
+        request = Request(str(path.resolve()), kind, size, sheet, folder)
+        answer = _run(request, progress)
+    if answer.refusal:
+        raise InputError(answer.refusal.template, **answer.refusal.values)
+    notes = []
+    if len(answer.sheets) > 1 and sheet is None:
+        text = message(
+            "Sheet “%(sheet)s” was read. The workbook's sheets are: %(sheets)s.",
+            sheet=answer.sheet,
+            sheets=", ".join(answer.sheets[:12]) + (", …" if len(answer.sheets) > 12 else ""),
+        )
+        notes.append(Note("sheet", text, warning=answer.other_tables))
+    if answer.merged_cells:
+        text = message(
+            "Cells merged across rows count in each of their rows (merged ranges: %(count)s).",
+            count=answer.merged_cells,
+        )
+        notes.append(Note("layout", text, warning=False))
+    report = Report(
+        format=kind, sheets=tuple(answer.sheets), sheet=answer.sheet, notes=tuple(notes)
+    )
+    columns = [_unpack(column, answer.height) for column in answer.columns]
+    return Grid(columns, report, first_row=answer.top + 1, first_column=answer.left)
+
+
+def _inspect_zip(path: Path) -> tuple[Format, int]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = archive.infolist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
+        raise damaged() from None
+    size = sum(entry.file_size for entry in entries)
+    limits.check_unpacked_size(size)
+    names = {entry.filename.lower().replace("\\", "/").rpartition("/")[2] for entry in entries}
+    for part, kind in _MAIN_PARTS.items():
+        if part in names:
+            return kind, size
+    raise InputError(
+        "This is a ZIP archive or a document, not a workbook. Upload the table itself, "
+        "as CSV, XLSX or ODS."
+    )
+
+
+def _run(request: Request, progress: Progress) -> Answer:
+    # -P keeps the working directory, which may hold anyone's files, off the import path.
+    command = [sys.executable, "-P", "-m", workbook_process.__name__]
+    started, expected = time.monotonic(), 0.2 + request.size / _BYTES_A_SECOND
+    sending: bytes | None = msgspec.msgpack.encode(request)
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
+        try:
+            while True:
+                try:
+                    output, errors = process.communicate(sending, timeout=0.25)
+                    break
+                except subprocess.TimeoutExpired:
+                    sending, elapsed = None, time.monotonic() - started
+                    progress(elapsed / (elapsed + expected / 2))
+        finally:
+            process.kill()
+    if process.returncode == 0:
+        return msgspec.msgpack.decode(output, type=Answer)
+    if b"memory allocation" in errors or b"MemoryError" in errors:
+        raise InputError(
+            "The sheet spans too many cells to be read; the limit is %(limit)s. "
+            "Look for a stray cell far from the table (Ctrl+End), or save the table as CSV.",
+            limit=limits.MAX_CELLS,
+        )
+    raise damaged()
+
+
+def _unpack(column: PackedColumn, height: int) -> RawColumn:
+    numbers = np.frombuffer(column.numbers) if column.numbers else None
+    if column.codes:
+        texts = text_array(column.labels).take(to_arrow(np.frombuffer(column.codes, np.intc)))
+    else:
+        texts = pa.repeat(text_scalar(""), height)
+    return RawColumn(pa.chunked_array([texts]), numbers)

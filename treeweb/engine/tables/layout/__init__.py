@@ -1,0 +1,1 @@
+"""Where in a grid the table is: its header, its rows, and what surrounds them."""

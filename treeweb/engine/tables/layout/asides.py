@@ -1,0 +1,159 @@
+"""The rows among and below the data that are no data: totals, notes, another table."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from treeweb.engine.tables.arrays import matches, text_array
+from treeweb.engine.tables.files.grid import Grid, trim
+from treeweb.engine.tables.layout.pattern import Pattern, Row, classify
+from treeweb.engine.tables.numbers import PATTERNS, read_numbers
+from treeweb.engine.tables.values import spelling_key
+
+_ONLY_TOTAL = "(?:sub|grand)[- ]?totals?|tổng cộng|tổng số|gesamtsumme|total général"
+_TOTAL = f"totals?|sum|tổng|cộng|tong cong|totale|totaal|summe|gesamt|итого|всего|合計|合计|{_ONLY_TOTAL}"
+_STATISTIC = "average|avg|mean|median|count|min(?:imum)?|max(?:imum)?|overall|trung bình|bình quân"
+# For RE2, whose \b knows no Vietnamese.
+_TOTAL_LABEL = rf"(?i)^\PL{{0,3}}(?:{_TOTAL})(?:\PL|$)| total\s*$"
+_NOTE = re.compile(
+    r"(?:sources?|notes?|remarks?|legend|nguồn(?: số liệu)?|ghi chú|chú thích|lưu ý|đơn vị tính)"
+    r" ?\d? ?:|(?:generated|exported|printed|created|downloaded|prepared) (?:on|by|at|from)\b"
+    r"|end of (?:report|file|data)|page \d+ of|\(?\d+ (?:rows?|records?|row\(s\))\b|```|©|copyright "
+)
+_LABEL_COLUMNS = 3
+_MOST_BLOCKS = 200
+
+
+def read_rows(grid: Grid, positions: np.ndarray) -> list[Row]:
+    return classify(positions.tolist(), grid.rows(positions))
+
+
+def repeated_headers(grid: Grid, rows: np.ndarray, header: Row) -> np.ndarray:
+    """Where the header comes again, as in a paged report or in files joined end to end."""
+    if len(header.filled) < 2 or not header.texts:
+        return rows[:0]
+    for column in header.filled:
+        cells = grid.columns[column].take(rows)
+        texts = cells.texts if column in header.texts else cells.as_text()
+        label = "".join(rf"\x{{{ord(character):x}}}" for character in header.cells[column][:200])
+        rows = rows[matches(texts, rf"^[\s\x{{feff}}]*{label}\s*$")]
+        if not len(rows):
+            break
+    return rows
+
+
+def next_table(grid: Grid, rows: np.ndarray, head: list[Row]) -> Row | None:
+    """The first row of a different table that follows after an empty row."""
+    starts = np.flatnonzero(np.diff(rows) > 1)[:_MOST_BLOCKS] + 1
+    nearby = np.unique(np.concatenate([starts, starts + 1]))
+    found = {row.position: row for row in read_rows(grid, rows[nearby[nearby < len(rows)]])}
+    patterns: dict[int, Pattern] = {}
+    for start in starts[starts >= 2].tolist():
+        first = found[int(rows[start])]
+        # The other table can have a title.
+        row = found.get(first.position + 1, first) if len(first.filled) == 1 else first
+        if len(row.texts) < 2 or row.numbers or row.dates:
+            continue
+        known = min(start, len(head))
+        pattern = patterns[known] = patterns.get(known) or Pattern(head[:known])
+        needed = 1 if len(row.filled) != pattern.usual_filled else 2
+        words = row.texts & pattern.typed
+        if words and len(pattern.alien(row)) >= needed and not pattern.fitting(row):
+            return first
+    return None
+
+
+def totals(grid: Grid, rows: np.ndarray, pattern: Pattern, columns: list[int]) -> list[Row]:
+    """Rows labelled as totals or subtotals. "Total" can also be a company or a category."""
+    labelled = np.zeros(len(rows), dtype=bool)
+    for column in columns[:_LABEL_COLUMNS]:
+        labelled |= matches(grid.columns[column].take(rows).texts, _TOTAL_LABEL)
+    if not labelled.any() or labelled.sum() > max(len(rows) / 3, 3) or len(columns) == 1:
+        return []
+    found = read_rows(grid, rows[labelled][-20_000:])
+    copies = Counter(spelling_key(row.lead) for row in found)
+    last = set(rows[-3:].tolist())
+    return [
+        row
+        for row in found
+        if _is_total(row, pattern, row.position in last and copies[spelling_key(row.lead)] == 1)
+    ]
+
+
+def _is_total(row: Row, pattern: Pattern, closing: bool) -> bool:
+    texts = sorted(row.texts)
+    labelled = matches(text_array([row.cells[column] for column in texts]), _TOTAL_LABEL)
+    if not labelled.any():
+        return False
+    column = texts[int(labelled.argmax())]
+    label = spelling_key(row.cells[column]).strip(" :.*=-")
+    others = [c for c, is_label in zip(texts, labelled, strict=True) if c > column and not is_label]
+    if row.dates or any(pattern.resembles(row, other) for other in others):
+        return False
+    if column in pattern.typed or re.fullmatch(_ONLY_TOTAL, label):
+        return True
+    undescribed = pattern.descriptive - row.texts
+    return (bool(undescribed) and not others) or (closing and bool(re.fullmatch(_TOTAL, label)))
+
+
+def closing_notes(tail: list[Row], pattern: Pattern) -> list[Row]:
+    """The last rows, from the first that is plainly a note, if no data row follows it."""
+    first = len(tail)
+    for index in range(len(tail) - 1, 0, -1):
+        row = tail[index]
+        apart = row.position > tail[index - 1].position + 1
+        if _is_note(row, pattern, apart):
+            first = index
+        elif not _is_sparse(row, pattern) and not _is_foreign(row, pattern):
+            break
+    return tail[first:]
+
+
+def _is_sparse(row: Row, pattern: Pattern) -> bool:
+    return len(row.filled) <= pattern.usual_filled / 2
+
+
+def _is_foreign(row: Row, pattern: Pattern) -> bool:
+    short = len(row.filled) < pattern.usual_filled
+    return short and bool(row.texts & pattern.typed) and not pattern.fitting(row)
+
+
+def _is_note(row: Row, pattern: Pattern, apart: bool) -> bool:
+    if not row.filled or row.filled[0] not in row.texts:
+        return False
+    column, lead = row.filled[0], spelling_key(row.lead)
+    if _NOTE.match(lead):
+        return not pattern.resembles(row, column)
+    if re.fullmatch(_STATISTIC, lead.rstrip(" :")) and len(row.texts) == 1:
+        undescribed = pattern.descriptive - row.texts - row.dates
+        return column in pattern.typed or (bool(undescribed) and not pattern.recurs(row, column))
+    if not _is_sparse(row, pattern):
+        return _is_foreign(row, pattern) and (apart or column in pattern.typed)
+    if any(pattern.resembles(row, other) for other in row.texts):
+        return False
+    if column in pattern.typed or lead.endswith(":") or lead.startswith(("*", "#")):
+        return True
+    if pattern.fitting(row):
+        return False
+    lone_opening = (
+        len(row.filled) == 1
+        and pattern.usual_filled > 2
+        and all(other.filled[0] >= column for other in pattern.rows if other.filled)
+    )
+    wordy = len(lead) > 1.5 * pattern.longest(column) + 8
+    return apart or wordy or lone_opening or _is_foreign(row, pattern)
+
+
+def is_bare_total(grid: Grid, rows: np.ndarray, last: Row, pattern: Pattern) -> bool:
+    """Whether the last row has no label and holds just the sums of the rows above."""
+    sparse = len(last.filled) < pattern.usual_filled
+    if last.texts or last.dates or not last.numbers or not sparse or len(rows) < 4:
+        return False
+
+    def adds_up(column: int) -> bool:
+        texts = trim(grid.columns[column].take(rows).as_text())
+        readings = (read_numbers(texts, decimal) for decimal in PATTERNS)
+        return any(v[-1] and np.isclose(np.nansum(v[:-1]), v[-1], rtol=1e-3) for v in readings)
+
+    return any(map(adds_up, sorted(last.numbers)[:5]))

@@ -1,0 +1,210 @@
+"""Which row names the columns, and what they are called."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from treeweb.engine.tables.layout.pattern import Pattern, Row
+from treeweb.engine.tables.values import spelling_key
+
+_YEAR = re.compile(r"(19|20)\d\d")
+_UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]{1,3}|[-:=_ ]+")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`rows` name the columns: none, one, or a row of groups and the row below it."""
+
+    rows: tuple[Row, ...]
+    # The position at which the data can start.
+    end: int
+    # A row of units or column numbers between the header and the data.
+    extra: Row | None = None
+
+
+def find_header(rows: list[Row]) -> Header:
+    """`rows` are the first rows that hold anything."""
+    counts = sorted(len(row.filled) for row in rows)
+    width = counts[-2] if len(rows) > 2 else len(rows[0].filled)
+    wide = [row for row in rows if len(row.filled) >= max(width / 2, min(width, 2))]
+    pattern = Pattern(_surest_data(wide))
+    header = _main_table(_first_header(wide, pattern, width), wide, pattern)
+    if header is wide[0] and _is_data(header, pattern):
+        return Header((), header.position)
+    return _with_neighbours(header, rows, pattern)
+
+
+def header_at(row: Row, rows: list[Row]) -> Header:
+    """The header that the user chose. `rows` are the one above it and those that follow."""
+    below = [other for other in rows if other.position > row.position]
+    return _with_neighbours(row, rows, Pattern(below[len(below) // 2 :]), chosen=True)
+
+
+def _surest_data(rows: list[Row]) -> list[Row]:
+    """The longest unbroken run of rows, less its start, where the headers are."""
+    runs = groupby(enumerate(rows), lambda pair: pair[1].position - pair[0])
+    longest = max(([row for _index, row in run] for _offset, run in runs), key=len)
+    data = longest if len(longest) >= max(4, len(rows) / 4) else rows
+    return data[min(max(len(data) // 3, 1), 10) :]
+
+
+def _first_header(rows: list[Row], pattern: Pattern, width: int) -> Row:
+    """Of the rows above the first data row, the one that is least like data."""
+
+    def strangeness(row: Row) -> int:
+        return len({row.cells[column] for column in pattern.alien(row)})
+
+    best = rows[0]
+    for row in rows:
+        fitting, alien = len(pattern.fitting(row)), len(pattern.alien(row))
+        wider = len(row.filled) > len(best.filled)
+        apart = row.position - best.position > rows.index(row) - rows.index(best)
+        aside = best.lead.endswith(":") or best.lead.startswith("#")
+        if _names_periods(row) and (row is best or wider):
+            return row
+        if fitting > alien and len(row.filled) >= 0.75 * width and not row.lead.endswith(":"):
+            return best
+        if alien > 2 * fitting and (wider or not row.numbers):
+            margin = strangeness(row) - strangeness(best)
+            if margin > 0 or (margin == 0 and (wider or apart or aside)):
+                best = row
+        elif not fitting and not pattern.alien(best) and wider and (apart or aside):
+            best = row
+    return best
+
+
+def _main_table(header: Row, rows: list[Row], pattern: Pattern) -> Row:
+    """Pass over a block of details or totals that stands above a larger table."""
+    for index, (above, row) in enumerate(pairwise(rows), 1):
+        if above.position < header.position or index > len(rows) / 2:
+            continue
+        opens_block = row.position > above.position + 1 or len(row.filled) > len(above.filled) + 1
+        names = len(pattern.alien(row)) >= 2 and len(row.texts) == len(row.filled)
+        larger = len(row.filled) > len(header.filled)
+        if opens_block and names and larger and not pattern.fitting(row):
+            return row
+    return header
+
+
+def _names_periods(row: Row) -> bool:
+    """Years or dates side by side are names, though they look like values."""
+    years = [int(row.cells[c]) for c in sorted(row.numbers) if _YEAR.fullmatch(row.cells[c])]
+    steps = {later - earlier for earlier, later in pairwise(years)}
+    if len(years) == len(row.numbers) and len(steps) == 1 and steps <= {-1, 1, 5, 10}:
+        return True
+    return len(row.dates) >= 3 and not row.numbers and len(row.texts) <= len(row.dates)
+
+
+def _is_data(row: Row, pattern: Pattern) -> bool:
+    """Whether the first row is data already, so that the table has no header."""
+    fitting, alien = pattern.fitting(row), pattern.alien(row)
+    counts_up = [row.cells[c] for c in sorted(row.numbers)] in (
+        [str(start + step) for step in range(max(len(row.numbers), 3))] for start in (0, 1)
+    )
+    if counts_up or _names_periods(row) or alien & pattern.typed:
+        return False
+    # A few rare values do not make a header of a row whose other cells all fit.
+    return len(fitting) > max(len(row.filled) / 2, 3 * len(alien)) or (
+        len(fitting) == len(row.filled) / 2
+        and not alien
+        and any(pattern.resembles(row, column) for column in row.texts - fitting)
+    )
+
+
+def _with_neighbours(
+    header: Row, rows: list[Row], pattern: Pattern, chosen: bool = False
+) -> Header:
+    by_position = {row.position: row for row in rows}
+    above, below = by_position.get(header.position - 1), by_position.get(header.position + 1)
+    named: tuple[Row, ...] = (header,)
+    if below and below is not rows[-1] and not chosen and _subdivides(below, header, pattern):
+        named = (header, below)
+    elif above and _groups(above, header):
+        named = (above, header)
+    end = named[-1].position + 1
+    extra = by_position.get(end)
+    if extra and extra is not rows[-1] and _describes_columns(extra, pattern):
+        return Header(named, end + 1, extra)
+    return Header(named, end)
+
+
+def _subdivides(lower: Row, upper: Row, pattern: Pattern) -> bool:
+    """Whether the lower row names columns that the upper only spans."""
+    own = [column for column in lower.filled if lower.cells[column] != upper.cells[column]]
+    spanned = [c for c in own if c and upper.cells[c] in ("", upper.cells[c - 1])]
+    if not spanned or len(own) < 2:
+        return False
+    return _names_periods(lower) or (
+        not pattern.fitting(lower) and bool(pattern.alien(lower).intersection(spanned))
+    )
+
+
+def _groups(upper: Row, lower: Row) -> bool:
+    """Whether the upper row is needed to tell the lower row's columns apart."""
+    if upper.filled == (0,) and lower.cells[0] != upper.cells[0]:
+        return False
+    if any(not lower.cells[column] for column in upper.texts if column < lower.filled[-1]):
+        return True
+    copies = Counter(lower.cells[column] for column in lower.filled)
+    joined = labels((upper, lower))
+    return max(copies.values()) > 1 and len({joined[c] for c in lower.filled}) > len(copies)
+
+
+def _describes_columns(row: Row, pattern: Pattern) -> bool:
+    """Units, a rule of dashes, a second language, or (1) (2) (3) as on official forms."""
+    cells = [row.cells[column] for column in row.filled]
+    if len(cells) > 1 and cells == [f"({number})" for number in range(1, len(cells) + 1)]:
+        return True
+    if len(cells) > 3 and cells == [str(number) for number in range(1, len(cells) + 1)]:
+        return bool(row.numbers & pattern.descriptive)
+    if pattern.fitting(row) or len(row.cells) == 1:
+        return False
+    symbols = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
+    if symbols == len(cells):
+        return bool(row.texts) or all(len(cell) > 2 for cell in cells)
+    words = row.texts & pattern.typed
+    return len(words) >= 2 or (bool(words) and not (row.texts & pattern.descriptive))
+
+
+def labels(rows: tuple[Row, ...]) -> list[str]:
+    """Each column's label as written, "" where there is none; a group's name goes before it."""
+    if len(rows) == 1:
+        return [_tidy(cell) for cell in rows[0].cells]
+    result, group = [], ""
+    for upper, lower in zip(rows[0].cells, rows[1].cells, strict=True):
+        if upper in ("", lower) or lower:
+            group = "" if upper == lower else upper or group
+            result.append(_tidy(f"{group} {lower}") if lower else "")
+        else:
+            group = ""
+            result.append(_tidy(upper))
+    return result
+
+
+def _tidy(label: str) -> str:
+    label = re.sub(r"\s*[\r\n\t\xa0]\s*", " ", label.replace("\0", "")).strip()
+    return unicodedata.normalize("NFC", label)
+
+
+def column_letters(index: int) -> str:
+    """A, B, ..., Z, AA: a column's name in a spreadsheet."""
+    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def unique_names(written: list[str], columns: list[int]) -> list[str]:
+    """Names that differ even in another letter case, and do not depend on the reader's language."""
+    reserved = {spelling_key(label) for label in written}
+    names, taken = [], set()
+    for label, column in zip(written, columns, strict=True):
+        base = name = label or f"Column {column_letters(column)}"
+        copy = 1
+        while spelling_key(name) in (taken if name == label else reserved) or (
+            spelling_key(name) in taken
+        ):
+            copy += 1
+            name = f"{base} ({copy})"
+        taken.add(spelling_key(name))
+        names.append(name)
+    return names

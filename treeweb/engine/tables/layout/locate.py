@@ -1,0 +1,238 @@
+"""The table within a grid, and notes on everything around it that was skipped."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import Message, message
+from treeweb.engine.tables.files.grid import Grid
+from treeweb.engine.tables.layout import asides
+from treeweb.engine.tables.layout.asides import read_rows
+from treeweb.engine.tables.layout.header import (
+    Header,
+    column_letters,
+    find_header,
+    header_at,
+    labels,
+    unique_names,
+)
+from treeweb.engine.tables.layout.pattern import Pattern, Row
+from treeweb.engine.tables.options import ReadingOptions
+from treeweb.engine.tables.report import Note, row_list
+
+_SAMPLE_CELLS = 30_000
+_TAIL_ROWS = 40
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`columns` and `rows` are positions in the grid."""
+
+    names: list[str]
+    columns: list[int]
+    rows: np.ndarray
+    header_row: int
+    notes: list[Note]
+
+
+def locate_table(grid: Grid, options: ReadingOptions) -> Layout:
+    if grid.names is not None:
+        columns = list(range(len(grid.names)))
+        if not len(grid):
+            raise InputError("The file has a header but no rows of data.")
+        return Layout(unique_names(grid.names, columns), columns, np.arange(len(grid)), 0, [])
+    return _Locator(grid, options).locate()
+
+
+class _Locator:
+    def __init__(self, grid: Grid, options: ReadingOptions) -> None:
+        self.grid, self.options = grid, options
+        self.sample_size = int(np.clip(_SAMPLE_CELLS // len(grid.columns), 40, 300))
+        self.notes: list[Note] = []
+        self.rows = grid.filled_rows()
+
+    def locate(self) -> Layout:
+        if self.options.last_row is not None:
+            self.rows = self.rows[self.rows + self.grid.first_row <= self.options.last_row]
+        if not len(self.rows):
+            raise InputError("The file is empty.")
+        header = self._header()
+        self._skip_titles(header)
+        written = labels(header.rows) if header.rows else [""] * len(self.grid.columns)
+        self._skip_asides(
+            header, [c for c, label in enumerate(written) if label or not header.rows]
+        )
+        self._check_widths(header)
+        if not len(self.rows):
+            raise InputError("The file has a header but no rows of data.")
+        columns = self._columns(written)
+        written = [written[column] for column in columns]
+        names = unique_names(written, [column + self.grid.first_column for column in columns])
+        if header.rows and names != written:
+            renamed = [name for name, label in zip(names, written, strict=True) if name != label]
+            text = message(
+                "Blank or repeated column names were made unique: %(names)s.",
+                names=", ".join(renamed[:10]) + (", …" if len(renamed) > 10 else ""),
+            )
+            self.notes.append(Note("layout", text, warning=False))
+        header_row = header.rows[-1].position + self.grid.first_row if header.rows else 0
+        return Layout(names, columns, self.rows, header_row, self.notes)
+
+    def _numbers(self, positions: Sequence[int] | np.ndarray) -> str:
+        return row_list(np.asarray(positions) + self.grid.first_row)
+
+    def _skip(self, positions: Sequence[int] | np.ndarray, text: Message) -> None:
+        self.rows = self.rows[~np.isin(self.rows, positions)]
+        self.notes.append(Note("skipped", text))
+
+    def _skip_rows(self, rows: list[Row], template: Message) -> None:
+        if rows:
+            positions = [row.position for row in rows]
+            values: dict[str, str | int] = {"rows": self._numbers(positions), "text": str(rows[0])}
+            self._skip(positions, Message(template.template, values))
+
+    def _header(self) -> Header:
+        chosen = self.options.header_row
+        if chosen == 0:
+            return Header((), 0)
+        if chosen is None:
+            header = find_header(read_rows(self.grid, self.rows[: self.sample_size]))
+            if not header.rows and len(self.rows) > 1:
+                text = message(
+                    "The first row looks like data, so the columns were named by their letters. "
+                    "If it holds the names, set the header row."
+                )
+                self.notes.append(Note("layout", text))
+            return header
+        position = chosen - self.grid.first_row
+        if position not in self.rows:
+            raise InputError("Row %(row)s is empty, so it cannot be the header.", row=str(chosen))
+        rows = read_rows(self.grid, self.rows[self.rows >= position - 1][: self.sample_size])
+        row = next(row for row in rows if row.position == position)
+        return header_at(row, rows) if row.filled else Header((row,), position + 1)
+
+    def _skip_titles(self, header: Header) -> None:
+        top = header.rows[0].position if header.rows else header.end
+        titles = self.rows[self.rows < top]
+        if len(titles):
+            text = message(
+                "Skipped above the table: “%(text)s” (row %(rows)s).",
+                text=str(read_rows(self.grid, titles[:1])[0]),
+                rows=self._numbers(titles),
+            )
+            self._skip(titles, text)
+        if len(header.rows) == 2:
+            text = message(
+                "The column names were joined from two rows (%(rows)s).",
+                rows=self._numbers([row.position for row in header.rows]),
+            )
+            self.notes.append(Note("layout", text))
+        self._skip_rows(
+            [header.extra] if header.extra else [],
+            message("Skipped as a description of the columns: “%(text)s” (row %(rows)s)."),
+        )
+        self.rows = self.rows[self.rows >= header.end]
+
+    def _skip_asides(self, header: Header, named: list[int]) -> None:
+        grid = self.grid
+        empty = int(self.rows[-1] - self.rows[0]) + 1 - len(self.rows) if len(self.rows) else 0
+        if empty:
+            text = message("Empty rows were skipped: %(count)s.", count=empty)
+            self.notes.append(Note("skipped", text, warning=False))
+        for row in header.rows:
+            again = asides.repeated_headers(grid, self.rows, row)
+            if len(again):
+                rows = self._numbers(again)
+                self._skip(again, message("Skipped as a repeated header: row %(rows)s.", rows=rows))
+        if len(self.rows) < 2:
+            return
+        head = read_rows(grid, self.rows[: self.sample_size])
+        # A last row that the user chose is part of the table, whatever it looks like.
+        open_ended = self.options.last_row is None
+        if open_ended and (other := asides.next_table(grid, self.rows, head)):
+            rest = self.rows[self.rows >= other.position]
+            text = message(
+                "Skipped as notes or another table: “%(text)s” (row %(rows)s).",
+                text=str(other),
+                rows=row_list(np.arange(rest[0], rest[-1] + 1) + grid.first_row),
+            )
+            self._skip(rest, text)
+            head = [row for row in head if row.position < other.position]
+        widest = max(len(row.filled) for row in head)
+        pattern = Pattern([row for row in head[:-1] if len(row.filled) >= widest / 2] or head[:1])
+        totals = asides.totals(grid, self.rows, pattern, named)
+        if not open_ended:
+            totals = [row for row in totals if row.position != self.rows[-1]]
+        total = message("Skipped as a total: “%(text)s” (row %(rows)s).")
+        self._skip_rows(totals, total)
+        if open_ended and len(self.rows):
+            tail = read_rows(grid, self.rows[-_TAIL_ROWS:])
+            notes = asides.closing_notes(tail, pattern)
+            self._skip_rows(notes, message("Skipped below the table: “%(text)s” (row %(rows)s)."))
+            last = tail[-len(notes) - 1]
+            if asides.is_bare_total(grid, self.rows, last, pattern):
+                self._skip_rows([last], total)
+
+    def _check_widths(self, header: Header) -> None:
+        """In a text file, a row with more cells than the header has had its cells shifted."""
+        widths = self.grid.widths
+        if widths is None or not len(self.rows):
+            return
+        if header.rows:
+            width = max(int(widths[row.position]) for row in header.rows)
+        else:
+            width = int(np.bincount(widths[self.rows]).argmax())
+        longer = self.rows[widths[self.rows] > width]
+        spills = np.isin(longer, self.grid.overflowing)
+        for column in self.grid.columns[width:]:
+            spills |= ~column.take(longer).is_empty()
+        if spills.any():
+            self._refuse_or_skip(longer[spills], width)
+        odd = np.intersect1d(longer[~spills], self.rows)
+        if 0 < len(odd) < len(self.rows) / 2:
+            text = message(
+                "More separators than in the header: row %(rows)s. Check that no cell has shifted.",
+                rows=self._numbers(odd),
+            )
+            self.notes.append(Note("unreadable", text))
+        named = max((row.filled[-1] + 1 for row in header.rows if row.filled), default=width)
+        shorter = self.rows[widths[self.rows] < named]
+        if len(shorter):
+            text = message(
+                "Fewer cells than in the header: row %(rows)s. The last columns are blank there.",
+                rows=self._numbers(shorter),
+            )
+            self.notes.append(Note("unreadable", text))
+
+    def _refuse_or_skip(self, rows: np.ndarray, width: int) -> None:
+        if not self.options.skip_long_rows:
+            raise InputError(
+                "Row %(rows)s has more cells than the %(width)s of the header. A value that holds "
+                "the separator needs quotation marks. Correct the file, or leave such rows out "
+                "(--skip-long-rows).",
+                rows=self._numbers(rows),
+                width=width,
+            )
+        numbers = self._numbers(rows)
+        self._skip(rows, message("Skipped for having too many cells: row %(rows)s.", rows=numbers))
+
+    def _columns(self, written: list[str]) -> list[int]:
+        """Those with a name or with data, less remarks jotted beside the table."""
+        last_named = max((c for c, label in enumerate(written) if label), default=len(written))
+        columns: list[int] = []
+        for position, (label, column) in enumerate(zip(written, self.grid.columns, strict=True)):
+            filled = len(self.rows) if label else int((~column.take(self.rows).is_empty()).sum())
+            detached = position > last_named and position - 1 not in columns[-1:]
+            if detached and 0 < filled < len(self.rows) / 2:
+                text = message(
+                    "Skipped as remarks beside the table: column %(letters)s.",
+                    letters=column_letters(position + self.grid.first_column),
+                )
+                self.notes.append(Note("skipped", text))
+            elif filled:
+                columns.append(position)
+        if not columns:
+            raise InputError("The file is empty.")
+        return columns

@@ -1,0 +1,98 @@
+"""What a table's data rows look like, so that other rows can be told from them."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+
+from treeweb.engine.tables.arrays import matches, text_array
+from treeweb.engine.tables.dates import DATE_SHAPE
+from treeweb.engine.tables.numbers import PATTERNS
+from treeweb.engine.tables.typing.markers import NO_VALUE
+
+_DIGITS = re.compile(r"\d+")
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """A row's filled cells, by column: numbers, dates (or times), and the other texts."""
+
+    position: int
+    cells: list[str]
+    numbers: frozenset[int]
+    dates: frozenset[int]
+    texts: frozenset[int]
+    filled: tuple[int, ...]
+
+    @property
+    def lead(self) -> str:
+        return self.cells[self.filled[0]] if self.filled else ""
+
+    def __str__(self) -> str:
+        text = " ".join(" ".join(self.cells[column] for column in self.filled[:12]).split())
+        return text if len(text) <= 70 else text[:69] + "…"
+
+
+def classify(positions: list[int], rows: list[list[str]]) -> list[Row]:
+    distinct = list({cell for row in rows for cell in row if cell})
+    texts = text_array(distinct)
+    number = matches(texts, PATTERNS["."]) | matches(texts, PATTERNS[","])
+    shapes = zip(number, matches(texts, DATE_SHAPE), matches(texts, NO_VALUE), strict=True)
+    shape = {
+        cell: "number" if is_number else "date" if is_date else "marker" if is_marker else "text"
+        for cell, (is_number, is_date, is_marker) in zip(distinct, shapes, strict=True)
+    }
+
+    def describe(position: int, cells: list[str]) -> Row:
+        filled = tuple(column for column, cell in enumerate(cells) if cell)
+        numbers, dates, others = (
+            frozenset(column for column in filled if shape[cells[column]] == wanted)
+            for wanted in ("number", "date", "text")
+        )
+        return Row(position, cells, numbers, dates, others, filled)
+
+    return list(map(describe, positions, rows))
+
+
+class Pattern:
+    """Learned from sample rows. A column is `typed` if it holds numbers or dates, and `repeating`
+    if it holds a few texts again and again. Only those two kinds can show that a row is no data."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows = rows
+        self.usual_filled = median(len(row.filled) for row in rows) if rows else 0
+        self._copies = Counter(tuple(row.cells) for row in rows)
+        self._seen = Counter((c, row.cells[c].casefold()) for row in rows for c in row.texts)
+        numbers = Counter(column for row in rows for column in row.numbers)
+        dates = Counter(column for row in rows for column in row.dates)
+        texts = Counter(column for row in rows for column in row.texts)
+        distinct = Counter(column for column, _text in self._seen)
+        self.typed = {c for c, count in (numbers + dates).items() if count > texts[c]}
+        self.numeric = {c for c in self.typed if numbers[c] > dates[c]}
+        self.repeating = {
+            c for c, count in texts.items() if c not in self.typed and distinct[c] <= count / 2 >= 2
+        }
+        # Columns of text or dates that data rows fill, and that a total leaves empty.
+        self.descriptive = {
+            c for c, count in (texts + dates).items() if count >= 0.7 * len(rows)
+        } - self.numeric
+
+    def recurs(self, row: Row, column: int) -> bool:
+        """Whether the cell's text is in a row that is no copy of this one, as headers can be."""
+        return self._seen[column, row.cells[column].casefold()] > self._copies[tuple(row.cells)]
+
+    def fitting(self, row: Row) -> set[int]:
+        texts = {column for column in row.texts & self.repeating if self.recurs(row, column)}
+        return texts | (self.typed & (row.numbers | row.dates))
+
+    def alien(self, row: Row) -> set[int]:
+        return ((self.typed | self.repeating) & row.texts) - self.fitting(row)
+
+    def resembles(self, row: Row, column: int) -> bool:
+        """Whether the cell's text is in its column, or is there with other digits, as in C-1042."""
+        outline = _DIGITS.sub("0", row.cells[column].casefold())
+        others = (other for other in self.rows if other.position != row.position)
+        return any(_DIGITS.sub("0", o.cells[column].casefold()) == outline for o in others)
+
+    def longest(self, column: int) -> int:
+        return max((len(row.cells[column]) for row in self.rows), default=0)

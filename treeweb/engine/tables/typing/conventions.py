@@ -1,0 +1,84 @@
+"""The decimal mark and the order of dates, for the columns whose own cells leave them open."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeweb.engine.tables.options import ReadingOptions
+from treeweb.engine.tables.report import Question
+from treeweb.engine.tables.typing.candidates import Candidate
+
+
+def _agreed(conventions: Iterable[str | None]) -> str | None:
+    found = set(conventions) - {None}
+    return found.pop() if len(found) == 1 else None
+
+
+@dataclass(frozen=True)
+class Conventions:
+    options: ReadingOptions
+    separator: str | None
+    # What the file's columns agree on.
+    decimal: str | None
+    date_order: str | None
+
+    @classmethod
+    def gather(
+        cls, candidates: list[Candidate], options: ReadingOptions, separator: str | None
+    ) -> "Conventions":
+        def of(kind: str) -> str | None:
+            alike = [candidate for candidate in candidates if candidate.kind == kind]
+            if any(candidate.proven for candidate in alike):
+                return _agreed(candidate.proven for candidate in alike)
+            return _agreed(candidate.suggested for candidate in alike)
+
+        return cls(options, separator, of("number"), of("date"))
+
+    def settle(self, candidate: Candidate) -> str | None:
+        """The convention to read the column by, or None if the user has to say."""
+        is_number = candidate.kind == "number"
+        chosen = self.options.decimal if is_number else self.options.date_order
+        if chosen in candidate.readings and not self._is_disproved(candidate, chosen):
+            return chosen
+        if candidate.proven:
+            return candidate.proven
+        if not candidate.ambiguous.any():
+            return next(iter(candidate.readings))
+        return self._decimal(candidate) if is_number else self._date_order(candidate)
+
+    @staticmethod
+    def _is_disproved(candidate: Candidate, convention: str) -> bool:
+        if candidate.proven in (None, convention):
+            return False
+        return candidate.known is not None or bool(candidate.foreign(convention).any())
+
+    def _decimal(self, candidate: Candidate) -> str | None:
+        if candidate.suggested and self.decimal not in (None, candidate.suggested):
+            # Prices such as 45.000 ₫ beside measures such as 1.5: the column knows best.
+            return candidate.suggested
+        if self.decimal or candidate.suggested:
+            return self.decimal or candidate.suggested
+        # Where the comma is the decimal mark, spreadsheets do not separate with it.
+        points = candidate.readings["."] ** 2 < candidate.readings[","] ** 2
+        return "." if self.separator == "," and points[candidate.ambiguous].all() else None
+
+    def _date_order(self, candidate: Candidate) -> str | None:
+        if candidate.suggested:
+            return candidate.suggested
+        if self.date_order and not candidate.foreign(self.date_order).any():
+            return self.date_order
+        # No country with a decimal comma puts the month first.
+        return "dmy" if self.decimal == "," else None
+
+
+def question(name: str, candidate: Candidate, row_numbers: np.ndarray) -> Question:
+    row, code = candidate.cells.first(candidate.ambiguous)[0]
+    readings = {key: float(values[code]) for key, values in candidate.readings.items()}
+    return Question(
+        "decimal" if candidate.kind == "number" else "date_order",
+        name,
+        int(row_numbers[row]),
+        candidate.cells.text(code),
+        {key: value for key, value in readings.items() if not np.isnan(value)},
+    )

@@ -1,0 +1,151 @@
+"""Each column's type, judged from its own cells. Conventions are settled afterwards, by file."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from treeweb.engine.i18n import message
+from treeweb.engine.tables.arrays import matches, to_arrow
+from treeweb.engine.tables.files.grid import RawColumn
+from treeweb.engine.tables.report import Note, row_list
+from treeweb.engine.tables.table import Column, Kind
+from treeweb.engine.tables.typing.candidates import (
+    Candidate,
+    as_dates,
+    as_numbers,
+    has_codes,
+    looks_like_dates,
+)
+from treeweb.engine.tables.typing.categories import as_category
+from treeweb.engine.tables.typing.cells import Cells
+from treeweb.engine.tables.typing.markers import LIKELY_BLANK
+from treeweb.engine.tables.typing.plain import read_plain
+from treeweb.engine.tables.typing.remarks import blanks_note, quoted
+
+_DATE_NAME = re.compile(
+    r"(?i:(?<![^\W_])(?:date|dob|birthday|birthdate|datum|fecha)(?![^\W_]))|[a-z]Date\b|"
+    r"^(?i:ng[àa]y)(?![a-z])|_(?:at|on)$"
+)
+# A spreadsheet's day numbers for 1927 to 2064, and 19000101 to 20991231.
+_DATE_RANGES = ((10_000, 60_000), (19_000_101, 20_991_231))
+_STRAY_SHARE = 0.05
+_FEW_VALUES = 12
+
+
+@dataclass
+class Finding:
+    """A finished category column, or numbers or dates that still wait for their convention."""
+
+    name: str
+    result: Column | Candidate
+    notes: list[Note] = field(default_factory=list)
+    # Texts such as "N/A" that were kept as categories.
+    likely_blanks: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Typist:
+    """`row_numbers` are the rows' numbers in the file, for the notes."""
+
+    row_numbers: np.ndarray
+    blank_markers: Sequence[str]
+
+    def examine(self, name: str, raw: RawColumn, kind: Kind | None, merge: bool) -> Finding:
+        if kind == "category":
+            return self._category(name, self._all_cells(raw), merge)
+        if kind == "date":
+            return Finding(name, as_dates(self._all_cells(raw), lenient=True))
+        cells, known, decimal = self._split(raw)
+        codes = kind is None and has_codes(cells)
+        numbers = as_numbers(cells, known, decimal)
+        if kind == "number":
+            return Finding(name, numbers)
+        if not codes and _is_convincing(numbers):
+            return self._dates_as_numbers(name, raw, numbers) or Finding(name, numbers)
+
+        cells = cells if known is None else self._all_cells(raw)
+        nearest = None if codes else numbers
+        if looks_like_dates(cells):
+            nearest = as_dates(cells, lenient=False)
+            if _is_convincing(nearest):
+                return Finding(name, nearest)
+        finding = self._category(name, cells, merge)
+        if nearest:
+            finding.notes += self._near_miss(name, nearest)
+        return finding
+
+    def _all_cells(self, raw: RawColumn) -> Cells:
+        return Cells.encode(raw.as_text(), self.blank_markers)
+
+    def _split(self, raw: RawColumn) -> tuple[Cells, np.ndarray | None, str | None]:
+        """The cells that need parsing, the values of all the others, and their decimal mark."""
+        # A marker such as -999 has to be seen as text.
+        if any(re.search(r"\d", marker) for marker in self.blank_markers):
+            if raw.numbers is None:
+                return self._all_cells(raw), None, None
+            cells = self._all_cells(raw)
+            known = np.where(cells.blank[cells.codes], np.nan, raw.numbers)
+            rows = np.flatnonzero(np.isnan(known))
+            return Cells.encode(raw.take(rows).as_text(), self.blank_markers, rows), known, None
+        texts = raw.texts.combine_chunks()
+        if raw.numbers is not None:
+            known, decimal, rows = raw.numbers, None, np.flatnonzero(np.isnan(raw.numbers))
+        elif plain := read_plain(texts):
+            known, decimal, rows = plain.values, plain.decimal, plain.others
+        else:
+            return Cells.encode(texts, self.blank_markers), None, None
+        return Cells.encode(texts.take(to_arrow(rows)), self.blank_markers, rows), known, decimal
+
+    def _category(self, name: str, cells: Cells, merge: bool) -> Finding:
+        column, notes = as_category(name, cells, merge)
+        likely = matches(cells.texts, LIKELY_BLANK) & ~cells.blank
+        kept = cells.texts.filter(to_arrow(likely)).to_pylist()
+        return Finding(name, column, notes + blanks_note(name, cells, cells.blank), kept)
+
+    def _dates_as_numbers(self, name: str, raw: RawColumn, numbers: Candidate) -> Finding | None:
+        """Under a name such as "Order date", 45366 and 20240315 are dates."""
+        if not _DATE_NAME.search(name):
+            return None
+        values = numbers.values(".")
+        low, high = np.nanmin(values), np.nanmax(values)
+        if not any(first <= low and high <= last for first, last in _DATE_RANGES):
+            return None
+        dates = as_dates(self._all_cells(raw), lenient=True)
+        if dates.value_count() < numbers.value_count():
+            return None
+        text = message("The numbers in “%(column)s” were read as dates.", column=name)
+        return Finding(name, dates, [Note("type", text, name)])
+
+    def _near_miss(self, name: str, candidate: Candidate) -> list[Note]:
+        """Say why a column that is mostly numbers or dates was not read as such."""
+        strays = candidate.cells.count(candidate.strays)
+        if not strays or candidate.value_count() < 2 * strays:
+            return []
+        text = message(
+            "“%(column)s” was read as categories because it also holds text: %(cells)s in "
+            "row %(rows)s.",
+            column=name,
+            cells=quoted(candidate.cells, candidate.strays),
+            rows=row_list(self.row_numbers[candidate.cells.where(candidate.strays)]),
+        )
+        # Levels such as 2, 3, 4 and "more", or codes of many forms, are no surprise to anyone.
+        levels = candidate.distinct_count() <= _FEW_VALUES and strays > 2 * candidate.strays.sum()
+        varied = candidate.strays.sum() > _FEW_VALUES and candidate.value_count() < 4 * strays
+        return [Note("type", text, name, warning=not levels and not varied)]
+
+
+def _is_convincing(candidate: Candidate) -> bool:
+    """Whether the cells that are no numbers, or no dates, are slips rather than categories."""
+    values, strays = candidate.value_count(), candidate.cells.count(candidate.strays)
+    if not values or not strays:
+        return values > 0
+    different, distinct = int(candidate.strays.sum()), candidate.distinct_count()
+    if distinct <= _FEW_VALUES and strays >= 3 * different:
+        # 0, 1, 2 and "3+": the text is a level like the others.
+        return False
+    if different <= 2 and distinct > _FEW_VALUES and values >= strays / 4:
+        # A measure with its own word for "not recorded".
+        return True
+    return strays <= _STRAY_SHARE * (values + strays) or (strays == 1 and distinct >= 3)

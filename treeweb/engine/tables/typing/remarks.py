@@ -1,0 +1,98 @@
+"""Notes on single cells of a column."""
+
+import numpy as np
+
+from treeweb.engine.i18n import message
+from treeweb.engine.tables.arrays import matches
+from treeweb.engine.tables.numbers import CURRENCY
+from treeweb.engine.tables.report import Note, row_list
+from treeweb.engine.tables.typing.candidates import Candidate
+from treeweb.engine.tables.typing.cells import Cells
+
+_SHOWN = 5
+
+
+def quoted(cells: Cells, chosen: np.ndarray) -> str:
+    codes = np.flatnonzero(chosen)
+    texts = list(dict.fromkeys(f"“{cells.text(code)}”" for code in codes[:_SHOWN].tolist()))
+    return ", ".join(texts + ["…"] * (len(codes) > _SHOWN))
+
+
+def blanks_note(name: str, cells: Cells, blank: np.ndarray) -> list[Note]:
+    marked = blank & ~cells.empty
+    if not marked.any():
+        return []
+    text = message(
+        "In “%(column)s”, read as blank: %(cells)s (cells: %(count)s).",
+        column=name,
+        cells=quoted(cells, marked),
+        count=cells.count(marked),
+    )
+    return [Note("blanks", text, name)]
+
+
+def value_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarray) -> list[Note]:
+    """Everything in a column of numbers or dates that was not read in the plain way."""
+    cells, notes = candidate.cells, []
+
+    def about(chosen: np.ndarray) -> dict[str, str | int]:
+        return {
+            "column": name,
+            "cells": quoted(cells, chosen),
+            "rows": row_list(rows[cells.where(chosen)]),
+            "count": cells.count(chosen),
+        }
+
+    if candidate.strays.any():
+        if candidate.kind == "number":
+            text = message(
+                "In “%(column)s”, not a number and so left blank: %(cells)s in row %(rows)s "
+                "(cells: %(count)s).",
+                **about(candidate.strays),
+            )
+        else:
+            text = message(
+                "In “%(column)s”, not a date and so left blank: %(cells)s in row %(rows)s "
+                "(cells: %(count)s).",
+                **about(candidate.strays),
+            )
+        notes.append(Note("unreadable", text, name))
+    if (foreign := candidate.foreign(convention)).any():
+        text = message(
+            "In “%(column)s”, written in another way than the rest of the column: %(cells)s in "
+            "row %(rows)s. Check that the column was read as you meant it.",
+            **about(foreign),
+        )
+        notes.append(Note("unreadable", text, name))
+    if candidate.unit:
+        text = message(
+            "“%(column)s” was read as numbers, without the unit “%(unit)s”.",
+            column=name,
+            unit=candidate.unit,
+        )
+        notes.append(Note("type", text, name, warning=False))
+    if candidate.kind == "number":
+        notes += _scale_notes(name, candidate)
+    return notes + blanks_note(name, cells, cells.no_value)
+
+
+def _scale_notes(name: str, candidate: Candidate) -> list[Note]:
+    cells = candidate.cells
+    percentages = matches(cells.texts, "%") & candidate.readable
+    if percentages.any():
+        text = message(
+            "In “%(column)s”, percentages were read as shares of 1: 12%% is 0.12.", column=name
+        )
+        mixed = cells.count(percentages) < candidate.value_count()
+        return [Note("type", text, name, warning=mixed)]
+    priced = matches(cells.texts, CURRENCY) & candidate.readable
+    if not priced.any():
+        return []
+    signs = (r"\$|USD", "€|EUR", "£|GBP", "(?i)[₫đ]|vnd", "[¥円元]|JPY|CNY|RMB", "₹|INR|Rs")
+    if sum((matches(cells.texts, sign) & priced).any() for sign in signs) < 2:
+        return []
+    text = message(
+        "“%(column)s” mixes currencies. The amounts were read as written, not converted.",
+        column=name,
+    )
+    return [Note("unreadable", text, name)]
