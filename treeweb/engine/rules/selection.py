@@ -1,14 +1,13 @@
 """Searching, filtering and sorting rules."""
 
-import unicodedata
 from collections.abc import Callable
 from typing import Literal
 
 import msgspec
 
+from treeweb.engine.profiling.headers import searchable
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.wording import Wording
-from treeweb.engine.tables.values import spelling_key
 
 SortKey = Literal[
     "number", "label", "conditions", "rows", "confidence", "lower_bound", "lift",
@@ -44,16 +43,9 @@ def select_rules(rule_set: RuleSet, selection: Selection) -> RuleSet:
 
 
 def _search(rule_set: RuleSet, rules: list[Rule], search: str) -> list[Rule]:
-    words, wording = _unaccented(search).split(), Wording(rule_set.tree)
-    texts = (_unaccented(f"{rule.name} {rule_set.sentence(rule, wording)}") for rule in rules)
+    words, wording = searchable(search).split(), Wording(rule_set.tree)
+    texts = (searchable(f"{rule.name} {rule_set.sentence(rule, wording)}") for rule in rules)
     return [rule for rule, text in zip(rules, texts, strict=True) if all(w in text for w in words)]
-
-
-_ACCENTS: dict[int, str | None] = {**dict.fromkeys(range(0x300, 0x370)), ord("đ"): "d"}
-
-
-def _unaccented(text: str) -> str:
-    return unicodedata.normalize("NFD", spelling_key(text)).translate(_ACCENTS)
 
 
 def _sort_key(rule_set: RuleSet, sort: SortKey) -> Callable[[Rule], float]:

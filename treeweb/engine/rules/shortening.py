@@ -26,8 +26,8 @@ from treeweb.engine.trees.tree import Tree
 # The search looks at no more than this; the figures of the result count every row.
 MOST_ROWS = 100_000
 MOST_RULES = 3_000
-# How many more rows a condition must put right to stay.
-PRICE_OF_A_CONDITION = 0.6
+LEAST_PRICE = 0.6
+# The normal deviate of a two-sided 75% interval.
 _Z = 1.15
 
 
@@ -58,10 +58,10 @@ def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> Rul
 
     defaults = sorted(range(len(tree.classes)), key=lambda c: -sets.weight(sets.of_class[c]))[:2]
     starts = [(start, default) for start in (general, exact) for default in defaults]
-    lists = []
+    price, lists = _price(tree, len(own)), []
     for start, default in starts:
         progress(0.5 + 0.3 * len(lists) / len(starts))
-        lists.append((*_pruned(start, default, sets), default))
+        lists.append((*_pruned(start, default, sets, price), default))
     _worth, best, default = max(lists, key=lambda found: found[0])
     return _counted(tree, sample, best, default, stage(progress, 0.8, 1))
 
@@ -93,6 +93,17 @@ def _training_sets(tree: Tree, sample: Sample) -> RowSets:
     table = sample.table.select(tree.used_columns).take(rows)
     stakes = stakes_of(tree.settings, tree.classes, np.array(tree.root.counts))
     return RowSets(table, classes[rows], stakes.weights)
+
+
+def _price(tree: Tree, rules: int) -> float:
+    """How many more rows a condition must put right to stay.
+
+    The mistakes that the tree leaves show how much a condition can gain by luck. Where they are
+    few for each rule, as with many clean classes, small rules are real and the price stays low.
+    """
+    mistakes: float = sum(leaf.rows - leaf.counts[leaf.label] for leaf in tree.leaves)
+    mistakes *= min(MOST_ROWS / tree.root.rows, 1)
+    return max(min(math.sqrt(mistakes) / 12, mistakes / rules / 2), LEAST_PRICE)
 
 
 def _pessimistic_error(covered: RowSet, label: int, sets: RowSets) -> float:
@@ -136,14 +147,16 @@ def _surest_first(drafts: Sequence[Draft], sets: RowSets) -> Iterator[Draft]:
             yield draft
 
 
-def _pruned(drafts: list[Draft], default: int, sets: RowSets) -> tuple[float, list[Draft]]:
+def _pruned(
+    drafts: list[Draft], default: int, sets: RowSets, price: float
+) -> tuple[float, list[Draft]]:
     """The list without what does not pay its price, and its worth: rows right less the price."""
     # Clear losers go first, so that no rule is dropped for the sake of one that goes later.
-    for price in (0.0, PRICE_OF_A_CONDITION / 2, PRICE_OF_A_CONDITION):
+    for asked in (0.0, price / 2, price):
         size = math.inf
         while size > (size := sum(len(draft.conditions) for draft in drafts)):
-            drafts, right = _pruned_once(drafts, default, sets, price)
-    return sets.weight(right) - PRICE_OF_A_CONDITION * size, drafts
+            drafts, right = _pruned_once(drafts, default, sets, asked)
+    return sets.weight(right) - price * size, drafts
 
 
 def _pruned_once(

@@ -82,7 +82,7 @@ def evidence(rule: Rule) -> str:
 
 def figure_meanings() -> list[str]:
     return [
-        _("Rows and share: how many of the rows the rule decides."),
+        _("Rows: how many training rows the rule decides."),
         _("Confidence: the part of those rows for which the rule is right."),
         _("Lower bound: a cautious confidence that allows for few rows (Wilson, 95%)."),
         _("Lift: how many times as common the class is in the rule’s rows as in all rows."),

@@ -101,7 +101,7 @@ class Wording:
         self.tree = tree
         self._texts: dict[Condition, str] = {}
         self._template = _("If %(conditions)s, then %(target)s is %(label)s")
-        self._and = join_conditions(["", ""])
+        self.joint = join_conditions(["", ""])
         self._target = one_line(tree.target)
         self._classes = [one_line(label) for label in tree.classes]
 
@@ -132,7 +132,7 @@ class Wording:
         return [self.condition(condition) for condition in conditions]
 
     def premise(self, conditions: Iterable[Condition]) -> str:
-        return self._and.join(self.conditions(conditions))
+        return self.joint.join(self.conditions(conditions))
 
     def sentence(self, conditions: Sequence[Condition], label: int, last: bool = False) -> str:
         """A whole rule. With no conditions it is the only rule or, if `last`, a list's default."""

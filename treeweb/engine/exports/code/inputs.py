@@ -1,8 +1,10 @@
 """How each column that the rules test is made from a column of the raw file."""
 
+import re
+import string
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -20,6 +22,8 @@ from treeweb.engine.tables.values import spelling_key
 from treeweb.engine.trees.tree import ColumnInfo
 
 Making = Literal["as is", "labels", "values", "bands", "month", "weekday"]
+
+_LOWER_ASCII = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 @dataclass(frozen=True)
@@ -107,22 +111,33 @@ def exact_labels(column: Input) -> dict[str, str]:
     return {key: label for key, label in column.pairs() if alike[spelling_key(key)] > 1}
 
 
-def spellings(column: Input, *folds: Callable[[str], str]) -> dict[str, str]:
-    """The label for each usual way to write a known value, as any of the `folds` leaves it.
-
-    They are letter cases, both Unicode forms, and what databases make of codes and truth values.
-    """
+def spellings(column: Input) -> dict[str, str]:
+    """The label for each usual way to write a known value, after trimming and lowering."""
     found: dict[str, str] = {}
-    pairs = [(" ".join(key.split()), label) for key, label in column.pairs()]
-    for key, label in pairs:
-        cases = (key, key.lower(), key.upper(), key.title(), key.capitalize(), key.casefold())
-        for text in (unicodedata.normalize(form, c) for form in ("NFC", "NFD") for c in cases):
-            for fold in folds:
-                found.setdefault(fold(text), label)
-    is_truth = {key.lower() for key, _label in pairs} <= {"true", "false"}
-    for key, label in pairs:
-        digits = str(int(key.lower() == "true")) if is_truth else key.removesuffix(".0")
-        if digits.isascii() and digits.isdigit() and len(digits) < 16:
-            found.setdefault(str(int(digits)), label)
-            found.setdefault(f"{int(digits)}.0", label)
+    for key, label in column.pairs():
+        for text in _lowered_forms(key):
+            found.setdefault(text, label)
+    # Databases keep truth values as 1 and 0, and codes as numbers.
+    is_truth = {key.lower() for key in column.keys} <= {"true", "false"}
+    for key, label in column.pairs():
+        for text in _numeric_forms(str(int(key.lower() == "true")) if is_truth else key):
+            found.setdefault(text, label)
     return found
+
+
+def blank_spellings(markers: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(t for m in markers for t in (*_lowered_forms(m), *_numeric_forms(m))))
+
+
+def _lowered_forms(text: str) -> Iterator[str]:
+    """SQLite lowers only ASCII letters, and few programs compose accents, so each form is listed."""
+    text = " ".join(text.split())
+    for form in ("NFC", "NFD"):
+        for case in (text, text.lower(), text.upper(), text.title(), text.capitalize()):
+            written = unicodedata.normalize(form, case)
+            yield from (written.lower(), written.translate(_LOWER_ASCII))
+
+
+def _numeric_forms(text: str) -> list[str]:
+    whole = re.fullmatch(r"(-?[0-9]{1,15})(\.0+)?", text.strip())
+    return [str(int(whole[1])), f"{int(whole[1])}.0"] if whole else []

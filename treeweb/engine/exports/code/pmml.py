@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from treeweb.engine.exports.code.inputs import Input, inputs_of
+from treeweb.engine.exports.code.inputs import Input, blank_spellings, inputs_of
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.exports.code.pmml_fields import derived_field, helper_fields, tag
 from treeweb.engine.rules.rule import RuleSet
@@ -34,7 +34,7 @@ def pmml_bytes(rule_set: RuleSet) -> bytes:
 
     classes = (tag("Value", value=label) for label in tree.classes)
     fields = [tag("DataField", *classes, name=target, optype="categorical", dataType="string")]
-    fields += map(_data_field, sources.values())
+    fields += (_data_field(c, tree.settings.blank_markers) for c in sources.values())
     used = [tag("MiningField", name=target, usageType="target")]
     used += (tag("MiningField", name=name) for name in sources)
     outputs = [
@@ -58,6 +58,9 @@ def pmml_bytes(rule_set: RuleSet) -> bytes:
         missingValueStrategy="none",
         noTrueChildStrategy="returnNullPrediction",
     )
+    # Evaluators number the nodes that have no id, and would clash with the rules' numbers.
+    for place, node in enumerate(model.iter("Node")):
+        node.attrib.setdefault("id", f"node {place}")
     notes = (tag("Annotation", text=note) for note in export_notes(rule_set, ways=False))
     header = tag("Header", tag("Application", name="TreeWeb"), *notes)
     dictionary = tag("DataDictionary", *fields, numberOfFields=len(fields))
@@ -78,11 +81,13 @@ def _field_name(column: Input, taken: Collection[str]) -> str:
     return _unused(f"prepared({column.name})", taken)
 
 
-def _data_field(column: Input) -> Element:
-    if column.kind != "number":
-        return tag("DataField", name=column.source, optype="categorical", dataType="string")
-    blanks = (tag("Value", value=text, property="missing") for text in _NO_NUMBER)
-    return tag("DataField", *blanks, name=column.source, optype="continuous", dataType="double")
+def _data_field(column: Input, markers: Sequence[str]) -> Element:
+    """Dates arrive as text: PMML's own types would refuse a date without a time, or with one."""
+    is_number = column.kind == "number"
+    texts = dict.fromkeys((*markers, *blank_spellings(markers), *_NO_NUMBER * is_number))
+    blanks = (tag("Value", value=text, property="missing") for text in texts)
+    optype, data_type = ("continuous", "double") if is_number else ("categorical", "string")
+    return tag("DataField", *blanks, name=column.source, optype=optype, dataType=data_type)
 
 
 def _node(rule_set: RuleSet, test: Test, names: dict[str, str]) -> Element:

@@ -20,12 +20,13 @@ def tag(name: str, /, *children: Element, text: str | None = None, **attributes:
 
 def derived_field(column: Input, name: str, unseen: str) -> Element:
     """A date becomes seconds since 1970, and any kind of category its label."""
+    read = column.source if column.kind == "number" else _helper_name(column)
     if column.making == "as is":
-        return tag(
-            "DerivedField", _value(column), name=name, optype="continuous", dataType="double"
-        )
-    labelled = _label(column, unseen) if column.kind == "category" else _made_label(column, unseen)
-    return tag("DerivedField", labelled, name=name, optype="categorical", dataType="string")
+        value = _unless_missing(read, _value(column))
+        return tag("DerivedField", value, name=name, optype="continuous", dataType="double")
+    label = _label(column, unseen) if column.kind == "category" else _made_label(column, unseen)
+    value = _unless_missing(read, label)
+    return tag("DerivedField", value, name=name, optype="categorical", dataType="string")
 
 
 def helper_fields(column: Input) -> list[Element]:
@@ -33,7 +34,7 @@ def helper_fields(column: Input) -> list[Element]:
     source = tag("FieldRef", field=column.source)
     if column.kind == "category":
         spaced = _apply("trimBlanks", _apply("replace", source, _SPACES, " "))
-        key = _unless(_apply("matches", spaced, "."), _apply("lowercase", spaced))
+        key = _apply("if", _apply("matches", spaced, "."), _apply("lowercase", spaced))
         return [_helper(column, key, "string")]
     if column.kind == "number":
         return []
@@ -41,7 +42,7 @@ def helper_fields(column: Input) -> list[Element]:
     text = _apply("replace", _apply("trimBlanks", source), " ", "T")
     text = _apply("replace", text, "^(.{10})$", "$1T00:00")
     text = _apply("substring", _apply("concat", text, ":00"), 1, 19)
-    moment = _unless(_apply("matches", source, "^[^#]*[0-9]"), text)
+    moment = _apply("if", _apply("matches", source, "^[^#]*[0-9]"), text)
     return [_helper(column, moment, "dateTime")]
 
 
@@ -52,6 +53,7 @@ def _helper_name(column: Input) -> str:
 def _helper(column: Input, expression: Element, data_type: str) -> Element:
     optype = "categorical" if data_type == "string" else "continuous"
     name = _helper_name(column)
+    expression = _unless_missing(column.source, expression)
     return tag("DerivedField", expression, name=name, optype=optype, dataType=data_type)
 
 
@@ -66,9 +68,9 @@ def _expression(value: Element | str | int | float) -> Element:
     return tag("Constant", text=str(value), dataType=data_type)
 
 
-def _unless(present: Element, value: Element) -> Element:
-    """With no "else", the result is missing."""
-    return _apply("if", present, value)
+def _unless_missing(field: str, value: Element) -> Element:
+    """Functions refuse a missing value; an "if" with no "else" hands it on."""
+    return _apply("if", _apply("isNotMissing", tag("FieldRef", field=field)), value)
 
 
 def _days(column: Input) -> Element:
@@ -87,8 +89,7 @@ def _made_label(column: Input, unseen: str) -> Element:
         month = _apply(
             "substring", _apply("trimBlanks", tag("FieldRef", field=column.source)), 6, 2
         )
-        value = _unless(_apply("isNotMissing", _days(column)), month)
-        tests = [_apply("equal", value, f"{index + 1:02}") for index in column.keys]
+        tests = [_apply("equal", month, f"{index + 1:02}") for index in column.keys]
     elif column.making == "weekday":
         value = _apply("modulo", _apply("+", _days(column), 3), 7)
         tests = [_apply("equal", value, index) for index in column.keys]
@@ -102,7 +103,7 @@ def _made_label(column: Input, unseen: str) -> Element:
 
 
 def _label(column: Input, unseen: str) -> Element:
-    known = spellings(column, lambda text: re.sub(_SPACES, " ", text).strip().lower())
+    known = {re.sub(_SPACES, " ", key).strip(): label for key, label in spellings(column).items()}
     label = _look_up(_helper_name(column), known, defaultValue=unseen)
     if exact := exact_labels(column):
         kept_apart = _look_up(column.source, exact)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from treeweb.engine.exports.code.inputs import Input, inputs_of
+from treeweb.engine.exports.code.inputs import Input, blank_spellings, inputs_of
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import RuleSet
@@ -37,6 +37,7 @@ from decimal import Decimal
 
 # Stands for a value that the tree has not seen.
 UNSEEN = ""
+BLANKS = {blanks!r}
 
 
 def predict(row, decimal="."):
@@ -79,6 +80,7 @@ def python_text(rule_set: RuleSet) -> str:
     labelled = [column for column in inputs if column.making == "labels"]
     return _MODULE.format(
         notes="\n".join(f"# {one_line(note)}" for note in notes),
+        blanks=("", *blank_spellings(rule_set.tree.settings.blank_markers)),
         inputs="".join(f"        {column.name!r}: {_input(column)},\n" for column in inputs),
         tests="\n".join(lines(tests, "    ")),
         reading=Path(__file__).with_name("python_reading.py.txt").read_text(encoding="utf-8"),

@@ -1,10 +1,15 @@
 """Rules as one SELECT that adds a column `prediction` to a table."""
 
-import string
 from collections.abc import Iterator, Sequence
 
 from treeweb.engine.exports.code.dialects import DIALECTS, Dialect, DialectName
-from treeweb.engine.exports.code.inputs import Input, exact_labels, inputs_of, spellings
+from treeweb.engine.exports.code.inputs import (
+    Input,
+    blank_spellings,
+    exact_labels,
+    inputs_of,
+    spellings,
+)
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import RuleSet
@@ -19,7 +24,6 @@ DEEPEST = 7
 FLAT_UP_TO = 24
 # No label is empty, so the empty string can stand for a value that the tree has not seen.
 _UNSEEN = "''"
-_LOWER_ASCII = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 def sql_text(rule_set: RuleSet, dialect: DialectName = "sqlite", table: str = "data") -> str:
@@ -130,7 +134,13 @@ class _Writer:
         return self.sql.moment(value) if kind == "date" else number_text(value)
 
     def _source(self, column: Input) -> str:
-        return f"data.{self.sql.name(column.source)}"
+        cell = f"data.{self.sql.name(column.source)}"
+        markers = self.rule_set.tree.settings.blank_markers
+        if not markers:
+            return cell
+        listed = ", ".join(map(self.sql.string, blank_spellings(markers)))
+        text = self.sql.exact.format(f"LOWER(LTRIM(RTRIM({self.sql.text.format(cell)})))")
+        return f"(CASE WHEN {text} NOT IN ({listed}) THEN {cell} END)"
 
     def _checks(self) -> list[str]:
         bad = {"number": self.sql.bad_number, "date": self.sql.bad_date}
@@ -159,9 +169,8 @@ class _Writer:
         return self._exactly(["CASE", *_indented(cases), "END"])
 
     def _label(self, column: Input) -> list[str]:
-        """SQLite lowers only ASCII letters, so the usual spellings of the others are listed."""
         spaced = self.sql.spaced(f"COALESCE({self.sql.text.format(self._source(column))}, '')")
-        known = spellings(column, str.lower, lambda text: text.translate(_LOWER_ASCII))
+        known = spellings(column)
         cases = ["WHEN '' THEN NULL", *self._look_up(known), f"ELSE {_UNSEEN}"]
         lines = [f"CASE {self.sql.exact.format(f'LOWER({spaced})')}", *_indented(cases), "END"]
         if exact := exact_labels(column):

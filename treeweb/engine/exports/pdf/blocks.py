@@ -17,21 +17,15 @@ class Swatch(_Part, frozen=True):
     colour: str
 
 
-class Link(_Part, frozen=True):
-    """A cell that leads to the heading with this anchor, and gives its page."""
+class Clauses(_Part, frozen=True):
+    """A cell of phrases with a coloured `joint` between them, under a bold `title` if given."""
 
-    text: str
-    anchor: str
-
-
-class Titled(_Part, frozen=True):
-    """A cell with a bold first line."""
-
-    title: str
-    text: str
+    items: Sequence[str]
+    joint: str
+    title: str = ""
 
 
-Cell = str | Swatch | Link | Titled
+Cell = str | Swatch | Clauses
 
 
 class Heading(_Part, frozen=True):

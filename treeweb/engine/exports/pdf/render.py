@@ -47,7 +47,6 @@ def render_pdf(
         "colours": {n.lower(): getattr(palette, n) for n in ("ACCENT", "INK", "MUTED", "RULE")},
         # The template puts the numbers in.
         "page_of": _("Page %(page)s of %(pages)s"),
-        "on_page": _("page %(page)s"),
     }
     inputs = {"report": msgspec.json.encode(_printable(msgspec.to_builtins(report))).decode()}
     return typst.compile(_HERE / "report.typ", font_paths=_fonts(), sys_inputs=inputs)

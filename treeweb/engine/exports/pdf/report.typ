@@ -29,14 +29,9 @@
   value
 } else if value.type == "swatch" {
   box(width: 6pt, height: 6pt, radius: 1pt, fill: rgb(value.colour)) + sym.space.nobreak + value.text
-} else if value.type == "titled" {
-  strong(value.title) + linebreak() + value.text
 } else {
-  let target = label(value.anchor)
-  link(target, context {
-    let number = str(counter(page).at(target).first())
-    text(fill: accent, value.text + ", " + report.on_page.replace("%(page)s", number))
-  })
+  if value.title != "" { strong(value.title) + linebreak() }
+  value.items.join(text(fill: accent, weight: 600, value.joint))
 }
 
 #let heading-cell(name) = table.cell(fill: tint, text(size: 8.5pt, weight: 600, name))
@@ -44,7 +39,8 @@
 #let data-table(part) = {
   let sides = part.align.clusters()
   let widths = if part.widths != () { part.widths } else { sides.map(side => if side == "l" { -1 } else { 0 }) }
-  set text(size: 9pt)
+  // Kerning and ligatures take a third of the time of a long table.
+  set text(size: 9pt, kerning: false, ligatures: false)
   set table.cell(breakable: false)
   table(
     columns: widths.map(width => if width > 0 { width * 1pt } else if width < 0 { -width * 1fr } else { auto }),

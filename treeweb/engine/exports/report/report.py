@@ -28,6 +28,7 @@ from treeweb.engine.trees import quality_wording
 from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation
 
 MOST_RULES = 5_000
+FEW_RULES = 30
 MAIN_RULES = 4
 
 
@@ -45,11 +46,12 @@ def report_pdf(
     if len(rule_set.shown) > MOST_RULES:
         kept = {r.number for r in sorted(rule_set.shown, key=lambda r: -r.rows)[:MOST_RULES]}
         rule_set = rule_set.showing(tuple(r for r in rule_set.shown if r.number in kept))
-    pictures = _pictures(rule_set, paper, stage(progress, 0, 0.5))
-    rest = [*rule_blocks(rule_set), *quality_blocks(tree, evaluation), *data_blocks(tree)]
+    overview, *parts = _pictures(rule_set, paper, stage(progress, 0, 0.5))
+    rules, background = rule_blocks(rule_set), quality_blocks(tree, evaluation) + data_blocks(tree)
     progress(0.6)
-    # A small tree follows the summary; the many parts of a large one would bury the rules.
-    blocks = _summary(rule_set, evaluation) + (rest + pictures if pictures[1:] else pictures + rest)
+    # Many pages of rules would bury what follows them.
+    middle = rules + background if len(rule_set.shown) <= FEW_RULES else background + rules
+    blocks = [*_summary(rule_set, evaluation), overview, *middle, *parts]
     subtitle = " · ".join(filter(None, (data_name, date.today().isoformat(), "TreeWeb")))
     title = title or _("Rules that predict %(target)s") % {"target": tree.target}
     return render_pdf(title, blocks, subtitle, paper)
@@ -111,4 +113,5 @@ def _pictures(rule_set: RuleSet, paper: Paper, progress: Progress) -> list[Block
     captions = {leaf: caption % {"number": number} for leaf, number in numbers.items()}
     first, *rest = tree_blocks(tree, captions, paper, progress)
     key = Legend([Swatch(label, class_colour(i)) for i, label in enumerate(tree.classes[:40])])
-    return [Together([Heading(_("The tree")), key, first]), *rest]
+    overview = Together([Heading(_("The tree")), key, first])
+    return [overview, Heading(_("The tree in parts")), *rest] if rest else [overview]

@@ -5,11 +5,11 @@ from treeweb.engine.exports.pdf.blocks import (
     Block,
     Bullets,
     Cell,
+    Clauses,
     Grid,
     Heading,
     Paragraph,
     Swatch,
-    Titled,
 )
 from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
@@ -52,12 +52,12 @@ def _brief(name: str) -> str:
 
 
 def _row(rule_set: RuleSet, rule: Rule, wording: Wording) -> list[Cell]:
-    premise = wording.premise(rule.conditions)
-    premise = premise or (_("Always") if len(rule_set.rules) == 1 else _("Otherwise"))
+    premise = wording.conditions(rule.conditions)
+    premise = premise or [_("Always") if len(rule_set.rules) == 1 else _("Otherwise")]
     figures = rule_set.figures(rule)
     cells: list[Cell] = [
         str(rule.number),
-        Titled(rule.name, premise) if rule.name else premise,
+        Clauses(premise, wording.joint, rule.name),
         Swatch(rule_set.tree.classes[rule.label], class_colour(rule.label)),
         format_number(figures.rows),
         _NONE if figures.confidence is None else format_percent(figures.confidence),

@@ -26,7 +26,7 @@ ROOMY = 0.75
 # What fits across a page at that scale: levels of a sideways tree, and cards of an upright one.
 LEVELS_ACROSS, CARDS_ACROSS = 3, 5
 # Nobody follows a tree of thousands of leaves on paper: past this, only the top is drawn.
-MOST_LEAVES_DRAWN, PARTS_OF_A_HUGE_TREE = 400, 5
+MOST_LEAVES_DRAWN, PARTS_OF_A_HUGE_TREE = 600, 5
 _HEADING_ROOM, _GAP = 110, 18
 
 
@@ -56,16 +56,8 @@ def tree_blocks(
         progress(number / len(parts))
         pages = part.pages[: PARTS_OF_A_HUGE_TREE if huge else None]
         pictures = [_draw(tree, part, page, numbers, captions, leaf_captions) for page in pages]
-        blocks += [
-            Together([*_heading(tree, part, number, len(parts)), pictures[0]]),
-            *pictures[1:],
-        ]
-        if number == 0 and huge:
-            words = _(
-                "This tree is too large to print whole. Its largest branches follow; the rules "
-                "cover all of it."
-            )
-            blocks.append(Paragraph(words, "notice"))
+        heading = _heading(tree, part, number, len(parts), huge)
+        blocks += [Together([*heading, pictures[0]]), *pictures[1:]]
     return blocks
 
 
@@ -147,11 +139,17 @@ def _anchor(number: int) -> str:
     return f"part-{number}"
 
 
-def _heading(tree: Tree, part: _Part, number: int, count: int) -> list[Block]:
-    if count == 1:
-        return []
-    if number == 0:
-        hint = _("A stacked card goes on in the part that it names; click it to go there.")
-        return [Heading(_("Overview"), 2, _anchor(0)), Paragraph(hint, "note")]
-    title = _("Part %(number)s") % {"number": number}
-    return [Heading(title, 2, _anchor(number)), Paragraph(path_text(tree, part.top.id), "note")]
+def _heading(tree: Tree, part: _Part, number: int, count: int, huge: bool) -> list[Block]:
+    if number:
+        title = _("Part %(number)s") % {"number": number}
+        return [Heading(title, 2, _anchor(number)), Paragraph(path_text(tree, part.top.id), "note")]
+    hints = [_("A stacked card goes on in the part that it names; click it to go there.")] * (
+        count > 1
+    )
+    if huge:
+        hints.append(
+            _("The tree is too large to print whole, so only its main branches are drawn.")
+        )
+    return (
+        [Heading(_("Overview"), 2, _anchor(0)), Paragraph(" ".join(hints), "note")] if hints else []
+    )

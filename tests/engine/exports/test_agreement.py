@@ -1,0 +1,39 @@
+"""Tree, rule list, Python and SQL give every row the same answer."""
+
+import numpy as np
+import pytest
+
+from tests.engine.rules.random_trees import random_case
+from tests.engine.rules.runners import (
+    expected_labels,
+    python_module,
+    rule_sets,
+    run_sqlite,
+    typed_rows,
+)
+from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.tables.conditions import matching_rows
+from treeweb.engine.trees.document import dump_tree, load_tree
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_form_of_a_random_tree_agrees_on_hard_rows(seed, tmp_path):
+    case = random_case(seed)
+    scores, own = case.scores(tmp_path), tree_rules(case.tree)
+    assert load_tree(dump_tree(case.tree)) == case.tree
+
+    matches = np.array([matching_rows(scores.table, rule.conditions) for rule in own.rules])
+    assert (matches.sum(axis=0) == 1).all()
+    assert (matches.argmax(axis=0) + 1).tolist() == scores.rule_numbers.tolist()
+    assert expected_labels(own, scores.table) == [case.tree.classes[i] for i in scores.predicted]
+    explain = python_module(own)["explain"]
+    assert [explain(row)[2] for row in case.rows] == scores.rule_numbers.tolist()
+
+    typed = typed_rows(case.rows, case.kinds)
+    for rule_set in rule_sets(case):
+        expected = expected_labels(rule_set, scores.table)
+        predict = python_module(rule_set)["predict"]
+        assert [predict(row) for row in case.rows] == expected
+        assert [predict(row) for row in typed] == expected
+        assert run_sqlite(rule_set, case.rows, "TEXT COLLATE NOCASE") == expected
+        assert run_sqlite(rule_set, typed) == expected

@@ -1,0 +1,55 @@
+"""Running exported programs on rows."""
+
+import sqlite3
+from contextlib import closing
+
+from treeweb.engine.exports.code.python import python_text
+from treeweb.engine.exports.code.sql import sql_text
+from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.rules.shortening import deciding_rules, shorten
+
+
+def rule_sets(case):
+    """The tree's own rules and the shortened list, each whole and in part."""
+    for rule_set in (tree_rules(case.tree), shorten(case.tree, case.sample)):
+        yield rule_set
+        yield rule_set.showing(rule_set.rules[::-2])
+
+
+def expected_labels(rule_set, table):
+    """By the rule list itself; None where the deciding rule is not among those shown."""
+    shown = {rule.number: rule_set.tree.classes[rule.label] for rule in rule_set.shown}
+    deciding = deciding_rules([rule.conditions for rule in rule_set.rules], table)
+    return [shown.get(position + 1) for position in deciding.tolist()]
+
+
+def python_module(rule_set):
+    names = {}
+    exec(compile(python_text(rule_set), "rules.py", "exec"), names)
+    return names
+
+
+def typed_rows(rows, kinds):
+    """The rows as a database with proper column types holds them."""
+
+    def typed(text, kind):
+        if kind != "category" and (text == "-999" or not any(map(str.isdigit, text))):
+            return None
+        return float(text) if kind == "number" else text or None
+
+    return [{name: typed(text, kinds[name]) for name, text in row.items()} for row in rows]
+
+
+def quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+def run_sqlite(rule_set, rows, column_type=""):
+    with closing(sqlite3.connect(":memory:")) as database:
+        columns = ", ".join(f"{quoted(name)} {column_type}" for name in rows[0])
+        database.execute(f"CREATE TABLE data ({columns})")
+        marks = ", ".join("?" * len(rows[0]))
+        database.executemany(f"INSERT INTO data VALUES ({marks})", [[*r.values()] for r in rows])
+        result = database.execute(sql_text(rule_set))
+        assert [column[0] for column in result.description] == [*rows[0], "prediction"]
+        return [row[-1] for row in result]
