@@ -1,14 +1,15 @@
 import pytest
-from django.test import Client
+from django.test import Client, override_settings
 
 PASSWORD = "correct horse battery"
 
 
 @pytest.fixture(autouse=True)
-def stored_files(settings, tmp_path_factory):
+def stored_files(tmp_path_factory):
     """Each test has its own storage. Call the fixture to list what is in it."""
-    settings.MEDIA_ROOT = folder = tmp_path_factory.mktemp("files")
-    return lambda: sorted(path for path in folder.rglob("*") if path.is_file())
+    folder = tmp_path_factory.mktemp("files")
+    with override_settings(MEDIA_ROOT=folder):
+        yield lambda: sorted(path for path in folder.rglob("*") if path.is_file())
 
 
 @pytest.fixture
@@ -45,3 +46,12 @@ def teammate_client(teammate):
 @pytest.fixture
 def outsider_client(outsider):
     return signed_in(outsider)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Lets `-m database` pick the tests that are worth running again on PostgreSQL."""
+    for item in items:
+        uses_database = {"db", "transactional_db"} & set(item.fixturenames)
+        if uses_database or item.get_closest_marker("django_db"):
+            item.add_marker("database")

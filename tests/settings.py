@@ -11,16 +11,16 @@ atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 for _name in list(os.environ):
     if _name.startswith("TREEWEB_") or _name == "REDIS_URL":
         del os.environ[_name]
-os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
+os.environ["DATABASE_URL"] = TEST_DATABASE_URL = os.environ.get("TEST_DATABASE_URL", "")
 os.environ["TREEWEB_DATA_DIR"] = _folder
 
 from treeweb.settings import *  # noqa: E402, F403
-from treeweb.settings import DATA_DIR, DATABASES  # noqa: E402
+from treeweb.settings import DATABASES  # noqa: E402
 
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 if "sqlite" in DATABASES["default"]["ENGINE"]:
-    # A file, not memory, so that the live server's threads each have a connection.
-    DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
+    # A file, not memory, so that the live server's threads and job processes can open it.
+    DATABASES["default"]["TEST"] = {"NAME": DATABASES["default"]["NAME"]}
 JOBS_INLINE = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True

@@ -1,10 +1,10 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import BaseCommand, CommandParser
 
-from apps.accounts.links import first_administrator, sign_in_link
-from apps.accounts.models import User
+from apps.accounts.links import sign_in_link
+from apps.accounts.management.users import named_user
 
 
 class Command(BaseCommand):
@@ -15,8 +15,4 @@ class Command(BaseCommand):
         parser.add_argument("--url", default=settings.PUBLIC_URL or "http://127.0.0.1:8000")
 
     def handle(self, username: str | None, url: str, **options: Any) -> None:
-        try:
-            user = User.objects.get_by_natural_key(username) if username else first_administrator()
-        except User.DoesNotExist:
-            raise CommandError(f"There is no user called {username}.") from None
-        self.stdout.write(sign_in_link(user, url.rstrip("/")))
+        self.stdout.write(sign_in_link(named_user(username), url.rstrip("/")))

@@ -1,0 +1,34 @@
+import os
+from datetime import timedelta
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from apps.jobs.files import unique_path
+from apps.jobs.housekeeping import tidy_up
+from apps.jobs.models import Job
+from apps.jobs.running import start_job
+from tests.job_functions import add_user
+from treeweb.engine.i18n import message
+
+
+def test_old_jobs_go_with_their_files(owner, stored_files, django_capture_on_commit_callbacks):
+    old, new = (start_job(add_user, owner, message("Working"), username=name) for name in "ab")
+    Job.objects.filter(pk=old.pk).update(finished=timezone.now() - timedelta(days=3))
+    with django_capture_on_commit_callbacks(execute=True):
+        tidy_up()
+    assert Job.objects.get() == new
+    assert [str(path) for path in stored_files()] == [new.result_file.path]
+
+
+def test_only_our_old_unnamed_files_are_swept(owner, stored_files):
+    named = start_job(add_user, owner, message("Working"), username="a").result_file.name
+    stray, fresh, foreign = (
+        default_storage.save(name, ContentFile(b"x"))
+        for name in (unique_path(Job(), ""), unique_path(Job(), ""), "jobs/notes.txt")
+    )
+    for name in (named, stray, foreign):
+        os.utime(default_storage.path(name), (0, 0))
+    tidy_up()
+    assert {f"jobs/{path.name}" for path in stored_files()} == {named, fresh, foreign}

@@ -1,0 +1,100 @@
+"""Real `treeweb` processes on loopback, for tests and benchmarks."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+# CI points this at the command that the wheel installed.
+COMMAND = shlex.split(os.environ.get("TEST_COMMAND", "")) or [sys.executable, "-m", "treeweb"]
+
+
+def wait_until(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {condition}"
+        time.sleep(0.02)
+    return outcome
+
+
+def environment(**settings):
+    ours = ("TREEWEB_", "DJANGO_", "DATABASE_URL", "REDIS_URL")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | {
+        name: str(value) for name, value in settings.items()
+    }
+
+
+def treeweb(*arguments, **settings):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        env=environment(**settings),
+        cwd=tempfile.gettempdir(),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=240,
+    )
+
+
+class Process:
+    """A command that runs until it is stopped. Use it in a `with` block."""
+
+    def __init__(self, *arguments, **settings):
+        self._folder = tempfile.TemporaryDirectory()
+        self._log = Path(self._folder.name) / "log"
+        with self._log.open("wb") as log:
+            self._process = subprocess.Popen(
+                [*COMMAND, *map(str, arguments)],
+                env=environment(**settings),
+                cwd=self._folder.name,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        self.pid = self._process.pid
+
+    @property
+    def log(self):
+        return self._log.read_text(encoding="utf-8")
+
+    def printed(self, pattern):
+        assert self._process.poll() is None, self.log
+        return re.search(pattern, self.log)
+
+    def stop(self):
+        self._process.terminate()
+        return self._process.wait(60)
+
+    def kill(self):
+        """As in a power cut: the process and its job processes get no chance to tidy up."""
+        if self._process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self.pid, signal.SIGKILL)
+        self._process.wait()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, failure, *_):
+        self.kill()
+        if failure:
+            print(self.log, file=sys.stderr)
+        self._folder.cleanup()
+
+
+class Server(Process):
+    def __init__(self, data_dir, *options, port=0, **settings):
+        arguments = ("serve", "--port", port, "--data-dir", data_dir, "--no-browser", *options)
+        super().__init__(*arguments, **settings)
+        try:
+            self.url, self.link = wait_until(
+                lambda: self.printed(r"(https?://[^/\s]+)(/account/link/\S+)?\n")
+            ).groups()
+        except BaseException:
+            self.kill()
+            raise
