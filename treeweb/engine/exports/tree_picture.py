@@ -28,21 +28,34 @@ class Picture:
     boxes: dict[int, Box]
 
 
-def opening_folds(tree: Tree, root: int | None = None, max_leaves: int = 12) -> frozenset[int]:
-    """Folds that leave at most `max_leaves` cards side by side, opening the largest nodes first.
+def opening_folds(
+    tree: Tree,
+    root: int | None = None,
+    max_leaves: int = 12,
+    opened: Collection[int] = (),
+    closed: Collection[int] = (),
+) -> frozenset[int]:
+    """Folds that leave at most `max_leaves` cards at the ends, opening the largest nodes first.
 
-    The top node is always open. Everything below a folded node is folded too.
+    The `closed` nodes stay folded; the top node and the `opened` ones are open even past the
+    limit. Everything below a folded node is folded too.
     """
     top = tree.root if root is None else tree.by_id[root]
     folded = {node.id for node in tree.subtree(top.id) if node.split}
-    waiting, ends = [(0, top.id)], 1
+    waiting, ends = [(False, 0, top.id)], 1
     while waiting:
-        node = tree.by_id[heapq.heappop(waiting)[1]]
-        if node.split and (node is top or ends + len(node.children) - 1 <= max_leaves):
-            folded.remove(node.id)
-            ends += len(node.children) - 1
-            for child in node.children:
-                heapq.heappush(waiting, (-tree.by_id[child].rows, child))
+        optional, _size, node_id = heapq.heappop(waiting)
+        children = tree.by_id[node_id].children
+        if (
+            not children
+            or node_id in closed
+            or (optional and ends + len(children) > max_leaves + 1)
+        ):
+            continue
+        folded.remove(node_id)
+        ends += len(children) - 1
+        for child in children:
+            heapq.heappush(waiting, (child not in opened, -tree.by_id[child].rows, child))
     return frozenset(folded)
 
 

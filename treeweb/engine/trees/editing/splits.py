@@ -63,7 +63,7 @@ def join_branches(split: Split, into: Sequence[int]) -> Split:
 
 
 def without_empty_branches(split: Split, sizes: Sequence[int]) -> tuple[Split, list[int]]:
-    """The split with each empty branch joined to one that has rows, and the branches that remain."""
+    """The split with each empty branch joined to one with rows, and the branches that remain."""
     kept = [branch for branch, size in enumerate(sizes) if size]
     place = {branch: i for i, branch in enumerate(kept)}
     if isinstance(split, GroupSplit):

@@ -1,0 +1,35 @@
+"""Some rows of a table, a page at a time or as a file."""
+
+from typing import Any
+
+import numpy as np
+from django.core.paginator import Paginator
+from django.http import HttpRequest, StreamingHttpResponse
+
+from apps.datasets.cells import shown_rows
+from treeweb.engine.exports.spreadsheet.csv_table import csv_pieces
+from treeweb.engine.tables.table import Table
+from treeweb.web.responses import download
+
+PAGE_ROWS = 50
+PAGE_COLUMNS = 100
+
+
+def rows_page(request: HttpRequest, table: Table, rows: np.ndarray) -> dict[str, Any]:
+    """The context of trees/rows_table.html, for the page that the request names."""
+    page = Paginator(range(len(rows)), PAGE_ROWS).get_page(request.GET.get("page"))
+    start = (page.number - 1) * PAGE_ROWS
+    shown = Table(table.columns[:PAGE_COLUMNS]).take(rows[start : start + PAGE_ROWS])
+    return {
+        "page": page,
+        "row_columns": shown.columns,
+        "row_cells": shown_rows(shown),
+        "columns_not_shown": len(table.columns) - len(shown.columns),
+    }
+
+
+def rows_csv(table: Table, rows: np.ndarray, filename: str) -> StreamingHttpResponse:
+    response = download(b"", filename, "text/csv; charset=utf-8")
+    response.streaming_content = csv_pieces(table.take(rows))
+    del response["Content-Length"]
+    return response

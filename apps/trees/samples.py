@@ -1,0 +1,30 @@
+"""Samples kept between requests, so that a click finds its columns already encoded."""
+
+from apps.datasets.cache import SizedCache
+from apps.datasets.models import DatasetVersion
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.training import make_sample
+
+CACHED_BYTES = 1024 * 2**20
+# Whatever its size, so that the number of samples is bounded too.
+_BYTES_A_SAMPLE = 2**20
+
+
+def _sample_bytes(sample: Sample) -> int:
+    # The table counts too: a sample keeps it alive after the tables' own cache has let it go.
+    return sample.nbytes + sum(c.data.nbytes for c in sample.table.columns) + _BYTES_A_SAMPLE
+
+
+_samples = SizedCache(CACHED_BYTES, _sample_bytes)
+
+
+def sample_of(version: DatasetVersion, settings: Settings) -> Sample:
+    key = (
+        version.parquet.name,
+        settings.target,
+        settings.columns,
+        settings.steps,
+        settings.set_aside,
+    )
+    return _samples.get(key, lambda: make_sample(version.table(), settings))

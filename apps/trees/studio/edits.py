@@ -1,0 +1,63 @@
+"""From what a button or form posted to the edited tree, with words for its history."""
+
+from django.http import QueryDict
+
+from apps.trees.studio.draft import Draft
+from apps.trees.studio.state import State, whole_number
+from apps.trees.studio.suggestions import suggestion_for
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import Message, message
+from treeweb.engine.rules.wording import one_line
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.trees.editing import edits
+from treeweb.engine.trees.editing.merging import merge_leaves
+from treeweb.engine.trees.tree import Tree
+
+
+def edited(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message]:
+    tree, node = state.tree, state.node
+    match data.get("action"):
+        case "suggested":
+            split = suggestion_for(tree, sample, node, state.style, state.column).split
+            what = message("Split by “%(column)s”", column=one_line(split.column))
+            return edits.split_node(tree, sample, node.id, split), what
+        case "draft":
+            return _own_split(state, sample, data)
+        case "prune":
+            return edits.prune(tree, node.id), message("Pruned a branch")
+        case "merge":
+            return merge_leaves(tree, node.id), message("Merged leaves of one class")
+        case "lock":
+            return edits.set_lock(tree, node.id, True, "node"), message("Locked a node")
+        case "lock-all":
+            return edits.set_lock(tree, node.id, True), message("Locked a branch")
+        case "unlock":
+            return edits.set_lock(tree, node.id, False, "node"), message("Unlocked a node")
+        case "unlock-all":
+            return edits.set_lock(tree, node.id, False), message("Unlocked a branch")
+        case "label":
+            tree = edits.set_label(tree, node.id, whole_number(data.get("label")))
+            label = one_line(tree.classes[tree.by_id[node.id].label])
+            return tree, message("Set a leaf to “%(label)s”", label=label)
+        case "describe":
+            tree = edits.describe(tree, node.id, data.get("name", ""), data.get("note", ""))
+            return tree, message("Changed a node's name or note")
+    raise InputError("That did not work. Reload the page and try again.")
+
+
+def _own_split(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message]:
+    draft = Draft(state, sample, data)
+    tree, node, split = state.tree, state.node, draft.split
+    column = one_line(split.column)
+    # With only leaves below there is no box to tick, and their names and chosen classes stay.
+    only_leaves = len(tree.subtree(node.id)) == 1 + len(node.children)
+    if not (data.get("keep") or (only_leaves and draft.changes_own_split)):
+        what = message("Split by “%(column)s”", column=column)
+        return edits.split_node(tree, sample, node.id, split), what
+    changed = edits.change_split(tree, sample, node.id, split)
+    if tree.by_id.keys() - changed.by_id.keys():
+        return changed, message(
+            "Changed the split by “%(column)s”; branches left without rows were removed",
+            column=column,
+        )
+    return changed, message("Changed the split by “%(column)s”", column=column)

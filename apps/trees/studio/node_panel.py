@@ -1,0 +1,72 @@
+"""The side panel's account of the selected node."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from apps.trees.studio.suggestions import Preview, branch_counts
+from treeweb.engine.rules.extraction import rule_numbers
+from treeweb.engine.rules.wording import Wording
+from treeweb.engine.trees.editing.feedback import aside_share, disagrees
+from treeweb.engine.trees.editing.merging import can_merge_leaves
+from treeweb.engine.trees.tree import Node, Tree
+
+CLASSES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class ClassShare:
+    index: int
+    label: str
+    rows: int
+    here: float
+    overall: float
+
+
+def class_shares(tree: Tree, node: Node) -> list[ClassShare]:
+    """The node's classes, or its largest ones, against the whole tree's."""
+    indexes = range(len(tree.classes))
+    largest = sorted(indexes, key=lambda i: (i != node.label, -node.counts[i]))[:CLASSES_SHOWN]
+    rows, all_rows = max(node.rows, 1), max(tree.root.rows, 1)
+    return [
+        ClassShare(
+            i,
+            tree.classes[i],
+            node.counts[i],
+            node.counts[i] / rows,
+            tree.root.counts[i] / all_rows,
+        )
+        for i in sorted(largest)
+    ]
+
+
+def node_title(tree: Tree, node: Node, wording: Wording | None = None, named: bool = True) -> str:
+    """The node's name or, failing that, the last condition on the way to it."""
+    if named and node.name:
+        return node.name
+    if node is tree.root:
+        return _("All rows")
+    parent, branch = tree.parents[node.id]
+    assert parent.split is not None
+    return (wording or Wording(tree)).condition(parent.split.condition(branch))
+
+
+def node_context(tree: Tree, node: Node) -> dict[str, Any]:
+    below, shares = tree.subtree(node.id), class_shares(tree, node)
+    return {
+        "title": node_title(tree, node),
+        "conditions": Wording(tree).conditions(tree.path(node.id)),
+        "label": tree.classes[node.label],
+        "share": node.rows / max(tree.root.rows, 1),
+        "class_shares": shares,
+        "other_rows": node.rows - sum(share.rows for share in shares),
+        "aside_rows": sum(node.aside),
+        "aside_share": aside_share(node),
+        "disagrees": disagrees(node),
+        "rule": None if node.split else rule_numbers(tree)[node.id],
+        "current": node.split and Preview.of(tree, node.split, branch_counts(tree, node)),
+        "locked_below": any(each.locked for each in below),
+        "all_locked": all(each.locked for each in below),
+        "can_merge": can_merge_leaves(tree, node.id),
+    }

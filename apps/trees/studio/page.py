@@ -1,0 +1,150 @@
+"""The studio for one request: the whole page, or the parts of it that have changed."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+from django_htmx.http import replace_url
+
+from apps.accounts.access import Access
+from apps.accounts.requests import SignedInRequest
+from apps.datasets.models import Dataset
+from apps.trees.models import StoredTree
+from apps.trees.studio import overview
+from apps.trees.studio.cut_chart import chart_context, cuts_json
+from apps.trees.studio.draft import Draft
+from apps.trees.studio.growth import GrowForm, growing_job
+from apps.trees.studio.node_panel import node_context, node_title
+from apps.trees.studio.state import State
+from apps.trees.studio.suggestions import branch_counts, suggestion_for
+from apps.trees.studio.working import working_context
+from treeweb.engine.compiling import CACHE_DIR
+from treeweb.engine.errors import InputError
+from treeweb.engine.splits.sample import Sample
+
+PARTS = frozenset({"picture", "panel", "score"})
+ROUTES = ("studio", "edit", "history")
+EDITING_PANELS = ("draft", "grow", "describe")
+
+
+@dataclass
+class Studio:
+    request: SignedInRequest
+    stored: StoredTree
+    data: QueryDict
+    state: State
+
+    @classmethod
+    def load(cls, request: SignedInRequest, pk: int, need: Access = Access.VIEW) -> Self:
+        trees = StoredTree.objects.select_related("dataset_version")
+        stored = trees.get_for(request.user, pk, need)
+        data = request.POST if request.method == "POST" else request.GET
+        return cls(request, stored, data, State.read(stored.tree, data))
+
+    @cached_property
+    def dataset(self) -> Dataset | None:
+        return self.stored.dataset_for(self.request.user)
+
+    @property
+    def editable(self) -> bool:
+        return self.stored.can_edit and self.dataset is not None
+
+    @property
+    def compiling(self) -> bool:
+        """Whether the engine's kernels have yet to be compiled, as they must be after an install."""
+        return not CACHE_DIR.exists()
+
+    @cached_property
+    def sample(self) -> Sample:
+        """Raises InputError, with the reason, for a user who may not see the rows."""
+        return self.stored.sample() if self.dataset else self.stored.sample_for(self.request.user)
+
+    def follow_change(self, panel: str = "node") -> None:
+        """Carry the view over to the tree as it is stored now."""
+        state = State.read(self.stored.tree, self.data, before=self.state.tree)
+        self.state = replace(state, panel=panel)
+
+    def context(self) -> dict[str, Any]:
+        return {
+            "stored": self.stored,
+            "tree": self.state.tree,
+            "node": self.state.node,
+            "state": self.state,
+            "dataset": self.dataset,
+            "editable": self.editable,
+            "urls": {name: reverse(f"trees:{name}", args=[self.stored.pk]) for name in ROUTES},
+            "compiling": self.compiling,
+        }
+
+    def page(self) -> HttpResponse:
+        context = self._parts(PARTS) | {
+            "legend": overview.legend(self.state.tree),
+            "job": growing_job(self.request.user, self.stored),
+        }
+        return render(self.request, "trees/studio.html", context)
+
+    def parts(self, parts: Collection[str] = PARTS, status: int = 200, **more: Any) -> HttpResponse:
+        """Out-of-band replacements for htmx, and the address that shows the same."""
+        context = self._parts(parts) | more
+        response = render(self.request, "trees/studio/parts.html", context, status=status)
+        return replace_url(response, f"{self.stored.get_absolute_url()}?{self.state.query}")
+
+    def _parts(self, parts: Collection[str]) -> dict[str, Any]:
+        context: dict[str, Any] = {"parts": parts}
+        if "picture" in parts:
+            self.state = self.state.settled(everything=self.data.get("unfold") == "all")
+            tree, focus = self.state.tree, self.state.focus
+            context |= overview.picture_context(self.state)
+            context["focus_title"] = "" if focus is tree.root else node_title(tree, focus)
+            context["warnings"] = overview.tree_warnings(tree)
+        if "score" in parts and (change := self.stored.last_change):
+            effects = overview.change_effects(change, self.stored.summary)
+            context |= {"change": change, "effects": effects}
+        if "panel" in parts:
+            if self.state.panel in EDITING_PANELS and not self.editable:
+                self.state = replace(self.state, panel="node")
+            context |= node_context(self.state.tree, self.state.node) | self._panel()
+        return self.context() | context
+
+    def _panel(self) -> dict[str, Any]:
+        tree, node = self.state.tree, self.state.node
+        posted = self.data if self.request.method == "POST" else None
+        match self.state.panel:
+            case "draft":
+                context = self.draft_context()
+                draft = context["draft"]
+                return context | {"chart": None if draft.by_groups else chart_context(draft)}
+            case "working":
+                return self._working()
+            case "grow":
+                return {"form": GrowForm(posted, initial={"method": tree.settings.method})}
+            case "describe":
+                return {"typed": posted or {"name": node.name, "note": node.note}}
+        return {}
+
+    def draft_context(self) -> dict[str, Any]:
+        draft = Draft(self.state, self.sample, self.data)
+        context = draft.context()
+        if "preview" in context and not draft.by_groups:
+            context["cuts_json"] = cuts_json(draft)
+        tree, node = self.state.tree, self.state.node
+        fresh = self.request.method == "GET"
+        return context | {
+            "has_subtrees": len(tree.subtree(node.id)) > 1 + len(node.children),
+            "keep": draft.changes_own_split if fresh else "keep" in self.data,
+        }
+
+    def _working(self) -> dict[str, Any]:
+        """For the column named, as suggested; or else for the node's own split."""
+        tree, node, column = self.state.tree, self.state.node, self.state.column
+        if column and self.dataset:
+            try:
+                found = suggestion_for(tree, self.sample, node, self.state.style, column)
+            except InputError:
+                return working_context(tree, node, None, None)
+            return working_context(tree, node, found.split, found.counts)
+        return working_context(tree, node, node.split, branch_counts(tree, node))

@@ -1,0 +1,143 @@
+"""What a user is looking at. It travels in the address, so a reload shows the same."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from django.http import QueryDict
+from django.utils.http import urlencode
+
+from treeweb.engine.exports.tree_picture import opening_folds
+from treeweb.engine.splits.search import Style
+from treeweb.engine.trees.tree import Node, Tree
+
+PANELS = ("node", "draft", "working", "grow", "describe")
+# In cards at the ends of the picture: a tree shown whole, a larger one at first, and at most.
+SMALL_TREE, AT_FIRST, AT_MOST = 14, 8, 1_200
+MORE_AT_A_TIME = 4
+BRANCHES_DRAWN = 60
+IDS_IN_ADDRESS = 150
+
+
+def whole_number(text: str | None) -> int | None:
+    return int(text) if text and text.isdecimal() and len(text) < 10 else None
+
+
+def node_of(tree: Tree, text: str | None) -> Node | None:
+    number = whole_number(text)
+    return None if number is None else tree.by_id.get(number)
+
+
+def _ids(text: str) -> frozenset[int]:
+    return frozenset(n for n in map(whole_number, text.split(".")) if n is not None)
+
+
+def _text(ids: frozenset[int]) -> str:
+    return ".".join(map(str, sorted(ids)))
+
+
+def default_style(tree: Tree) -> Style:
+    return "binary" if tree.settings.method in ("auto", "cart") else "each-value"
+
+
+@dataclass(frozen=True)
+class State:
+    """`opened` and `closed` are the splits on view; one in neither is new to the picture."""
+
+    tree: Tree
+    node: Node
+    focus: Node
+    opened: frozenset[int]
+    closed: frozenset[int]
+    style: Style
+    panel: str
+    column: str
+
+    @classmethod
+    def read(cls, tree: Tree, data: QueryDict, before: Tree | None = None) -> Self:
+        """A node that is gone from `tree` gives way to its nearest ancestor in the tree `before`."""
+
+        def find(name: str) -> Node | None:
+            old = node_of(before or tree, data.get(name))
+            line = [old.id, *reversed((before or tree).ancestors(old.id))] if old else []
+            return next((tree.by_id[i] for i in line if i in tree.by_id), None)
+
+        focus = find("focus") or tree.root
+        node = find("node") or focus
+        if focus.id not in (node.id, *tree.ancestors(node.id)):
+            focus = tree.root
+        styles: dict[str, Style] = {"binary": "binary", "each-value": "each-value"}
+        panel, column = data.get("panel", ""), data.get("column", "")
+        return cls(
+            tree,
+            node,
+            focus,
+            _ids(data.get("opened", "")),
+            _ids(data.get("closed", "")),
+            styles.get(data.get("style", ""), default_style(tree)),
+            panel if panel in PANELS else "node",
+            column if column in tree.column_by_name else "",
+        )
+
+    def folding(self, node: Node) -> Self:
+        """A selection that would be folded away moves up to the fold."""
+        selected = node if node.id in self.tree.ancestors(self.node.id) else self.node
+        return replace(self, node=selected, closed=self.closed | {node.id})
+
+    def unfolding(self, node: Node) -> Self:
+        return replace(self, closed=self.closed - {node.id}, opened=self.opened | {node.id})
+
+    def settled(self, everything: bool = False) -> Self:
+        """With every split on view either opened or closed, and the selected node on view."""
+        tree, path = self.tree, frozenset(self.tree.ancestors(self.node.id))
+        seen = [tree.by_id[i] for i in self.opened if i in tree.by_id]
+        # A leaf on view that has just been split opens, however many branches it has.
+        fresh = {child for node in seen for child in node.children} & {self.node.id}
+        ends = 1 + sum(len(node.children) - 1 for node in seen if node.children)
+        if everything or ends > AT_MOST:
+            folds = opening_folds(tree, self.focus.id, AT_MOST, path)
+        else:
+            leaves = sum(node.split is None for node in tree.subtree(self.focus.id))
+            limit = leaves if leaves <= SMALL_TREE else max(AT_FIRST, ends + MORE_AT_A_TIME)
+            wanted = self.opened | path | fresh
+            folds = opening_folds(tree, self.focus.id, limit, wanted, self.closed - path)
+        opened, closed, pending = set(), set(), [self.focus.id]
+        while pending:
+            node = tree.by_id[pending.pop()]
+            if node.id in folds:
+                closed.add(node.id)
+            elif node.split:
+                opened.add(node.id)
+                pending.extend(node.children)
+        return replace(self, opened=frozenset(opened), closed=frozenset(closed))
+
+    @property
+    def hidden(self) -> set[int]:
+        """The smallest branches of splits that have too many to draw."""
+        hidden: set[int] = set()
+        for node_id in self.opened:
+            children = self.tree.by_id[node_id].children
+            if len(children) > BRANCHES_DRAWN:
+                by_size = sorted(children, key=lambda child: -self.tree.by_id[child].rows)
+                hidden.update(by_size[BRANCHES_DRAWN:])
+        return hidden - {self.node.id, *self.tree.ancestors(self.node.id)}
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """What the page sends back with every request."""
+        return {
+            "node": str(self.node.id),
+            "focus": "" if self.focus is self.tree.root else str(self.focus.id),
+            "style": "" if self.style == default_style(self.tree) else self.style,
+            "opened": _text(self.opened),
+            "closed": _text(self.closed),
+        }
+
+    @property
+    def query(self) -> str:
+        fields = self.fields
+        if self.panel != "node":
+            fields |= {"panel": self.panel, "column": self.column}
+        all_open = not self.closed and len(self.tree.leaves) <= SMALL_TREE
+        if all_open or len(self.opened) + len(self.closed) > IDS_IN_ADDRESS:
+            fields |= {"opened": "", "closed": ""}
+        return urlencode({name: value for name, value in fields.items() if value})

@@ -1,0 +1,62 @@
+"""A split's gain worked out with the node's own numbers, as a textbook sets it out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from apps.trees.studio.suggestions import Preview
+from treeweb.engine.i18n import format_number
+from treeweb.engine.splits.measures import entropy, gini
+from treeweb.engine.splits.split import Split
+from treeweb.engine.trees.tree import Node, Tree
+
+BRANCHES_WORKED = 30
+TERMS_WRITTEN = 30
+DECIMALS = 4
+
+
+def _fraction(part: int, whole: int) -> str:
+    return f"{format_number(part)}/{format_number(whole)}"
+
+
+def _abridged(terms: list[str], sign: str) -> list[str]:
+    return terms if len(terms) <= TERMS_WRITTEN else [*terms[:TERMS_WRITTEN], f"{sign} …"]
+
+
+def entropy_terms(counts: Sequence[int]) -> list[str]:
+    fractions = [_fraction(count, sum(counts)) for count in counts if count]
+    return _abridged([f"− {f} × log₂({f})" for f in fractions], "−") or ["0"]
+
+
+def _added(terms: list[str]) -> list[str]:
+    return _abridged([terms[0], *(f"+ {term}" for term in terms[1:])], "+")
+
+
+def working_context(
+    tree: Tree, node: Node, split: Split | None, counts: np.ndarray | None
+) -> dict[str, Any]:
+    """Without a split there is only the node's own entropy to work out."""
+    context: dict[str, Any] = {
+        "node_terms": entropy_terms(node.counts),
+        "node_entropy": float(entropy(node.counts)),
+    }
+    if split is None or counts is None:
+        return context
+    preview = Preview.of(tree, split, counts, BRANCHES_WORKED)
+    sizes, entropies = counts.sum(axis=1).tolist(), entropy(counts).tolist()
+    weighted = [
+        f"{_fraction(size, node.rows)} × {format_number(value, DECIMALS)}"
+        for size, value in zip(sizes, entropies, strict=True)
+    ]
+    return context | {
+        "worked": preview,
+        "worked_branches": [
+            (branch, entropy_terms(branch.counts), value)
+            for branch, value in zip(preview.branches, entropies, strict=False)
+        ],
+        "expected_terms": _added(weighted),
+        "gini_before": float(gini(node.counts)),
+        "gini_after": float(gini(node.counts)) - preview.measures.gini_gain,
+        "size_terms": entropy_terms(sizes),
+    }

@@ -1,0 +1,93 @@
+"""The job that trains a tree."""
+
+from collections.abc import Mapping
+
+import msgspec
+from django.utils.translation import gettext as _
+from msgspec.structs import replace
+
+from apps.accounts.models import User
+from apps.datasets.models import Dataset, DatasetVersion
+from apps.jobs.models import Job
+from apps.jobs.running import Run, job, start_job
+from apps.trees.models import NAME_LENGTH, StoredTree
+from apps.trees.samples import sample_of
+from treeweb.engine.i18n import Message, message
+from treeweb.engine.profiling.advice import advise
+from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.rules.wording import one_line
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.training import bare_root, train
+from treeweb.engine.trees.tree import Tree
+
+# A split by a repeated or constant column is merely redundant; by one of these it misleads.
+MISLEADING = ("identifier", "name", "text", "leak")
+
+
+def train_tree(
+    version: DatasetVersion,
+    settings: Settings,
+    left_out: Mapping[str, Message],
+    progress: Progress = no_progress,
+    by_hand: bool = False,
+) -> Tree:
+    settings = replace(settings, blank_markers=version.options.blank_markers)
+    sample = sample_of(version, settings)
+    advice = advise(sample.table, sample.target)
+    doubts = {
+        name: each.reason
+        for name, each in advice.items()
+        if name in sample.columns and each.finding in MISLEADING
+    }
+    progress(0.05)
+    tree = (
+        bare_root(sample, settings)
+        if by_hand
+        else train(sample, settings, stage(progress, 0.05, 1))
+    )
+    return replace(tree, left_out=dict(left_out), doubts=doubts)
+
+
+def unused_name(user: User, name: str) -> str:
+    """The name, numbered if the user already has a tree of that name."""
+    name = one_line(name)[: NAME_LENGTH - 10]
+    alike = StoredTree.objects.filter(owner=user, name__startswith=name)
+    taken = set(alike.values_list("name", flat=True))
+    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
+    return next(candidate for candidate in (name, *numbered) if candidate not in taken)
+
+
+def start_training(
+    user: User,
+    dataset_version: DatasetVersion,
+    settings: Settings,
+    left_out: Mapping[str, Message],
+    name: str = "",
+    by_hand: bool = False,
+) -> Job:
+    """`by_hand` makes a bare root for the studio. The job's result is the new tree."""
+    return start_job(
+        train_and_store,
+        user,
+        message("Building a tree for “%(target)s”", target=one_line(settings.target)),
+        back_url=dataset_version.dataset.get_absolute_url(),
+        version_id=dataset_version.pk,
+        # As text, because PostgreSQL's JSON would reorder the columns left out.
+        order=msgspec.json.encode((settings, left_out)).decode(),
+        name=name,
+        by_hand=by_hand,
+    )
+
+
+@job
+def train_and_store(run: Run, version_id: int, order: str, name: str, by_hand: bool) -> None:
+    settings, left_out = msgspec.json.decode(order, type=tuple[Settings, dict[str, Message]])
+    version = DatasetVersion.objects.get(pk=version_id)
+    Dataset.objects.get_for(run.user, version.dataset_id)
+    tree = train_tree(version, settings, left_out, run.progress, by_hand)
+    with run.commit() as result:
+        name = name or unused_name(run.user, _("Tree for %(target)s") % {"target": tree.target})
+        # The dataset may have been deleted while the tree grew.
+        source = DatasetVersion.objects.filter(pk=version_id).first()
+        stored = StoredTree.store(run.user, name, tree, source)
+        result.url, result.data = stored.get_absolute_url(), {"tree": stored.pk}

@@ -1,0 +1,107 @@
+"""Changing a tree: edits, and moves through its history."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods, require_POST
+
+from apps.accounts.access import Access
+from apps.accounts.requests import SignedInRequest
+from apps.history.actions import apply_history_action, posted_revision
+from apps.history.models import StaleEdit
+from apps.trees.studio.edits import edited
+from apps.trees.studio.growth import GrowForm, grown, start_growing
+from apps.trees.studio.page import Studio
+from apps.trees.studio.state import node_of
+from treeweb.engine.errors import Cancelled, InputError
+
+CONFLICT, REFUSED = 409, 422
+# Growth on up to this many cells is tried in the request first, for up to this long.
+QUICK_CELLS = 2_000_000
+QUICK_SECONDS = 0.7
+
+
+@require_POST
+def edit(request: SignedInRequest, pk: int) -> HttpResponse:
+    studio = Studio.load(request, pk, Access.EDIT)
+    stored, sample = studio.stored, studio.sample
+    try:
+        revision = stored.expect(posted_revision(request.POST)).revision
+        if node_of(stored.tree, request.POST.get("node")) is None:
+            raise StaleEdit
+        if request.POST.get("action") in ("grow", "grow-level"):
+            return _grow(studio)
+        stored.save_tree(revision, *edited(studio.state, sample, request.POST))
+    except StaleEdit as error:
+        return _stale(studio, error)
+    except InputError as error:
+        if studio.state.panel == "node":
+            raise
+        return studio.parts(["panel"], REFUSED, error=str(error))
+    return _changed(studio)
+
+
+def _changed(studio: Studio) -> HttpResponse:
+    studio.follow_change()
+    return studio.parts()
+
+
+def _stale(studio: Studio, error: StaleEdit) -> HttpResponse:
+    """Show the latest tree. A name or note stays in its form, to be saved again if still wanted."""
+    studio.stored.refresh_from_db()
+    still_there = node_of(studio.stored.tree, studio.data.get("node")) is not None
+    studio.follow_change("describe" if studio.state.panel == "describe" and still_there else "node")
+    return studio.parts(status=CONFLICT, notice=str(error))
+
+
+def _grow(studio: Studio) -> HttpResponse:
+    state, stored = studio.state, studio.stored
+    options: dict[str, Any] = {"style": state.style}
+    if studio.data["action"] == "grow":
+        form = GrowForm(studio.data)
+        if not form.is_valid():
+            studio.state = replace(state, panel="grow")
+            return studio.parts(["panel"], REFUSED)
+        options = form.cleaned_data
+    deadline = time.monotonic() + QUICK_SECONDS
+
+    def give_up_if_slow(share: float) -> None:
+        if share < 0.5 and time.monotonic() > deadline:
+            raise Cancelled
+
+    if state.node.rows * len(state.tree.columns) <= QUICK_CELLS and not studio.compiling:
+        try:
+            change = grown(state.tree, studio.sample, state.node.id, options, give_up_if_slow)
+        except Cancelled:
+            pass
+        else:
+            stored.save_tree(stored.revision, *change)
+            return _changed(studio)
+    job = start_growing(studio.request.user, stored, state.node.id, options)
+    studio.follow_change()
+    return studio.parts(["panel"], job=job)
+
+
+@require_http_methods(["GET", "POST"])
+def history(request: SignedInRequest, pk: int) -> HttpResponse:
+    if request.method == "GET":
+        return _versions(Studio.load(request, pk))
+    studio = Studio.load(request, pk, Access.EDIT)
+    lists_versions = request.POST.get("action") in ("name", "forget")
+    try:
+        apply_history_action(studio.stored, request.POST)
+    except StaleEdit as error:
+        return _stale(studio, error)
+    except InputError as error:
+        if not lists_versions:
+            raise
+        return _versions(studio, REFUSED, error=str(error), typed=request.POST.get("name", ""))
+    return _versions(studio) if lists_versions else _changed(studio)
+
+
+def _versions(studio: Studio, status: int = 200, **more: str) -> HttpResponse:
+    context = studio.context() | more
+    return render(studio.request, "trees/studio/versions.html", context, status=status)

@@ -1,0 +1,118 @@
+"""Other ways into a tree: search, outline, a node's rows, and the picture as a file."""
+
+from itertools import islice
+
+import numpy as np
+from django.core.paginator import Paginator
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from apps.accounts.requests import SignedInRequest
+from apps.trees.rows import rows_csv, rows_page
+from apps.trees.studio.node_panel import node_title
+from apps.trees.studio.overview import node_warnings
+from apps.trees.studio.page import Studio
+from apps.trees.studio.state import node_of
+from treeweb.engine.exports.tree_picture import draw_tree
+from treeweb.engine.profiling.headers import searchable
+from treeweb.engine.rules.wording import Wording, path_text
+from treeweb.engine.trees.prediction import rows_at
+from treeweb.engine.trees.tree import Node
+from treeweb.web.responses import download
+
+FOUND_SHOWN = 12
+OUTLINE_PAGE = 300
+
+
+@require_safe
+def search(request: SignedInRequest, pk: int) -> HttpResponse:
+    """Nodes whose condition, name, note or, for a leaf, class has all the words; largest first."""
+    studio = Studio.load(request, pk)
+    tree, words = studio.state.tree, searchable(request.GET.get("q", "")).split()
+    wording = Wording(tree)
+
+    def matches(node: Node) -> bool:
+        label = "" if node.split else tree.classes[node.label]
+        way = node_title(tree, node, wording, named=False)
+        text = searchable(" ".join((way, node.name, node.note, label)))
+        return all(word in text for word in words)
+
+    found = sorted(filter(matches, tree.nodes), key=lambda node: -node.rows) if words else []
+    context = {
+        "asked": bool(words),
+        "found": [
+            (
+                node,
+                node_title(tree, node, wording),
+                path_text(tree, node.id),
+                tree.classes[node.label],
+            )
+            for node in islice(found, FOUND_SHOWN)
+        ],
+        "more": max(len(found) - FOUND_SHOWN, 0),
+    }
+    return render(request, "trees/studio/found.html", studio.context() | context)
+
+
+@require_safe
+def outline(request: SignedInRequest, pk: int) -> HttpResponse:
+    studio = Studio.load(request, pk)
+    tree = studio.state.tree
+    page = Paginator(tree.nodes, OUTLINE_PAGE).get_page(request.GET.get("page"))
+    wording, warnings = Wording(tree), node_warnings(tree)
+    lines = [
+        {
+            "node": node,
+            "depth": tree.depths[node.id],
+            "condition": node_title(tree, node, wording, named=False),
+            "label": tree.classes[node.label],
+            "warning": warnings.get(node.id),
+        }
+        for node in page
+    ]
+    return render(request, "trees/outline.html", studio.context() | {"page": page, "lines": lines})
+
+
+@require_safe
+def rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
+    """The training or set-aside rows of one node, or of the several that make up a rule."""
+    studio = Studio.load(request, pk)
+    tree, sample = studio.state.tree, studio.sample
+    asked = [node_of(tree, text) for text in request.GET.getlist("node")] or [tree.root]
+    nodes = list({node.id: node for node in asked if node}.values())
+    if None in asked:
+        raise Http404
+    aside = request.GET.get("set") == "aside"
+    among = sample.aside_rows if aside else sample.train_rows
+    parts = [rows_at(tree, node.id, sample.table, among) for node in nodes]
+    found = parts[0] if len(parts) == 1 else np.unique(np.concatenate(parts))
+    if request.GET.get("format") == "csv":
+        return rows_csv(sample.table, found, f"{studio.stored.name} {nodes[0].id}.csv")
+
+    # What the rows were chosen by and what is predicted come first, where they can be seen.
+    leading = (tree.target, *(condition.column for condition in tree.path(nodes[0].id)))
+    table = sample.table.select(dict.fromkeys((*leading, *sample.table.names)))
+    context = {
+        "node": nodes[0],
+        "paths": [path_text(tree, node.id) for node in nodes],
+        "aside": aside,
+        "training_count": sum(node.rows for node in nodes),
+        "aside_count": sum(sum(node.aside) for node in nodes),
+    }
+    context = studio.context() | context | rows_page(request, table, found)
+    return render(request, "trees/rows.html", context)
+
+
+@require_safe
+def picture(request: SignedInRequest, pk: int) -> HttpResponseBase:
+    """The picture as the studio shows it, or the `whole` tree, with a legend."""
+    studio = Studio.load(request, pk)
+    tree, state = studio.state.tree, studio.state.settled()
+    if "whole" in request.GET:
+        drawn = draw_tree(tree, legend=True)
+    else:
+        drawn = draw_tree(
+            tree, root=state.focus.id, folded=state.closed, hidden=state.hidden, legend=True
+        )
+    return download(drawn.svg, f"{studio.stored.name}.svg")

@@ -1,0 +1,57 @@
+"""Looking at a tree in the studio. Nothing here changes it."""
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from apps.accounts.access import Access
+from apps.accounts.requests import SignedInRequest
+from apps.trees.studio.page import PARTS, Studio
+from apps.trees.studio.state import node_of
+from apps.trees.studio.suggestions import Preview, ranked_splits
+
+SUGGESTIONS_SHOWN = 25
+
+
+@require_safe
+@never_cache
+def studio(request: SignedInRequest, pk: int) -> HttpResponse:
+    shown = Studio.load(request, pk)
+    if not request.htmx or request.htmx.history_restore_request:
+        return shown.page()
+    parts = PARTS.intersection(request.GET.get("parts", "panel").split())
+    if node := node_of(shown.state.tree, request.GET.get("fold")):
+        shown.state = shown.state.folding(node)
+    if node := node_of(shown.state.tree, request.GET.get("unfold")):
+        shown.state = shown.state.unfolding(node)
+    # A tab that has fallen behind catches up whole, so that its picture and panel agree.
+    behind = request.GET.get("revision") != str(shown.stored.revision)
+    return shown.parts(PARTS if behind else parts)
+
+
+@require_safe
+def suggestions(request: SignedInRequest, pk: int) -> HttpResponse:
+    shown = Studio.load(request, pk)
+    tree, node = shown.state.tree, shown.state.node
+    ranked = ranked_splits(tree, shown.sample, node, shown.state.style)
+    listed = ranked if "all" in request.GET else ranked[:SUGGESTIONS_SHOWN]
+    context = {
+        "suggestions": [Preview.of(tree, found.split, found.counts) for found in listed],
+        "not_listed": len(ranked) - len(listed),
+        "unable": len(tree.columns) - len(ranked),
+        "top_gain": max((found.measures.gain for found in ranked), default=0),
+        "pure": max(node.counts) == node.rows,
+        "has_categories": any(column.kind == "category" for column in tree.columns),
+        "can_split": shown.editable and not any(each.locked for each in tree.subtree(node.id)),
+    }
+    return render(request, "trees/studio/suggestions.html", shown.context() | context)
+
+
+@require_POST
+def preview(request: SignedInRequest, pk: int) -> HttpResponse:
+    """What a split would do. Posted only because a long grouping does not fit in an address."""
+    shown = Studio.load(request, pk, Access.EDIT)
+    return render(
+        request, "trees/studio/draft_update.html", shown.context() | shown.draft_context()
+    )
