@@ -68,8 +68,9 @@ def test_first_run_creates_one_owner_without_a_password(db):
 
 def test_link_signs_in_until_it_expires(client, db, monkeypatch):
     link = sign_in_link(first_administrator(), "")
+    over_an_hour_on = time.time() + 3700
     with monkeypatch.context() as later:
-        later.setattr("time.time", lambda now=time.time(): now + 3700)
+        later.setattr("time.time", lambda: over_an_hour_on)
         assert "no longer works" in client.get(link).text
     assert not is_signed_in(client)
     assert client.get(link).url == "/"
