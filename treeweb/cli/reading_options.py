@@ -2,14 +2,16 @@
 
 import argparse
 import sys
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.options import DateOrder, DecimalMark, ReadingOptions
-from treeweb.engine.tables.reading import Reading, read_file
 from treeweb.engine.tables.report import Report
 from treeweb.engine.tables.table import Kind
+
+if TYPE_CHECKING:
+    from treeweb.engine.tables.reading import Reading
 
 _DECIMALS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -80,8 +82,11 @@ def print_notes(report: Report) -> None:
         warn(note)
 
 
-def read_from_arguments(arguments: argparse.Namespace) -> Reading:
+def read_from_arguments(arguments: argparse.Namespace) -> "Reading":
     """Read `arguments.file`, and warn of anything skipped, merged or unreadable."""
+    # Imported here: a command that only offers these options need not wait for pyarrow.
+    from treeweb.engine.tables.reading import read_file
+
     reading = read_file(arguments.file, reading_options(arguments))
     print_notes(reading.report)
     return reading

@@ -14,6 +14,7 @@ from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.tables.files.formats import open_grid
 from treeweb.engine.tables.files.grid import RawColumn
+from treeweb.engine.tables.layout.excerpt import excerpt
 from treeweb.engine.tables.layout.locate import locate_table
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, Question, Report, unanswered
@@ -61,9 +62,10 @@ def read_file(
     progress: Progress = no_progress,
     can_ask: bool = False,
 ) -> Reading:
-    """With `can_ask`, an ambiguous column stays text and the report has a question about it."""
+    """`can_ask` is for a preview: an ambiguous column stays text, and the report has a question
+    about it and an excerpt of the file."""
     options = options or ReadingOptions()
-    untyped = _open(Path(path), options, progress)
+    untyped = _open(Path(path), options, progress, preview=can_ask)
     keys = {spelling_key(name) for name in untyped.columns}
     for name in [*options.types, *options.keep_spellings]:
         if spelling_key(name) not in keys and not can_ask:
@@ -115,14 +117,17 @@ def read_columns(
     return Reading(Table(tuple(columns)), report, untyped.row_numbers, cells)
 
 
-def _open(path: Path, options: ReadingOptions, progress: Progress) -> _Untyped:
+def _open(
+    path: Path, options: ReadingOptions, progress: Progress, preview: bool = False
+) -> _Untyped:
     grid = open_grid(path, options, stage(progress, 0, _PARSED))
     progress(_PARSED)
     layout = locate_table(grid, options)
     row_numbers = layout.rows + grid.first_row
     report = msgspec.structs.replace(
         grid.report,
-        header_row=layout.header_row,
+        header_row=layout.header_rows[-1] + grid.first_row if layout.header_rows else 0,
+        excerpt=excerpt(grid, layout) if preview else (),
         last_row=int(row_numbers[-1]),
         notes=(*grid.report.notes, *layout.notes),
     )

@@ -8,6 +8,7 @@ import numpy as np
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message
 from treeweb.engine.tables.options import DateOrder, DecimalMark
+from treeweb.engine.tables.table import Kind
 
 Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "parquet"]
 Topic = Literal["sheet", "layout", "skipped", "merged", "unreadable", "blanks", "type"]
@@ -20,6 +21,8 @@ class Note(msgspec.Struct, frozen=True, omit_defaults=True):
     message: Message
     column: str | None = None
     warning: bool = True
+    # The type that the user may prefer for the column.
+    remedy: Kind | None = None
 
     def __str__(self) -> str:
         return str(self.message)
@@ -36,6 +39,16 @@ class Question(msgspec.Struct, frozen=True):
     readings: dict[str, float]
 
 
+class FileRow(msgspec.Struct, frozen=True):
+    """A row from the start or the end of the file, cut short, and what was made of it."""
+
+    number: int
+    role: Literal["header", "data", "skipped"]
+    cells: list[str]
+    at_start: bool
+    after_gap: bool
+
+
 class Report(msgspec.Struct, frozen=True, kw_only=True):
     """Rows count from 1, as a spreadsheet shows them; `header_row` is 0 without a header."""
 
@@ -50,6 +63,11 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     date_order: DateOrder | None = None
     notes: tuple[Note, ...] = ()
     questions: tuple[Question, ...] = ()
+    excerpt: tuple[FileRow, ...] = ()
+
+    @property
+    def skipped_rows(self) -> bool:
+        return any(row.role == "skipped" for row in self.excerpt)
 
     @property
     def warnings(self) -> list[Note]:

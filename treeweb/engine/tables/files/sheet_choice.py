@@ -8,9 +8,9 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.tables.values import spelling_key
 
 _FRONT_MATTER = re.compile(
-    r"read ?me|notes?|info(rmation)?|cover( ?(sheet|page))?|about|instructions?|(table of )?contents|"
-    r"index|meta ?data|summary|dashboard|legend|(data )?dictionary|code ?book|description|"
-    r"pivot.*|hướng dẫn|ghi chú|bìa|mục lục|mô tả|giới thiệu"
+    r"read ?me|notes?|info(rmation)?|cover( ?(sheet|page))?|about|instructions?|"
+    r"(table of )?contents|index|meta ?data|summary|dashboard|legend|(data )?dictionary|code ?book|"
+    r"description|pivot.*|hướng dẫn|ghi chú|bìa|mục lục|mô tả|giới thiệu"
 )
 _PIVOT_LABELS = {"Row Labels", "Column Labels", "Nhãn Hàng", "Nhãn Cột"}
 # A sheet with this many rows is taken at once, without loading those after it.

@@ -12,14 +12,15 @@ from treeweb.engine.tables.numbers import PATTERNS, read_numbers
 from treeweb.engine.tables.values import spelling_key
 
 _ONLY_TOTAL = "(?:sub|grand)[- ]?totals?|tổng cộng|tổng số|gesamtsumme|total général"
-_TOTAL = f"totals?|sum|tổng|cộng|tong cong|totale|totaal|summe|gesamt|итого|всего|合計|合计|{_ONLY_TOTAL}"
+_TOTAL = f"{_ONLY_TOTAL}|total[es]?|totaal|sum|summe|gesamt|tổng|cộng|tong cong|итого|合[計计]"
 _STATISTIC = "average|avg|mean|median|count|min(?:imum)?|max(?:imum)?|overall|trung bình|bình quân"
 # For RE2, whose \b knows no Vietnamese.
 _TOTAL_LABEL = rf"(?i)^\PL{{0,3}}(?:{_TOTAL})(?:\PL|$)| total\s*$"
 _NOTE = re.compile(
     r"(?:sources?|notes?|remarks?|legend|nguồn(?: số liệu)?|ghi chú|chú thích|lưu ý|đơn vị tính)"
     r" ?\d? ?:|(?:generated|exported|printed|created|downloaded|prepared) (?:on|by|at|from)\b"
-    r"|end of (?:report|file|data)|page \d+ of|\(?\d+ (?:rows?|records?|row\(s\))\b|```|©|copyright "
+    r"|end of (?:report|file|data)|page \d+ of|\(?\d+ (?:rows?|records?|row\(s\))\b"
+    r"|```|©|copyright "
 )
 _LABEL_COLUMNS = 3
 _MOST_BLOCKS = 200

@@ -28,12 +28,12 @@ _TAIL_ROWS = 40
 
 @dataclass(frozen=True)
 class Layout:
-    """`columns` and `rows` are positions in the grid."""
+    """`columns`, `rows` and `header_rows` are positions in the grid."""
 
     names: list[str]
     columns: list[int]
     rows: np.ndarray
-    header_row: int
+    header_rows: list[int]
     notes: list[Note]
 
 
@@ -42,7 +42,7 @@ def locate_table(grid: Grid, options: ReadingOptions) -> Layout:
         columns = list(range(len(grid.names)))
         if not len(grid):
             raise InputError("The file has a header but no rows of data.")
-        return Layout(unique_names(grid.names, columns), columns, np.arange(len(grid)), 0, [])
+        return Layout(unique_names(grid.names, columns), columns, np.arange(len(grid)), [], [])
     return _Locator(grid, options).locate()
 
 
@@ -77,8 +77,7 @@ class _Locator:
                 names=", ".join(renamed[:10]) + (", …" if len(renamed) > 10 else ""),
             )
             self.notes.append(Note("layout", text, warning=False))
-        header_row = header.rows[-1].position + self.grid.first_row if header.rows else 0
-        return Layout(names, columns, self.rows, header_row, self.notes)
+        return Layout(names, columns, self.rows, [row.position for row in header.rows], self.notes)
 
     def _numbers(self, positions: Sequence[int] | np.ndarray) -> str:
         return row_list(np.asarray(positions) + self.grid.first_row)

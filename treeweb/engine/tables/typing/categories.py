@@ -1,4 +1,4 @@
-"""Text as categories: one label for all spellings of a value, in an order that rows cannot change."""
+"""Text as categories: one label for all spellings of a value, in an order of their own."""
 
 import re
 import unicodedata

@@ -116,7 +116,7 @@ class Typist:
         if dates.value_count() < numbers.value_count():
             return None
         text = message("The numbers in “%(column)s” were read as dates.", column=name)
-        return Finding(name, dates, [Note("type", text, name)])
+        return Finding(name, dates, [Note("type", text, name, remedy="number")])
 
     def _near_miss(self, name: str, candidate: Candidate) -> list[Note]:
         """Say why a column that is mostly numbers or dates was not read as such."""
@@ -133,7 +133,7 @@ class Typist:
         # Levels such as 2, 3, 4 and "more", or codes of many forms, are no surprise to anyone.
         levels = candidate.distinct_count() <= _FEW_VALUES and strays > 2 * candidate.strays.sum()
         varied = candidate.strays.sum() > _FEW_VALUES and candidate.value_count() < 4 * strays
-        return [Note("type", text, name, warning=not levels and not varied)]
+        return [Note("type", text, name, warning=not levels and not varied, remedy=candidate.kind)]
 
 
 def _is_convincing(candidate: Candidate) -> bool:

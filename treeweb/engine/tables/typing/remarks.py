@@ -56,7 +56,7 @@ def value_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarr
                 "(cells: %(count)s).",
                 **about(candidate.strays),
             )
-        notes.append(Note("unreadable", text, name))
+        notes.append(Note("unreadable", text, name, remedy="category"))
     if (foreign := candidate.foreign(convention)).any():
         text = message(
             "In “%(column)s”, written in another way than the rest of the column: %(cells)s in "

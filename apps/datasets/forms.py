@@ -1,0 +1,167 @@
+"""Uploading, and the options for reading a file."""
+
+from typing import Any
+
+import msgspec
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from apps.datasets.models import DatasetVersion
+from apps.datasets.wording import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, separator_name
+from treeweb.engine.tables.files.encodings import ENCODINGS, encoding_name
+from treeweb.engine.tables.limits import MAX_CELLS
+from treeweb.engine.tables.options import ReadingOptions
+
+AUTOMATIC = ("", _("Automatic"))
+
+
+def _choice(label: Any, choices: dict[str, Any]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[AUTOMATIC, *choices.items()], required=False)
+
+
+class OptionsForm(forms.Form):
+    """Every reading option that is not about a single column."""
+
+    sheet: forms.Field = forms.CharField(label=_("Sheet"), required=False, max_length=200)
+    header_row = forms.IntegerField(
+        label=_("Header row"),
+        help_text=_("0 if there is none."),
+        required=False,
+        min_value=0,
+        max_value=MAX_CELLS,
+    )
+    last_row = forms.IntegerField(
+        label=_("Last row"), required=False, min_value=1, max_value=MAX_CELLS
+    )
+    separator = _choice(_("Separator"), SEPARATORS)
+    encoding = _choice(_("Encoding"), ENCODINGS)
+    decimal = _choice(_("Numbers"), DECIMAL_MARKS)
+    date_order = _choice(_("Dates"), DATE_ORDERS)
+    blank_markers = forms.CharField(
+        label=_("Also counts as blank"),
+        help_text=_("One on each line, such as -999."),
+        widget=forms.Textarea({"rows": 2}),
+        required=False,
+        max_length=2000,
+    )
+    skip_long_rows = forms.BooleanField(
+        label=_("Skip rows with more cells than the header"), required=False
+    )
+
+    def options(self, base: ReadingOptions | None = None) -> ReadingOptions:
+        chosen = {name: None if v == "" else v for name, v in self.cleaned_data.items()}
+        lines = self.cleaned_data["blank_markers"].splitlines()
+        chosen["blank_markers"] = tuple(filter(None, map(str.strip, lines)))
+        fields = {name: chosen[name] for name in OptionsForm.base_fields if name in chosen}
+        return msgspec.structs.replace(base or ReadingOptions(), **fields)
+
+
+class UploadForm(OptionsForm):
+    file = forms.FileField(
+        allow_empty_file=True, error_messages={"required": _("Choose a file first.")}
+    )
+
+
+class PasteForm(forms.Form):
+    cells = forms.CharField(
+        label=_("Cells copied from a spreadsheet, with their header row"),
+        widget=forms.Textarea({"rows": 7, "wrap": "off", "spellcheck": "false"}),
+        # A leading tab is an empty first cell.
+        strip=False,
+        error_messages={"required": _("Paste some cells first.")},
+    )
+
+
+class RereadForm(OptionsForm):
+    """Offers what applies to the version's file, and says what "Automatic" came to."""
+
+    def __init__(self, version: DatasetVersion, data: Any = None) -> None:
+        self.version = version
+        options, report = version.options, version.report
+        initial = msgspec.structs.asdict(options)
+        super().__init__(
+            data, initial=initial | {"blank_markers": "\n".join(options.blank_markers)}
+        )
+        self.fields["sheet"] = _choice(_("Sheet"), {name: name for name in report.sheets})
+        if options.sheet is not None:
+            self.initial["sheet"] = report.sheet
+        found = {
+            "sheet": report.sheet,
+            "separator": separator_name(report.separator) if report.separator else None,
+            "encoding": encoding_name(report.encoding) if report.encoding else None,
+            "decimal": DECIMAL_MARKS.get(report.decimal or ""),
+            "date_order": DATE_ORDERS.get(report.date_order or ""),
+        }
+        for name, shown in found.items():
+            self._describe_choices(name, self.initial[name], shown)
+        for name in ("header_row", "last_row"):
+            self.fields[name].widget.attrs["placeholder"] = (
+                _automatic(getattr(report, name)) if initial[name] is None else AUTOMATIC[1]
+            )
+        unused = ["sheet"] if len(report.sheets) < 2 else []
+        unused += ["separator", "encoding", "skip_long_rows"] if report.format != "text" else []
+        unused += ["header_row", "last_row"] if report.format == "parquet" else []
+        for name in unused:
+            del self.fields[name]
+
+    def _describe_choices(self, name: str, chosen: str | None, found: object) -> None:
+        field: Any = self.fields[name]
+        choices = dict(field.choices)
+        if chosen is None and found:
+            choices[""] = _automatic(found)
+        elif chosen is not None:
+            # The API takes separators and encodings that the list does not have.
+            choices.setdefault(chosen, chosen)
+        field.choices = list(choices.items())
+
+    def changed_options(self) -> ReadingOptions:
+        before = self.version.options
+        options = self.options(before)
+        if options.sheet in (before.sheet, self.version.report.sheet):
+            return options
+        # The rows chosen for one sheet say nothing about another.
+        rows = {n: None for n in ("header_row", "last_row") if n not in self.changed_data}
+        return msgspec.structs.replace(options, **rows)
+
+
+def _automatic(found: object) -> str:
+    return gettext("Automatic: %(found)s") % {"found": found}
+
+
+class Adjustment(msgspec.Struct, frozen=True):
+    """One button on the Data page. Columns are named by position."""
+
+    version: int
+    decimal: str | None = None
+    date_order: str | None = None
+    header_row: int | None = None
+    last_row: int | None = None
+    as_number: int | None = None
+    as_category: int | None = None
+    as_date: int | None = None
+    as_found: int | None = None
+    keep_spellings: int | None = None
+    merge_spellings: int | None = None
+
+    def applied_to(self, version: DatasetVersion) -> ReadingOptions:
+        """Raises ValidationError or KeyError for what no button sends."""
+        options = msgspec.structs.asdict(version.options)
+        names = dict(enumerate(column.name for column in version.columns))
+        types, kept = dict(options["types"]), dict.fromkeys(options["keep_spellings"])
+        for action, value in msgspec.structs.asdict(self).items():
+            if value is None or action == "version":
+                continue
+            if action == "as_found":
+                types.pop(names[value], None)
+            elif action.startswith("as_"):
+                types[names[value]] = action.removeprefix("as_")
+            elif action == "keep_spellings":
+                kept[names[value]] = None
+            elif action == "merge_spellings":
+                kept.pop(names[value], None)
+            else:
+                options[action] = value
+        return msgspec.convert(
+            options | {"types": types, "keep_spellings": [*kept]}, ReadingOptions
+        )

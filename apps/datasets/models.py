@@ -1,0 +1,108 @@
+from functools import cached_property
+
+import msgspec
+from django.db import models
+from django.urls import reverse
+
+from apps.accounts.access import Owned
+from apps.datasets.cache import SizedCache
+from apps.jobs.files import unique_path
+from treeweb.engine.errors import InputError
+from treeweb.engine.tables.options import ReadingOptions
+from treeweb.engine.tables.parquet import load_table
+from treeweb.engine.tables.report import Report
+from treeweb.engine.tables.table import Kind, Table
+
+CACHED_BYTES = 512 * 2**20
+_BYTES_A_LABEL = 80
+
+
+def _table_bytes(table: Table) -> int:
+    return sum(c.data.nbytes + _BYTES_A_LABEL * len(c.labels) + 1000 for c in table.columns)
+
+
+_tables = SizedCache(CACHED_BYTES, _table_bytes)
+
+
+class ColumnSummary(msgspec.Struct, frozen=True):
+    name: str
+    kind: Kind
+    blanks: int
+
+
+class Dataset(Owned):
+    """An uploaded file. It always has at least one version."""
+
+    original = models.FileField(upload_to=unique_path)
+    original_name = models.CharField(max_length=200)
+    original_bytes = models.PositiveBigIntegerField()
+
+    class Meta:
+        ordering = ["-updated", "-pk"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("datasets:detail", args=[self.pk])
+
+    @cached_property
+    def current(self) -> "DatasetVersion":
+        return self.versions.latest("pk")
+
+
+class DatasetVersion(models.Model):
+    """One reading of the file. It never changes, so a tree can keep the one it was trained on."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
+    created = models.DateTimeField(auto_now_add=True)
+    parquet = models.FileField(upload_to=unique_path)
+    rows = models.PositiveIntegerField()
+    column_count = models.PositiveIntegerField()
+    stored_columns = models.TextField()
+    stored_options = models.TextField()
+    stored_report = models.TextField()
+
+    def __str__(self) -> str:
+        return f"version {self.pk} of dataset {self.dataset_id}"
+
+    @cached_property
+    def columns(self) -> list[ColumnSummary]:
+        return msgspec.json.decode(self.stored_columns, type=list[ColumnSummary])
+
+    @cached_property
+    def options(self) -> ReadingOptions:
+        return msgspec.json.decode(self.stored_options, type=ReadingOptions)
+
+    @cached_property
+    def report(self) -> Report:
+        return msgspec.json.decode(self.stored_report, type=Report)
+
+    def table(self) -> Table:
+        """Nothing is learned from a table while one of its columns can be read in two ways."""
+        if self.report.questions:
+            raise InputError(
+                "“%(column)s” can be read in two ways. Say which is right on the Data page first.",
+                column=self.report.questions[0].column,
+            )
+        return self.table_so_far()
+
+    def table_so_far(self) -> Table:
+        """For the preview: a column that is still in question is text."""
+        return _tables.get(self.parquet.name, self._load)
+
+    def _load(self) -> Table:
+        with self.parquet.storage.open(self.parquet.name or "", "rb") as file:
+            return load_table(file)
+
+    def has_trees(self) -> bool:
+        """Whether anything that outlives the dataset was made from this version."""
+        return any(
+            getattr(self, link.get_accessor_name() or "").exists()
+            for link in self._meta.related_objects
+            if link.on_delete is models.SET_NULL
+        )
+
+
+def _forget_table(instance: DatasetVersion, **_: object) -> None:
+    _tables.discard(instance.parquet.name)
+
+
+models.signals.post_delete.connect(_forget_table, DatasetVersion)

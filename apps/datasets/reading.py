@@ -1,0 +1,144 @@
+"""The jobs that read an uploaded file, and read it again with other options."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+
+import msgspec
+from django.conf import settings
+from django.core.files.base import File
+from django.db.models.fields.files import FieldFile
+from django.urls import reverse
+
+from apps.accounts.access import Access
+from apps.accounts.models import User
+from apps.datasets.models import ColumnSummary, Dataset, DatasetVersion
+from apps.jobs.models import Job
+from apps.jobs.running import Result, Run, job, start_job
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import message
+from treeweb.engine.progress import stage
+from treeweb.engine.rules.wording import one_line
+from treeweb.engine.tables import limits
+from treeweb.engine.tables.options import ReadingOptions
+from treeweb.engine.tables.parquet import store_table
+from treeweb.engine.tables.reading import read_file
+
+NAME_LENGTH = 200
+
+
+def largest_upload() -> int:
+    return min(settings.MAX_UPLOAD_BYTES, limits.MAX_FILE_BYTES)
+
+
+def too_large() -> InputError:
+    return InputError(
+        "The file is larger than the limit of %(limit)s MiB. Remove columns or rows.",
+        limit=largest_upload() // 2**20,
+    )
+
+
+def start_upload(
+    user: User, upload: File, options: ReadingOptions | None = None, name: str = ""
+) -> Job:
+    """The job's result is {"dataset": pk}. If the file cannot be read, nothing is kept."""
+    if upload.size > largest_upload():
+        raise too_large()
+    upload.name = one_line(PurePath(upload.name or "").name)[-NAME_LENGTH:] or "table"
+    name = one_line(name).strip()[:NAME_LENGTH] or upload.name
+    return start_job(
+        read_upload,
+        user,
+        message("Reading %(name)s", name=name),
+        back_url=reverse("datasets:list"),
+        upload=upload,
+        name=name,
+        options=_encode(options or ReadingOptions()),
+    )
+
+
+def start_rereading(user: User, dataset: Dataset, options: ReadingOptions) -> Job:
+    """The job adds a version. If the options do not work, the dataset stays as it is."""
+    return start_job(
+        read_again,
+        user,
+        message("Reading %(name)s", name=dataset.name),
+        back_url=dataset.get_absolute_url(),
+        about=dataset,
+        dataset_id=dataset.pk,
+        options=_encode(options),
+    )
+
+
+@job
+def read_upload(run: Run, name: str, options: str) -> None:
+    upload = run.job.upload
+    version, size = _read(run, upload, options), upload.size
+    with run.commit() as result:
+        version.dataset = Dataset.objects.create(
+            owner=run.user,
+            name=name,
+            original=upload.name,
+            original_name=run.job.upload_name,
+            original_bytes=size,
+        )
+        version.save()
+        _lead_on(result, version, to_profile=True)
+
+
+@job
+def read_again(run: Run, dataset_id: int, options: str) -> None:
+    dataset = Dataset.objects.get_for(run.user, dataset_id, Access.EDIT)
+    answering = bool(dataset.current.report.questions)
+    version = _read(run, dataset.original, options)
+    with run.commit() as result:
+        version.dataset = Dataset.objects.get_for(run.user, dataset_id, Access.EDIT)
+        version.save()
+        version.dataset.save(update_fields=["updated"])
+        # The one before stays too: a tree may be growing on it.
+        for earlier in version.dataset.versions.order_by("-pk")[2:]:
+            if not earlier.has_trees():
+                earlier.delete()
+        _lead_on(result, version, to_profile=answering)
+
+
+def _lead_on(result: Result, version: DatasetVersion, to_profile: bool) -> None:
+    page = "profiling:profile" if to_profile and not version.report.questions else "datasets:detail"
+    result.url = reverse(page, args=[version.dataset_id])
+    result.data = {"dataset": version.dataset_id}
+
+
+def _encode(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _read(run: Run, original: FieldFile, options: str) -> DatasetVersion:
+    chosen = msgspec.json.decode(options, type=ReadingOptions)
+    with local_copy(original) as path:
+        reading = read_file(path, chosen, stage(run.progress, 0, 0.8), can_ask=True)
+    table = reading.table
+    with tempfile.TemporaryFile() as file:
+        store_table(table, file)
+        run.progress(0.95)
+        file.seek(0)
+        parquet = run.save_file(file)
+    return DatasetVersion(
+        parquet=parquet,
+        rows=len(table),
+        column_count=len(table.columns),
+        stored_columns=_encode([ColumnSummary(c.name, c.kind, c.blanks) for c in table.columns]),
+        stored_options=options,
+        stored_report=_encode(reading.report),
+    )
+
+
+@contextmanager
+def local_copy(stored: FieldFile) -> Iterator[Path]:
+    """A stored file as a path, which the reader needs and remote storage does not have."""
+    with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
+        path = Path(folder, "file")
+        with stored.storage.open(stored.name or "", "rb") as source, path.open("wb") as copy:
+            shutil.copyfileobj(source, copy, 2**20)
+        yield path

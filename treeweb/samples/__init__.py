@@ -1,0 +1,5 @@
+"""Small tables to try TreeWeb on."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
