@@ -72,7 +72,9 @@ def judge_number(column: Column, probe: np.ndarray) -> Advice | None:
         return None
     if hint == "record" and distinct >= 0.9 * len(values) and widths[0] >= 5:
         return _CODE
-    if distinct >= max(8, 0.9 * len(values)) and widths[0] >= 9 and not _is_clock(values):
+    # A few widely spread amounts in đồng have one length by chance; issued numbers start alike.
+    fewest = 100 if widths[0] <= 10 and values[-1] > 3.4 * values[0] else 8
+    if distinct >= max(fewest, 0.9 * len(values)) and widths[0] >= 9 and not _is_clock(values):
         return _LONG_NUMBER
     return None
 

@@ -20,7 +20,7 @@ from treeweb.engine.tables.values import spelling_key
 _MISTAKES_LEFT = 0.02
 # In a smaller table one column often decides everything, honestly.
 _FEWEST_ROWS = 50
-_FEWEST_ROWS_WITH_HINT = 10
+_FEWEST_ROWS_WITH_HINT = 8
 
 
 def find_leaks(columns: Sequence[Column], outcomes: Outcomes) -> dict[str, Advice]:
@@ -62,8 +62,8 @@ def _by_blanks(column: Column, outcomes: Outcomes) -> Advice | None:
         return None
     filled_counts, blank_counts = outcomes.counts_by(blank)
     totals = filled_counts + blank_counts
-    hinted = speaks_of_outcome(column.name, outcomes.name) or column.kind == "date"
-    chance = 0.05 if hinted else 1e-5
+    by_header = speaks_of_outcome(column.name, outcomes.name)
+    hinted, chance = by_header or column.kind == "date", 0.05 if by_header else 1e-4
     # A blank income may well be why a loan is refused; a measure is not left out for that.
     seldom_filled = header_hint(column.name) != "measure" and blank.mean() > 0.5
     if (label := _only_class(filled_counts, totals, 0.5, chance)) is not None:

@@ -9,7 +9,7 @@ from treeweb.engine.profiling.advice import advise
 from treeweb.engine.profiling.headers import sounds_like_target
 from treeweb.engine.profiling.probe import as_floats, scattered
 from treeweb.engine.profiling.verdict import Advice
-from treeweb.engine.tables.table import Column, Kind, Table
+from treeweb.engine.tables.table import Column, Kind, Table, value_text
 
 # A number with more different values than this is a quantity rather than a set of outcomes.
 MOST_OUTCOMES = 20
@@ -52,11 +52,12 @@ def _option(
     column: Column, rows: np.ndarray, is_last: bool, advice: Mapping[str, Advice]
 ) -> TargetOption:
     values = as_floats(column, rows)
-    filled = np.flatnonzero(~np.isnan(values))
-    _, first, counts = np.unique(values[filled], return_index=True, return_counts=True)
-    commonest = column.take(rows[filled[first[np.argsort(-counts, kind="stable")[:_EXAMPLES]]]])
-    shown = commonest.as_category()
-    examples = tuple(shown.labels[code] for code in shown.data)
+    filled = values[~np.isnan(values)]
+    levels, counts = np.unique(filled, return_counts=True)
+    examples = tuple(
+        column.labels[int(level)] if column.kind == "category" else value_text(column.kind, level)
+        for level in levels[np.argsort(-counts, kind="stable")[:_EXAMPLES]]
+    )
     many = len(counts) > MOST_OUTCOMES
     for_the_record = column.name in advice and advice[column.name].finding != "repeat"
     # Outcomes are usually few, filled in, named as such, and added at the right of a sheet.

@@ -1,0 +1,27 @@
+"""Form fields that read numbers and dates as people type them."""
+
+from typing import Any
+
+from django import forms
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.tables.dates import parse_date
+from treeweb.engine.tables.numbers import parse_number
+from treeweb.engine.tables.table import Kind
+
+
+class ValueField(forms.CharField):
+    """A number or a date, or None when it is left empty."""
+
+    def __init__(self, kind: Kind = "number", **options: Any) -> None:
+        super().__init__(required=False, max_length=60, **options)
+        self.kind = kind
+
+    def clean(self, value: Any) -> float | None:
+        text = super().clean(value)
+        if not text:
+            return None
+        try:
+            return parse_date(text) if self.kind == "date" else parse_number(text)
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error

@@ -1,0 +1,214 @@
+"""A form for each kind of preparation step. Labels are posted as their codes, never as text."""
+
+import re
+from typing import Any
+
+import numpy as np
+from django import forms
+from django.http import QueryDict
+from django.utils import dates
+from django.utils.translation import gettext_lazy as _
+
+from apps.profiling.forms.fields import ValueField
+from treeweb.engine.errors import InputError
+from treeweb.engine.profiling.bands import band_step, even_cuts
+from treeweb.engine.profiling.headers import searchable
+from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.tables.preparation import prepare
+from treeweb.engine.tables.steps import (
+    BandNumber,
+    DeriveFromDate,
+    FilterRows,
+    MergeCategories,
+    OrderCategories,
+    Step,
+)
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.editing.drafts import cut_text, read_cuts
+
+MOST_LISTED = 200
+MOST_ORDERED = 60
+LONGEST_LIMITS = 1000
+BAND_COUNTS = (2, 3, 4, 5)
+
+
+class StepForm(forms.Form):
+    title: Any
+    verb: Any
+    template = "profiling/steps/_plain.html"
+
+    def __init__(self, table: Table, column: Column, query: QueryDict, data: QueryDict | None):
+        super().__init__(data)
+        self.table, self.column = table, column
+        self.set_up(query)
+
+    def set_up(self, query: QueryDict) -> None:
+        """Fit the fields to the column."""
+
+    def step(self) -> Step:
+        raise NotImplementedError
+
+
+class _LabelsForm(StepForm):
+    """Ticks for the commonest labels, or for those that a search finds."""
+
+    template = "profiling/steps/_labels.html"
+
+    def set_up(self, query: QueryDict) -> None:
+        labels, self.search = self.column.labels, query.get("q", "").strip()
+        sizes = np.bincount(self.column.data[~self.column.is_blank()], minlength=len(labels))
+        order = np.arange(len(labels)) if self.column.ordered else np.argsort(-sizes, kind="stable")
+        codes = order.tolist()
+        if wanted := searchable(self.search):
+            codes = [code for code in codes if wanted in searchable(labels[code])]
+        self.unlisted = max(len(codes) - MOST_LISTED, 0)
+        self.listed = [(str(code), labels[code], int(sizes[code])) for code in codes[:MOST_LISTED]]
+        self.fields["values"] = forms.MultipleChoiceField(
+            required=False, choices=[(code, label) for code, label, _size in self.listed]
+        )
+
+    def ticked(self) -> tuple[str, ...]:
+        return tuple(self.column.labels[int(code)] for code in self.cleaned_data["values"])
+
+
+class FilterLabelsForm(_LabelsForm):
+    title, verb = _("Filter rows"), _("Filter the rows")
+    mode = forms.ChoiceField(
+        label=_("Rows with a ticked value"),
+        choices=[("keep", _("Use only these rows")), ("drop", _("Leave these rows out"))],
+        initial="keep",
+        widget=forms.RadioSelect,
+    )
+    blank = forms.BooleanField(required=False)
+
+    def step(self) -> Step:
+        name, ticked, blank = self.column.name, self.ticked(), self.cleaned_data["blank"]
+        if not ticked and not blank:
+            raise InputError("Tick at least one value.")
+        if self.cleaned_data["mode"] == "keep":
+            return FilterRows(Condition(name, values=ticked, blank=blank))
+        keeps_blanks = not blank and self.column.blanks > 0
+        return FilterRows(Condition(name, excluded=ticked, blank=keeps_blanks))
+
+
+class MergeForm(_LabelsForm):
+    title, verb = _("Merge values"), _("Merge the values")
+    into = forms.CharField(
+        label=_("Name for the merged value"),
+        required=False,
+        max_length=200,
+        help_text=_("Leave it empty to use the first ticked value."),
+    )
+
+    def step(self) -> Step:
+        ticked, into = self.ticked(), self.cleaned_data["into"]
+        if len(ticked) < (1 if into else 2):
+            raise InputError("Tick at least two values, or one and give it a new name.")
+        return MergeCategories(self.column.name, ticked, into or ticked[0])
+
+
+class FilterRangeForm(StepForm):
+    title, verb = _("Filter rows"), _("Filter the rows")
+
+    def set_up(self, query: QueryDict) -> None:
+        self.fields["low"] = ValueField(self.column.kind, label=_("From (included)"))
+        self.fields["high"] = ValueField(self.column.kind, label=_("Up to (not included)"))
+        if self.column.blanks:
+            label = _("Also use the rows where it is blank")
+            self.fields["blank"] = forms.BooleanField(label=label, required=False)
+
+    def step(self) -> Step:
+        low, high = self.cleaned_data["low"], self.cleaned_data["high"]
+        blank = self.cleaned_data.get("blank", True)
+        if low is None and high is None and blank:
+            raise InputError("Give a lower limit, an upper limit or both.")
+        if low is not None and high is not None and low >= high:
+            raise InputError("The lower limit must be below the upper one.")
+        return FilterRows(
+            Condition(self.column.name, low, high, blank=blank and self.column.blanks > 0)
+        )
+
+
+class OrderForm(StepForm):
+    title, verb = _("Put in order"), _("Use this order")
+    template = "profiling/steps/_order.html"
+
+    def set_up(self, query: QueryDict) -> None:
+        self.listed = [(str(code), label) for code, label in enumerate(self.column.labels)]
+        if not self.column.ordered:
+            self.listed.sort(key=lambda pair: _natural(pair[1]))
+        self.fields["order"] = forms.MultipleChoiceField(choices=self.listed)
+
+    def step(self) -> Step:
+        codes = dict.fromkeys(map(int, self.cleaned_data["order"]))
+        return OrderCategories(self.column.name, tuple(self.column.labels[code] for code in codes))
+
+
+def _natural(label: str) -> str:
+    """Sorts "5-9" before "10-14"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), searchable(label))
+
+
+class BandForm(StepForm):
+    title, verb = _("Band into ranges"), _("Use these ranges")
+    template = "profiling/steps/_band.html"
+    counts = BAND_COUNTS
+    limits = forms.CharField(
+        label=_("Limits between the ranges"),
+        max_length=LONGEST_LIMITS,
+        help_text=_("Put a semicolon between them. A value on a limit goes to the range above."),
+    )
+
+    def set_up(self, query: QueryDict) -> None:
+        self.count = next((n for n in BAND_COUNTS if str(n) == query.get("bands")), 3)
+        cuts = even_cuts(self.column, self.count)
+        self.initial["limits"] = "; ".join(cut_text(self.column.kind, cut) for cut in cuts)
+
+    def _typed_step(self) -> BandNumber:
+        typed = (self["limits"].value() or "")[:LONGEST_LIMITS]
+        return band_step(self.column, read_cuts(self.column.kind, typed))
+
+    def step(self) -> Step:
+        step = self._typed_step()
+        if sum(rows > 0 for _label, rows in self.preview()) < 2:
+            raise InputError("These limits put every row in the same range.")
+        return step
+
+    def preview(self) -> list[tuple[str, int]]:
+        """Each range with its rows; nothing while the limits cannot be read."""
+        try:
+            step = self._typed_step()
+        except InputError:
+            return []
+        codes = prepare(Table((self.column,)), [step]).columns[0].data
+        sizes = np.bincount(codes[codes >= 0], minlength=len(step.labels))
+        return list(zip(step.labels, sizes.tolist(), strict=True))
+
+
+class DeriveForm(StepForm):
+    title, verb = _("Month or weekday"), _("Add the column")
+    part = forms.ChoiceField(
+        label=_("Add a column with each date's"),
+        choices=[("month", _("Month")), ("weekday", _("Day of the week"))],
+        initial="month",
+        widget=forms.RadioSelect,
+    )
+
+    def step(self) -> Step:
+        part = self.cleaned_data["part"]
+        template = _("%(name)s (month)") if part == "month" else _("%(name)s (weekday)")
+        name = template % {"name": self.column.name}
+        if self.table.find(name):
+            raise InputError("There is already a column “%(name)s”.", name=name)
+        labels = (dates.MONTHS if part == "month" else dates.WEEKDAYS).values()
+        return DeriveFromDate(self.column.name, part, name, tuple(map(str, labels)))
+
+
+def step_forms(column: Column) -> dict[str, type[StepForm]]:
+    """The steps that suit the column, by their name in the address."""
+    if column.kind == "number":
+        return {"filter": FilterRangeForm, "band": BandForm}
+    if column.kind == "date":
+        return {"filter": FilterRangeForm, "derive": DeriveForm, "band": BandForm}
+    found: dict[str, type[StepForm]] = {"filter": FilterLabelsForm, "merge": MergeForm}
+    return found | {"order": OrderForm} if 2 <= len(column.labels) <= MOST_ORDERED else found

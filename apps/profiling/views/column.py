@@ -1,0 +1,112 @@
+"""One column close up."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from apps.accounts.requests import SignedInRequest
+from apps.profiling.forms.steps import step_forms
+from apps.profiling.gain_table import GainTable
+from apps.profiling.workspace import Workspace
+from treeweb.engine.exports.charts.profile import gain_chart, values_chart
+from treeweb.engine.profiling.detail import MOST_BARS, gain_curve, histogram, top_values
+from treeweb.engine.profiling.profile import ColumnProfile
+from treeweb.engine.rules.wording import shown_value
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.tables.values import DAY
+
+TOP_VALUES = 10
+CUTS_LISTED = 20
+
+
+@require_safe
+def show_column(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
+    work = Workspace(request.user, pk)
+    profile = work.stored_profile
+    if profile is None:
+        return redirect(work.url())
+    table = GainTable(profile, work.choices.selection, QueryDict())
+    rank = next((i for i, row in enumerate(table.rows) if row.place == place), None)
+    if rank is None:
+        raise Http404
+    row = table.rows[rank]
+    assert profile.target is not None
+    sample = Sample(work.table, profile.target, [row.column.name])
+    context = {
+        "work": work,
+        "dataset": work.dataset,
+        "profile": profile,
+        "table": table,
+        "row": row,
+        "column": row.column,
+        "share_explained": row.column.gain / (profile.entropy or 1),
+        "better": table.rows[rank - 1] if rank else None,
+        "worse": table.rows[rank + 1] if rank + 1 < len(table.rows) else None,
+        "actions": [(name, form.title) for name, form in step_forms(sample.inputs[0]).items()],
+    }
+    context |= _values(sample, row.column)
+    if row.column.kind != "category":
+        context |= _cuts(sample, row.column)
+    return render(request, "profiling/column.html", context)
+
+
+def _values(sample: Sample, facts: ColumnProfile) -> dict[str, Any]:
+    column = sample.inputs[0]
+    top = top_values(sample, column.name, TOP_VALUES)
+    ranges = column.kind != "category" and facts.distinct > MOST_BARS
+    if ranges:
+        bars = histogram(sample, column.name)
+    else:
+        bars = top_values(
+            sample, column.name, MOST_BARS, column.kind != "category" or column.ordered
+        )
+    names = [shown_value(column.kind, value) for value in top.values]
+    tallies = [*zip(names, top.counts, strict=True)]
+    tallies += [(_("(others)"), top.others), (_("(blank)"), top.blank)]
+    return {
+        "values_chart": values_chart(bars, column, sample.classes, ranges),
+        "top": [
+            {
+                "name": name,
+                "is_value": place < len(names),
+                "rows": int(counts.sum()),
+                "counts": counts.tolist(),
+                "label": int(counts.argmax()),
+                "class": sample.classes[counts.argmax()],
+                "share": counts.max() / counts.sum(),
+            }
+            for place, (name, counts) in enumerate(tallies)
+            if counts.any()
+        ],
+    }
+
+
+def _cuts(sample: Sample, facts: ColumnProfile) -> dict[str, Any]:
+    curve = gain_curve(sample, facts.name, facts.cut)
+    if curve is None:
+        return {}
+    cuts = [
+        {
+            "value": shown_value(facts.kind, curve.values[place]),
+            "sides": [(side.tolist(), int(side.sum())) for side in curve.counts[place]],
+            "expected": curve.expected_entropy[place],
+            "gain": curve.gain[place],
+            "is_best": place == curve.best,
+            "at_mean": place == curve.at_mean,
+        }
+        for place in curve.positions(CUTS_LISTED)
+    ]
+    is_date = facts.kind == "date"
+    mean = curve.mean // DAY * DAY if is_date else float(f"{curve.mean:.4g}")
+    return {
+        "gain_chart": gain_chart(curve, sample.inputs[0]),
+        "cuts": cuts,
+        "all_cuts": curve.complete and len(cuts) == len(curve.values),
+        "best": next(cut for cut in cuts if cut["is_best"]),
+        "at_mean": next((cut for cut in cuts if cut["at_mean"]), None),
+        "blanks_do_better": facts.gain > curve.gain[curve.best] + 1e-9,
+        "mean": shown_value(facts.kind, mean),
+    }

@@ -1,0 +1,122 @@
+"""The gain table, with the ticks that choose the columns."""
+
+from typing import Any
+
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from apps.accounts.requests import SignedInRequest
+from apps.jobs.warm_up import compiling
+from apps.profiling.choices import Selection
+from apps.profiling.forms.train import TrainForm
+from apps.profiling.gain_table import GainTable
+from apps.profiling.tasks import start_profiling
+from apps.profiling.workspace import Workspace
+from treeweb.engine.errors import InputError
+from treeweb.engine.profiling.profile import Profile
+from treeweb.engine.profiling.targets import MOST_OUTCOMES
+from treeweb.engine.rules.step_wording import describe_step
+from treeweb.engine.tables.preparation import step_column
+from treeweb.web.responses import go_to
+
+# A table up to this size is profiled in well under a second.
+CELLS_WITHOUT_A_JOB = 4_000_000
+CLASSES_NAMED = 6
+
+
+@require_safe
+def show_profile(request: SignedInRequest, pk: int) -> HttpResponse:
+    work = Workspace(request.user, pk)
+    if work.version.report.questions:
+        return redirect(work.dataset)
+    if work.choices.target is None:
+        return redirect(work.url("target"))
+    context = {"work": work, "dataset": work.dataset}
+    try:
+        if work.stored_profile is None and _takes_long(work):
+            return render(request, "profiling/waiting.html", context | _steps(work))
+        form = TrainForm(work.profile, work.choices)
+    except InputError as problem:
+        return render(
+            request, "profiling/waiting.html", context | _steps(work) | {"problem": problem}
+        )
+    return render_profile(request, work, form)
+
+
+def _takes_long(work: Workspace) -> bool:
+    version = work.version
+    return version.rows * version.column_count > CELLS_WITHOUT_A_JOB or compiling.is_set()
+
+
+def _steps(work: Workspace) -> dict[str, Any]:
+    kinds = {column.name: column.kind for column in work.version.columns}
+    steps = work.choices.steps
+    return {"steps": [describe_step(s, kinds.get(step_column(s), "category")) for s in steps]}
+
+
+def _context(request: SignedInRequest, work: Workspace, form: TrainForm) -> dict[str, Any]:
+    table = GainTable(work.profile, work.choices.selection, request.GET)
+    shared = {"work": work, "dataset": work.dataset, "profile": work.profile}
+    return shared | {"table": table, "page": table.page, "form": form}
+
+
+def render_profile(request: SignedInRequest, work: Workspace, form: TrainForm) -> HttpResponse:
+    profile = work.profile
+    place = next(i for i, column in enumerate(profile.columns) if column.name == profile.target)
+    largest = sorted(range(len(profile.classes)), key=lambda label: -profile.class_counts[label])
+    context = {
+        "target_place": place,
+        "offer_bands": profile.columns[place].kind != "category" and len(largest) > MOST_OUTCOMES,
+        "classes": [
+            (label, profile.classes[label], profile.class_counts[label] / profile.labelled_rows)
+            for label in sorted(largest[:CLASSES_NAMED])
+        ],
+        "more_classes": max(len(largest) - CLASSES_NAMED, 0),
+    }
+    context |= _context(request, work, form) | _steps(work)
+    return render(request, "profiling/profile.html", context, status=422 if form.errors else 200)
+
+
+@require_POST
+def start_profile(request: SignedInRequest, pk: int) -> HttpResponse:
+    work = Workspace(request.user, pk)
+    if work.choices.target is None or work.stored_profile:
+        return go_to(request, work.url())
+    started = start_profiling(work)
+    if started.result_url:
+        return go_to(request, started.result_url)
+    return render(request, "jobs/progress.html", {"job": started})
+
+
+def apply_ticks(selection: Selection, profile: Profile, posted: QueryDict) -> None:
+    """Only the columns that were `shown` can have been ticked or unticked."""
+    shown, ticked = set(posted.getlist("shown")), set(posted.getlist("use"))
+    for place, column in enumerate(profile.columns):
+        if str(place) in shown:
+            selection.tick(column, str(place) in ticked)
+
+
+@require_POST
+def tick_columns(request: SignedInRequest, pk: int) -> HttpResponse:
+    work = Workspace(request.user, pk)
+    work.check_current(request.POST)
+    profile, preset = work.profile, request.POST.get("preset")
+    with work.changing() as choices:
+        selection = choices.selection
+        asked = set(TrainForm(profile, choices).leaks)
+        if preset == "advised":
+            selection.ticks.clear()
+        elif preset in ("all", "none"):
+            for row in GainTable(profile, selection, request.GET).rows:
+                selection.tick(row.column, preset == "all")
+        else:
+            apply_ticks(selection, profile, request.POST)
+    if preset or not request.htmx:
+        return go_to(request, work.url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
+    form = TrainForm(profile, choices)
+    context = _context(request, work, form) | {"answered": asked.difference(form.leaks)}
+    shown = set(request.POST.getlist("shown"))
+    rows = GainTable(profile, selection, QueryDict()).rows
+    context["shown"] = [row for row in rows if str(row.place) in shown]
+    return render(request, "profiling/_after_tick.html", context)

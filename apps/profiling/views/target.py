@@ -1,0 +1,73 @@
+"""Choosing the column to predict."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from apps.accounts.requests import SignedInRequest
+from apps.profiling.forms.steps import BandForm
+from apps.profiling.views.steps import save_step
+from apps.profiling.workspace import Workspace
+from treeweb.engine.errors import InputError
+from treeweb.engine.profiling.profile import count_distinct
+from treeweb.engine.profiling.targets import needs_bands, target_options
+from treeweb.engine.splits.sample import MAX_CLASSES, Sample
+
+CARDS = 12
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def choose_target(request: SignedInRequest, pk: int) -> HttpResponse:
+    work = Workspace(request.user, pk)
+    try:
+        places = {name: place for place, name in enumerate(work.table.names)}
+    except InputError:
+        # The profile page names the step that no longer fits, and lets it be removed.
+        return redirect(work.url())
+    problem = None
+    if request.method == "POST":
+        work.check_current(request.POST)
+        try:
+            return _set_target(request, work)
+        except InputError as error:
+            problem = error
+    options = [(places[option.name], option) for option in target_options(work.table)]
+    context = {
+        "work": work,
+        "dataset": work.dataset,
+        "problem": problem,
+        "cards": options[:CARDS],
+        "others": sorted(options) if len(options) > CARDS else [],
+    }
+    return render(request, "profiling/target.html", context, status=422 if problem else 200)
+
+
+def _set_target(request: SignedInRequest, work: Workspace) -> HttpResponse:
+    places = {str(place): place for place in range(len(work.table.columns))}
+    place = places.get(request.POST.get("column", ""))
+    if place is None:
+        raise InputError("Choose the column to predict first.")
+    column = work.column(place)
+    if needs_bands(column) and "unbanded" not in request.POST:
+        return redirect(work.url("band_target", place))
+    target = Sample(work.table, column.name, ()).target
+    with work.changing() as choices:
+        choices.target = target
+    return redirect(work.url())
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def band_target(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
+    work = Workspace(request.user, pk)
+    column = work.column(place)
+    if column.kind == "category":
+        return redirect(work.url("target"))
+    form = BandForm(work.table, column, request.GET, request.POST or None)
+    if save_step(request, work, form, column.name):
+        return redirect(work.url())
+    distinct = count_distinct(column)
+    context = {"work": work, "dataset": work.dataset, "form": form, "place": place}
+    context |= {"distinct": distinct, "can_stay": distinct <= MAX_CLASSES}
+    return render(
+        request, "profiling/band_target.html", context, status=422 if form.errors else 200
+    )

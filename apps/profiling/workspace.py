@@ -1,0 +1,101 @@
+"""A dataset together with one person's choices for it: what every profile view starts from."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+import msgspec
+from django.db import transaction
+from django.http import Http404, QueryDict
+from django.urls import reverse
+
+from apps.accounts.models import User
+from apps.datasets.models import Dataset, DatasetVersion
+from apps.profiling.choices import Choices
+from apps.profiling.models import Plan, StoredProfile
+from treeweb.engine.errors import InputError
+from treeweb.engine.profiling.profile import Profile, profile_table
+from treeweb.engine.tables.preparation import prepare
+from treeweb.engine.tables.steps import Step
+from treeweb.engine.tables.table import Column, Table
+
+# Raise this when a change to the engine should replace the stored profiles.
+PROFILE_FORMAT = 1
+PROFILES_KEPT = 12
+
+
+def profile_key(version: DatasetVersion, target: str | None, steps: Sequence[Step]) -> str:
+    described = msgspec.json.encode([PROFILE_FORMAT, version.pk, target, steps])
+    return hashlib.sha256(described).hexdigest()[:32]
+
+
+def store_profile(version: DatasetVersion, key: str, profile: Profile) -> None:
+    document = msgspec.json.encode(profile).decode()
+    StoredProfile.objects.bulk_create(
+        [StoredProfile(version=version, key=key, document=document)], ignore_conflicts=True
+    )
+    stored = StoredProfile.objects.filter(version=version)
+    stale = stored.order_by("-pk").values_list("pk", flat=True)[PROFILES_KEPT:]
+    stored.filter(pk__in=list(stale)).delete()
+
+
+class Workspace:
+    """The choices are the person's own and change nothing for others, so viewing is enough."""
+
+    def __init__(self, user: User, pk: int) -> None:
+        self.user = user
+        self.dataset = Dataset.objects.get_for(user, pk)
+        self.version = self.dataset.current
+        self.plans = Plan.objects.filter(dataset=self.dataset, user=user)
+        self.choices = msgspec.json.decode((self.plans.first() or Plan()).document, type=Choices)
+
+    @property
+    def key(self) -> str:
+        """Forms name columns and values by position, which holds while this stays the same."""
+        return profile_key(self.version, self.choices.target, self.choices.steps)
+
+    def check_current(self, posted: QueryDict) -> None:
+        if posted.get("key") != self.key:
+            raise InputError(
+                "The table or its preparation changed after this page was opened. Nothing was "
+                "saved: reload the page and try again."
+            )
+
+    @contextmanager
+    def changing(self) -> Iterator[Choices]:
+        """The newest choices, locked until they are saved at the end of the block."""
+        with transaction.atomic():
+            plan, _ = self.plans.select_for_update().get_or_create(
+                dataset=self.dataset, user=self.user
+            )
+            self.choices = msgspec.json.decode(plan.document, type=Choices)
+            yield self.choices
+            self.plans.update(document=msgspec.json.encode(self.choices).decode())
+
+    @cached_property
+    def table(self) -> Table:
+        return prepare(self.version.table(), self.choices.steps)
+
+    def column(self, place: int) -> Column:
+        if place >= len(self.table.columns):
+            raise Http404
+        return self.table.columns[place]
+
+    @cached_property
+    def stored_profile(self) -> Profile | None:
+        stored = StoredProfile.objects.filter(version=self.version, key=self.key).first()
+        return msgspec.json.decode(stored.document, type=Profile) if stored else None
+
+    @cached_property
+    def profile(self) -> Profile:
+        if self.stored_profile:
+            return self.stored_profile
+        if self.choices.target is None:
+            raise InputError("Choose the column to predict first.")
+        profile = profile_table(self.table, self.choices.target)
+        store_profile(self.version, self.key, profile)
+        return profile
+
+    def url(self, name: str = "profile", *parts: int | str) -> str:
+        return reverse(f"profiling:{name}", args=[self.dataset.pk, *parts])

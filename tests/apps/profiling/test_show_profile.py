@@ -1,0 +1,96 @@
+import pytest
+from pytest_django.asserts import assertContains, assertNotContains
+
+from apps.accounts.access import Access
+from apps.profiling.views import profile as view
+from tests.profiles import ProfilePages
+
+ADVISED = ["CôngViệc", "ThuNhậpGĐ", "NơiSống", "SốNgườiGĐ"]
+
+
+def used(pages):
+    return [name for name, row in pages.rows().items() if row.used]
+
+
+def test_best_column_is_first_and_record_keeping_ones_are_last_with_reasons(purchases):
+    assert list(purchases.rows())[:4] == used(purchases) == ADVISED
+    for text in ("0.2467", "0.1022", "0.6935", "It holds names."):
+        assertContains(purchases.get(), text)
+
+
+def test_sorting_and_searching(purchases):
+    assert next(iter(purchases.rows(sort="distinct"))) == "NơiSống"
+    assert list(purchases.rows(q="thunhap")) == ["ThuNhậpGĐ"]
+    assert len(purchases.rows(show="unused", sort="nonsense", page="x")) == 3
+
+
+def test_ticks_are_kept_and_change_the_distinct_valued_verdict(purchases):
+    assert purchases.rows()["ThuNhậpGĐ"].distinct_valued
+    purchases.post("ticks", shown=[1, 2], use=[1, 2])
+    assert set(used(purchases)) == {*ADVISED, "HọVàTên", "SốCMND"}
+    assert not purchases.rows()["ThuNhậpGĐ"].distinct_valued
+    purchases.post("ticks", preset="none")
+    assert used(purchases) == []
+    purchases.post("ticks", preset="advised")
+    assert used(purchases) == ADVISED
+
+
+def test_ticks_from_a_page_of_another_target_are_refused(purchases):
+    stale = purchases.work.key
+    purchases.predict("NơiSống")
+    assertContains(purchases.post("ticks", key=stale, shown=[4]), "reload", status_code=400)
+    assert "CôngViệc" in used(purchases)
+
+
+def test_each_person_has_their_own_choices(purchases, teammate, teammate_client):
+    purchases.dataset.share_with(teammate, Access.VIEW)
+    ProfilePages(teammate_client, teammate, purchases.dataset).predict("NơiSống")
+    assert purchases.get().context["profile"].target == "MuaMáy"
+
+
+@pytest.mark.parametrize(
+    "page", [["profile"], ["target"], ["reports"], ["column", 3], ["step", 3, "merge"]]
+)
+def test_outsider_finds_nothing(purchases, outsider_client, page):
+    purchases.get()
+    assert purchases.get(*page).status_code == 200
+    assert outsider_client.get(purchases.url(*page)).status_code == 404
+
+
+def test_large_table_is_profiled_as_a_job(purchases, monkeypatch):
+    monkeypatch.setattr(view, "CELLS_WITHOUT_A_JOB", 10)
+    assertContains(purchases.get(), purchases.url("start"))
+    assert purchases.post("start").url == purchases.url()
+    assertContains(purchases.get(), "0.2467")
+
+
+def test_wide_table_is_paged(pages_for):
+    lines = [",".join(f"c{j}" for j in range(121))]
+    lines += [",".join(str((row + 1) * j % 5 + row % 2) for j in range(121)) for row in range(9)]
+    pages = pages_for("\n".join(lines)).predict("c0")
+    assert [len(pages.rows(page=page)) for page in (1, 3)] == [50, 20]
+
+
+def test_markup_in_the_table_stays_text(pages_for):
+    pages = pages_for("<i>x,<i>y\n" + "<i>a,<i>p\n<i>b,<i>q\n<i>b,<i>p\n" * 3).predict("<i>y")
+    for page in (
+        ["profile"],
+        ["target"],
+        ["column", 0],
+        ["step", 0, "merge"],
+        ["step", 0, "order"],
+    ):
+        assertContains(pages.get(*page), "&lt;i&gt;")
+        assertNotContains(pages.get(*page), "<i>")
+
+
+def test_reports_name_rare_classes_and_repeated_rows(pages_for):
+    pages = pages_for("x,y\n" + "a,no\n" * 60 + "b,no\n" * 38 + "b,yes\n" * 2 + "a,\n").predict("y")
+    for text in (
+        "Rare outcomes",
+        "97 rows repeat",
+        "40 rows match",
+        "at least 2 of",
+        "1 row is left",
+    ):
+        assertContains(pages.get("reports"), text)
