@@ -1,0 +1,37 @@
+import json
+
+from pytest import approx
+
+from treeweb.cli import main
+from treeweb.engine.decisions.examples import INVESTMENT_SHEET, wildcatter
+from treeweb.engine.decisions.model import dump_model
+
+
+def test_json_for_a_sheet(capsys):
+    assert main(["decide", str(INVESTMENT_SHEET), "--risk-tolerance", "100", "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert list(result) == ["best", "evpi", "options"]
+    assert (result["best"], result["evpi"]) == (["Xe"], 107.32)
+    assert result["options"][0] == approx(
+        {"name": "Xe", "expected_value": 23.5, "std_dev": 25.2042, "certainty_equivalent": 20.1169},
+        abs=5e-5,
+    )
+
+
+def test_a_negative_tolerance_seeks_risk(capsys):
+    assert main(["decide", str(INVESTMENT_SHEET), "--risk-tolerance", "-100", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["best"] == ["Vàng"]
+
+
+def test_text_for_a_saved_model(tmp_path, capsys):
+    (tmp_path / "oil.json").write_bytes(dump_model(wildcatter()))
+    assert main(["decide", str(tmp_path / "oil.json")]) == 0
+    text = capsys.readouterr().out
+    assert "The best choice is “Test”. Expected value: 22.5." in text
+    assert "Perfect information is worth 35." in text
+
+
+def test_a_draft_gives_one_message_and_no_result(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("option,probability,payoff\nA,0.5,1\nA,0.4,2\n")
+    assert main(["decide", str(tmp_path / "a.csv")]) == 2
+    assert capsys.readouterr() == ("", "treeweb: A: The probabilities add up to 90%, not 100%.\n")

@@ -1,0 +1,44 @@
+import pytest
+from pytest import approx
+
+from treeweb.engine.decisions.evaluation import evaluate
+from treeweb.engine.decisions.from_tree import Action, ActionPlan
+from treeweb.engine.decisions.information import value_of_information
+from treeweb.engine.errors import InputError
+from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.tree import Node, Tree
+
+ACTIONS = [Action("Call (now)", (-10, 40)), Action("Don't call", (0, 0))]
+
+
+def rules():
+    root = Node(0, (80, 20), 0, aside=(16, 4))
+    tree = Tree(
+        settings=Settings("Leaves", ()), classes=("<=50K", ">50K"), columns=(), nodes=(root,)
+    )
+    counts = [((70, 5), (15, 1)), ((10, 15), (1, 3)), ((0, 0), ())]
+    return RuleSet(tree, tuple(Rule(n, (), 0, *pair) for n, pair in enumerate(counts, 1)))
+
+
+def test_best_action_and_profit_of_each_rule():
+    plan = ActionPlan(rules(), ACTIONS)
+    assert [(found.best, found.profit) for found in plan.by_rule] == [
+        ([1], 0),
+        ([0], 20),
+        ([0, 1], 0),
+    ]
+    assert plan.profit() == approx((100, 5, 0))
+    assert plan.profit(set_aside=True) == approx((20, 5.5, 0))
+
+
+def test_the_model_agrees_with_the_plan_and_values_a_perfect_prediction():
+    evaluation = evaluate(ActionPlan(rules(), ACTIONS).model())
+    assert [option.expected_value for option in evaluation.options] == approx([5, 0, 0])
+    information = value_of_information(evaluation.figures)
+    assert (information.evpi, information.beyond_best) == approx((8, 3))
+
+
+def test_actions_need_names_of_their_own():
+    with pytest.raises(InputError, match="name of its own"):
+        ActionPlan(rules(), [Action("Call", (1, 2)), Action("call", (2, 1))])

@@ -1,0 +1,128 @@
+import itertools
+import math
+import random
+
+import pytest
+from pytest import approx
+
+from tests.decision_models import chance, decision, model_of, random_model
+from treeweb.engine.decisions import wording
+from treeweb.engine.decisions.evaluation import evaluate
+from treeweb.engine.decisions.examples import investment, wildcatter
+from treeweb.engine.decisions.information import value_of_information
+from treeweb.engine.errors import InputError
+
+
+def information(model):
+    return value_of_information(evaluate(model).figures)
+
+
+def coin(heads, tails, name="", p=0.5):
+    return chance(("Heads", p, heads), ("Tails", "rest", tails), name=name)
+
+
+def drilling(dry, wet):
+    well = chance(("Dry", dry, -70), ("Wet", wet, 50), ("Soaking", "rest", 200), name="Oil")
+    return decision(("Drill", 0, well), ("Stop", 0))
+
+
+def test_investment():
+    found = information(investment())
+    assert found.evpi == approx(107.32)
+    assert dict(found.by_event) == approx({"Xe": 0, "Vàng": 70.6, "Cổ phiếu": 61.2})
+    assert "independent" in wording.information_assumptions(found)[0]
+
+
+def test_wildcatter():
+    found = information(wildcatter())
+    assert (found.informed, found.best, found.uninformed) == approx((55, 22.5, 20))
+    assert (found.evpi, found.beyond_best) == approx((35, 32.5))
+    # A free look at the test's result saves exactly its fee.
+    assert dict(found.by_event) == approx({"Oil": 32.5, "Seismic result": 10})
+    assert "“Oil”" in wording.information_assumptions(found)[0]
+
+
+def test_wildcatter_typed_with_rounded_odds_and_a_pruned_branch():
+    test = chance(
+        ("None", 0.41, 0, decision(("Drill", 0, drilling(0.73, 0.22)[2][0][3]), ("Stop", 0))),
+        ("Open", 0.35, 0, drilling(0.43, 0.34)),
+        ("Closed", 0.24, 0, decision(("Drill", 0, drilling(0.21, 0.37)[2][0][3]))),
+    )
+    model = model_of(decision(("No test", 0, drilling(0.5, 0.3)), ("Test", -10, test)))
+    assert information(model).evpi == approx(35)
+
+
+def test_two_alternative_tests_of_one_event():
+    def test(name, *results):
+        return chance(
+            *((f"r{i}", p, 0, drilling(*o)) for i, (p, o) in enumerate(results)), name=name
+        )
+
+    root = decision(
+        ("Blind", 0, drilling(0.5, 0.3)),
+        ("Cheap", -1, test("A", (0.5, (0.6, 0.3)), (0.5, (0.4, 0.3)))),
+        ("Dear", -5, test("B", (0.25, (0.8, 0.15)), (0.75, (0.4, 0.35)))),
+    )
+    found = information(model_of(root))
+    assert (found.evpi, found.events.separated) == (approx(35), [])
+
+
+def test_one_name_makes_one_event_whatever_the_order_of_its_outcomes():
+    reversed_coin = chance(("tails", 0.5, 10), ("HEADS", 0.5, 0), name="toss")
+    same = decision(("A", 0, coin(10, 0, "Toss")), ("B", 0, reversed_coin))
+    apart = decision(("A", 0, coin(10, 0)), ("B", 0, coin(0, 10)))
+    assert information(model_of(same)).evpi == approx(5)
+    assert information(model_of(apart)).evpi == approx(2.5)
+
+
+def test_a_name_repeated_along_a_path_is_a_new_event():
+    twice = chance(
+        ("Heads", 0.5, 1, coin(1, -1, "Year")), ("Tails", 0.5, -1, coin(1, -1, "Year")), name="Year"
+    )
+    assert information(model_of(decision(("Play", 0, twice), ("Pass", 0)))).evpi == approx(0.5)
+
+
+def test_odds_that_a_decision_changes_are_separate_events_and_it_is_said():
+    root = decision(("Advertise", 0, coin(10, 0, "Sales", 0.8)), ("Wait", 0, coin(10, 0, "Sales")))
+    found = information(model_of(root))
+    assert found.evpi == approx(1)
+    assert "cannot belong to one event" in wording.information_assumptions(found)[0]
+
+
+def test_odds_that_contradict_bayes_are_not_passed_off_as_one_event():
+    test = chance(("Good", 0.5, 0, drilling(0.1, 0.3)), ("Bad", 0.5, 0, drilling(0.2, 0.3)))
+    root = decision(("Blind", 0, drilling(0.5, 0.3)), ("Test", -1, test))
+    assert information(model_of(root)).events.separated == ["Oil"]
+
+
+def test_equals_enumeration_of_all_outcomes():
+    rng = random.Random(3)
+    for _ in range(150):
+        figures = evaluate(random_model(rng)).figures
+        model = figures.model
+        chances = [p for p, kind in enumerate(model.kinds) if kind == "chance"]
+
+        def hindsight(position, happened, model=model, figures=figures):
+            below = [
+                c
+                for c in model.children[position]
+                if model.kinds[position] != "chance" or c in happened
+            ]
+            return figures.gains[position] + max((hindsight(c, happened) for c in below), default=0)
+
+        expected = sum(
+            math.prod(figures.probabilities[branch] for branch in world) * hindsight(0, world)
+            for world in itertools.product(*(model.children[p] for p in chances))
+        )
+        assert value_of_information(figures).informed == approx(expected, abs=1e-9)
+
+
+def test_independent_events_do_not_multiply_the_work():
+    root = decision(*((f"o{i}", 0, coin(1, 0, p=0.001)) for i in range(1000)))
+    assert information(model_of(root)).informed == approx(1 - 0.999**1000)
+
+
+def test_too_many_shared_events_are_refused():
+    root = decision(*((f"o{i}", 0, coin(i, 0, f"e{i // 2}")) for i in range(80)))
+    with pytest.raises(InputError, match="20,000 combinations"):
+        information(model_of(root))

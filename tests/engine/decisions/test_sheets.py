@@ -1,0 +1,68 @@
+import pytest
+from pytest import approx
+
+from treeweb.engine.decisions.evaluation import assess, evaluate
+from treeweb.engine.decisions.files import read_model
+from treeweb.engine.decisions.information import value_of_information
+from treeweb.engine.errors import InputError
+
+HEADER = "option,outcome,probability,payoff\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "sheet.csv").write_text(text, encoding="utf-8")
+        return read_model(tmp_path / "sheet.csv")[0]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + "A,up,0.75,1200.5\nA,down,0.25,-2\nB,,,7\n",
+        HEADER + "A,up,3/4,1200.5\nB,sure,1,7\na ,down,the rest,-2\n",
+        HEADER + "A,,,\n,up,0.75,1200.5\n,down,0.25,-2\nB,sure,100%,7\n",
+        'Payoff ($),Probability (%),OPTION\n"$1,200.50",75,A\n(2),25,\n7,100,B\n',
+        "Phương án;Vốn;Kết quả;Xác suất;Lợi nhuận\nA;9;Lợi;0,75;1.200,5\n"
+        ";;Hại;0,25;-2\nB;1;Lợi;1;7\n",
+        "Plans for 2025\n\nphuong_an\txac_suat\tloi_nhuan\nA\t75%\t1200.5\n\t25%\t-2\nB\t100%\t7\n",
+    ],
+)
+def test_sheets_as_people_save_them(read, text):
+    options = evaluate(read(text)).options
+    assert {option.name: option.expected_value for option in options} == approx(
+        {"A": 899.875, "B": 7}
+    )
+
+
+def test_a_cost_column_makes_lower_better(read):
+    evaluation = evaluate(read("option,probability,cost\nRepair,0.5,10\n,0.5,50\nReplace,1,35\n"))
+    assert [option.is_best for option in evaluation.options] == [True, False]
+    assert evaluation.options[0].worst_case == 50
+
+
+def test_options_with_the_same_outcomes_and_odds_face_one_event(read):
+    model = read(HEADER + "A,rain,0.5,10\nA,sun,0.5,0\nB,rain,0.5,0\nB,sun,0.5,10\n")
+    assert value_of_information(evaluate(model).figures).evpi == 5
+
+
+def test_a_cell_that_is_no_number_is_kept_and_marked(read):
+    model = read(HEADER + "A,up,0.5,forty\nA,down,0.5,1\nB,sure,1,2\n")
+    (problem,) = assess(model)[1]
+    assert model.nodes[problem.node].payoff == "forty"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("option,probability,size\nA,1,2\n", "no column named payoff"),
+        ("option,probability,payoff,cost\nA,1,2,1\n", "both “payoff” and “cost”"),
+        (HEADER + ",up,1,2\nB,up,1,2\n", "Row 2 does not name"),
+        (HEADER + "A,up,0.5,2\nA,down,0.5,\n", "Row 3 has no payoff"),
+    ],
+)
+def test_a_sheet_that_cannot_be_understood_names_the_cause(read, text, words):
+    with pytest.raises(InputError, match=words):
+        read(text)

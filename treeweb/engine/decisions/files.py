@@ -1,0 +1,30 @@
+"""Opening a file that holds a decision model, whichever of the two kinds it is."""
+
+import codecs
+from pathlib import Path
+
+from treeweb.engine.decisions.model import Model, load_model
+from treeweb.engine.decisions.sheets import read_sheet
+from treeweb.engine.errors import InputError
+from treeweb.engine.tables.options import ReadingOptions
+
+MAX_FILE_BYTES = 20_000_000
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            "A decision model's file can have at most %(limit)s MB.",
+            limit=MAX_FILE_BYTES // 1_000_000,
+        )
+
+
+def read_model(path: str | Path, options: ReadingOptions | None = None) -> tuple[Model, list[str]]:
+    """Saved JSON or a sheet, with the warnings from reading it."""
+    with Path(path).open("rb") as file:
+        content = file.read(MAX_FILE_BYTES + 1)
+    check_file_size(len(content))
+    if content.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+        return load_model(content), []
+    model, report = read_sheet(path, options)
+    return model, [str(note) for note in report.warnings]

@@ -1,0 +1,116 @@
+"""Stored numbers: 40, 70%, 1/3, or arithmetic on named values. Read here, never run as code.
+
+Stored text has a decimal point and no digit grouping, whatever language it was typed in.
+"""
+
+import operator
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.tables.values import spelling_key
+
+# Far above any sum of money, and low enough that squares of totals stay finite.
+LARGEST = 1e30
+
+_NUMBER = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(%?)", re.ASCII | re.IGNORECASE)
+# A sign inside 1e-5 belongs to the number.
+_OPERATOR = re.compile(r"([*/()]|(?<!\d[eE])[-+]|[-+](?!\d))")
+_FRACTION = re.compile(r"-?[\d.]+ */ *[\d.]+")
+_NEGATE = "(-"
+_BINARY: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+}
+_PRECEDENCE = {"(": 0, "+": 1, "-": 1, "*": 2, "/": 2, _NEGATE: 3}
+
+# Postfix order. A string is an operator or the key of a named value, which holds no operator.
+Program = tuple[float | str, ...]
+
+
+def split_formula(text: str) -> list[str]:
+    """Operands at the even places, spaces kept, and the operators between them."""
+    return _OPERATOR.split(text)
+
+
+def is_number(operand: str) -> bool:
+    return _NUMBER.fullmatch(operand) is not None
+
+
+def is_name(text: str) -> bool:
+    return text[:1].isalpha() and not any(sign in text for sign in "+-*/()=%×−")
+
+
+def names_in(text: str) -> set[str]:
+    """The keys of the named values that the text mentions."""
+    operands = (operand.strip() for operand in split_formula(text.removeprefix("="))[::2])
+    return {spelling_key(operand) for operand in operands if is_name(operand)}
+
+
+def calculate(text: str, values: Mapping[str, float]) -> float:
+    """The value of stored text. `values` are keyed by `spelling_key`."""
+    stack: list[float] = []
+    for step in _compile(text):
+        if isinstance(step, float):
+            stack.append(step)
+        elif step == _NEGATE:
+            stack[-1] = -stack[-1]
+        elif step in _BINARY:
+            right = stack.pop()
+            if step == "/" and right == 0:
+                raise InputError("“%(text)s” divides by zero.", text=text)
+            stack[-1] = _BINARY[step](stack[-1], right)
+        elif step in values:
+            stack.append(values[step])
+        else:
+            raise InputError("“%(text)s” is neither a number nor a named value.", text=step)
+    if not abs(stack[0]) <= LARGEST:
+        raise InputError("“%(text)s” is too large. The limit is 1e30.", text=text)
+    return stack[0]
+
+
+@lru_cache(maxsize=50_000)
+def _compile(text: str) -> Program:
+    program = _to_postfix(text.removeprefix("="))
+    if program is None:
+        raise InputError("“%(text)s” is not a number.", text=text)
+    # 10-20 may be a range and 2024-05-01 a date: like a spreadsheet, calculate only when asked.
+    is_sum = any(step in _BINARY for step in program) and not _FRACTION.fullmatch(text)
+    if is_sum and not text.startswith("=") and not names_in(text):
+        raise InputError("“%(text)s” is not a number. To calculate it, start with =.", text=text)
+    return program
+
+
+def _to_postfix(text: str) -> Program | None:
+    """Dijkstra's shunting yard; None where the text is not arithmetic."""
+    program: list[float | str] = []
+    waiting = ["("]
+    wants_operand = True
+    for token in [*filter(None, map(str.strip, split_formula(text))), ")"]:
+        if not waiting:
+            return None
+        if wants_operand:
+            if token in ("(", "-"):
+                waiting.append(_NEGATE if token == "-" else token)
+            elif number := _NUMBER.fullmatch(token):
+                program.append(float(number[1]) / (100 if number[2] else 1))
+                wants_operand = False
+            elif is_name(token):
+                program.append(spelling_key(token))
+                wants_operand = False
+            elif token != "+":
+                return None
+        elif token == ")" or token in _BINARY:
+            while _PRECEDENCE[waiting[-1]] >= _PRECEDENCE.get(token, 1):
+                program.append(waiting.pop())
+            if token == ")":
+                waiting.pop()
+            else:
+                waiting.append(token)
+                wants_operand = True
+        else:
+            return None
+    return None if waiting else tuple(program)

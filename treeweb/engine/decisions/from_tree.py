@@ -1,0 +1,157 @@
+"""From a learned tree and what each action pays for each class, to the best action by rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from treeweb.engine.decisions.examples import Builder
+from treeweb.engine.decisions.fields import stored_name
+from treeweb.engine.decisions.formulas import LARGEST
+from treeweb.engine.decisions.model import MAX_NAME, Model, NamedValue, check_model, check_size
+from treeweb.engine.decisions.rollback import TIE
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.rules.wording import Wording
+from treeweb.engine.tables.values import number_text, spelling_key
+
+MAX_ACTIONS = 8
+# A value's name cannot hold the signs of arithmetic, so it gets their look-alikes.
+_LOOK_ALIKES = str.maketrans("+-−*×/()=%", "＋––∗∗∕[]＝％")
+
+
+class Action(NamedTuple):
+    """`payoffs` has the profit from one case of each of the tree's classes."""
+
+    name: str
+    payoffs: Sequence[float]
+
+
+class RuleAction(NamedTuple):
+    """`profits` are expected for one case, by action; `best` indexes the actions that tie."""
+
+    rule: Rule
+    profits: list[float]
+    best: list[int]
+
+    @property
+    def profit(self) -> float:
+        return self.profits[self.best[0]]
+
+
+class Profit(NamedTuple):
+    """For one case: when acting by rule, and with the best single action for everyone."""
+
+    rows: int
+    by_rule: float
+    blanket: float
+
+
+@dataclass(frozen=True)
+class ActionPlan:
+    """Odds are the real class shares of each rule's training rows, whatever the class weights."""
+
+    rule_set: RuleSet
+    actions: Sequence[Action]
+
+    def __post_init__(self) -> None:
+        names = {spelling_key(action.name) for action in self.actions} - {""}
+        if not 2 <= len(self.actions) <= MAX_ACTIONS or len(names) < len(self.actions):
+            raise InputError(
+                "Give from 2 to %(limit)s actions, each with a name of its own.", limit=MAX_ACTIONS
+            )
+        if np.abs(self._payoffs).max() > LARGEST:
+            raise InputError("A payoff is too large. The limit is 1e30.")
+
+    @cached_property
+    def _payoffs(self) -> np.ndarray:
+        return np.array([action.payoffs for action in self.actions], dtype=float)
+
+    def _choose(self, counts: Sequence[int]) -> tuple[list[float], list[int]]:
+        rows = max(sum(counts), 1)
+        profits = self._payoffs @ counts / rows
+        noise = TIE * (np.abs(self._payoffs) @ counts).max() / rows
+        return profits.tolist(), np.flatnonzero(profits >= profits.max() - noise).tolist()
+
+    @cached_property
+    def by_rule(self) -> list[RuleAction]:
+        """A rule with no training rows is judged by the odds among all rows."""
+        everyone = self.rule_set.tree.root.counts
+        return [
+            RuleAction(rule, *self._choose(rule.counts if rule.rows else everyone))
+            for rule in self.rule_set.rules
+        ]
+
+    @cached_property
+    def blanket(self) -> int:
+        """The best action if everyone must get the same."""
+        return self._choose(self.rule_set.tree.root.counts)[1][0]
+
+    def profit(self, set_aside: bool = False) -> Profit:
+        """Actions are always chosen on the training rows, so set-aside rows are a fair test."""
+        rows, by_rule, blanket = 0, 0.0, 0.0
+        for rule, _profits, best in self.by_rule:
+            if counts := rule.aside if set_aside else rule.counts:
+                totals = (self._payoffs @ np.array(counts)).tolist()
+                rows += sum(counts)
+                by_rule += totals[best[0]]
+                blanket += totals[self.blanket]
+        return Profit(rows, by_rule / max(rows, 1), blanket / max(rows, 1))
+
+    def model(self) -> Model:
+        """Acting by rule set against each action for everyone, with the payoffs as named values."""
+        tree, rules = self.rule_set.tree, [rule for rule in self.rule_set.rules if rule.rows]
+        check_size(
+            (len(rules) + 1) * (1 + len(self.actions) * (1 + len(tree.classes))) + 1,
+            self._payoffs.size,
+        )
+        names, wording = self._value_names(), Wording(tree)
+        built = Builder(_("How to act?"))
+
+        def add_action(parent: int, label: str, action: int, counts: Sequence[int]) -> None:
+            node = built.add(parent, "chance", label, name=_short(tree.target))
+            for name, count, payoff in zip(tree.classes, counts, names[action], strict=True):
+                share = f"{count}/{sum(counts)}"
+                built.add(node, "end", _short(name), probability=share, payoff=payoff)
+
+        which = built.add(0, "chance", _("Act by rule"), name=_("Rule"))
+        for rule in rules:
+            label = _("Rule %(number)s") % {"number": rule.number}
+            share, note = f"{rule.rows}/{tree.root.rows}", _short(wording.premise(rule.conditions))
+            choice = built.add(which, "decision", label, probability=share, note=note)
+            for index, action in enumerate(self.actions):
+                add_action(choice, _short(action.name), index, rule.counts)
+        for index, action in enumerate(self.actions):
+            label = _("Always: %(action)s") % {"action": action.name}
+            add_action(0, _short(label), index, tree.root.counts)
+        values = (
+            NamedValue(name, number_text(payoff))
+            for action, row in zip(self.actions, names, strict=True)
+            for name, payoff in zip(row, action.payoffs, strict=True)
+        )
+        return check_model(Model(values=tuple(values), nodes=tuple(built.nodes)))
+
+    def _value_names(self) -> list[list[str]]:
+        taken: set[str] = set()
+
+        def name(action: str, label: str) -> str:
+            text = _("Payoff of %(action)s if %(label)s") % {
+                "action": _short(action, 60),
+                "label": _short(label, 60),
+            }
+            text = text.replace("<=", "≤").replace(">=", "≥").translate(_LOOK_ALIKES)
+            if spelling_key(text) in taken:
+                text = f"{text} [{len(taken)}]"
+            taken.add(spelling_key(text))
+            return text
+
+        classes = self.rule_set.tree.classes
+        return [[name(action.name, label) for label in classes] for action in self.actions]
+
+
+def _short(text: str, limit: int = MAX_NAME) -> str:
+    text = stored_name(text, 3 * len(text))
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,71 @@
+"""What nodes and amounts are called on pages and in messages."""
+
+import math
+
+from treeweb.engine.decisions.figures import Problem
+from treeweb.engine.decisions.model import Kind, Model
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.i18n import local_marks, pgettext
+
+_STEPS_SHOWN = 3
+
+
+def branch_name(model: Model, position: int) -> str:
+    node = model.nodes[position]
+    if node.label:
+        return node.label
+    if position == 0:
+        return node.name or _("Start")
+    parent = model.parents[position]
+    template = (
+        _("Outcome %(number)s") if model.kinds[parent] == "chance" else _("Option %(number)s")
+    )
+    return template % {"number": model.branch_numbers[position]}
+
+
+def kind_name(kind: Kind) -> str:
+    return {
+        "decision": pgettext("node", "Decision"),
+        "chance": pgettext("node", "Chance"),
+        "end": pgettext("node", "End"),
+    }[kind]
+
+
+def payoff_name(model: Model) -> str:
+    return _("Cost") if model.goal == "cost" else _("Payoff")
+
+
+def path_name(model: Model, position: int) -> str:
+    """The last few branches on the way to the node: "Test › Open › Drill"."""
+    names = [branch_name(model, position)]
+    while (position := model.parents[position]) > 0:
+        if len(names) == _STEPS_SHOWN:
+            names.append("…")
+            break
+        names.append(branch_name(model, position))
+    return " › ".join(reversed(names))
+
+
+def place(model: Model, problem: Problem) -> str:
+    if problem.node is not None:
+        return path_name(model, problem.node)
+    if problem.value is not None:
+        return model.values[problem.value].name or _("Named values")
+    return _("Criterion")
+
+
+def amount(value: float, digits: int = 4) -> str:
+    """Two decimals, or more where fewer than `digits` digits would show; no trailing zeros."""
+    if abs(value) < 1e-12:
+        return "0"
+    if abs(value) >= 1e15:
+        return local_marks(f"{value:.{digits + 2}g}")
+    decimals = max(2, digits - 1 - math.floor(math.log10(abs(value))))
+    return local_marks(f"{value:,.{decimals}f}".rstrip("0").removesuffix(".")).replace("-", "−")
+
+
+def chance(probability: float, digits: int = 3) -> str:
+    """A percentage that is 0% or 100% only when it is exactly that."""
+    if 0 < probability < 1e-9:
+        return local_marks(f"{100 * probability:.1e}%")
+    return amount(100 * probability, 12 if probability > 0.9999 else digits) + "%"

@@ -1,0 +1,245 @@
+"""Results as sentences, for the pages, the report and the command line alike."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from treeweb.engine.decisions.evaluation import Evaluation, Option
+from treeweb.engine.decisions.information import Information
+from treeweb.engine.decisions.inputs import Input
+from treeweb.engine.decisions.model import Model
+from treeweb.engine.decisions.naming import amount, branch_name, chance, path_name
+from treeweb.engine.decisions.sensitivity import Flip, Sensitivity
+from treeweb.engine.i18n import gettext as _
+
+_NAMES_SHOWN = 8
+_CONDITIONS_SHOWN = 6
+
+
+class Column(NamedTuple):
+    """A column of the table of options. `kind` is "amount", "share" or "ratio"."""
+
+    title: str
+    meaning: str
+    values: list[float | None]
+    kind: str = "amount"
+
+    @property
+    def texts(self) -> list[str]:
+        show = chance if self.kind == "share" else amount
+        return ["–" if value is None else show(value) for value in self.values]
+
+
+def score_name(model: Model, criterion: str | None = None) -> str:
+    return {
+        "expected_value": _("Expected cost") if model.goal == "cost" else _("Expected value"),
+        "utility": _("Certainty equivalent"),
+        "worst_case": _("Worst case"),
+        "risk_adjusted": _("Risk-adjusted value"),
+    }[criterion or model.criterion]
+
+
+def _quoted(names: Iterable[str]) -> str:
+    listed = [f"“{name}”" for name in names]
+    return ", ".join(listed[:_NAMES_SHOWN] + ["…"] * (len(listed) > _NAMES_SHOWN))
+
+
+def verdict(evaluation: Evaluation) -> str:
+    model = evaluation.model
+    best = [branch_name(model, branch) for branch in evaluation.solution.best.get(0, [])]
+    if len(best) > 1:
+        template = _("It is a tie between %(options)s. %(measure)s: %(value)s.")
+    elif best:
+        template = _("The best choice is %(options)s. %(measure)s: %(value)s.")
+    else:
+        template = _("%(measure)s with the best choices: %(value)s.")
+    value = amount(evaluation.worth())
+    return template % {"options": _quoted(best), "measure": score_name(model), "value": value}
+
+
+def criterion_sentence(evaluation: Evaluation) -> str:
+    figures, is_cost = evaluation.figures, evaluation.model.goal == "cost"
+    match evaluation.model.criterion:
+        case "utility":
+            return _(
+                "Options are ranked by the sure amount that is as good as the gamble, with "
+                "exponential utility and a risk tolerance of %(tolerance)s."
+            ) % {"tolerance": amount(figures.risk_tolerance or 0, 8)}
+        case "worst_case":
+            return _("Options are ranked by the worst that can happen, however unlikely it is.")
+        case "risk_adjusted":
+            return (
+                _("Strategies are ranked by expected cost + %(weight)s × standard deviation.")
+                if is_cost
+                else _("Strategies are ranked by expected value − %(weight)s × standard deviation.")
+            ) % {"weight": amount(figures.risk_weight or 0, 8)}
+    if is_cost:
+        return _("Options are ranked by what they cost on average.")
+    return _("Options are ranked by what they pay on average.")
+
+
+def option_columns(evaluation: Evaluation, options: list[Option]) -> list[Column]:
+    model = evaluation.model
+
+    def column(title: str, meaning: str, field: str, kind: str = "amount") -> Column:
+        return Column(title, meaning, [getattr(option, field) for option in options], kind)
+
+    average = _("The average result, weighted by the probabilities.")
+    columns = [column(score_name(model, "expected_value"), average, "expected_value")]
+    if evaluation.figures.risk_tolerance:
+        sure = _("The sure amount that is as good as this option, given the risk tolerance.")
+        columns.append(column(score_name(model, "utility"), sure, "certainty_equivalent"))
+    if model.criterion == "risk_adjusted":
+        adjusted = _("The average, made worse by the weight of risk times the standard deviation.")
+        columns.append(column(score_name(model), adjusted, "score"))
+    spread = _("How far results typically lie from the average.")
+    relative = _("The standard deviation divided by the size of the average.")
+    columns += [
+        column(_("Standard deviation"), spread, "std_dev"),
+        column(_("Coefficient of variation"), relative, "variation", "ratio"),
+    ]
+    if model.goal == "gain":
+        below_zero = _("The probability that the total is below 0.")
+        columns.append(column(_("Chance of loss"), below_zero, "chance_of_loss", "share"))
+    return [
+        *columns,
+        column(_("Worst case"), _("The worst total that can happen."), "worst_case"),
+        column(_("Best case"), _("The best total that can happen."), "best_case"),
+    ]
+
+
+def policy(evaluation: Evaluation) -> list[str]:
+    """A sentence for each decision on the best path."""
+    model, best = evaluation.model, evaluation.solution.best
+    conditions: dict[int, tuple[str, ...]] = {0: ()}
+    sentences = []
+    for position in evaluation.lit:
+        if position:
+            conditions[position] = _conditions(evaluation, position, conditions)
+        if position not in best:
+            continue
+        words = {
+            "conditions": _(" and ").join(conditions[position]),
+            "options": _quoted(branch_name(model, branch) for branch in best[position]),
+        }
+        tie = len(best[position]) > 1
+        if conditions[position] and tie:
+            template = _("If %(conditions)s, choose any of %(options)s: they tie.")
+        elif conditions[position]:
+            template = _("If %(conditions)s, choose %(options)s.")
+        elif tie:
+            template = _("Choose any of %(options)s: they tie.")
+        else:
+            template = _("Then choose %(options)s.") if sentences else _("Choose %(options)s.")
+        sentences.append(template % words)
+    return sentences
+
+
+def _conditions(
+    evaluation: Evaluation, position: int, known: dict[int, tuple[str, ...]]
+) -> tuple[str, ...]:
+    """What has happened on the way: outcomes, and choices where the policy left one open."""
+    model, parent = evaluation.model, evaluation.model.parents[position]
+    if model.kinds[position] == "end" or len(evaluation.solution.best.get(parent, ())) == 1:
+        return known[parent]
+    node, event = model.nodes[position], model.nodes[parent].name
+    words = {"event": event, "branch": branch_name(model, position)}
+    if model.kinds[parent] == "decision":
+        text = _("you chose “%(branch)s”") % words
+    else:
+        text = (_("%(event)s is “%(branch)s”") if event else _("“%(branch)s” happens")) % words
+    conditions = (*known[parent], f"{text} ({node.note})" if node.note else text)
+    return conditions if len(conditions) <= _CONDITIONS_SHOWN else ("…", *conditions[2:])
+
+
+def information_sentences(information: Information, sign: int) -> list[str]:
+    words = {
+        "informed": amount(sign * information.informed),
+        "uninformed": amount(sign * information.uninformed),
+        "tests": amount(information.from_tests),
+        "beyond": amount(information.beyond_best),
+        "evpi": amount(information.evpi),
+    }
+    if not information.evpi:
+        return [
+            _("Perfect information is worth nothing here: it would not change the best choice.")
+        ]
+    sentences = [
+        _(
+            "Perfect information is worth %(evpi)s. Knowing every outcome before deciding, the "
+            "average result would be %(informed)s instead of %(uninformed)s."
+        )
+    ]
+    if information.from_tests:
+        sentences.append(
+            _(
+                "That compares with deciding blind. The information that the model already offers "
+                "earns %(tests)s of it after its cost, so pay at most %(beyond)s for anything "
+                "better."
+            )
+        )
+    else:
+        sentences.append(_("No forecast or study can be worth more than that on average."))
+    return [sentence % words for sentence in sentences]
+
+
+def information_assumptions(information: Information) -> list[str]:
+    events = information.events
+    shared = [e for e in events.linked if len(e.branches) > 1 and e.name not in events.separated]
+    assumptions = []
+    if same := [event.name for event in shared]:
+        assumptions.append(
+            _("Chance nodes with the same name and outcomes are one event: %(names)s.")
+            % {"names": _quoted(dict.fromkeys(same))}
+        )
+    if varying := [event.name for event in shared if event.varies]:
+        assumptions.append(
+            _("The probabilities of %(names)s depend on the outcomes that come before them.")
+            % {"names": _quoted(dict.fromkeys(varying))}
+        )
+    if events.separated:
+        assumptions.append(
+            _(
+                "The nodes named %(names)s have probabilities that cannot belong to one event, so "
+                "those that differ are taken as separate events."
+            )
+            % {"names": _quoted(dict.fromkeys(events.separated))}
+        )
+    if assumptions:
+        return [*assumptions, _("All other chance nodes are independent of each other.")]
+    return [
+        _(
+            "Every chance node is taken as a separate, independent event. Give chance nodes the "
+            "same name and outcomes if they are one event."
+        )
+    ]
+
+
+def input_value(varied: Input, value: float) -> str:
+    return chance(value, 6) if varied.is_chance else amount(value, 7)
+
+
+def flip_sentence(model: Model, sensitivity: Sensitivity, flip: Flip) -> str:
+    # The first branch that differs says it all: the others lie below it or flip with it.
+    decisions = {model.parents[branch] for branch in flip.below}
+    flipped = decisions & {model.parents[branch] for branch in flip.above}
+    below, above = (
+        _quoted(path_name(model, b) for b in branches if not flipped or model.parents[b] in flipped)
+        for branches in (flip.below, flip.above)
+    )
+    return _("At %(value)s the best choice flips: %(below)s below it, %(above)s above it.") % {
+        "value": input_value(sensitivity.varied, flip.at),
+        "below": below,
+        "above": above,
+    }
+
+
+def sensitivity_sentences(model: Model, sensitivity: Sensitivity) -> list[str]:
+    sentences = [flip_sentence(model, sensitivity, flip) for flip in sensitivity.flips]
+    if not sentences:
+        ends = (sensitivity.points[0].at, sensitivity.points[-1].at)
+        low, high = (input_value(sensitivity.varied, end) for end in ends)
+        text = _("The best choice stays the same from %(low)s to %(high)s.")
+        sentences.append(text % {"low": low, "high": high})
+    if sensitivity.first_choice_only:
+        sentences.append(_("Later decisions flip too often to list. Narrow the range to see them."))
+    return sentences
