@@ -1,0 +1,68 @@
+"""The grid in which a user says what each action pays for each class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+
+from treeweb.engine.decisions.fields import stored_name, stored_number
+from treeweb.engine.decisions.formulas import calculate
+from treeweb.engine.decisions.from_tree import MAX_ACTIONS, Action
+from treeweb.engine.errors import InputError
+
+
+@dataclass
+class Cell:
+    name: str
+    label: str
+    text: str
+    error: str = ""
+
+
+@dataclass
+class PayoffTable:
+    """Keeps what was typed. A row left wholly empty is no action."""
+
+    classes: Sequence[str]
+    data: QueryDict
+    rows: list[tuple[str, list[Cell]]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        names = self.data.getlist("action") or [_("Act"), _("Do nothing")]
+        names += [""] * max(2 - len(names), "more" in self.data)
+        self.rows = [
+            (name, [self._cell(row, column) for column in range(len(self.classes))])
+            for row, name in enumerate(names[:MAX_ACTIONS])
+        ]
+
+    def _cell(self, row: int, column: int) -> Cell:
+        name = f"payoff-{row}-{column}"
+        is_doing_nothing = row == 1 and "action" not in self.data
+        return Cell(name, self.classes[column], self.data.get(name, "0" * is_doing_nothing))
+
+    @property
+    def is_submitted(self) -> bool:
+        return "action" in self.data and "more" not in self.data
+
+    @property
+    def has_room(self) -> bool:
+        return len(self.rows) < MAX_ACTIONS
+
+    def actions(self) -> list[Action]:
+        """Marks each cell that is no number, and raises the first one's error."""
+        used = [(name, cells) for name, cells in self.rows if name or any(c.text for c in cells)]
+        actions = [Action(stored_name(name), [*map(_payoff, cells)]) for name, cells in used]
+        if errors := [cell.error for _name, cells in used for cell in cells if cell.error]:
+            raise InputError("%(problem)s", problem=errors[0])
+        return actions
+
+
+def _payoff(cell: Cell) -> float:
+    try:
+        if not cell.text.strip():
+            raise InputError("Enter a payoff in every cell; 0 if there is none.")
+        return calculate(stored_number(cell.text), {})
+    except InputError as error:
+        cell.error = str(error)
+        return 0.0

@@ -1,0 +1,61 @@
+"""One view of the sensitivity page: what was asked, and what came of it."""
+
+from dataclasses import dataclass
+
+from django.http import QueryDict
+
+from treeweb.engine.decisions.evaluation import Evaluation
+from treeweb.engine.decisions.fields import stored_number
+from treeweb.engine.decisions.formulas import calculate
+from treeweb.engine.decisions.inputs import all_inputs, model_inputs
+from treeweb.engine.decisions.sensitivity import STEPS, Sensitivity, Swing, one_way, tornado
+from treeweb.engine.errors import InputError
+from treeweb.engine.progress import Progress, no_progress, stage
+
+# Node visits that take well under a second. More is left to a job.
+QUICK_STEPS = 200_000
+SWINGS_KEPT = 40
+DEFAULT_SHARE = "20%"
+
+
+@dataclass(frozen=True)
+class Study:
+    swings: list[Swing]
+    sensitivity: Sensitivity | None
+    error: str
+
+
+def asked(query: QueryDict) -> dict[str, str]:
+    """A range belongs to the input that it was typed for."""
+    question = {name: query.get(name, "").strip() for name in ("input", "low", "high", "share")}
+    if query.get("range_of", question["input"]) != question["input"]:
+        question |= {"low": "", "high": ""}
+    return question
+
+
+def is_quick(evaluation: Evaluation) -> bool:
+    rollbacks = 2 * len(model_inputs(evaluation.figures)) + 10 * STEPS
+    return rollbacks * len(evaluation.model.nodes) <= QUICK_STEPS
+
+
+def study(
+    evaluation: Evaluation, question: dict[str, str], progress: Progress = no_progress
+) -> Study:
+    """With no input chosen, it is the one that matters most."""
+    figures, swings = evaluation.figures, []
+
+    def number(typed: str) -> float | None:
+        return calculate(stored_number(typed), figures.values) if typed else None
+
+    try:
+        share = number((question["share"] or DEFAULT_SHARE).rstrip("% ") + "%") or 0
+        if share <= 0:
+            raise InputError("Enter a percentage above 0 to vary the inputs by.")
+        swings = tornado(figures, share, stage(progress, 0, 0.4))[:SWINGS_KEPT]
+        inputs = all_inputs(figures)
+        usual = swings[0].varied if swings else inputs[0]
+        varied = next((found for found in inputs if found.key == question["input"]), usual)
+        low, high = number(question["low"]), number(question["high"])
+        return Study(swings, one_way(figures, varied, low, high, stage(progress, 0.4, 1)), "")
+    except InputError as error:
+        return Study(swings, None, str(error))
