@@ -108,6 +108,9 @@ DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"
+# Beside the files, so that a large upload is moved and not copied, and what a kill leaves is found.
+FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR = DATA_DIR / "scratch"
+SCRATCH_DIR.mkdir(mode=0o700, exist_ok=True)
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 STORAGES = {
@@ -120,7 +123,7 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_AUTOREFRESH = DEVELOPING
 
-MAX_UPLOAD_BYTES = environment.count("TREEWEB_MAX_UPLOAD_MB", 2048) * 2**20
+MAX_UPLOAD_BYTES = environment.count("TREEWEB_MAX_UPLOAD_MB", 1024) * 2**20
 # A form over a wide table has several fields for each of thousands of columns.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20
@@ -144,6 +147,8 @@ LANGUAGES = [("en", "English"), ("vi", "Tiếng Việt")]
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 60 * 60
 TIME_ZONE = "UTC"
+
+NINJA_PAGINATION_MAX_LIMIT = 500
 
 REDIS_URL = environment.redis_url()
 JOB_SLOTS = environment.count("TREEWEB_JOB_SLOTS", 6)

@@ -3,6 +3,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
+from apps.api import api
 from apps.jobs.health import health
 
 urlpatterns = [
@@ -10,6 +11,8 @@ urlpatterns = [
     path("", RedirectView.as_view(url="/datasets/"), name="home"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("account/", include("apps.accounts.urls")),
+    path("account/tokens/", include("apps.api.urls")),
+    path("api/v1/", api.urls()),
     path("jobs/", include("apps.jobs.urls")),
     path("datasets/", include("apps.datasets.urls")),
     path("datasets/", include("apps.profiling.urls")),

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.apps import AppConfig, apps
-from django.db.models import Model
+from django.db.models import FileField, Model
 from django.db.models.signals import post_delete
 
 from apps.jobs.files import remove_files_with_their_rows
@@ -21,5 +21,6 @@ class JobsConfig(AppConfig):
 
         remove_files_with_their_rows()
         for model in apps.get_models():
-            if issubclass(model, Owned):
+            holds_files = any(isinstance(field, FileField) for field in model._meta.fields)
+            if issubclass(model, Owned) or (holds_files and model._meta.app_config is not self):
                 post_delete.connect(_delete_jobs_about, model)

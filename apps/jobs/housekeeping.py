@@ -2,10 +2,12 @@
 
 import logging
 import re
+import shutil
 import threading
 from contextlib import suppress
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.core.files.storage import default_storage
 from django.db import connection
@@ -44,6 +46,10 @@ def tidy_up() -> None:
         with suppress(FileNotFoundError):
             if default_storage.get_modified_time(name) < now - STRAY_FILE_LIFE:
                 remove_unless_used(name)
+    for path in settings.SCRATCH_DIR.iterdir():
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < (now - STRAY_FILE_LIFE).timestamp():
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def _stored_names() -> set[str]:

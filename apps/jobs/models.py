@@ -9,6 +9,7 @@ from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
 
+from apps.jobs.fields import JSONText
 from apps.jobs.files import remove_unless_used, unique_path
 from treeweb.engine.i18n import Message, message
 
@@ -79,7 +80,7 @@ class Job(models.Model):
     upload = models.FileField(upload_to=unique_path, blank=True)
     upload_name = models.TextField(blank=True)
     language = models.CharField(max_length=10, default="en")
-    stored_title = models.JSONField()
+    stored_title = JSONText()
     back_url = models.TextField(blank=True)
     about = models.CharField(max_length=100, blank=True, db_index=True)
 
@@ -92,9 +93,9 @@ class Job(models.Model):
     heartbeat = models.DateTimeField(null=True)
     finished = models.DateTimeField(null=True)
 
-    stored_error = models.JSONField(null=True)
+    stored_error = JSONText(null=True)
     result_url = models.TextField(blank=True)
-    result = models.JSONField(default=dict)
+    result = JSONText(default=dict)
     result_file = models.FileField(upload_to=unique_path, blank=True)
     result_name = models.TextField(blank=True)
 

@@ -5,7 +5,9 @@ A new interpreter imports this module before Django is set up, so it imports no 
 
 import multiprocessing
 import os
+import shutil
 import signal
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -13,6 +15,8 @@ from enum import Enum
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
 
 from apps.jobs import warm_up
 from treeweb.startup import start_django
@@ -33,7 +37,8 @@ class JobProcess:
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._scratch = Path(tempfile.mkdtemp(dir=settings.SCRATCH_DIR))
+        self._process = context.Process(target=_serve, args=(far_end, self._scratch), daemon=True)
         self._process.start()
         far_end.close()
         self.job: Job | None = None
@@ -86,13 +91,16 @@ class JobProcess:
         self._process.kill()
         self._process.join()
         self.pipe.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, scratch: Path) -> None:
     # Ctrl+C reaches the whole process group, but the worker decides what becomes of the job.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _give_way_to_pages()
+    # Copies of users' files must not outlive a process that is killed.
+    tempfile.tempdir = str(scratch)
     start_django()
     from django.db import close_old_connections
     from django.urls import reverse
@@ -105,7 +113,10 @@ def _serve(pipe: Connection) -> None:
     with suppress(EOFError, ConnectionError):
         while True:
             pipe.send(News.IDLE)
-            if order := pipe.recv():
+            order = pipe.recv()
+            # Housekeeping removes a folder that has long been unused.
+            scratch.mkdir(exist_ok=True)
+            if order:
                 close_old_connections()
                 for job in Job.objects.filter(pk=order[0], attempt=order[1]):
                     execute(job)

@@ -122,6 +122,9 @@ def start_job(
 
     Deleting the object that a job is `about` deletes the job, and with it any file it made.
     """
+    if b"\\u0000" in msgspec.json.encode(arguments).replace(b"\\\\", b""):
+        # PostgreSQL cannot store it, and both databases are to behave alike.
+        raise InputError("The text holds a NUL character. Remove it and try again.")
     started = Job.objects.create(
         owner=user,
         function=f"{function.__module__}.{function.__name__}",

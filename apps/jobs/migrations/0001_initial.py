@@ -1,3 +1,4 @@
+import apps.jobs.fields
 import apps.jobs.files
 import django.db.models.deletion
 import uuid
@@ -30,7 +31,7 @@ class Migration(migrations.Migration):
                 ('upload', models.FileField(blank=True, upload_to=apps.jobs.files.unique_path)),
                 ('upload_name', models.TextField(blank=True)),
                 ('language', models.CharField(default='en', max_length=10)),
-                ('stored_title', models.JSONField()),
+                ('stored_title', apps.jobs.fields.JSONText()),
                 ('back_url', models.TextField(blank=True)),
                 ('about', models.CharField(blank=True, db_index=True, max_length=100)),
                 ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], db_index=True, default='queued', max_length=10)),
@@ -41,9 +42,9 @@ class Migration(migrations.Migration):
                 ('created', models.DateTimeField(auto_now_add=True)),
                 ('heartbeat', models.DateTimeField(null=True)),
                 ('finished', models.DateTimeField(null=True)),
-                ('stored_error', models.JSONField(null=True)),
+                ('stored_error', apps.jobs.fields.JSONText(null=True)),
                 ('result_url', models.TextField(blank=True)),
-                ('result', models.JSONField(default=dict)),
+                ('result', apps.jobs.fields.JSONText(default=dict)),
                 ('result_file', models.FileField(blank=True, upload_to=apps.jobs.files.unique_path)),
                 ('result_name', models.TextField(blank=True)),
                 ('owner', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='jobs', to=settings.AUTH_USER_MODEL)),

@@ -1,0 +1,58 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from ninja import File, Form, Router, Status, UploadedFile
+from ninja.pagination import paginate
+
+from apps.accounts.access import Access
+from apps.accounts.requests import SignedInRequest
+from apps.api.reading_options import DESCRIPTION, reading_options
+from apps.api.schemas import DatasetOut, JobOut, OwnedOut
+from apps.datasets.models import Dataset
+from apps.datasets.reading import start_rereading, start_upload
+from apps.jobs.models import Job
+from treeweb.engine.profiling.profile import profile_table
+
+router = Router()
+OPTIONS = Form("", description=DESCRIPTION)  # type: ignore[type-arg]
+
+
+@router.get("", response=list[OwnedOut], url_name="datasets")
+@paginate
+def list_datasets(request: SignedInRequest) -> QuerySet[Dataset]:
+    return Dataset.objects.visible_to(request.user).select_related("owner")
+
+
+@router.post("", response={202: JobOut}, url_name="datasets")
+def upload_dataset(
+    request: SignedInRequest, file: File[UploadedFile], name: Form[str] = "", options: str = OPTIONS
+) -> Status[Job]:
+    """The job's result is `{"dataset": id}`."""
+    return Status(202, start_upload(request.user, file, reading_options(options), name))
+
+
+@router.get("/{int:pk}", response=DatasetOut, url_name="dataset")
+def get_dataset(request: SignedInRequest, pk: int) -> Dataset:
+    """While it has `questions`, read it again with the options that they name."""
+    return Dataset.objects.get_for(request.user, pk)
+
+
+@router.delete("/{int:pk}", response={204: None}, url_name="dataset")
+def delete_dataset(request: SignedInRequest, pk: int) -> Status[None]:
+    """Its trees stay."""
+    Dataset.objects.get_for(request.user, pk, Access.OWN).delete()
+    return Status(204, None)
+
+
+@router.post("/{int:pk}/reading", response={202: JobOut})
+def read_again(request: SignedInRequest, pk: int, options: str = OPTIONS) -> Status[Job]:
+    """These options take the place of the earlier ones."""
+    dataset = Dataset.objects.get_for(request.user, pk, Access.EDIT)
+    return Status(202, start_rereading(request.user, dataset, reading_options(options)))
+
+
+@router.get("/{int:pk}/profile")
+def get_profile(request: SignedInRequest, pk: int, target: str | None = None) -> dict[str, Any]:
+    """What `treeweb inspect --json` prints. With a target, each column's gain and advice."""
+    dataset = Dataset.objects.get_for(request.user, pk)
+    return profile_table(dataset.current.table(), target).to_json()

@@ -1,0 +1,50 @@
+from ninja import File, Form, Router, Status, UploadedFile
+
+from apps.accounts.requests import SignedInRequest
+from apps.api.reading_options import reading_options
+from apps.api.routes.datasets import OPTIONS
+from apps.api.schemas import JobOut, Prediction, PredictionOrder
+from apps.jobs.models import Job
+from apps.scoring.tasks import Format, start_scoring
+from apps.trees.models import StoredTree
+from treeweb.engine.errors import InputError
+from treeweb.engine.scoring.case import score_case
+
+router = Router()
+
+
+@router.post("/{int:pk}/predict", response=list[Prediction])
+def predict_cases(request: SignedInRequest, pk: int, order: PredictionOrder) -> list[Prediction]:
+    """Each case names every column that the tree asks about; a blank is null."""
+    tree = StoredTree.objects.get_for(request.user, pk).tree
+    predictions = []
+    for number, case in enumerate(order.cases, 1):
+        try:
+            answer = score_case(tree, case)
+        except InputError as error:
+            raise InputError(
+                "Case %(number)s: %(cause)s", number=number, cause=str(error)
+            ) from None
+        predictions.append(
+            Prediction(
+                prediction=answer.prediction,
+                confidence=answer.rule.confidence,
+                rule=answer.rule.number,
+                sentence=answer.sentence,
+                notes=answer.notes,
+            )
+        )
+    return predictions
+
+
+@router.post("/{int:pk}/predict-file", response={202: JobOut})
+def predict_file(
+    request: SignedInRequest,
+    pk: int,
+    file: File[UploadedFile],
+    format: Form[Format] = "csv",
+    options: str = OPTIONS,
+) -> Status[Job]:
+    """The job's `download` is the file with prediction, confidence and rule added."""
+    stored = StoredTree.objects.get_for(request.user, pk)
+    return Status(202, start_scoring(request.user, stored, file, reading_options(options), format))

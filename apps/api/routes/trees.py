@@ -1,0 +1,61 @@
+
+from django.db.models import QuerySet
+from django.http import FileResponse
+from ninja import Router, Status
+from ninja.pagination import paginate
+
+from apps.accounts.access import Access
+from apps.accounts.requests import SignedInRequest
+from apps.api.schemas import JobOut, TrainingOrder, TreeOut, TreeSummary
+from apps.api.training import start_advised_training
+from apps.datasets.models import Dataset
+from apps.jobs.models import Job
+from apps.trees.models import StoredTree
+from treeweb.engine.exports.code.dialects import DialectName
+from treeweb.engine.exports.rule_formats import EXTENSIONS, ExportOptions, Format, export_rules
+from treeweb.engine.rules.extraction import tree_rules
+from treeweb.web.responses import download
+
+router = Router()
+
+
+@router.get("", response=list[TreeSummary], url_name="trees")
+@paginate
+def list_trees(request: SignedInRequest) -> QuerySet[StoredTree]:
+    return StoredTree.objects.visible_to(request.user).select_related("owner").defer("document")
+
+
+@router.post("", response={202: JobOut}, url_name="trees")
+def train_tree(request: SignedInRequest, order: TrainingOrder) -> Status[Job]:
+    """The job's result is `{"tree": id}`."""
+    dataset = Dataset.objects.get_for(request.user, order.dataset)
+    return Status(202, start_advised_training(request.user, dataset.current, order))
+
+
+@router.get("/{int:pk}", response=TreeOut, url_name="tree")
+def get_tree(request: SignedInRequest, pk: int) -> StoredTree:
+    return StoredTree.objects.get_for(request.user, pk)
+
+
+@router.delete("/{int:pk}", response={204: None}, url_name="tree")
+def delete_tree(request: SignedInRequest, pk: int) -> Status[None]:
+    StoredTree.objects.get_for(request.user, pk, Access.OWN).delete()
+    return Status(204, None)
+
+
+@router.get("/{int:pk}/document")
+def get_document(request: SignedInRequest, pk: int) -> FileResponse:
+    """The whole tree as JSON, which `treeweb predict` and `treeweb rules` take."""
+    stored = StoredTree.objects.get_for(request.user, pk)
+    return download(stored.document, f"{stored.name}.json")
+
+
+@router.get("/{int:pk}/rules")
+def get_rules(
+    request: SignedInRequest, pk: int, format: Format = "json", dialect: DialectName = "sqlite"
+) -> FileResponse:
+    """Sentences follow the Accept-Language header."""
+    stored = StoredTree.objects.get_for(request.user, pk)
+    options = ExportOptions(dialect=dialect, title=stored.name, for_excel=False)
+    content = export_rules(tree_rules(stored.tree), format, options)
+    return download(content, f"{stored.name}.{EXTENSIONS[format]}")

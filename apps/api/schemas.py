@@ -1,0 +1,140 @@
+"""What the API takes and gives."""
+
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.urls import reverse
+from ninja import Field, Schema
+from pydantic import BaseModel, ConfigDict
+
+from apps.accounts.access import Access, Owned
+from apps.datasets.models import Dataset
+from apps.jobs.models import Job, State
+from apps.trees.models import StoredTree
+from treeweb.engine.tables.table import Kind
+from treeweb.engine.trees.settings import Criterion, Method
+
+MAX_CASES = 1000
+
+
+class Order(BaseModel):
+    """A misspelt field is refused, because ignoring it would quietly give another result."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class TrainingOrder(Order):
+    dataset: int
+    target: str
+    name: str = Field("", max_length=200)
+    columns: list[str] | None = Field(None, description="Exactly these; otherwise the advised ones")
+    method: Method = "auto"
+    criterion: Criterion | None = None
+    max_depth: int | None = None
+    min_samples_leaf: int | None = None
+    max_rules: int | None = None
+    prune: bool = True
+    class_weight: Literal["balanced"] | dict[str, float] | None = None
+    costs: dict[str, dict[str, float]] | None = Field(None, description="[actual][predicted]")
+    set_aside: float | None = Field(
+        None, description="Share of the rows kept for testing; otherwise as on the pages"
+    )
+    steps: list[dict[str, Any]] = Field([], description="Preparation steps, as in a tree's JSON")
+
+    model_config = ConfigDict(json_schema_extra={"example": {"dataset": 1, "target": "Left"}})
+
+
+class PredictionOrder(Order):
+    cases: list[dict[str, str | bool | float | None]] = Field(max_length=MAX_CASES)
+
+
+class Prediction(Schema):
+    prediction: str
+    confidence: float
+    rule: int
+    sentence: str
+    notes: list[str]
+
+
+class JobOut(Schema):
+    id: UUID
+    state: State
+    progress: float
+    error: str | None = Field(description="Why the job failed")
+    result: dict[str, Any] = Field(description='When done, such as {"tree": 7}')
+    download: str | None = Field(description="The address of the file that the job made")
+
+    @staticmethod
+    def resolve_error(job: Job) -> str | None:
+        return job.error or None
+
+    @staticmethod
+    def resolve_download(job: Job) -> str | None:
+        return reverse("api:download_result", args=[job.pk]) if job.result_file else None
+
+
+class OwnedOut(Schema):
+    id: int
+    name: str
+    owner: str = Field(alias="owner.username")
+    access: Literal["view", "edit", "own"]
+    updated: datetime
+    page: str = Field(alias="get_absolute_url")
+
+    @staticmethod
+    def resolve_access(item: Owned) -> str:
+        return Access(item.access).name.lower()
+
+
+class ColumnOut(Schema):
+    name: str
+    type: Kind = Field(alias="kind")
+    blanks: int
+
+
+class QuestionOut(Schema):
+    option: str = Field(description="The reading option that settles it")
+    column: str
+    row: int
+    cell: str
+    answers: list[str]
+
+    @staticmethod
+    def resolve_answers(question: Any) -> list[str]:
+        return list(question.readings)
+
+
+class DatasetOut(OwnedOut):
+    rows: int = Field(alias="current.rows")
+    columns: list[ColumnOut] = Field(alias="current.columns")
+    warnings: list[str]
+    questions: list[QuestionOut] = Field(alias="current.report.questions")
+
+    @staticmethod
+    def resolve_warnings(dataset: Dataset) -> list[str]:
+        return list(map(str, dataset.current.report.warnings))
+
+
+class TreeSummary(OwnedOut):
+    target: str = Field(alias="summary.target")
+    method: str = Field(alias="summary.method")
+    rules: int = Field(alias="summary.rules")
+    accuracy: float = Field(alias="summary.accuracy")
+    baseline: float = Field(alias="summary.baseline", description="Of always guessing one class")
+    measured_on: str = Field(alias="summary.source")
+
+
+class TreeOut(TreeSummary):
+    classes: list[str] = Field(alias="tree.classes")
+    columns: list[str] = Field(alias="tree.settings.columns")
+    left_out: dict[str, str] = Field(description="Columns not used, each with the reason")
+    doubts: dict[str, str] = Field(description="Columns used that may mislead")
+
+    @staticmethod
+    def resolve_left_out(stored: StoredTree) -> dict[str, str]:
+        return {name: str(reason) for name, reason in stored.tree.left_out.items()}
+
+    @staticmethod
+    def resolve_doubts(stored: StoredTree) -> dict[str, str]:
+        return {name: str(reason) for name, reason in stored.tree.doubts.items()}
