@@ -6,6 +6,7 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.ways import preparation_sentences, way_sentences
 from treeweb.engine.rules.wording import one_line
+from treeweb.engine.trees.tree import Tree
 
 
 def set_name(rule_set: RuleSet) -> str:
@@ -57,12 +58,20 @@ def comparison_sentence(short: RuleSet) -> str:
     return template % words
 
 
+def doubt_sentences(tree: Tree) -> list[str]:
+    """A warning for each column that the tree splits on against advice."""
+    template = _("Be wary of rules on “%(name)s”. %(reason)s")
+    used = (name for name in tree.used_columns if name in tree.doubts)
+    return [template % {"name": name, "reason": tree.doubts[name]} for name in used]
+
+
 def export_notes(rule_set: RuleSet, ways: bool = True) -> list[str]:
     """All that someone needs, beside the rules themselves, to apply them as the tree does."""
     notes = [reading_sentence(rule_set), partial_sentence(rule_set)]
-    notes += preparation_sentences(rule_set.tree)
+    notes += [comparison_sentence(rule_set)] if rule_set.kind == "short" else []
+    notes += doubt_sentences(rule_set.tree) + preparation_sentences(rule_set.tree)
     notes += way_sentences(rule_set) if ways else []
-    return [note for note in notes if note]
+    return [one_line(note) for note in notes if note]
 
 
 def rule_remark(rule: Rule) -> str:

@@ -130,7 +130,7 @@ def blank_spellings(markers: Iterable[str]) -> list[str]:
 
 
 def _lowered_forms(text: str) -> Iterator[str]:
-    """SQLite lowers only ASCII letters, and few programs compose accents, so each form is listed."""
+    """Every form is listed: SQLite lowers only ASCII letters, and few programs compose accents."""
     text = " ".join(text.split())
     for form in ("NFC", "NFD"):
         for case in (text, text.lower(), text.upper(), text.title(), text.capitalize()):

@@ -19,6 +19,7 @@ Paper = Literal["a4", "letter"]
 FONT_FAMILIES = ("Source Sans 3", "Noto Sans CJK JP")
 
 _HERE = Path(__file__).parent
+FONT_FOLDERS = [str(_HERE / "fonts"), str(files("noto_cjk_sans_jp_regular"))]
 _PAGE_SIZES = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}
 _MARGIN = 48
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
@@ -55,8 +56,7 @@ def render_pdf(
 @cache
 def _fonts() -> typst.Fonts:
     """The machine's own fonts come last, for scripts that the bundled ones lack."""
-    folders = [str(_HERE / "fonts"), str(files("noto_cjk_sans_jp_regular"))]
-    return typst.Fonts(font_paths=folders)
+    return typst.Fonts(font_paths=FONT_FOLDERS)
 
 
 def _printable(value: Any) -> Any:

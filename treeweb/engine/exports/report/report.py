@@ -23,7 +23,12 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.rules.extraction import rule_numbers
 from treeweb.engine.rules.rule import Rule, RuleSet
-from treeweb.engine.rules.summary import comparison_sentence, evidence, partial_sentence
+from treeweb.engine.rules.summary import (
+    comparison_sentence,
+    doubt_sentences,
+    evidence,
+    partial_sentence,
+)
 from treeweb.engine.trees import quality_wording
 from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation
 
@@ -82,6 +87,7 @@ def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
     blocks: list[Block] = [KeyFigures(figures), Heading(_("Summary"))]
     blocks += [Paragraph(partial_sentence(rule_set), "notice")] if rule_set.is_partial else []
     blocks.append(Paragraph(" ".join(filter(None, sentences))))
+    blocks += [Paragraph(sentence, "notice") for sentence in doubt_sentences(tree)]
     if rule_set.kind == "short":
         # A rule of an ordered list means nothing without those before it, so none is quoted.
         return [*blocks, Paragraph(comparison_sentence(rule_set), "notice")]

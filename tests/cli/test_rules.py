@@ -1,0 +1,91 @@
+import io
+import sqlite3
+import subprocess
+import sys
+from importlib.resources import files
+
+import pypdf
+import pytest
+
+from tests.engine.rules.small_trees import transport_tree
+from treeweb.cli import main
+from treeweb.engine.trees.document import dump_tree
+
+SAMPLES = files("treeweb") / "samples"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    path = tmp_path / "tree.json"
+    path.write_bytes(dump_tree(transport_tree()))
+    return path
+
+
+@pytest.fixture
+def rules(saved, capsysbinary):
+    def rules(*arguments, code=0):
+        assert main(["rules", str(saved), *map(str, arguments)]) == code
+        out, error = capsysbinary.readouterr()
+        return (error if code else out).decode()
+
+    return rules
+
+
+def test_text_is_the_default(rules):
+    assert "If Thu nhập is [10,) and Giá xăng is Cao or Vừa, then Đi xe is Taxi (4 rows" in rules()
+
+
+def test_csv_has_a_byte_order_mark_only_in_a_file(rules, tmp_path):
+    printed = rules("--format", "csv")
+    assert printed.startswith("Rule,")
+    assert len(printed.splitlines()) == 7
+    assert rules("--out", tmp_path / "rules.csv") == ""
+    assert (tmp_path / "rules.csv").read_bytes().decode() == "\ufeff" + printed
+
+
+def test_sql_runs_on_sqlite(rules):
+    database = sqlite3.connect(":memory:")
+    database.execute('CREATE TABLE data ("Giới tính", "Thu nhập", "Giá xăng")')
+    database.execute("INSERT INTO data VALUES ('Nam', '[10,)', 'Vừa')")
+    assert database.execute(rules("--format", "sql")).fetchall() == [
+        ("Nam", "[10,)", "Vừa", "Taxi")
+    ]
+    database.close()
+
+
+def test_pdf(rules, tmp_path):
+    rules("--format", "pdf", "--title", "Đi lại", "--paper", "letter", "--out", tmp_path / "r")
+    page = pypdf.PdfReader(io.BytesIO((tmp_path / "r").read_bytes())).pages[0]
+    assert (page.extract_text().splitlines()[0], page.mediabox.width) == ("Đi lại", 612)
+
+
+def test_filters_mark_the_output_as_partial(rules):
+    assert "Partial: 1 of the 6 rules" in rules("--class", "Cup", "--min-rows", 2)
+
+
+def test_the_shortened_list_needs_the_training_file(rules):
+    text = rules("--shorten", SAMPLES / "transport.csv")
+    assert "Otherwise, Đi xe is" in text
+    assert "Shortening takes the rules from 6 to" in text
+    assert "no column" in rules("--shorten", SAMPLES / "computer-purchase.csv", code=2)
+
+
+def test_bad_input_is_explained_and_loses_nothing(rules, saved):
+    before = saved.read_bytes()
+    assert "Bus, Cup, Taxi" in rules("--class", "Train", code=2)
+    assert "No rule" in rules("--min-rows", 99, code=2)
+    assert "--out" in rules("--format", "csv", "--out", saved, code=2)
+    assert saved.read_bytes() == before
+    saved.write_text("a,b")
+    assert "not a tree" in rules(code=2)
+
+
+@pytest.mark.parametrize("format", ["text", "csv", "sql"])
+def test_no_heavy_library_is_imported(saved, format):
+    script = (
+        "import sys; from treeweb.cli import main; main(sys.argv[1:]);"
+        "heavy = {'pandas', 'sklearn', 'scipy', 'django', 'numba'} & {*sys.modules};"
+        "sys.exit(' '.join(heavy) or 0)"
+    )
+    command = [sys.executable, "-c", script, "rules", saved, "--format", format]
+    assert subprocess.run(command, capture_output=True, check=False).stderr == b""

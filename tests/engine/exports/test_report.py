@@ -1,0 +1,134 @@
+import io
+import math
+import re
+
+import pypdf
+import pytest
+import typst
+from msgspec.structs import replace
+
+from tests.engine.rules.random_trees import AWKWARD, random_case
+from tests.engine.rules.small_trees import (
+    AGE,
+    NO,
+    YES,
+    age_cut,
+    balanced_tree,
+    transport_tree,
+    tree_of,
+)
+from treeweb.engine.exports.pdf import render
+from treeweb.engine.exports.report import report
+from treeweb.engine.exports.report.report import report_pdf
+from treeweb.engine.i18n import message
+from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.rules.shortening import shorten
+from treeweb.engine.splits.split import GroupSplit
+from treeweb.engine.trees.tree import ColumnInfo
+
+
+def read(content):
+    return pypdf.PdfReader(io.BytesIO(content))
+
+
+def text_of(pdf):
+    return " ".join(
+        " ".join(page.extract_text() for page in pdf.pages).replace("\u200b", "").split()
+    )
+
+
+def text_and_smallest_print(pdf):
+    sizes = []
+
+    def note(text, matrix, text_matrix, _font, size):
+        if text.strip():
+            sizes.append(size * math.hypot(*matrix[:2]) * math.hypot(*text_matrix[:2]))
+
+    return " ".join(page.extract_text(visitor_text=note) for page in pdf.pages), min(sizes)
+
+
+def by_value(labels, name="x", **options):
+    split = GroupSplit(name, tuple((label,) for label in labels), 0, 0)
+    leaves = [YES if i % 2 else NO for i in range(len(labels))]
+    return tree_of([split, *leaves], ColumnInfo(name, "category", tuple(labels)), **options)
+
+
+def test_the_report_has_every_part_and_no_bitmap():
+    tree = replace(transport_tree(), left_out={"Số phiếu": message("It holds codes.")})
+    pdf = read(report_pdf(tree_rules(tree), "Đi lại", "transport.csv"))
+    text = text_of(pdf)
+    for words in (
+        *("Đi lại", "transport.csv", "Summary", "Rule 6", "Giá xăng is Cao or Vừa"),
+        *("Blanks and new values", "How good the tree is", "That is no test", "At random"),
+        *("Số phiếu It holds codes.", f"Page 2 of {len(pdf.pages)}"),
+    ):
+        assert words in text
+    assert not any(page.images for page in pdf.pages)
+
+
+@pytest.mark.parametrize(("paper", "width"), [("a4", 595), ("letter", 612)])
+def test_a_root_alone_on_either_paper(paper, width):
+    pdf = read(report_pdf(tree_rules(tree_of(NO, AGE)), paper=paper))
+    assert round(pdf.pages[0].mediabox.width) == width
+    assert "buys is always no" in text_of(pdf)
+
+
+def test_awkward_text_is_printed_as_typed():
+    tree = by_value(AWKWARD, "#let x = <b>", classes=("R&D", "<=50K"), target="$y$ \x07")
+    text = text_of(read(report_pdf(tree_rules(tree), "#panic()")))
+    for words in ("#panic()", "#let x = <b>", *(w.replace("\x07", " ") for w in AWKWARD)):
+        assert words in text
+
+
+def test_three_scripts_need_no_font_from_the_machine(monkeypatch):
+    bundled = typst.Fonts(False, False, font_paths=render.FONT_FOLDERS)
+    monkeypatch.setattr(render, "_fonts", lambda: bundled)
+    names = ("Thu nhập", "Доход", "年齢")
+    # This standard refuses a character for which no font has a shape.
+    compile = typst.compile
+    monkeypatch.setattr(typst, "compile", lambda *a, **k: compile(*a, **k, pdf_standards="a-2u"))
+    text = text_of(read(report_pdf(tree_rules(by_value(names, "年齢", classes=names[:2])))))
+    assert all(name in text for name in names)
+    with pytest.raises(typst.TypstError):
+        report_pdf(tree_rules(tree_of(NO, AGE)), "ภาษาไทย")
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        balanced_tree(200),
+        by_value([f"town {i}" for i in range(40)]),
+        by_value([f"{i}" + "long label " * 9 for i in range(12)], "h" * 120),
+    ],
+    ids=["200 leaves", "40 branches", "long words"],
+)
+def test_a_large_tree_is_drawn_whole_and_legibly_across_pages(tree):
+    text, smallest = text_and_smallest_print(read(report_pdf(tree_rules(tree), paper="letter")))
+    assert len(re.findall(r"Rule (\d+)\b(?!:)", text)) == len(tree.leaves)
+    assert smallest >= 6.4
+
+
+def test_parts_are_linked_from_the_cards_that_name_them():
+    pdf = read(report_pdf(tree_rules(balanced_tree(32))))
+    text = text_of(pdf)
+    parts = re.findall(r"\bPart (\d+)", text)
+    assert parts
+    assert sorted(re.findall(r"See part (\d+)", text)) == sorted(parts)
+    # One link into each part, and one back.
+    assert sum(len(page.get("/Annots", ())) for page in pdf.pages) == 2 * len(parts)
+
+
+def test_a_shortened_and_filtered_list_says_so():
+    case = random_case(0)
+    short = shorten(case.tree, case.sample)
+    text = text_of(read(report_pdf(short.showing(short.rules[-1:]))))
+    assert "The shortened list of rules" in text
+    assert f"Partial: 1 of the {len(short.rules)} rules" in text
+    assert "On the set-aside rows the list is right for" in text
+
+
+def test_past_the_limit_the_largest_rules_are_listed_as_partial(monkeypatch):
+    monkeypatch.setattr(report, "MOST_RULES", 1)
+    text = text_of(read(report_pdf(tree_rules(tree_of([age_cut(30), NO, YES], AGE)))))
+    assert "Partial: 1 of the 2 rules" in text
+    assert re.findall(r"(\d) age . 30", text) == ["2"]

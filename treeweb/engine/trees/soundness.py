@@ -1,0 +1,184 @@
+"""The checks that a tree from outside must pass."""
+
+import math
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import pairwise
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.splits.split import CutSplit, Split
+from treeweb.engine.tables.conditions import Value
+from treeweb.engine.tables.preparation import step_column
+from treeweb.engine.tables.steps import (
+    BandNumber,
+    DeriveFromDate,
+    FilterRows,
+    MergeCategories,
+    OrderCategories,
+    Step,
+)
+from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.values import to_seconds
+from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
+
+_LARGEST_ID = 2**31 - 1
+_LARGEST_COUNT = 2**40
+_DATES = (to_seconds(datetime(1, 1, 1)), to_seconds(datetime(9999, 12, 31, 23, 59, 59)))
+
+
+def check_tree(tree: Tree) -> None:
+    """Raise InputError for anything that prediction, pictures or exports could trip over."""
+    fault = (
+        _columns_fault(tree) or _steps_fault(tree) or _shape_fault(tree.nodes) or _nodes_fault(tree)
+    )
+    if fault:
+        raise InputError("This tree file is damaged. %(fault)s Export it again.", fault=fault)
+
+
+def _columns_fault(tree: Tree) -> str | None:
+    if not tree.classes or not _all_differ(tree.classes):
+        return _("Its classes are missing or repeated.")
+    for columns in (tree.columns, tree.sources):
+        if not _all_differ([column.name for column in columns]):
+            return _("A column is listed twice.")
+        for column in columns:
+            if not _is_sound_column(column):
+                return _("The description of column “%(name)s” is wrong.") % {"name": column.name}
+    weights = tree.settings.class_weight
+    amounts = [*weights.values()] if isinstance(weights, dict) else []
+    amounts += [cost for row in (tree.settings.costs or {}).values() for cost in row.values()]
+    if any(amount < 0 for amount in amounts):
+        return _("A class weight or a cost is negative.")
+    if not 0 <= tree.blank_targets <= _LARGEST_COUNT:
+        return _("Its count of rows left out is wrong.")
+    if any(point.rules < 1 or not 0 <= point.accuracy <= 1 for point in tree.size_curve):
+        return _("Its curve of accuracy against size is wrong.")
+    return None
+
+
+def _is_sound_column(column: ColumnInfo) -> bool:
+    if not _all_differ(column.labels) or "" in column.labels or column.blanks < 0:
+        return False
+    if (histogram := column.histogram) is None:
+        return not (column.labels and column.kind != "category")
+    misplaced = histogram.cuts if column.kind == "category" else histogram.values + column.labels
+    return (
+        not misplaced
+        and _rises(histogram.cuts)
+        and _are_of_kind(histogram.cuts, column.kind)
+        and all(0 <= count <= _LARGEST_COUNT for count in histogram.counts)
+    )
+
+
+def _steps_fault(tree: Tree) -> str | None:
+    """Follow each column's type through the steps: it must end as the tree describes it."""
+    kinds = {column.name: column.kind for column in (*tree.columns, *tree.sources)}
+    for number, step in enumerate(tree.settings.steps, 1):
+        if not _is_sound_step(step, kinds.get(step_column(step))):
+            return _("Preparation step %(number)s is wrong.") % {"number": number}
+        if not isinstance(step, FilterRows):
+            kinds[step.name if isinstance(step, DeriveFromDate) else step.column] = "category"
+    for column in tree.columns:
+        if kinds[column.name] != column.kind:
+            return _("The description of column “%(name)s” is wrong.") % {"name": column.name}
+    return None
+
+
+def _is_sound_step(step: Step, kind: Kind | None) -> bool:
+    match step:
+        case FilterRows(condition=test):
+            values = [*(test.values or ()), *test.excluded]
+            values += [bound for bound in (test.low, test.high) if bound is not None]
+            return kind is not None and _are_of_kind(values, kind)
+        case BandNumber(cuts=cuts, labels=labels):
+            fits = kind is not None and _are_of_kind(cuts, kind) and kind != "category"
+            return fits and _rises(cuts) and len(labels) == len(cuts) + 1 and all(labels)
+        case DeriveFromDate(part=part, labels=labels):
+            return kind == "date" and len(labels) == (12 if part == "month" else 7) and all(labels)
+        case OrderCategories(order=order):
+            return kind is not None and _all_differ(order)
+        case MergeCategories(into=into):
+            return kind is not None and bool(into)
+
+
+def _shape_fault(nodes: Sequence[Node]) -> str | None:
+    if not nodes:
+        return _("It has no nodes.")
+    ids = [node.id for node in nodes]
+    if not _all_differ(ids) or min(ids) < 0 or max(ids) > _LARGEST_ID:
+        return _("Its node numbers are repeated or out of range.")
+    expected = [nodes[0].id]
+    for node in nodes:
+        if not expected or expected.pop() != node.id:
+            return _("Node %(id)s is out of place.") % {"id": node.id}
+        expected.extend(reversed(node.children))
+    return _("Node %(id)s is missing.") % {"id": expected[-1]} if expected else None
+
+
+def _nodes_fault(tree: Tree) -> str | None:
+    classes = len(tree.classes)
+    # Children first, so that their counts are known to be whole when they are added up.
+    for node in reversed(tree.nodes):
+        numbers = node.counts + node.aside
+        if (
+            len(node.counts) != classes
+            or len(node.aside) not in (0, classes)
+            or not 0 <= min(numbers) <= max(numbers) <= _LARGEST_COUNT
+            or not 0 <= node.label < classes
+        ):
+            return _("The counts or the class of node %(id)s are wrong.") % {"id": node.id}
+        if node.split is None and not node.children:
+            continue
+        if (
+            node.split is None
+            or not _is_sound_split(node.split, tree.column_by_name.get(node.split.column))
+            or len(node.children) != node.split.branch_count
+        ):
+            return _("The split of node %(id)s is wrong.") % {"id": node.id}
+        children = [tree.by_id[child] for child in node.children]
+        if not (
+            _adds_up(node.counts, [child.counts for child in children])
+            and _adds_up(node.aside, [child.aside for child in children if child.aside])
+        ):
+            return _("The rows below node %(id)s do not add up to its own.") % {"id": node.id}
+    return None if tree.root.rows else _("It was trained on no rows.")
+
+
+def _is_sound_split(split: Split, column: ColumnInfo | None) -> bool:
+    if column is None or split.branch_count < 2:
+        return False
+    if isinstance(split, CutSplit):
+        return (
+            column.kind != "category"
+            and _rises(split.cuts)
+            and _are_of_kind(split.cuts, column.kind)
+            and 0 <= split.blank_branch <= len(split.cuts) + 1
+        )
+    values = [value for group in split.groups for value in group]
+    ways = (split.blank_branch, split.unseen_branch)
+    return (
+        _all_differ(values)
+        and _are_of_kind(values, column.kind)
+        and all(0 <= branch < len(split.groups) for branch in ways)
+    )
+
+
+def _adds_up(whole: tuple[int, ...], parts: list[tuple[int, ...]]) -> bool:
+    added = tuple(map(sum, zip(*parts, strict=True)))
+    return added == whole or not any(added + whole)
+
+
+def _all_differ(items: Sequence[object]) -> bool:
+    return len(set(items)) == len(items)
+
+
+def _rises(cuts: Iterable[float]) -> bool:
+    return all(low < high for low, high in pairwise(cuts))
+
+
+def _are_of_kind(values: Iterable[Value], kind: Kind) -> bool:
+    if kind == "category":
+        return all(isinstance(value, str) and value for value in values)
+    low, high = _DATES if kind == "date" else (-math.inf, math.inf)
+    return all(not isinstance(value, str) and low <= value <= high for value in values)
