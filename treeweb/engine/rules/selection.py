@@ -21,7 +21,7 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
     search: str = ""
     label: str | None = None
     column: str | None = None
-    min_rows: int = 0
+    min_rows: float = 0
     min_confidence: float = 0.0
     sort: SortKey = "number"
     descending: bool = False

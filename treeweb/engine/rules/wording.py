@@ -100,7 +100,7 @@ class Wording:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._texts: dict[Condition, str] = {}
-        self._template = _("If %(conditions)s, then %(target)s is %(label)s")
+        self._if_then = _("If %(conditions)s, then %(target)s is %(label)s")
         self.joint = join_conditions(["", ""])
         self._target = one_line(tree.target)
         self._classes = [one_line(label) for label in tree.classes]
@@ -134,14 +134,20 @@ class Wording:
     def premise(self, conditions: Iterable[Condition]) -> str:
         return self.joint.join(self.conditions(conditions))
 
-    def sentence(self, conditions: Sequence[Condition], label: int, last: bool = False) -> str:
-        """A whole rule. With no conditions it is the only rule or, if `last`, a list's default."""
-        words = {"target": self._target, "label": self._classes[label]}
-        if conditions:
-            return self._template % {"conditions": self.premise(conditions), **words}
+    def template(self, has_conditions: bool, last: bool) -> str:
+        """A rule with no conditions is the only rule or, if `last`, a list's default."""
+        if has_conditions:
+            return self._if_then
         if last:
-            return _("Otherwise, %(target)s is %(label)s") % words
-        return _("%(target)s is always %(label)s") % words
+            return _("Otherwise, %(target)s is %(label)s")
+        return _("%(target)s is always %(label)s")
+
+    def sentence(self, conditions: Sequence[Condition], label: int, last: bool = False) -> str:
+        return self.template(bool(conditions), last) % {
+            "conditions": self.premise(conditions),
+            "target": self._target,
+            "label": self._classes[label],
+        }
 
 
 def _sort_values(

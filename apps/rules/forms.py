@@ -1,0 +1,116 @@
+from typing import Any, get_args
+
+from django import forms
+from django.http import QueryDict
+from django.template.defaultfilters import truncatechars
+from django.utils.translation import gettext_lazy as _
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.exports.code.dialects import DIALECTS
+from treeweb.engine.rules.selection import Selection, SortKey
+from treeweb.engine.tables.numbers import parse_number
+from treeweb.engine.trees.tree import Tree
+
+LARGEST_TREE_MB = 200
+FORMATS = {
+    "pdf": _("PDF report: summary, tree, rules and quality"),
+    "xlsx": _("Excel workbook"),
+    "csv": _("CSV"),
+    "text": _("Plain text"),
+    "sql": _("SQL query that scores a table in your database"),
+    "python": _("Python function that needs no libraries"),
+    "pmml": _("PMML, for scoring engines"),
+    "json": _("Tree JSON, which TreeWeb can import again"),
+}
+
+
+class NumberField(forms.CharField):
+    """A number from 0 to `most`, with either decimal mark, and perhaps a percent sign."""
+
+    def __init__(self, label: Any, most: float, beyond: Any) -> None:
+        super().__init__(label=label, required=False)
+        self.most, self.beyond = most, beyond
+
+    def clean(self, value: Any) -> float:
+        text = super().clean(value).removesuffix("%")
+        try:
+            number = parse_number(text) if text else 0.0
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+        if not 0 <= number <= self.most:
+            raise forms.ValidationError(self.beyond)
+        return number
+
+
+class FilterForm(forms.Form):
+    q = forms.CharField(label=_("Search"), required=False)
+    predicts = forms.TypedChoiceField(
+        label=_("Predicts"), required=False, coerce=int, empty_value=None
+    )
+    column = forms.TypedChoiceField(
+        label=_("Uses column"), required=False, coerce=int, empty_value=None
+    )
+    rows = NumberField(_("Rows, at least"), float("inf"), _("Enter 0 or more."))
+    confidence = NumberField(_("Confidence, at least (%)"), 100, _("Enter 0 to 100."))
+    sort = forms.ChoiceField(
+        required=False, choices=[(s + k, k) for k in get_args(SortKey) for s in ("", "-")]
+    )
+
+    def __init__(self, tree: Tree, data: QueryDict) -> None:
+        """Classes and columns go by their place, as a browser would alter some names."""
+        super().__init__(data)
+        self.tree = tree
+        used = set(tree.used_columns)
+        columns = [(i, c.name) for i, c in enumerate(tree.columns) if c.name in used]
+        self._offer("predicts", _("Any class"), list(enumerate(tree.classes)))
+        self._offer("column", _("Any column"), columns)
+
+    def _offer(self, name: str, any_label: Any, choices: list[tuple[int, str]]) -> None:
+        field = self.fields[name]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = [("", any_label), *((i, truncatechars(text, 60)) for i, text in choices)]
+
+    def number_fields(self) -> list[forms.BoundField]:
+        return [self["rows"], self["confidence"]]
+
+    def selection(self) -> Selection:
+        """A field with an error filters nothing."""
+        self.is_valid()
+        get = self.cleaned_data.get
+        label, column, sort = get("predicts"), get("column"), get("sort") or "number"
+        return Selection(
+            search=get("q", ""),
+            label=None if label is None else self.tree.classes[label],
+            column=None if column is None else self.tree.columns[column].name,
+            min_rows=get("rows", 0),
+            min_confidence=get("confidence", 0) / 100,
+            sort=sort.removeprefix("-"),  # type: ignore[arg-type]
+            descending=sort.startswith("-"),
+        )
+
+
+class ExportForm(forms.Form):
+    format = forms.ChoiceField(
+        label=_("Format"), choices=FORMATS, widget=forms.RadioSelect, initial="pdf"
+    )
+    paper = forms.ChoiceField(
+        label=_("Paper"), choices={"a4": "A4", "letter": "Letter"}, required=False
+    )
+    dialect = forms.ChoiceField(
+        label=_("Database"), choices={name: d.title for name, d in DIALECTS.items()}, required=False
+    )
+    table = forms.CharField(label=_("Table"), initial="data", max_length=200, required=False)
+    whole = forms.BooleanField(label=_("Ignore the filters and export every rule"), required=False)
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label=_("Tree JSON"), widget=forms.FileInput(attrs={"accept": ".json,application/json"})
+    )
+
+    def clean_file(self) -> Any:
+        file = self.cleaned_data["file"]
+        if file.size > LARGEST_TREE_MB * 2**20:
+            words = _("A tree file can have at most %(limit)s MB.")
+            raise forms.ValidationError(words, params={"limit": LARGEST_TREE_MB})
+        return file

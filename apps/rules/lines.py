@@ -1,0 +1,33 @@
+"""Rules as the pages show them."""
+
+from dataclasses import dataclass
+
+from django.utils.html import escape, format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from treeweb.engine.rules.rule import Figures, Rule, RuleSet
+from treeweb.engine.rules.wording import Wording, one_line
+from treeweb.web.tags import class_chip
+
+
+@dataclass(frozen=True)
+class Line:
+    rule: Rule
+    sentence: SafeString
+    figures: Figures
+    aside: Figures
+
+
+def line_of(rule_set: RuleSet, rule: Rule, wording: Wording) -> Line:
+    """The sentence is the plain one, with its conditions and class picked out."""
+    tree = rule_set.tree
+    joint = escape(wording.joint)
+    texts = ((text,) for text in wording.conditions(rule.conditions))
+    parts = {
+        "conditions": format_html_join(joint, '<span class="condition">{}</span>', texts),
+        "target": format_html("<span>{}</span>", one_line(tree.target)),
+        "label": class_chip(one_line(tree.classes[rule.label]), rule.label),
+    }
+    template = wording.template(bool(rule.conditions), last=len(rule_set.rules) > 1)
+    sentence = mark_safe(escape(template) % parts)
+    return Line(rule, sentence, rule_set.figures(rule), rule_set.aside_figures(rule))

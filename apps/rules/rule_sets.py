@@ -1,0 +1,100 @@
+"""The two sets of rules of a stored tree, and the names that users give their rules."""
+
+import hashlib
+from functools import lru_cache
+
+import msgspec
+from django.db import transaction
+from django.urls import reverse
+from msgspec.structs import replace
+
+from apps.accounts.models import User
+from apps.history.models import StaleEdit
+from apps.jobs.models import Job
+from apps.jobs.running import Run, job, start_job
+from apps.rules.models import ShortList
+from apps.trees.models import StoredTree
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import message
+from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.rules.naming import checked_name, with_rule_name
+from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.rules.shortening import shorten
+from treeweb.engine.trees.document import load_tree
+
+# A list is made while the page waits when the tree has at most this many rules and rows.
+QUICK_RULES, QUICK_ROWS = 300, 50_000
+
+
+@lru_cache(maxsize=4)
+def _own(document: str) -> tuple[RuleSet, str]:
+    tree = load_tree(document, check=False)
+    shape = [(node.id, node.split, node.label, node.label_fixed) for node in tree.nodes]
+    return tree_rules(tree), hashlib.sha256(msgspec.json.encode((tree.settings, shape))).hexdigest()
+
+
+def own_rules(stored: StoredTree) -> RuleSet:
+    return _own(stored.document)[0]
+
+
+def short_rules(stored: StoredTree, user: User) -> RuleSet | None:
+    """None until it is made, which takes someone who may see the rows."""
+    own, shape = _own(stored.document)
+    if kept := ShortList.objects.filter(tree=stored, shape=shape).first():
+        return RuleSet(own.tree, _rules_in(kept), "short")
+    quick = len(own.rules) <= QUICK_RULES and own.tree.root.rows <= QUICK_ROWS
+    if quick and stored.rows_visible_to(user):
+        return _keep(stored, shorten(own.tree, stored.sample()))
+    return None
+
+
+def rule_set_named(stored: StoredTree, user: User, kind: str | None) -> RuleSet:
+    found = short_rules(stored, user) if kind == "short" else own_rules(stored)
+    if found is None:
+        raise InputError("This tree has no shortened list yet. Make it on the Rules page.")
+    return found
+
+
+def start_shortening(user: User, stored: StoredTree) -> Job:
+    back_url = reverse("rules:list", args=[stored.pk])
+    title = message("Shortening the rules of “%(name)s”", name=stored.name)
+    return start_job(shorten_and_keep, user, title, back_url=back_url, about=stored, pk=stored.pk)
+
+
+@job
+def shorten_and_keep(run: Run, pk: int) -> None:
+    stored = StoredTree.objects.get_for(run.user, pk)
+    short = shorten(stored.tree, stored.sample_for(run.user), run.progress)
+    with run.commit() as result:
+        _keep(stored, short)
+        result.url = reverse("rules:list", args=[pk]) + "?set=short"
+
+
+def name_rule(stored: StoredTree, revision: int, rules: RuleSet, rule: Rule, name: str) -> None:
+    """A name for one of the tree's own rules is an edit of the tree, so it can be undone."""
+    if rules.kind == "tree":
+        stored.save_tree(revision, with_rule_name(rules.tree, rule, name), message("Named a rule"))
+        return
+    stored.expect(revision)
+    named = replace(rule, name=checked_name(name))
+    with transaction.atomic():
+        current = ShortList.objects.filter(tree=stored, shape=_own(stored.document)[1])
+        if (kept := current.select_for_update().first()) is None:
+            raise StaleEdit
+        renamed = [named if each.number == rule.number else each for each in _rules_in(kept)]
+        current.update(document=msgspec.json.encode(renamed).decode())
+
+
+def _rules_in(kept: ShortList) -> tuple[Rule, ...]:
+    return msgspec.json.decode(kept.document, type=tuple[Rule, ...])
+
+
+@transaction.atomic
+def _keep(stored: StoredTree, short: RuleSet) -> RuleSet:
+    """A rule that the earlier list had too keeps its name."""
+    earlier = ShortList.objects.select_for_update().filter(tree=stored).first()
+    names = {(r.conditions, r.label): r.name for r in _rules_in(earlier)} if earlier else {}
+    rules = tuple(replace(r, name=names.get((r.conditions, r.label), "")) for r in short.rules)
+    fields = {"shape": _own(stored.document)[1], "document": msgspec.json.encode(rules).decode()}
+    ShortList.objects.update_or_create(tree=stored, defaults=fields)
+    return RuleSet(short.tree, rules, "short")

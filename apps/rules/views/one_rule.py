@@ -1,0 +1,90 @@
+"""One rule: its figures worked out, its name and its rows."""
+
+from typing import Any
+
+import numpy as np
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from apps.accounts.access import Access
+from apps.accounts.requests import SignedInRequest
+from apps.history.actions import posted_revision
+from apps.rules.lines import line_of
+from apps.rules.rule_sets import name_rule, rule_set_named
+from apps.trees.models import StoredTree
+from apps.trees.rows import rows_csv, rows_page
+from treeweb.engine.errors import InputError
+from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.rules.shortening import deciding_rules
+from treeweb.engine.rules.ways import also_taken
+from treeweb.engine.rules.wording import Wording
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.trees.editing.edits import MAX_NAME
+
+REFUSED = 422
+
+
+@require_safe
+def rule(request: SignedInRequest, pk: int, number: int) -> HttpResponseBase:
+    stored = StoredTree.objects.get_for(request.user, pk)
+    rule_set, found = _load(request, stored, number)
+    if request.GET.get("format") == "csv":
+        sample = stored.sample_for(request.user)
+        rows = _rows(request, sample, rule_set, found)
+        return rows_csv(sample.table, rows, f"{stored.name} {number}.csv")
+    return render(request, "rules/rule.html", _context(request, stored, rule_set, found))
+
+
+@require_POST
+def name(request: SignedInRequest, pk: int, number: int) -> HttpResponse:
+    stored = StoredTree.objects.get_for(request.user, pk, Access.EDIT)
+    rule_set, found = _load(request, stored, number)
+    typed = request.POST.get("name", "")
+    try:
+        name_rule(stored, posted_revision(request.POST), rule_set, found, typed)
+    except InputError as error:
+        context = _context(request, stored, rule_set, found) | {"typed": typed, "error": str(error)}
+        return render(request, "rules/rule.html", context, status=REFUSED)
+    return redirect(reverse("rules:rule", args=[pk, number]) + f"?set={rule_set.kind}")
+
+
+def _load(request: SignedInRequest, stored: StoredTree, number: int) -> tuple[RuleSet, Rule]:
+    rule_set = rule_set_named(stored, request.user, request.GET.get("set"))
+    if not 1 <= number <= len(rule_set.rules):
+        raise Http404
+    return rule_set, rule_set.rules[number - 1]
+
+
+def _rows(request: SignedInRequest, sample: Sample, rule_set: RuleSet, rule: Rule) -> np.ndarray:
+    among = sample.aside_rows if "aside" in request.GET else sample.train_rows
+    tried = rule_set.rules[: rule.number] if rule_set.kind == "short" else (rule,)
+    deciding = deciding_rules([each.conditions for each in tried], sample.table)
+    return among[deciding[among] == len(tried) - 1]
+
+
+def _context(
+    request: SignedInRequest, stored: StoredTree, rule_set: RuleSet, rule: Rule
+) -> dict[str, Any]:
+    tree, dataset = rule_set.tree, stored.dataset_for(request.user)
+    context = {
+        "stored": stored,
+        "dataset": dataset,
+        "rule_set": rule_set,
+        "rule": rule,
+        "line": line_of(rule_set, rule, Wording(tree)),
+        "label": tree.classes[rule.label],
+        "right": rule.counts[rule.label],
+        "overall": tree.root.counts[rule.label] / tree.root.rows,
+        "also": next(also_taken(rule_set.showing((rule,)))),
+        "typed": rule.name,
+        "longest_name": MAX_NAME,
+    }
+    if dataset is None or request.method == "POST":
+        return context
+    sample = stored.sample()
+    # What is predicted and what the rows were chosen by come first, where they can be seen.
+    leading = (tree.target, *(condition.column for condition in rule.conditions))
+    table = sample.table.select(dict.fromkeys((*leading, *sample.table.names)))
+    return context | rows_page(request, table, _rows(request, sample, rule_set, rule))
