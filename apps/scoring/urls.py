@@ -1,4 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from apps.scoring.views import files, predict
 
 app_name = "scoring"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("<int:pk>/predict/", predict.predict, name="predict"),
+    path("<int:pk>/predict/files/", predict.upload, name="upload"),
+    path("<int:pk>/predict/files/<int:file_pk>/", files.scored_file, name="file"),
+    path("<int:pk>/predict/files/<int:file_pk>/download/", files.download_file, name="download"),
+    path("<int:pk>/predict/files/<int:file_pk>/delete/", files.delete_file, name="delete"),
+]

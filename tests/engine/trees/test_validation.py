@@ -52,7 +52,7 @@ def test_a_tree_that_memorised_noise_is_found_out():
 def test_a_class_of_one_row_and_blank_targets(method):
     y = [0] + [1] * 6 + [2] * 6 + [-1]
     sample = sample_of([[label] for label in y], y)
-    result = cross_validate(sample, settings_for(sample, method=method, class_weight="balanced"))
+    result = cross_validate(sample, settings_for(sample, method=method))
     assert result.predicted[1:].tolist() == y[1:]
     assert [score.hits for score in result.evaluation.class_scores] == [0, 6, 6]
 

@@ -12,6 +12,7 @@ from treeweb.engine.scoring.scores import score_table
 from treeweb.engine.tables.dates import parse_date
 from treeweb.engine.tables.numbers import parse_number
 from treeweb.engine.tables.table import BLANK_CODE, Column, Table, value_text
+from treeweb.engine.tables.typing.categories import respell
 from treeweb.engine.tables.values import spelling_key
 from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
 
@@ -33,10 +34,13 @@ def score_case(tree: Tree, values: Mapping[str, Typed]) -> Answer:
     needed = needed_inputs(tree)
     if missing := [info.name for info in needed if spelling_key(info.name) not in by_key]:
         raise missing_columns(missing, values)
-    cells = [
-        case_cell(tree, info, values.get(info.name, by_key[spelling_key(info.name)]))
-        for info in needed
-    ]
+    cells = []
+    for info in needed:
+        try:
+            value = values.get(info.name, by_key[spelling_key(info.name)])
+            cells.append(case_cell(tree, info, value))
+        except InputError as error:
+            raise InputError("%(column)s: %(cause)s", column=info.name, cause=str(error)) from error
     # A tree without splits asks for nothing, but a table needs a column to have a row.
     scores = score_table(tree, Table(tuple(cells) or (Column("", "number", np.zeros(1)),)))
     rule = scores.rules.rules[scores.rule_numbers[0] - 1]
@@ -57,16 +61,12 @@ def case_cell(tree: Tree, info: ColumnInfo, value: Typed) -> Column:
     if spelling_key(text) in map(spelling_key, tree.settings.blank_markers):
         text = ""
     if info.kind == "category":
-        alike = (label for label in info.labels if spelling_key(label) == spelling_key(text))
-        label = text if text in info.labels else next(alike, text)
-        return Column.from_codes(info.name, np.array([0 if text else BLANK_CODE]), [label])
-    try:
-        if not text:
-            number = np.nan
-        elif info.kind == "date":
-            number = parse_date(text)
-        else:
-            number = parse_number(text) if isinstance(value, str) else float(text)
-    except InputError as error:
-        raise InputError("%(column)s: %(cause)s", column=info.name, cause=str(error)) from error
+        typed = Column.from_codes(info.name, np.array([0 if text else BLANK_CODE]), [text])
+        return typed if text in info.labels else respell(typed, info.labels)
+    if not text:
+        number = np.nan
+    elif info.kind == "date":
+        number = parse_date(text)
+    else:
+        number = parse_number(text) if isinstance(value, str) else float(text)
     return Column(info.name, info.kind, np.array([number]))

@@ -6,16 +6,16 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.scoring.inputs import known_inputs, missing_columns, needed_inputs
 from treeweb.engine.scoring.scores import Scores, score_table
-from treeweb.engine.tables.arrays import to_arrow, to_numpy
+from treeweb.engine.tables.arrays import to_arrow
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.reading import read_columns
 from treeweb.engine.tables.report import Report
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.typing.cells import Cells
 from treeweb.engine.tables.values import spelling_key
 from treeweb.engine.trees.tree import Tree
 
@@ -67,7 +67,7 @@ def score_file(
     columns = tuple(replace(column, name=name) for name, column in found.items())
     faulty = {note.column for note in reading.report.notes if note.topic == "unreadable"}
     unreadable = {
-        name: _unreadable(column, cells[column.name])
+        name: _unreadable(column, cells[column.name], markers)
         for name, column in found.items()
         if column.name in faulty
     }
@@ -75,8 +75,10 @@ def score_file(
     return FileScores(score_table(tree, table, unreadable), cells, reading.report)
 
 
-def _unreadable(column: Column, texts: pa.ChunkedArray) -> np.ndarray:
+def _unreadable(column: Column, texts: pa.ChunkedArray, markers: tuple[str, ...]) -> np.ndarray:
+    """The blanks that were neither empty nor a word for "no value", such as N/A."""
     lost = column.is_blank()
-    written = pc.utf8_length(pc.utf8_trim_whitespace(texts.filter(to_arrow(lost))))
-    lost[lost] = to_numpy(written) > 0
+    if lost.any():
+        cells = Cells.encode(texts.filter(to_arrow(lost)).combine_chunks(), markers)
+        lost[lost] = ~(cells.blank | cells.no_value)[cells.codes]
     return lost

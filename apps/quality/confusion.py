@@ -1,0 +1,41 @@
+"""The confusion matrix as a page shows it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeweb.engine.trees.evaluation import Evaluation
+
+ROOMY_CLASSES = 6
+MATRIX_CLASSES = 40
+MISTAKES_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`share` is of the rows that really have the class."""
+
+    actual: int
+    predicted: int
+    actual_label: str
+    predicted_label: str
+    rows: int
+    share: float
+
+
+def _cell(evaluation: Evaluation, actual: int, predicted: int) -> Cell:
+    rows, classes = int(evaluation.confusion[actual, predicted]), evaluation.classes
+    share = rows / max(evaluation.class_scores[actual].rows, 1)
+    return Cell(actual, predicted, classes[actual], classes[predicted], rows, share)
+
+
+def confusion_context(evaluation: Evaluation) -> dict[str, object]:
+    """The matrix or, where it would be too large to read, its commonest mistakes."""
+    every = range(len(evaluation.classes))
+    if len(every) <= MATRIX_CLASSES:
+        matrix = [[_cell(evaluation, actual, predicted) for predicted in every] for actual in every]
+        return {"matrix": matrix, "dense": len(every) > ROOMY_CLASSES}
+    wrong = evaluation.confusion * ~np.eye(len(every), dtype=bool)
+    places = np.argsort(-wrong, axis=None, kind="stable")[:MISTAKES_LISTED].tolist()
+    cells = [_cell(evaluation, *divmod(place, len(every))) for place in places if wrong.flat[place]]
+    return {"mistakes": cells}

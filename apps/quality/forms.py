@@ -1,0 +1,100 @@
+"""Each form turns a tree's settings into those of the tree to train next."""
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from msgspec.structs import replace
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import local_marks
+from treeweb.engine.tables.numbers import parse_number
+from treeweb.engine.tables.values import number_text
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.tree import Tree
+
+MOST_RULES = 10_000
+# With more classes the table has one cost for each class; with very many, only balancing is left.
+FULL_TABLE_CLASSES = 8
+COSTED_CLASSES = 100
+
+
+class SizeForm(forms.Form):
+    rules = forms.IntegerField(
+        label=gettext_lazy("At most this many rules"), min_value=1, max_value=MOST_RULES
+    )
+    exactly = forms.BooleanField(required=False)
+
+    def settings(self, tree: Tree) -> Settings:
+        """A point of the curve is cut from the unpruned tree; "at most" caps the tuned one."""
+        prune = not self.cleaned_data["exactly"] if tree.size_curve else tree.settings.prune
+        return replace(tree.settings, max_rules=self.cleaned_data["rules"], prune=prune)
+
+
+class CostField(forms.CharField):
+    def clean(self, value: str) -> float:
+        try:
+            cost = parse_number(super().clean(value))
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+        if cost < 0:
+            raise forms.ValidationError(_("A cost cannot be below 0."))
+        return cost
+
+
+class CostsForm(forms.Form):
+    """What each kind of mistake costs: a field for each (actual, predicted) pair of classes."""
+
+    def __init__(self, tree: Tree, data: QueryDict | None = None) -> None:
+        super().__init__(data)
+        self.tree = tree
+        self.is_full = len(tree.classes) <= FULL_TABLE_CLASSES
+        costs, weights = tree.settings.costs or {}, tree.settings.class_weight
+        for i, actual in enumerate(tree.classes if len(tree.classes) <= COSTED_CLASSES else ()):
+            if not self.is_full:
+                weight = weights.get(actual, 1) if isinstance(weights, dict) else 1
+                self._add(
+                    f"cost-{i}", _("Cost of missing “%(actual)s”") % {"actual": actual}, weight
+                )
+                continue
+            for j, predicted in enumerate(tree.classes):
+                if i != j:
+                    label = _("Cost of taking “%(actual)s” for “%(predicted)s”")
+                    label %= {"actual": actual, "predicted": predicted}
+                    self._add(f"cost-{i}-{j}", label, costs.get(actual, {}).get(predicted, 1))
+
+    def _add(self, name: str, label: str, cost: float) -> None:
+        attributes = {"aria-label": label, "inputmode": "decimal", "class": "form-control num"}
+        self.fields[name] = CostField(
+            label=label, initial=local_marks(number_text(cost)), widget=forms.TextInput(attributes)
+        )
+
+    def table(self) -> list[tuple[str, int, list[forms.BoundField | None]]]:
+        """For each class: its label, its training rows and its fields, None on the diagonal."""
+        tree, rows = self.tree, []
+        for i, label in enumerate(tree.classes if self.fields else ()):
+            names = [f"cost-{i}-{j}" for j in range(len(tree.classes))]
+            names = names if self.is_full else [f"cost-{i}"]
+            cells = [self[name] if name in self.fields else None for name in names]
+            rows.append((label, tree.root.counts[i], cells))
+        return rows
+
+    def clean(self) -> None:
+        if not self.errors and not any(self.cleaned_data.values()):
+            raise forms.ValidationError(_("At least one kind of mistake must cost more than 0."))
+
+    def settings(self) -> Settings:
+        typed, classes = self.cleaned_data, list(enumerate(self.tree.classes))
+        if not self.is_full:
+            weights = {label: typed[f"cost-{i}"] for i, label in classes}
+            return reweighed(self.tree, class_weight=weights, costs=None)
+        costs = {
+            actual: {predicted: typed[f"cost-{i}-{j}"] for j, predicted in classes if j != i}
+            for i, actual in classes
+        }
+        return reweighed(self.tree, class_weight=None, costs=costs)
+
+
+def reweighed(tree: Tree, **stakes: object) -> Settings:
+    """Under new stakes the size is tuned afresh: one picked from the old curve becomes a cap."""
+    return replace(tree.settings, prune=tree.settings.prune or bool(tree.size_curve), **stakes)

@@ -1,0 +1,64 @@
+"""The sets of rows on which a stored tree can be judged."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.quality.models import CrossValidation, settings_key
+from apps.scoring.models import ScoredFile
+from apps.trees.models import StoredTree
+from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation, training_evaluation
+
+FILES_OFFERED = 5
+
+
+@dataclass(frozen=True)
+class Source:
+    """`key` names it in an address."""
+
+    key: str
+    label: str
+    evaluate: Callable[[], Evaluation]
+    file: ScoredFile | None = None
+
+
+def cross_validation_of(stored: StoredTree) -> CrossValidation | None:
+    if stored.hand_edited:
+        return None
+    key = settings_key(stored.tree.settings)
+    return CrossValidation.objects.filter(tree=stored, settings_key=key).first()
+
+
+def best_evaluation(stored: StoredTree) -> Evaluation:
+    """Set-aside rows, else cross-validation, else the training rows."""
+    evaluation = stored_evaluation(stored.tree)
+    validated = None if evaluation.is_test else cross_validation_of(stored)
+    return validated.evaluation if validated else evaluation
+
+
+def sources_of(user: User, stored: StoredTree, wanted: str = "") -> list[Source]:
+    """Tests first, the training rows last. An older file is listed when it is the one wanted."""
+    tree, sources = stored.tree, []
+    if any(tree.root.aside):
+        sources.append(Source("set-aside", _("Set-aside rows"), lambda: stored_evaluation(tree)))
+    if validated := cross_validation_of(stored):
+        sources.append(
+            Source("cross-validation", _("Cross-validation"), lambda: validated.evaluation)
+        )
+    files = map(_file_source, ScoredFile.objects.tests_of(user, stored).defer("document"))
+    sources += [file for i, file in enumerate(files) if i < FILES_OFFERED or file.key == wanted]
+    return [*sources, Source("training", _("Training rows"), lambda: training_evaluation(tree))]
+
+
+def chosen_source(sources: list[Source], wanted: str) -> Source:
+    return next((source for source in sources if source.key == wanted), sources[0])
+
+
+def _file_source(file: ScoredFile) -> Source:
+    def evaluate() -> Evaluation:
+        assert file.summary.evaluation is not None
+        return file.summary.evaluation
+
+    return Source(f"file-{file.pk}", file.name, evaluate, file)

@@ -1,0 +1,140 @@
+"""The jobs that cross-validate, compare and retrain."""
+
+import io
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+from django.urls import reverse
+from msgspec.structs import replace
+
+from apps.accounts.models import User
+from apps.datasets.models import DatasetVersion
+from apps.jobs.models import Job
+from apps.jobs.running import Run, job, start_job
+from apps.quality.models import Comparison, Contestant, CrossValidation, settings_key
+from apps.trees.models import StoredTree
+from apps.trees.training import train_tree, unused_name
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import message
+from treeweb.engine.scoring.comparison import compare_methods, compare_trees
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.validation import cross_validate
+
+
+def _report_url(tree_id: int) -> str:
+    return reverse("quality:report", args=[tree_id])
+
+
+def _version(user: User, stored: StoredTree) -> DatasetVersion:
+    stored.sample_for(user)
+    assert stored.dataset_version is not None
+    return stored.dataset_version
+
+
+def _refuse_if_edited(stored: StoredTree) -> None:
+    if stored.hand_edited:
+        raise InputError("A tree edited by hand cannot be cross-validated.")
+
+
+def running_cross_validation(user: User, stored: StoredTree) -> Job | None:
+    jobs = Job.objects.unfinished().filter(owner=user, arguments__tree_id=stored.pk)
+    return jobs.filter(function=f"{__name__}.{validate.__name__}").first()
+
+
+def start_cross_validation(user: User, stored: StoredTree) -> Job:
+    _refuse_if_edited(stored)
+    return running_cross_validation(user, stored) or start_job(
+        validate,
+        user,
+        message("Cross-validating “%(name)s”", name=stored.name),
+        back_url=_report_url(stored.pk),
+        about=stored,
+        tree_id=stored.pk,
+    )
+
+
+@job
+def validate(run: Run, tree_id: int) -> None:
+    stored = StoredTree.objects.get_for(run.user, tree_id)
+    _refuse_if_edited(stored)
+    validated = cross_validate(stored.sample_for(run.user), stored.tree.settings, run.progress)
+    predicted = io.BytesIO()
+    np.save(predicted, validated.predicted.astype(np.int16))
+    file = run.save_file(predicted.getvalue())
+    with run.commit() as result:
+        # The lock makes two users' jobs take turns.
+        locked = StoredTree.objects.select_for_update().only("pk").get(pk=tree_id)
+        CrossValidation.objects.filter(tree=locked).delete()
+        CrossValidation.objects.create(
+            tree=locked,
+            settings_key=settings_key(stored.tree.settings),
+            document=msgspec.json.encode(validated.evaluation).decode(),
+            predicted=file,
+        )
+        result.url = f"{_report_url(tree_id)}?on=cross-validation"
+
+
+def start_comparison(user: User, stored: StoredTree, others: Sequence[StoredTree]) -> Job:
+    """Beside the other trees or, with none, of all the methods."""
+    return start_job(
+        compare,
+        user,
+        message("Comparing trees") if others else message("Trying all methods"),
+        back_url=reverse("quality:compare", args=[stored.pk]),
+        about=stored,
+        tree_id=stored.pk,
+        other_ids=[other.pk for other in others],
+    )
+
+
+@job
+def compare(run: Run, tree_id: int, other_ids: list[int]) -> None:
+    stored, *others = (StoredTree.objects.get_for(run.user, pk) for pk in (tree_id, *other_ids))
+    if others:
+        kind, trees = Comparison.Kind.TREES, [stored, *others]
+        table = _version(run.user, stored).table()
+        found = compare_trees(table, [each.tree for each in trees], run.progress)
+    else:
+        kind, trees = Comparison.Kind.METHODS, []
+        found = compare_methods(stored.sample_for(run.user), stored.tree.settings, run.progress)
+    contestants = [Contestant(each.pk, each.name, each.revision) for each in trees]
+    with run.commit() as result:
+        Comparison.objects.update_or_create(
+            tree=StoredTree.objects.only("pk").get(pk=tree_id),
+            user=run.user,
+            kind=kind,
+            defaults={"document": msgspec.json.encode((found, contestants)).decode()},
+        )
+        result.url = reverse("quality:compare", args=[tree_id])
+
+
+def start_retraining(user: User, stored: StoredTree, settings: Settings, name: str) -> Job:
+    """The result is a new tree, so nothing is lost and the two can be compared."""
+    return start_job(
+        retrain,
+        user,
+        message("Training “%(name)s”", name=name),
+        back_url=_report_url(stored.pk),
+        about=stored,
+        tree_id=stored.pk,
+        settings=msgspec.json.encode(settings).decode(),
+        name=name,
+    )
+
+
+@job
+def retrain(run: Run, tree_id: int, settings: str, name: str) -> None:
+    stored = StoredTree.objects.get_for(run.user, tree_id)
+    old, version = stored.tree, _version(run.user, stored)
+    chosen = msgspec.json.decode(settings, type=Settings)
+    tree = train_tree(version, chosen, old.left_out, run.progress)
+    # A picked size needs no tuning and so brings no curve; the one it was picked from still holds.
+    if not tree.size_curve and chosen == replace(
+        old.settings, max_rules=chosen.max_rules, prune=chosen.prune
+    ):
+        tree = replace(tree, size_curve=old.size_curve)
+    with run.commit() as result:
+        source = DatasetVersion.objects.filter(pk=version.pk).first()
+        new = StoredTree.store(run.user, unused_name(run.user, name), tree, source)
+        result.url, result.data = _report_url(new.pk), {"tree": new.pk}

@@ -1,0 +1,84 @@
+"""Trees and methods side by side."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from apps.accounts.requests import SignedInRequest
+from apps.quality.models import Comparison
+from apps.quality.tasks import start_comparison
+from apps.trees.methods import METHOD_NAMES
+from apps.trees.models import StoredTree
+
+TREES_OFFERED = 30
+
+
+def _rivals(request: SignedInRequest, stored: StoredTree) -> QuerySet[StoredTree]:
+    trees = StoredTree.objects.visible_to(request.user).exclude(pk=stored.pk).defer("document")
+    alike = trees.filter(dataset_version=stored.dataset_version, summary__target=stored.tree.target)
+    return alike.order_by("-updated")[:TREES_OFFERED]
+
+
+@require_GET
+def compare(request: SignedInRequest, pk: int) -> HttpResponse:
+    return _page(request, StoredTree.objects.get_for(request.user, pk))
+
+
+@require_POST
+def start(request: SignedInRequest, pk: int) -> HttpResponse:
+    stored = StoredTree.objects.get_for(request.user, pk)
+    stored.sample_for(request.user)
+    ticked = request.POST.getlist("tree")
+    others = [rival for rival in _rivals(request, stored) if str(rival.pk) in ticked]
+    if not others and request.POST.get("kind") != Comparison.Kind.METHODS:
+        return _page(request, stored, _("Tick at least one tree to compare with."))
+    return redirect(start_comparison(request.user, stored, others))
+
+
+def _page(request: SignedInRequest, stored: StoredTree, error: str = "") -> HttpResponse:
+    has_rows = stored.rows_visible_to(request.user)
+    rivals = list(_rivals(request, stored)) if has_rows else []
+    context: dict[str, Any] = {
+        "stored": stored,
+        "has_rows": has_rows,
+        "rivals": rivals,
+        "error": error,
+    }
+    revisions = {each.pk: each.revision for each in (stored, *rivals)}
+    for comparison in Comparison.objects.filter(tree=stored, user=request.user):
+        context[comparison.kind] = _result(comparison, revisions)
+    return render(request, "quality/compare.html", context, status=422 if error else 200)
+
+
+def _result(comparison: Comparison, revisions: dict[int, int]) -> dict[str, Any]:
+    found, contestants = comparison.read()
+    lines: list[dict[str, Any]] = [
+        {"entry": entry, "method": METHOD_NAMES[entry.method]} for entry in found.entries
+    ]
+    for line, contestant in zip(lines, contestants, strict=False):
+        revision = revisions.get(contestant.pk)
+        line |= {"tree": contestant, "exists": revision is not None}
+        line["changed"] = revision not in (None, contestant.revision)
+    judged = [entry for entry in found.entries if entry.standing]
+    # All intervals share one scale, which spans them and the baseline.
+    low = min([found.baseline, *(entry.interval[0] for entry in judged)]) - 0.01
+    span = max([found.baseline, *(entry.interval[1] for entry in judged)]) + 0.01 - low
+    for line, entry in zip(lines, found.entries, strict=True):
+        marks = (*entry.interval, entry.accuracy, found.baseline)
+        line["marks"] = [(mark - low) / span for mark in marks]
+    level = [
+        line
+        for line in lines
+        if line["entry"].standing in ("best", "level")
+        and line["entry"].interval[0] > found.baseline
+    ]
+    return {
+        "found": found,
+        "lines": lines,
+        "pick": min(level, key=lambda line: line["entry"].rules, default=None),
+        "ticked": [contestant.pk for contestant in contestants],
+    }

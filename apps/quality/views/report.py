@@ -1,0 +1,121 @@
+"""The Quality page, and the charts that it loads after itself."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from apps.accounts.requests import SignedInRequest
+from apps.quality.confusion import confusion_context
+from apps.quality.forms import MOST_RULES, SizeForm
+from apps.quality.sources import chosen_source, sources_of
+from apps.quality.tasks import running_cross_validation, start_cross_validation
+from apps.scoring.views.files import class_index
+from apps.trees.models import StoredTree
+from treeweb.engine.exports.charts.quality import gains_chart, lift_chart, roc_chart, size_chart
+from treeweb.engine.rules.extraction import rule_count
+from treeweb.engine.trees import quality_wording as wording
+from treeweb.engine.trees.evaluation import Evaluation, column_importance
+from treeweb.engine.trees.ranking import class_of_interest, rank
+from treeweb.engine.trees.tree import Tree
+from treeweb.engine.trees.validation import FEWEST_ROWS
+
+# A tree with no test is cross-validated unasked, up to this many cells.
+UNASKED_CELLS = 200_000
+COLUMNS_LISTED = 15
+
+
+@require_GET
+def report(request: SignedInRequest, pk: int) -> HttpResponse:
+    return report_page(request, StoredTree.objects.get_for(request.user, pk), SizeForm())
+
+
+def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeForm) -> HttpResponse:
+    tree, wanted = stored.tree, request.GET.get("on", "")
+    sources = sources_of(request.user, stored, wanted)
+    source = chosen_source(sources, wanted)
+    evaluation = source.evaluate()
+    has_rows = stored.rows_visible_to(request.user)
+    can_validate = (
+        has_rows
+        and not tree.hand_edited
+        and tree.root.rows >= FEWEST_ROWS
+        and all(each.key != "cross-validation" for each in sources)
+    )
+    small = tree.root.rows * len(tree.columns) <= UNASKED_CELLS
+    importance = list(column_importance(tree).items())
+    context = {
+        "stored": stored,
+        "tree": tree,
+        "sources": sources,
+        "source": source,
+        "evaluation": evaluation,
+        "words": _sentences(tree, evaluation),
+        "rule_count": rule_count(tree),
+        "example": evaluation.class_scores[class_of_interest(evaluation)],
+        "has_rows": has_rows,
+        "cells_open": has_rows or source.file is not None,
+        "can_validate": can_validate,
+        "validate_unasked": can_validate and small and len(sources) == 1,
+        "job": running_cross_validation(request.user, stored) if can_validate else None,
+        "importance": importance[:COLUMNS_LISTED],
+        "more_columns": len(importance[COLUMNS_LISTED:]),
+        "size_form": size_form,
+        "sizes": [point for point in tree.size_curve if point.rules <= MOST_RULES],
+        "chosen_class": class_index(request, "class", evaluation.classes),
+    }
+    status = 422 if size_form.errors else 200
+    context |= confusion_context(evaluation)
+    return render(request, "quality/report.html", context, status=status)
+
+
+def _sentences(tree: Tree, evaluation: Evaluation) -> dict[str, str]:
+    return {
+        "source": wording.source_sentence(evaluation),
+        "accuracy": wording.accuracy_sentence(evaluation),
+        "weighting": wording.weighting_sentence(tree, evaluation),
+        "confusion": wording.confusion_sentence(evaluation),
+        "classes": wording.class_sentence(evaluation),
+        "importance": wording.importance_sentence(tree),
+        "rare": wording.rare_class_sentence(tree),
+    }
+
+
+@require_GET
+def ranking(request: SignedInRequest, pk: int) -> HttpResponse:
+    stored, wanted = StoredTree.objects.get_for(request.user, pk), request.GET.get("on", "")
+    source = chosen_source(sources_of(request.user, stored, wanted), wanted)
+    evaluation = source.evaluate()
+    index = class_index(request, "class", evaluation.classes)
+    index = class_of_interest(evaluation) if index is None else index
+    context: dict[str, Any] = {
+        "stored": stored,
+        "source": source,
+        "evaluation": evaluation,
+        "index": index,
+    }
+    if ranked := rank(evaluation, index):
+        context["charts"] = [
+            (gains_chart(ranked), wording.gains_sentence(evaluation, ranked)),
+            (lift_chart(ranked), wording.lift_sentence(evaluation, ranked)),
+            (roc_chart(ranked), wording.roc_sentence(evaluation, ranked)),
+        ]
+        context["auc"] = ranked.auc
+    return render(request, "quality/ranking.html", context)
+
+
+@require_GET
+def size_curve(request: SignedInRequest, pk: int) -> HttpResponse:
+    tree = StoredTree.objects.get_for(request.user, pk).tree
+    return HttpResponse(str(size_chart(tree)) if tree.size_curve else "")
+
+
+@require_POST
+def cross_validate(request: SignedInRequest, pk: int) -> HttpResponse:
+    stored = StoredTree.objects.get_for(request.user, pk)
+    stored.sample_for(request.user)
+    started = start_cross_validation(request.user, stored)
+    if request.htmx:
+        return render(request, "quality/validating.html", {"job": started})
+    return redirect(started)

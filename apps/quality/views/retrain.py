@@ -1,0 +1,71 @@
+"""Training the tree again: at another size, with other stakes or by another method."""
+
+from typing import get_args
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_http_methods, require_POST
+
+from apps.accounts.requests import SignedInRequest
+from apps.quality.forms import CostsForm, SizeForm, reweighed
+from apps.quality.tasks import start_retraining
+from apps.quality.views.report import report_page
+from apps.trees.methods import METHOD_NAMES
+from apps.trees.models import StoredTree
+from treeweb.engine.errors import InputError
+from treeweb.engine.scoring.comparison import method_settings
+from treeweb.engine.trees.settings import Method, Settings
+
+_SEPARATOR = " · "
+
+
+def _with_rows(request: SignedInRequest, pk: int) -> StoredTree:
+    stored = StoredTree.objects.get_for(request.user, pk)
+    stored.sample_for(request.user)
+    return stored
+
+
+def _retrain(
+    request: SignedInRequest, stored: StoredTree, settings: Settings, change: str
+) -> HttpResponse:
+    name = stored.name.rsplit(_SEPARATOR, 1)[0] + _SEPARATOR + change
+    return redirect(start_retraining(request.user, stored, settings, name))
+
+
+@require_POST
+def resize(request: SignedInRequest, pk: int) -> HttpResponse:
+    stored, form = _with_rows(request, pk), SizeForm(request.POST)
+    if not form.is_valid():
+        return report_page(request, stored, form)
+    rules = form.cleaned_data["rules"]
+    change = ngettext("at most %(rules)s rule", "at most %(rules)s rules", rules) % {"rules": rules}
+    return _retrain(request, stored, form.settings(stored.tree), change)
+
+
+@require_POST
+def balance(request: SignedInRequest, pk: int) -> HttpResponse:
+    stored = _with_rows(request, pk)
+    settings = reweighed(stored.tree, class_weight="balanced", costs=None)
+    return _retrain(request, stored, settings, _("balanced"))
+
+
+@require_http_methods(["GET", "POST"])
+def costs(request: SignedInRequest, pk: int) -> HttpResponse:
+    stored = _with_rows(request, pk)
+    form = CostsForm(stored.tree, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        return _retrain(request, stored, form.settings(), _("with costs"))
+    context = {"stored": stored, "tree": stored.tree, "form": form}
+    return render(request, "quality/costs.html", context, status=422 if form.errors else 200)
+
+
+@require_POST
+def keep_method(request: SignedInRequest, pk: int) -> HttpResponse:
+    stored = _with_rows(request, pk)
+    for method in get_args(Method):
+        if method == request.POST.get("method"):
+            settings = method_settings(stored.tree.settings, method)
+            return _retrain(request, stored, settings, str(METHOD_NAMES[method]))
+    raise InputError("Choose a method.")

@@ -1,0 +1,38 @@
+"""The rows behind one cell of the confusion matrix."""
+
+import numpy as np
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET
+
+from apps.accounts.requests import SignedInRequest
+from apps.quality.sources import chosen_source, cross_validation_of, sources_of
+from apps.scoring.views.files import class_index
+from apps.trees.models import StoredTree
+from apps.trees.rows import rows_csv, rows_page
+from treeweb.engine.trees.prediction import predict_classes
+
+
+@require_GET
+def cell_rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
+    stored, wanted = StoredTree.objects.get_for(request.user, pk), request.GET.get("on", "")
+    source = chosen_source(sources_of(request.user, stored, wanted), wanted)
+    if source.file:
+        return redirect(f"{source.file.get_absolute_url()}?{request.GET.urlencode()}#rows")
+    tree, sample = stored.tree, stored.sample_for(request.user)
+    actual, predicted = (class_index(request, n, tree.classes) for n in ("actual", "predicted"))
+    if actual is None or predicted is None:
+        raise Http404
+    if source.key == "cross-validation" and (validated := cross_validation_of(stored)):
+        rows = np.flatnonzero((sample.y == actual) & (validated.read_predicted() == predicted))
+    else:
+        rows = sample.aside_rows if source.key == "set-aside" else sample.train_rows
+        rows = rows[sample.y[rows] == actual]
+        rows = rows[predict_classes(tree, sample.table, rows) == predicted]
+    labels = {"actual": tree.classes[actual], "predicted": tree.classes[predicted]}
+    title = _("Really “%(actual)s”, predicted “%(predicted)s”") % labels
+    if "download" in request.GET:
+        return rows_csv(sample.table, rows, f"{title}.csv")
+    context = {"stored": stored, "source": source, "title": title}
+    return render(request, "quality/rows.html", context | rows_page(request, sample.table, rows))

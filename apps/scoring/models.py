@@ -1,0 +1,89 @@
+import hashlib
+from functools import cached_property
+from typing import Self
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from apps.accounts.models import User
+from apps.jobs.files import unique_path
+from apps.trees.models import StoredTree
+from treeweb.engine.scoring.summary import Summary
+from treeweb.engine.tables.arrays import to_arrow
+from treeweb.engine.tables.parquet import load_table
+from treeweb.engine.tables.table import Column
+from treeweb.engine.trees.tree import Tree
+
+ROWS_IN_A_GROUP = 20_000
+
+
+def fingerprint(tree: Tree) -> str:
+    """Changes with any edit that can change a prediction; not with a name or a note."""
+    ways = [(node.split, node.label, node.counts) for node in tree.nodes]
+    return hashlib.sha256(msgspec.json.encode(ways)).hexdigest()
+
+
+class ScoredFileQuerySet(models.QuerySet["ScoredFile"]):
+    def of(self, user: User, stored: StoredTree) -> Self:
+        """A file belongs to whoever scored it: not even the tree's owner sees its rows."""
+        return self.filter(user=user, tree=stored)
+
+    def tests_of(self, user: User, stored: StoredTree) -> Self:
+        """Those that test the tree as it now is."""
+        return self.of(user, stored).filter(is_test=True, fingerprint=fingerprint(stored.tree))
+
+
+class ScoredFile(models.Model):
+    """`cells` is the file's text and `results` the added columns, both as Parquet.
+
+    The last of the results is each row's true class, as an index into the summary's evaluation.
+    """
+
+    tree = models.ForeignKey(StoredTree, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    name = models.TextField()
+    rows = models.PositiveIntegerField()
+    fingerprint = models.CharField(max_length=64)
+    is_test = models.BooleanField()
+    document = models.TextField()
+    cells = models.FileField(upload_to=unique_path)
+    results = models.FileField(upload_to=unique_path)
+    created = models.DateTimeField(auto_now_add=True)
+
+    objects = ScoredFileQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("scoring:file", args=[self.tree_id, self.pk])
+
+    @cached_property
+    def summary(self) -> Summary:
+        return msgspec.json.decode(self.document, type=Summary)
+
+    def read_results(self) -> tuple[list[Column], np.ndarray]:
+        with self.results.open("rb") as file:
+            *results, actual = load_table(file).columns
+        return results, actual.data
+
+    def read_cells(self, rows: np.ndarray | None = None) -> pa.Table:
+        """Given rising row numbers, only the groups that hold them are read."""
+        with self.cells.open("rb") as file, pq.ParquetFile(file) as parquet:
+            if rows is None:
+                return parquet.read()
+            parts = [
+                parquet.read_row_group(group).take(
+                    to_arrow(rows[rows // ROWS_IN_A_GROUP == group] % ROWS_IN_A_GROUP)
+                )
+                for group in np.unique(rows // ROWS_IN_A_GROUP).tolist()
+            ]
+            return pa.concat_tables(parts) if parts else parquet.schema_arrow.empty_table()

@@ -1,0 +1,136 @@
+"""The jobs that score a file and write its download."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from tempfile import TemporaryFile
+from typing import IO, Any, Literal
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+from django.core.files import File
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from apps.accounts.models import User
+from apps.datasets.reading import largest_upload, local_copy, too_large
+from apps.jobs.models import Job
+from apps.jobs.running import Run, job, start_job
+from apps.scoring.models import ROWS_IN_A_GROUP, ScoredFile, fingerprint
+from apps.trees.models import StoredTree
+from treeweb.engine.exports.scored_file import scored_columns, scored_sheet
+from treeweb.engine.exports.spreadsheet.csv_table import write_csv
+from treeweb.engine.exports.spreadsheet.xlsx import write_xlsx
+from treeweb.engine.i18n import message
+from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.rules.wording import one_line
+from treeweb.engine.scoring.files import score_file
+from treeweb.engine.scoring.summary import Summary, summarise
+from treeweb.engine.tables.options import ReadingOptions
+from treeweb.engine.tables.parquet import store_table
+from treeweb.engine.tables.table import Column, Table
+
+Format = Literal["csv", "xlsx"]
+
+
+def start_scoring(
+    user: User,
+    stored: StoredTree,
+    upload: File,
+    options: ReadingOptions | None = None,
+    download: Format | None = None,
+) -> Job:
+    """The job's result is a scored file's page or, with `download`, that file and nothing kept."""
+    if upload.size > largest_upload():
+        raise too_large()
+    upload.name = one_line(PurePath(upload.name or "").name) or "table"
+    return start_job(
+        score_upload,
+        user,
+        message("Scoring %(name)s", name=upload.name),
+        back_url=reverse("scoring:predict", args=[stored.pk]),
+        about=stored,
+        upload=upload,
+        tree_id=stored.pk,
+        options=options or ReadingOptions(),
+        download=download,
+    )
+
+
+@job
+def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Format | None) -> None:
+    stored = StoredTree.objects.get_for(run.user, tree_id)
+    with local_copy(run.job.upload) as path:
+        reading = msgspec.convert(options, ReadingOptions)
+        scored = score_file(stored.tree, path, reading, stage(run.progress, 0, 0.6), unused=True)
+    # Which rows repeat a training row is a fact about the dataset, so it follows its sharing.
+    may_compare = stored.tree.target in scored.scores.table.names and stored.rows_visible_to(
+        run.user
+    )
+    summary, actual = summarise(scored, stored.sample() if may_compare else None)
+    results, name = scored.results(), run.job.upload_name
+    run.progress(0.7)
+    if download:
+        with TemporaryFile() as file:
+            write_scored(
+                file, download, scored.cells, results, summary, stage(run.progress, 0.7, 1)
+            )
+            run.offer_download(file, download_name(name, download))
+        with run.commit() as result:
+            result.data = {"rows": summary.rows, "rows_with_a_note": summary.noted}
+        return
+    with TemporaryFile() as cells, TemporaryFile() as added:
+        pq.write_table(scored.cells, cells, ROWS_IN_A_GROUP, write_statistics=False)
+        store_table(Table((*results, Column("actual", "number", actual.astype("float32")))), added)
+        files = {"cells": run.save_file(cells), "results": run.save_file(added)}
+    with run.commit() as result:
+        result.url = ScoredFile.objects.create(
+            tree=StoredTree.objects.only("pk").get(pk=tree_id),
+            user=run.user,
+            name=name,
+            rows=summary.rows,
+            fingerprint=fingerprint(stored.tree),
+            is_test=bool(summary.evaluation and summary.evaluation.is_test),
+            document=msgspec.json.encode(summary).decode(),
+            **files,
+        ).get_absolute_url()
+
+
+def start_download(user: User, scored: ScoredFile, form: Format) -> Job:
+    return start_job(
+        prepare_download,
+        user,
+        message("Writing %(name)s", name=download_name(scored.name, form)),
+        back_url=scored.get_absolute_url(),
+        about=scored,
+        file_id=scored.pk,
+        form=form,
+    )
+
+
+@job
+def prepare_download(run: Run, file_id: int, form: Format) -> None:
+    scored = ScoredFile.objects.get(pk=file_id, user=run.user)
+    with TemporaryFile() as file:
+        results, _actual = scored.read_results()
+        write_scored(file, form, scored.read_cells(), results, scored.summary, run.progress)
+        run.offer_download(file, download_name(scored.name, form))
+
+
+def write_scored(
+    out: IO[bytes],
+    form: Format,
+    cells: pa.Table,
+    results: Sequence[Column],
+    summary: Summary,
+    progress: Progress = no_progress,
+) -> None:
+    if form == "xlsx":
+        write_xlsx(out, [scored_sheet(cells, results, summary.decimal)], progress)
+    else:
+        write_csv(out, scored_columns(cells, results), progress=progress)
+    out.seek(0)
+
+
+def download_name(name: str, form: Format) -> str:
+    return _("%(name)s with predictions") % {"name": PurePath(name).stem} + f".{form}"

@@ -1,0 +1,104 @@
+import csv
+import io
+
+import openpyxl
+import pytest
+from django.core.files.base import ContentFile
+
+from apps.accounts.access import Access
+from apps.scoring import models
+from apps.scoring.models import ScoredFile
+from apps.scoring.tasks import start_scoring
+from apps.scoring.views import files
+from tests.quality import noisy_table, score_upload
+from tests.trees import stored_tree
+
+NEW = "Id,X\n001,0.10\n002,0.90\n003,\n"
+
+
+@pytest.fixture
+def stored(owner):
+    return stored_tree(owner, noisy_table(300), "y", ["x"], method="c45", max_depth=1)
+
+
+def parsed(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def test_the_download_keeps_the_files_cells(stored, owner_client):
+    url = score_upload(owner_client, stored, NEW).result_url
+    assert "“x” is blank." in owner_client.get(url).text
+    header, *rows = parsed(owner_client.post(url + "download/").getvalue())
+    assert header == ["Id", "X", "prediction", "confidence", "rule", "note"]
+    assert [row[:3] for row in rows[:2]] == [["001", "0.10", "no"], ["002", "0.90", "yes"]]
+    assert [row[5] for row in rows] == ["", "", "“x” is blank."]
+
+    workbook = owner_client.post(url + "download/", {"format": "xlsx"}).getvalue()
+    assert list(openpyxl.load_workbook(io.BytesIO(workbook)).active.values)[1][:3] == (
+        "001",
+        0.1,
+        "no",
+    )
+
+
+def test_a_large_download_is_a_job_with_the_same_result(stored, owner, owner_client, monkeypatch):
+    url = score_upload(owner_client, stored, NEW).result_url + "download/"
+    at_once = owner_client.post(url).getvalue()
+    monkeypatch.setattr(files, "ROWS_AT_ONCE", 1)
+    assert owner_client.post(url).status_code == 302
+    with owner.jobs.latest("created").result_file.open("rb") as file:
+        assert file.read() == at_once
+
+
+def test_a_job_can_hand_over_the_file_and_keep_nothing(stored, owner):
+    job = start_scoring(owner, stored, ContentFile(NEW.encode(), "new.csv"), download="csv")
+    with job.result_file.open("rb") as file:
+        assert len(parsed(file.read())) == 4
+    assert not ScoredFile.objects.exists()
+
+
+def test_a_page_of_rows_can_span_stored_groups(stored, owner_client):
+    count = models.ROWS_IN_A_GROUP + 100
+    lines = (f"r{i},{0.9 if i % 350 == 0 else 0.1}\n" for i in range(count))
+    url = score_upload(owner_client, stored, "id,x\n" + "".join(lines)).result_url
+    page = owner_client.get(url, {"predicted": 1, "page": 2})
+    expected = [f"r{i}" for i in range(0, count, 350)][50:]
+    assert [cells[3][0] for cells in page.context["row_cells"]] == expected
+
+
+@pytest.mark.parametrize(("text", "cause"), [("a,b\n1,2\n", "missing: “x”"), ("", "empty")])
+def test_a_bad_file_is_explained_and_leaves_nothing(stored, owner_client, text, cause):
+    assert cause in score_upload(owner_client, stored, text).error
+    assert not ScoredFile.objects.exists()
+
+
+def test_an_ambiguous_file_is_settled_by_an_option(stored, owner_client):
+    text = 'id,x\na,"1,234"\nb,"2,500"\n'
+    assert "Reading options" in score_upload(owner_client, stored, text).error
+    assert score_upload(owner_client, stored, text, decimal=",").state == "done"
+
+
+def test_the_training_file_is_no_test(stored, owner_client):
+    page = owner_client.get(score_upload(owner_client, stored, noisy_table(300)).result_url)
+    assert "holds the rows that the tree learned from" in page.text
+    assert not ScoredFile.objects.get().is_test
+
+
+def test_a_file_is_private_to_whoever_scored_it(stored, teammate, teammate_client, owner_client):
+    stored.share_with(teammate, Access.VIEW)
+    url = score_upload(teammate_client, stored, NEW).result_url
+    assert teammate_client.get(url).status_code == 200
+    assert owner_client.get(url).status_code == 404
+    assert owner_client.post(url + "download/").status_code == 404
+    assert owner_client.post(url + "delete/").status_code == 404
+
+
+def test_deleting_removes_the_files(
+    stored, owner_client, stored_files, django_capture_on_commit_callbacks
+):
+    before = stored_files()
+    with django_capture_on_commit_callbacks(execute=True):
+        url = score_upload(owner_client, stored, NEW).result_url
+        assert stored_files() != before
+        owner_client.post(url + "delete/")
+    assert stored_files() == before
