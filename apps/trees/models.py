@@ -34,6 +34,7 @@ def summarise(tree: Tree) -> dict[str, Any]:
         "method": tree.settings.method,
         "hand_edited": tree.hand_edited,
         "rules": rule_count(tree),
+        "leaves": len(tree.leaves),
         "source": evaluation.source,
         "rows": evaluation.rows,
         "accuracy": evaluation.accuracy,

@@ -78,6 +78,9 @@ def change_effects(change: LastChange, now: dict[str, Any]) -> list[tuple[str, s
     if rules := now["rules"] - change.before["rules"]:
         text = ngettext("%(change)s rule", "%(change)s rules", abs(rules))
         effects.append((text % {"change": _signed(rules)}, ""))
+    elif leaves := now["leaves"] - change.before["leaves"]:
+        text = ngettext("%(change)s leaf", "%(change)s leaves", abs(leaves))
+        effects.append((text % {"change": _signed(leaves)}, ""))
     points = 100 * (now["accuracy"] - change.before["accuracy"])
     if abs(points) >= 0.005:
         text = _("%(change)s points") % {"change": _signed(points, 1 if abs(points) >= 0.1 else 2)}

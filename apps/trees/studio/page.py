@@ -55,7 +55,7 @@ class Studio:
 
     @property
     def compiling(self) -> bool:
-        """Whether the engine's kernels have yet to be compiled, as they must be after an install."""
+        """Whether the engine's kernels have yet to be compiled, as after an install."""
         return not CACHE_DIR.exists()
 
     @cached_property

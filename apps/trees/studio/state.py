@@ -54,7 +54,7 @@ class State:
 
     @classmethod
     def read(cls, tree: Tree, data: QueryDict, before: Tree | None = None) -> Self:
-        """A node that is gone from `tree` gives way to its nearest ancestor in the tree `before`."""
+        """A node that is gone gives way to its nearest ancestor in the tree `before`."""
 
         def find(name: str) -> Node | None:
             old = node_of(before or tree, data.get(name))

@@ -127,7 +127,7 @@ class Card:
         stack = [sheet(offset, "sheet", **paper) for offset in (7, 3.5) if self.folded]
         outline = {"stroke": ACCENT, "stroke_width": "3"} if lit else {}
         dashes = None if self.node.rows else "4 3"
-        card = sheet(0, "card", **(paper | outline), stroke_dasharray=dashes)
+        card = sheet(0, "face", **(paper | outline), stroke_dasharray=dashes)
         tint = ""
         if self.node.split is None and self.node.rows:
             tint = sheet(0, "tint", fill=class_colour(self.node.label), fill_opacity=0.12)

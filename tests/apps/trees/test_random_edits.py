@@ -1,0 +1,122 @@
+"""Random edits through the studio's own requests, checked against a row-by-row walk."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from django.urls import reverse
+
+from tests.trees import stored_tree
+from treeweb.engine.trees.document import load_tree
+from treeweb.engine.trees.prediction import predict_classes
+
+METHODS = ["auto", "cart", "c45", "id3", "threshold-id3"]
+COLUMNS = ["age", "score", "town", "tier", "joined"]
+
+
+def random_csv(rng):
+    lines = [",".join([*COLUMNS, "class"])]
+    for _ in range(rng.choice([40, 160])):
+        age, town = rng.randint(18, 30), rng.choice("ABCDEF")
+        cells = [age, round(rng.gauss(0, 1), 2), town, rng.choice(["low", "high"])]
+        cells.append(f"2024-{rng.randint(1, 12):02}-15")
+        label = rng.choice("xyz") if rng.random() < 0.3 else "xy"[(age < 24) != (town < "C")]
+        lines.append(",".join("" if rng.random() < 0.07 else str(c) for c in [*cells, label]))
+    return "\n".join(lines)
+
+
+def random_edit(rng, tree):
+    node = rng.choice(tree.nodes[: rng.choice([3, 1000])])
+    column = node.split.column if node.split and rng.random() < 0.6 else rng.choice(COLUMNS)
+    cut = {
+        "age": lambda: str(rng.randint(18, 31)),
+        "joined": lambda: f"2024-{rng.randint(1, 12):02}-15",
+    }.get(column, lambda: str(round(rng.gauss(0, 1), 1)))
+    draft = {
+        "action": "draft",
+        "panel": "draft",
+        "mode": rng.choice(["cuts", "cuts", "groups"]),
+        "cuts": "; ".join(cut() for _ in range(rng.choice([0, 1, 1, 2]))),
+        "moves": f"{rng.randint(0, 1)}:{rng.randint(1, 4)}",
+        "blanks": rng.choice(["best", "own", "0", "1"]),
+    }
+    edit = rng.choice(
+        [
+            *[draft, draft | {"keep": "on"}] * 3,
+            *[{"action": "suggested"}] * 2,
+            {"action": "grow-level"},
+            {"action": "grow", "method": rng.choice(METHODS), "levels": 2},
+            {"action": "grow", "method": rng.choice(METHODS), "regrow": "on"},
+            {"action": "label", "label": rng.choice(["", 0, 1])},
+            {"action": "describe", "name": f"Node {rng.random()}"},
+            *({"action": name} for name in ("prune", "merge", "lock", "unlock-all")),
+        ]
+    )
+    style = rng.choice(["binary", "each-value"])
+    return {"node": node.id, "column": column, "style": style, **edit}
+
+
+def cell(column, row):
+    value = column.data[row]
+    if column.kind == "category":
+        return column.labels[value] if value >= 0 else None
+    return None if np.isnan(value) else float(value)
+
+
+def walked_counts(tree, sample, rows):
+    """Fails unless each row passes the condition of exactly one branch at every split it meets."""
+    counts = Counter()
+    for row in rows:
+        node = tree.root
+        counts[node.id, sample.y[row]] += 1
+        while node.split:
+            value = cell(sample.table[node.split.column], row)
+            [child] = (
+                c for i, c in enumerate(node.children) if node.split.condition(i).accepts(value)
+            )
+            node = tree.by_id[child]
+            counts[node.id, sample.y[row]] += 1
+    return {n.id: tuple(counts[n.id, k] for k in range(len(tree.classes))) for n in tree.nodes}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_children_partition_their_parent_and_undo_restores_the_same_json(owner, owner_client, seed):
+    rng = random.Random(seed)
+    options = {"set_aside": 0.25 * (seed % 2), "class_weight": "balanced" if seed > 5 else None}
+    stored = stored_tree(owner, random_csv(rng), "class", COLUMNS, by_hand=True, **options)
+    sample, documents = stored.sample(), [stored.document]
+
+    def post(route, data):
+        url = reverse(f"trees:{route}", args=[stored.pk])
+        response = owner_client.post(url, {"revision": stored.revision, **data})
+        stored.refresh_from_db()
+        return response.status_code
+
+    for _ in range(40):
+        before, edit = stored.tree, random_edit(rng, stored.tree)
+        status = post("edit", edit)
+        assert status in (200, 400, 422)
+        if status != 200 or stored.document == documents[-1]:
+            assert stored.document == documents[-1]
+            continue
+        documents.append(stored.document)
+        tree = load_tree(stored.document)
+        assert {n.id: n.counts for n in tree.nodes} == walked_counts(
+            tree, sample, sample.train_rows
+        )
+        if options["set_aside"]:
+            assert {n.id: n.aside for n in tree.nodes} == walked_counts(
+                tree, sample, sample.aside_rows
+            )
+        if edit["action"] == "merge":
+            assert (
+                predict_classes(tree, sample.table) == predict_classes(before, sample.table)
+            ).all()
+        assert all(tree.by_id[old.id].split == old.split for old in before.nodes if old.locked)
+
+    assert len(documents) > 8
+    for document in reversed(documents[:-1]):
+        assert (post("history", {"action": "undo"}), stored.document) == (200, document)
+    for document in documents[1:]:
+        assert (post("history", {"action": "redo"}), stored.document) == (200, document)
