@@ -32,10 +32,10 @@ def _cell(evaluation: Evaluation, actual: int, predicted: int) -> Cell:
 def confusion_context(evaluation: Evaluation) -> dict[str, object]:
     """The matrix or, where it would be too large to read, its commonest mistakes."""
     every = range(len(evaluation.classes))
+    wrong = evaluation.confusion * ~np.eye(len(every), dtype=bool)
     if len(every) <= MATRIX_CLASSES:
         matrix = [[_cell(evaluation, actual, predicted) for predicted in every] for actual in every]
-        return {"matrix": matrix, "dense": len(every) > ROOMY_CLASSES}
-    wrong = evaluation.confusion * ~np.eye(len(every), dtype=bool)
+        return {"matrix": matrix, "dense": len(every) > ROOMY_CLASSES, "worst": int(wrong.max())}
     places = np.argsort(-wrong, axis=None, kind="stable")[:MISTAKES_LISTED].tolist()
     cells = [_cell(evaluation, *divmod(place, len(every))) for place in places if wrong.flat[place]]
     return {"mistakes": cells}

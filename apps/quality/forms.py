@@ -59,7 +59,7 @@ class CostsForm(forms.Form):
                 continue
             for j, predicted in enumerate(tree.classes):
                 if i != j:
-                    label = _("Cost of taking “%(actual)s” for “%(predicted)s”")
+                    label = _("Cost of predicting “%(predicted)s” when it is “%(actual)s”")
                     label %= {"actual": actual, "predicted": predicted}
                     self._add(f"cost-{i}-{j}", label, costs.get(actual, {}).get(predicted, 1))
 

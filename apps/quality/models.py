@@ -1,14 +1,17 @@
 import hashlib
+import io
 from functools import cached_property
 
 import msgspec
 import numpy as np
 from django.conf import settings
-from django.db import models
+from django.core.files.base import ContentFile
+from django.db import models, transaction
 
 from apps.jobs.files import unique_path
 from apps.trees.models import StoredTree
 from treeweb.engine.scoring import comparison
+from treeweb.engine.trees import validation
 from treeweb.engine.trees.evaluation import Evaluation
 from treeweb.engine.trees.settings import Settings
 
@@ -28,6 +31,21 @@ class CrossValidation(models.Model):
     def __str__(self) -> str:
         return f"cross-validation of tree {self.tree_id}"
 
+    @classmethod
+    def keep(cls, stored: StoredTree, validated: validation.CrossValidation) -> None:
+        predicted = io.BytesIO()
+        np.save(predicted, validated.predicted.astype(np.int16))
+        with transaction.atomic():
+            # The lock makes two users' runs take turns.
+            locked = StoredTree.objects.select_for_update().only("pk").get(pk=stored.pk)
+            cls.objects.filter(tree=locked).delete()
+            cls.objects.create(
+                tree=locked,
+                settings_key=settings_key(stored.tree.settings),
+                document=msgspec.json.encode(validated.evaluation).decode(),
+                predicted=ContentFile(predicted.getvalue(), "predicted"),
+            )
+
     @cached_property
     def evaluation(self) -> Evaluation:
         return msgspec.json.decode(self.document, type=Evaluation)
@@ -46,7 +64,7 @@ class Contestant(msgspec.Struct, frozen=True):
 
 
 class Comparison(models.Model):
-    """One user's latest comparison of each kind. With no `contestants`, it is of the methods."""
+    """One user's latest comparison of each kind. One of the methods has no contestants."""
 
     class Kind(models.TextChoices):
         METHODS = "methods"

@@ -9,9 +9,13 @@ from apps.accounts.models import User
 from apps.quality.models import CrossValidation, settings_key
 from apps.scoring.models import ScoredFile
 from apps.trees.models import StoredTree
+from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation, training_evaluation
+from treeweb.engine.trees.validation import FEWEST_ROWS, cross_validate
 
 FILES_OFFERED = 5
+UNASKED_ROWS = 2_000
+UNASKED_CELLS = 100_000
 
 
 @dataclass(frozen=True)
@@ -31,11 +35,27 @@ def cross_validation_of(stored: StoredTree) -> CrossValidation | None:
     return CrossValidation.objects.filter(tree=stored, settings_key=key).first()
 
 
-def best_evaluation(stored: StoredTree) -> Evaluation:
-    """Set-aside rows, else cross-validation, else the training rows."""
+def awaits_test(stored: StoredTree) -> bool:
+    """Whether the tree has no test yet, and is small enough to be cross-validated unasked."""
+    tree = stored.tree
+    return (
+        stored.dataset_version_id is not None
+        and not tree.hand_edited
+        and not any(tree.root.aside)
+        and FEWEST_ROWS <= tree.root.rows <= UNASKED_ROWS
+        and tree.root.rows * len(tree.columns) <= UNASKED_CELLS
+        and cross_validation_of(stored) is None
+    )
+
+
+def best_evaluation(stored: StoredTree, progress: Progress = no_progress) -> Evaluation:
+    """Set-aside rows, else cross-validation, run now if it is awaited, else the training rows."""
+    if awaits_test(stored):
+        validated = cross_validate(stored.sample(), stored.tree.settings, progress)
+        CrossValidation.keep(stored, validated)
     evaluation = stored_evaluation(stored.tree)
-    validated = None if evaluation.is_test else cross_validation_of(stored)
-    return validated.evaluation if validated else evaluation
+    kept = None if evaluation.is_test else cross_validation_of(stored)
+    return kept.evaluation if kept else evaluation
 
 
 def sources_of(user: User, stored: StoredTree, wanted: str = "") -> list[Source]:

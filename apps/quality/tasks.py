@@ -1,10 +1,8 @@
 """The jobs that cross-validate, compare and retrain."""
 
-import io
 from collections.abc import Sequence
 
 import msgspec
-import numpy as np
 from django.urls import reverse
 from msgspec.structs import replace
 
@@ -12,7 +10,7 @@ from apps.accounts.models import User
 from apps.datasets.models import DatasetVersion
 from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
-from apps.quality.models import Comparison, Contestant, CrossValidation, settings_key
+from apps.quality.models import Comparison, Contestant, CrossValidation
 from apps.trees.models import StoredTree
 from apps.trees.training import train_tree, unused_name
 from treeweb.engine.errors import InputError
@@ -59,19 +57,8 @@ def validate(run: Run, tree_id: int) -> None:
     stored = StoredTree.objects.get_for(run.user, tree_id)
     _refuse_if_edited(stored)
     validated = cross_validate(stored.sample_for(run.user), stored.tree.settings, run.progress)
-    predicted = io.BytesIO()
-    np.save(predicted, validated.predicted.astype(np.int16))
-    file = run.save_file(predicted.getvalue())
     with run.commit() as result:
-        # The lock makes two users' jobs take turns.
-        locked = StoredTree.objects.select_for_update().only("pk").get(pk=tree_id)
-        CrossValidation.objects.filter(tree=locked).delete()
-        CrossValidation.objects.create(
-            tree=locked,
-            settings_key=settings_key(stored.tree.settings),
-            document=msgspec.json.encode(validated.evaluation).decode(),
-            predicted=file,
-        )
+        CrossValidation.keep(stored, validated)
         result.url = f"{_report_url(tree_id)}?on=cross-validation"
 
 

@@ -18,17 +18,20 @@ from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
 from apps.scoring.models import ROWS_IN_A_GROUP, ScoredFile, fingerprint
 from apps.trees.models import StoredTree
+from treeweb.engine.errors import InputError
 from treeweb.engine.exports.scored_file import scored_columns, scored_sheet
 from treeweb.engine.exports.spreadsheet.csv_table import write_csv
 from treeweb.engine.exports.spreadsheet.xlsx import write_xlsx
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.rules.wording import one_line
-from treeweb.engine.scoring.files import score_file
+from treeweb.engine.scoring.files import FileScores, score_file
 from treeweb.engine.scoring.summary import Summary, summarise
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.parquet import store_table
+from treeweb.engine.tables.report import Unanswered
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.tree import Tree
 
 Format = Literal["csv", "xlsx"]
 
@@ -60,9 +63,7 @@ def start_scoring(
 @job
 def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Format | None) -> None:
     stored = StoredTree.objects.get_for(run.user, tree_id)
-    with local_copy(run.job.upload) as path:
-        reading = msgspec.convert(options, ReadingOptions)
-        scored = score_file(stored.tree, path, reading, stage(run.progress, 0, 0.6), unused=True)
+    scored = _score(run, stored.tree, msgspec.convert(options, ReadingOptions))
     # Which rows repeat a training row is a fact about the dataset, so it follows its sharing.
     may_compare = stored.tree.target in scored.scores.table.names and stored.rows_visible_to(
         run.user
@@ -94,6 +95,20 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
             document=msgspec.json.encode(summary).decode(),
             **files,
         ).get_absolute_url()
+
+
+def _score(run: Run, tree: Tree, options: ReadingOptions) -> FileScores:
+    try:
+        with local_copy(run.job.upload) as path:
+            return score_file(tree, path, options, stage(run.progress, 0, 0.6), unused=True)
+    except Unanswered as error:
+        raise InputError(
+            "“%(cell)s” in row %(row)s of “%(column)s” can be read in two ways. Say how the file "
+            "writes numbers and dates under “Reading options”, then send it again.",
+            cell=error.question.cell,
+            row=str(error.question.row),
+            column=error.question.column,
+        ) from error
 
 
 def start_download(user: User, scored: ScoredFile, form: Format) -> Job:

@@ -4,12 +4,13 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from apps.accounts.requests import SignedInRequest
 from apps.quality.confusion import confusion_context
 from apps.quality.forms import MOST_RULES, SizeForm
-from apps.quality.sources import chosen_source, sources_of
+from apps.quality.sources import awaits_test, chosen_source, sources_of
 from apps.quality.tasks import running_cross_validation, start_cross_validation
 from apps.scoring.views.files import class_index
 from apps.trees.models import StoredTree
@@ -21,8 +22,6 @@ from treeweb.engine.trees.ranking import class_of_interest, rank
 from treeweb.engine.trees.tree import Tree
 from treeweb.engine.trees.validation import FEWEST_ROWS
 
-# A tree with no test is cross-validated unasked, up to this many cells.
-UNASKED_CELLS = 200_000
 COLUMNS_LISTED = 15
 
 
@@ -43,7 +42,6 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         and tree.root.rows >= FEWEST_ROWS
         and all(each.key != "cross-validation" for each in sources)
     )
-    small = tree.root.rows * len(tree.columns) <= UNASKED_CELLS
     importance = list(column_importance(tree).items())
     context = {
         "stored": stored,
@@ -57,7 +55,7 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         "has_rows": has_rows,
         "cells_open": has_rows or source.file is not None,
         "can_validate": can_validate,
-        "validate_unasked": can_validate and small and len(sources) == 1,
+        "validate_unasked": has_rows and len(sources) == 1 and awaits_test(stored),
         "job": running_cross_validation(request.user, stored) if can_validate else None,
         "importance": importance[:COLUMNS_LISTED],
         "more_columns": len(importance[COLUMNS_LISTED:]),
@@ -102,7 +100,11 @@ def ranking(request: SignedInRequest, pk: int) -> HttpResponse:
             (roc_chart(ranked), wording.roc_sentence(evaluation, ranked)),
         ]
         context["auc"] = ranked.auc
-    return render(request, "quality/ranking.html", context)
+    response = render(request, "quality/ranking.html", context)
+    if request.htmx.trigger == "choose-class":
+        address = f"{reverse('quality:report', args=[pk])}?on={source.key}&class={index}"
+        response["HX-Replace-Url"] = address
+    return response
 
 
 @require_GET

@@ -46,6 +46,13 @@ def test_a_small_table_is_cross_validated_unasked(owner, owner_client):
     assert best_evaluation(stored).source == "cross-validation"
 
 
+def test_a_report_of_a_small_table_gets_a_test_without_a_visit_to_the_page(owner, owner_client):
+    stored = stored_tree(owner, noisy_table(120), "y", method="c45")
+    evaluation = best_evaluation(stored)
+    assert evaluation.source == "cross-validation"
+    assert owner_client.get(quality_url(stored)).context["evaluation"] == evaluation
+
+
 def test_an_edited_tree_loses_its_cross_validation_until_undone(owner, owner_client):
     stored = stored_tree(owner, noisy_table(120), "y", method="c45")
     owner_client.post(quality_url(stored, "cross_validate"))

@@ -8,7 +8,8 @@ from tests.trees import stored_tree
 def ask(owner, owner_client):
     url = reverse("scoring:predict", args=[stored_tree(owner, method="threshold-id3").pk])
     fields = {field.label: field.name for field in owner_client.get(url).context["form"]}
-    assert list(fields)[0] == "CôngViệc" and set(fields) == {"CôngViệc", "NơiSống", "ThuNhậpGĐ"}
+    assert next(iter(fields)) == "CôngViệc"
+    assert set(fields) == {"CôngViệc", "NơiSống", "ThuNhậpGĐ"}
     return lambda **typed: owner_client.get(
         url, {"case": ""} | {fields[k]: typed[k] for k in typed}
     )

@@ -54,7 +54,7 @@ def test_a_note_says_where_an_odd_value_decided_the_way(tree, score, row, predic
 
 
 def test_a_missing_column_is_named_and_an_unused_one_is_not_needed(tree, score):
-    with pytest.raises(InputError, match="missing: “Town”. The columns found are: Age, City"):
+    with pytest.raises(InputError, match=r"missing: “Town”\. The columns found are: Age, City"):
         score(tree, "Age,City\n1,Vinh\n")
 
 

@@ -11,6 +11,7 @@ from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.scoring.inputs import known_inputs, missing_columns, needed_inputs
 from treeweb.engine.scoring.scores import Scores, score_table
 from treeweb.engine.tables.arrays import to_arrow
+from treeweb.engine.tables.files.columns import TextColumn
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.reading import read_columns
 from treeweb.engine.tables.report import Report
@@ -79,6 +80,6 @@ def _unreadable(column: Column, texts: pa.ChunkedArray, markers: tuple[str, ...]
     """The blanks that were neither empty nor a word for "no value", such as N/A."""
     lost = column.is_blank()
     if lost.any():
-        cells = Cells.encode(texts.filter(to_arrow(lost)).combine_chunks(), markers)
-        lost[lost] = ~(cells.blank | cells.no_value)[cells.codes]
+        cells = Cells.of(TextColumn(texts.filter(to_arrow(lost))), markers)
+        lost[lost] = ~cells.no_value[cells.codes]
     return lost

@@ -106,8 +106,8 @@ def confusion_sentence(evaluation: Evaluation) -> str:
         return _("The tree made no mistake on these rows.")
     actual, predicted = divmod(int(mistakes.argmax()), len(mistakes))
     return _(
-        "The commonest mistake is to take “%(actual)s” for “%(predicted)s”: %(rows)s of the "
-        "%(mistakes)s made."
+        "The commonest mistake is to predict “%(predicted)s” for a row that is really "
+        "“%(actual)s”: %(rows)s of the %(mistakes)s made."
     ) % {
         "actual": evaluation.classes[actual],
         "predicted": evaluation.classes[predicted],
