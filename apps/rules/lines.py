@@ -28,6 +28,6 @@ def line_of(rule_set: RuleSet, rule: Rule, wording: Wording) -> Line:
         "target": format_html("<span>{}</span>", one_line(tree.target)),
         "label": class_chip(one_line(tree.classes[rule.label]), rule.label),
     }
-    template = wording.template(bool(rule.conditions), last=len(rule_set.rules) > 1)
+    template = wording.template(bool(rule.conditions), rule_set.follows(rule))
     sentence = mark_safe(escape(template) % parts)
     return Line(rule, sentence, rule_set.figures(rule), rule_set.aside_figures(rule))

@@ -110,7 +110,10 @@ class RuleSet:
     def aside_figures(self, rule: Rule) -> Figures:
         return figures(rule.aside, rule.label, self.tree.root.aside)
 
+    def follows(self, rule: Rule) -> bool:
+        return self.kind == "short" and rule.number > 1
+
     def sentence(self, rule: Rule, wording: Wording | None = None) -> str:
         """Pass one `wording` along when putting many rules into words."""
         wording = wording or Wording(self.tree)
-        return wording.sentence(rule.conditions, rule.label, last=len(self.rules) > 1)
+        return wording.sentence(rule.conditions, rule.label, self.follows(rule))

@@ -17,8 +17,8 @@ def reading_sentence(rule_set: RuleSet) -> str:
     if rule_set.kind == "tree":
         return _("These are the tree’s own rules: every row matches exactly one, in any order.")
     return _(
-        "This is the shortened list, which can differ from the tree. Try the rules in the order "
-        "of their numbers: the first that matches decides."
+        "This is the shortened list, which can differ from the tree. The first rule that matches, "
+        "by number, decides."
     )
 
 
@@ -26,7 +26,13 @@ def partial_sentence(rule_set: RuleSet) -> str:
     """Empty when every rule is there."""
     if not rule_set.is_partial:
         return ""
-    return _("Partial: %(shown)s of the %(all)s rules, so some rows match none of them.") % {
+    template = _("Partial: %(shown)s of the %(all)s rules, so some rows match none of them.")
+    if rule_set.kind == "short":
+        template = _(
+            "Partial: %(shown)s of the %(all)s rules. Each holds only for rows that no earlier "
+            "rule of the whole list matches."
+        )
+    return template % {
         "shown": format_number(len(rule_set.shown)),
         "all": format_number(len(rule_set.rules)),
     }

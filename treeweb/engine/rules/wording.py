@@ -134,16 +134,16 @@ class Wording:
     def premise(self, conditions: Iterable[Condition]) -> str:
         return self.joint.join(self.conditions(conditions))
 
-    def template(self, has_conditions: bool, last: bool) -> str:
-        """A rule with no conditions is the only rule or, if `last`, a list's default."""
+    def template(self, has_conditions: bool, follows: bool) -> str:
+        """A rule that `follows` others in an ordered list holds only where they do not."""
+        if not follows:
+            return self._if_then if has_conditions else _("%(target)s is always %(label)s")
         if has_conditions:
-            return self._if_then
-        if last:
-            return _("Otherwise, %(target)s is %(label)s")
-        return _("%(target)s is always %(label)s")
+            return _("Otherwise, if %(conditions)s, then %(target)s is %(label)s")
+        return _("Otherwise, %(target)s is %(label)s")
 
-    def sentence(self, conditions: Sequence[Condition], label: int, last: bool = False) -> str:
-        return self.template(bool(conditions), last) % {
+    def sentence(self, conditions: Sequence[Condition], label: int, follows: bool = False) -> str:
+        return self.template(bool(conditions), follows) % {
             "conditions": self.premise(conditions),
             "target": self._target,
             "label": self._classes[label],

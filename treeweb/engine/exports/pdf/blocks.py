@@ -35,10 +35,10 @@ class Heading(_Part, frozen=True):
 
 
 class Paragraph(_Part, frozen=True):
-    """A "note" is small and grey; a "notice" is boxed, for what a reader must not miss."""
+    """A "lead" stays with what follows, a "note" is small and grey, and a "notice" is boxed."""
 
     text: str
-    tone: Literal["plain", "note", "notice"] = "plain"
+    tone: Literal["plain", "lead", "note", "notice"] = "plain"
 
 
 class Bullets(_Part, frozen=True):

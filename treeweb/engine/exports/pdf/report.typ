@@ -73,6 +73,8 @@
   [#heading(level: part.level, part.text)#if part.anchor != "" { label(part.anchor) }]
 } else if part.type == "paragraph" and part.tone == "notice" {
   block(width: 100%, inset: 8pt, fill: tint, stroke: (left: 2pt + accent), part.text)
+} else if part.type == "paragraph" and part.tone == "lead" {
+  block(sticky: true, part.text)
 } else if part.type == "paragraph" {
   par(if part.tone == "note" { note(part.text) } else { part.text })
 } else if part.type == "bullets" {

@@ -38,7 +38,7 @@ def rule_blocks(rule_set: RuleSet) -> list[Block]:
     rows = [_row(rule_set, rule, wording) for rule in rule_set.shown]
     blocks: list[Block] = [
         Heading(_("The rules") if rule_set.kind == "tree" else _("The shortened list of rules")),
-        Paragraph(reading_sentence(rule_set)),
+        Paragraph(reading_sentence(rule_set), "lead"),
         Grid(header, rows, "rll" + "r" * (len(header) - 3), widths),
         Paragraph(" ".join(notes), "note"),
     ]
@@ -53,7 +53,7 @@ def _brief(name: str) -> str:
 
 def _row(rule_set: RuleSet, rule: Rule, wording: Wording) -> list[Cell]:
     premise = wording.conditions(rule.conditions)
-    premise = premise or [_("Always") if len(rule_set.rules) == 1 else _("Otherwise")]
+    premise = premise or [_("Otherwise") if rule_set.follows(rule) else _("Always")]
     figures = rule_set.figures(rule)
     cells: list[Cell] = [
         str(rule.number),

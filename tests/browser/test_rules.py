@@ -1,0 +1,75 @@
+import csv
+from importlib.resources import files
+
+import pypdf
+from playwright.sync_api import expect
+
+from tests.trees import stored_tree
+
+
+def download(page, control):
+    with page.expect_download() as started:
+        control.click()
+    return started.value
+
+
+def test_from_a_file_to_the_rule_pdf(page):
+    page.goto("/")
+    page.locator("input[type=file]").set_input_files(
+        files("treeweb") / "samples" / "computer-purchase.csv"
+    )
+    page.get_by_role("button", name="MuaMáy").click()
+    page.get_by_text("Options", exact=True).click()
+    page.get_by_label("Method").select_option("threshold-id3")
+    page.get_by_role("button", name="Train a tree").click()
+    page.get_by_role("link", name="Rules", exact=True).click()
+    expect(page.locator(".rule-table tbody tr")).to_have_count(5)
+
+    report = download(page, page.get_by_role("link", name="PDF report"))
+    assert report.suggested_filename == "Tree for MuaMáy.pdf"
+    pages = pypdf.PdfReader(report.path()).pages
+    text = " ".join(" ".join(each.extract_text() for each in pages).split())
+    for words in (
+        "CôngViệc is CNVC and ThuNhậpGĐ < 60",
+        "CôngViệc is HSSV and NơiSống is NôngThôn",
+        "If CôngViệc is SvCNTT, then MuaMáy is Có",
+        "Columns left out",
+        "SốPhiếuĐT",
+        "Không",
+    ):
+        assert words in text
+
+    with (
+        download(page, page.get_by_role("link", name="CSV"))
+        .path()
+        .open(encoding="utf-8-sig") as file
+    ):
+        assert (
+            sorted(row["Prediction"] for row in csv.DictReader(file)) == ["Có"] * 3 + ["Không"] * 2
+        )
+
+
+def test_filtering_naming_and_exporting_a_part(page, owner):
+    stored = stored_tree(owner, "transport.csv", "Đi xe", method="id3")
+    rows = page.locator(".rule-table tbody tr")
+    page.goto(f"/trees/{stored.pk}/rules/")
+    page.get_by_label("Search").press_sequentially("taxi")
+    expect(rows).to_have_count(1)
+    expect(page.get_by_label("Search")).to_be_focused()
+    page.reload()
+    expect(rows).to_have_count(1)
+
+    page.get_by_role("link", name="Name this rule").click()
+    page.get_by_role("textbox", name="Name").fill("Khá giả")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Khá giả")
+    expect(page.locator("#rows tbody tr")).to_have_count(4)
+
+    page.get_by_role("link", name="All rules").click()
+    page.get_by_label("Predicts").select_option(label="Taxi")
+    expect(page.get_by_text("1 of 6 rules")).to_be_visible()
+    page.get_by_role("button", name="More formats").click()
+    page.get_by_label("SQL query").check()
+    page.get_by_role("combobox", name="Database").select_option("postgresql")
+    query = download(page, page.get_by_role("button", name="Download")).path().read_text("utf-8")
+    assert all(words in query for words in ("PostgreSQL", "Partial: 1 of the 6", "Khá giả"))
