@@ -1,6 +1,6 @@
-from apps.trees.models import StoredTree
 from playwright.sync_api import expect
 
+from apps.trees.models import StoredTree
 from tests.datasets import make_dataset
 
 

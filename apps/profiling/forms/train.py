@@ -35,7 +35,7 @@ class TrainForm(forms.Form):
             ("auto", _("Automatic: small and accurate")),
             ("cart", _("CART: always two branches")),
             ("c45", _("C4.5: a branch for each category")),
-            ("threshold-id3", _("ID3 with cuts for distinct-valued columns")),
+            ("threshold-id3", _("ID3 with thresholds: cuts for numbers")),
             ("id3", _("ID3: a branch for each value")),
         ],
     )
@@ -130,9 +130,6 @@ class TrainForm(forms.Form):
                 self.add_error(name, _("A cost must be between 0 and a billion."))
         if all(cost == 0 for cost in costs.values()):
             self.add_error("mistakes", _("At least one kind of mistake must cost more than 0."))
-
-    def answers(self) -> dict[str, bool]:
-        return {c.name: self.cleaned_data[name] == "use" for name, c in self.leaks.items()}
 
     def settings(self, choices: Choices) -> Settings:
         typed = self.cleaned_data

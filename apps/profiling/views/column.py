@@ -99,8 +99,10 @@ def _cuts(sample: Sample, facts: ColumnProfile) -> dict[str, Any]:
         }
         for place in curve.positions(CUTS_LISTED)
     ]
-    is_date = facts.kind == "date"
-    mean = curve.mean // DAY * DAY if is_date else float(f"{curve.mean:.4g}")
+    if facts.kind == "date":
+        mean = curve.mean // DAY * DAY
+    else:
+        mean = round(curve.mean, 2) if abs(curve.mean) >= 10 else float(f"{curve.mean:.4g}")
     return {
         "gain_chart": gain_chart(curve, sample.inputs[0]),
         "cuts": cuts,

@@ -93,7 +93,10 @@ def apply_ticks(selection: Selection, profile: Profile, posted: QueryDict) -> No
     """Only the columns that were `shown` can have been ticked or unticked."""
     shown, ticked = set(posted.getlist("shown")), set(posted.getlist("use"))
     for place, column in enumerate(profile.columns):
-        if str(place) in shown:
+        # An answer about a leak outweighs the tick, also on a page reached with Back.
+        if (answer := posted.get(f"leak-{place}")) in ("use", "leave"):
+            selection.ticks[column.name] = answer == "use"
+        elif str(place) in shown:
             selection.tick(column, str(place) in ticked)
 
 
@@ -107,9 +110,10 @@ def tick_columns(request: SignedInRequest, pk: int) -> HttpResponse:
         asked = set(TrainForm(profile, choices).leaks)
         if preset == "advised":
             selection.ticks.clear()
-        elif preset in ("all", "none"):
+        elif preset in ("all", "none", "telling"):
             for row in GainTable(profile, selection, request.GET).rows:
-                selection.tick(row.column, preset == "all")
+                telling = preset == "telling" and row.used and not row.column.within_chance
+                selection.tick(row.column, preset == "all" or telling)
         else:
             apply_ticks(selection, profile, request.POST)
     if preset or not request.htmx:

@@ -27,7 +27,6 @@ def train_tree(request: SignedInRequest, pk: int) -> HttpResponse:
         apply_ticks(selection, profile, request.POST)
         form = TrainForm(profile, choices, request.POST)
         if form.is_valid():
-            selection.ticks |= form.answers()
             selection.options = form.options()
     if form.is_valid() and not selection.columns(profile):
         form.add_error(None, _("Tick at least one column for the tree to use."))

@@ -35,6 +35,13 @@ def test_ticks_are_kept_and_change_the_distinct_valued_verdict(purchases):
     assert used(purchases) == ADVISED
 
 
+def test_keeping_only_the_columns_that_beat_luck(pages_for):
+    lines = "".join(f"{'ab'[row % 2]},{'cd'[row % 20 < 12]},{row % 20 < 10}\n" for row in range(40))
+    pages = pages_for("noise,sign,y\n" + lines).predict("y")
+    pages.post("ticks", preset="telling")
+    assert used(pages) == ["sign"]
+
+
 def test_ticks_from_a_page_of_another_target_are_refused(purchases):
     stale = purchases.work.key
     purchases.predict("NơiSống")

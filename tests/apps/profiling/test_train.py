@@ -1,6 +1,8 @@
 import pytest
-from apps.trees.models import StoredTree
 from pytest_django.asserts import assertContains, assertNotContains
+
+from apps.trees.models import StoredTree
+from treeweb.engine.trees.evaluation import stored_evaluation
 
 
 def trained(pages, **form):
@@ -64,6 +66,21 @@ def test_likely_leak_is_asked_about_once_before_training(leavers, answer):
     tree = trained(leavers, **{"leak-3": answer})
     assert ("cancel_date" in tree.settings.columns) == (answer == "use")
     assertNotContains(leavers.get(), question)
+
+
+def test_answer_about_a_leak_outweighs_its_tick_when_the_page_is_sent_again(leavers):
+    form = {"shown": [3], "use": [3], "leak-3": "leave"}
+    assert all("cancel_date" in trained(leavers, **form).left_out for _ in range(2))
+
+
+def test_rare_class_gets_its_recall_and_real_counts_when_balanced(pages_for):
+    lines = "a,no\n" * 950 + "b,no\n" * 40 + "b,yes\n" * 10
+    pages = pages_for("x,y\n" + lines).predict("y")
+    assertContains(pages.get("reports"), "Rare outcomes")
+    tree = trained(pages, mistakes="balanced", set_aside="0")
+    scores = stored_evaluation(tree)
+    assert (tree.root.counts, scores.baseline) == ((990, 10), 0.99)
+    assert scores.class_scores[1].recall == 1
 
 
 def test_steps_are_saved_with_the_tree(purchases):

@@ -11,7 +11,7 @@ from treeweb.engine.profiling.detail import MOST_CUTS, gain_curve, histogram, to
 from treeweb.engine.profiling.profile import Profile, profile_table
 from treeweb.engine.profiling.targets import target_options
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.search import cut_table
+from treeweb.engine.splits.search import cut_table, distinct_value_limit
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.frames import table_of
 from treeweb.engine.tables.preparation import prepare
@@ -69,6 +69,12 @@ def test_branch_for_each_income():
     table = example("computer-purchase")
     income = profile_table(table.with_column(table["ThuNhậpGĐ"].as_category()), "MuaMáy").columns[6]
     assert (income.distinct, income.gain) == (9, to_four_places(0.4039))
+
+
+def test_distinct_valued_limit_is_the_one_that_training_uses():
+    table = example("computer-purchase")
+    in_training = distinct_value_limit(Sample(table, "MuaMáy", table.names[3:7]))
+    assert profile_table(table, "MuaMáy").distinct_value_limit(4) == in_training == 6
 
 
 def test_gain_at_each_cut_of_income():

@@ -22,7 +22,7 @@ def _chi_square_limit(freedom: float, risk: float) -> float:
     return freedom * (1 - spread + NormalDist().inv_cdf(1 - risk) * math.sqrt(spread)) ** 3
 
 
-def _bits(statistic: float, counts: np.ndarray) -> float:
+def _bits(statistic: float, whole: np.ndarray) -> float:
     """From the G statistic to a gain, which can never exceed the entropy."""
     return min(
         statistic / (2 * math.log(2) * int(counts.sum())), float(entropy(counts.sum(axis=0)))

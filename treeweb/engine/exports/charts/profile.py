@@ -11,7 +11,7 @@ from treeweb.engine.profiling.detail import GainCurve, Tally
 from treeweb.engine.rules.wording import shown_value
 from treeweb.engine.tables.table import Column
 
-_WIDTH = 680
+_WIDTH = 770
 
 
 def _bars(tally: Tally, column: Column) -> tuple[list[str], np.ndarray]:
@@ -41,7 +41,7 @@ def values_chart(tally: Tally, column: Column, classes: Sequence[str], ranges: b
     axis = {"format": ",.0f", "tickMinStep": 1}
     rows = {"field": "rows", "type": "quantitative", "title": _("Rows"), "axis": axis}
     if column.kind == "category":
-        layout: Spec = {"width": _WIDTH - 100, "height": {"step": 24}}
+        layout: Spec = {"width": _WIDTH - 130, "height": {"step": 24}}
         placing = {"y": value, "x": rows}
     else:
         title = _("%(column)s (each bar starts at its label)") if ranges else "%(column)s"
@@ -69,22 +69,27 @@ def gain_chart(curve: GainCurve, column: Column) -> Chart:
     cuts = curve.values * 1000 if is_date else curve.values
     x: Spec = {"field": "cut", "title": column.name}
     if is_date:
-        x |= {"type": "temporal", "scale": {"type": "utc"}, "axis": {"format": "%Y-%m-%d"}}
+        x |= {
+            "type": "temporal",
+            "scale": {"type": "utc"},
+            "axis": {"format": "%Y-%m-%d", "tickCount": 6},
+        }
     else:
         x |= {"type": "quantitative", "scale": {"zero": False}}
     y = {"field": "gain", "type": "quantitative", "title": _("Gain")}
     points = [{"cut": cut, "gain": gain} for cut, gain in zip(cuts, curve.gain, strict=True)]
-    layers: list[Spec] = [
-        {"data": {"values": points}, "mark": {"type": "line", "point": len(points) <= 30}}
-    ]
-    marks = [(curve.best, _("best cut"), "circle", ACCENT, -13)]
-    if curve.at_mean is not None:
-        marks.append((curve.at_mean, _("cut at the mean"), "diamond", INK, 17))
-    for place, words, shape, colour, shift in marks:
-        data = {"values": [points[place] | {"words": words}]}
-        dot = {"type": "point", "shape": shape, "size": 110, "filled": True, "opacity": 1}
-        label = {"type": "text", "dy": shift, "fontWeight": "bold"}
-        layers.append({"data": data, "mark": dot | {"color": colour}})
-        layers.append({"data": data, "mark": label, "encoding": {"text": {"field": "words"}}})
-    spec = {"width": _WIDTH, "height": 170, "encoding": {"x": x, "y": y}, "layer": layers}
+    line = {"data": {"values": points}, "mark": {"type": "line", "point": len(points) <= 30}}
+    marked = {_("best cut"): curve.best, _("cut at the mean"): curve.at_mean}
+    dots = [points[at] | {"words": words} for words, at in marked.items() if at is not None]
+    names = [dot["words"] for dot in dots]
+    by_name = {"field": "words", "type": "nominal", "title": None}
+    marks = {
+        "data": {"values": dots},
+        "mark": {"type": "point", "size": 130, "filled": True, "opacity": 1},
+        "encoding": {
+            "shape": by_name | {"scale": {"domain": names, "range": ["circle", "diamond"]}},
+            "color": by_name | {"scale": {"domain": names, "range": [ACCENT, INK]}},
+        },
+    }
+    spec = {"width": _WIDTH, "height": 170, "encoding": {"x": x, "y": y}, "layer": [line, marks]}
     return Chart(spec, _("Gain at each cut of “%(column)s”") % {"column": column.name})
