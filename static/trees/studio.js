@@ -7,6 +7,8 @@ const show = (parts, values = {}) => htmx.ajax("GET", studio.dataset.url, { sour
 
 // A stale edit is answered with the latest tree.
 htmx.config.responseHandling.unshift({ code: "409", swap: true, error: false });
+// New buttons work from the moment they are shown.
+htmx.config.defaultSettleDelay = 0;
 
 studio.addEventListener("canvas:select", ({ detail }) => show("panel", { node: detail.id }));
 studio.addEventListener("canvas:open", () => part("panel").focus());
@@ -53,6 +55,7 @@ studio.addEventListener("keydown", (event) => {
 
 // Keep the keyboard's place when the part that held it is replaced.
 let view = part("panel").dataset.view;
+let touched = false;
 studio.addEventListener("htmx:oobAfterSwap", ({ detail }) => {
   if (detail.target.id === "score") part("versions-dialog").close();
   if (detail.target.id !== "panel") return;
@@ -67,18 +70,25 @@ document.addEventListener("htmx:afterSettle", () => {
   if (part("versions-dialog").open) part("version-name").focus();
   else (view === "node" ? canvas.frame : part("panel")).focus({ preventScroll: true });
 });
-let touched = false;
 studio.addEventListener("focusin", () => (touched = true));
 
 // The form for a split asks for its preview as it changes.
 let typing;
+let outdated = false;
 const previewSoon = (delay) => {
   clearTimeout(typing);
+  outdated = true;
   typing = setTimeout(() => part("draft-watcher") && htmx.trigger("#draft-watcher", "draft:changed"), delay);
 };
 studio.addEventListener("input", (event) => {
   if (!event.target.closest("#draft") || event.target.id === "keep") return;
   previewSoon(event.isTrusted && event.target.matches("input:not([type=radio])") ? 150 : 20);
+});
+studio.addEventListener("htmx:beforeSend", ({ target }) => target.id === "draft-watcher" && (outdated = false));
+// A preview that arrives after a further change would take that change back.
+studio.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const source = detail.requestConfig.elt;
+  if (source.id === "draft-watcher" && (outdated || !source.isConnected)) detail.shouldSwap = false;
 });
 studio.addEventListener("submit", () => clearTimeout(typing));
 studio.addEventListener("keydown", (event) => {

@@ -11,7 +11,8 @@ LONG += ["WWWW MMMM mmmm wwww @@@ %%% 0000000000 HHHHHHHHHH"]
 OVERFLOWING = """nodes => nodes.flatMap((node) => {
     const face = node.querySelector(".face").getBBox();
     const outside = ({ x, width }) => x < face.x || x + width > face.x + face.width;
-    return [...node.querySelectorAll("text")].filter((t) => outside(t.getBBox())).map((t) => t.textContent);
+    const texts = [...node.querySelectorAll("text")];
+    return texts.filter((text) => outside(text.getBBox())).map((text) => text.textContent);
 })"""
 
 

@@ -1,7 +1,5 @@
-from contextlib import suppress
-
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.trees.models import StoredTree
@@ -19,13 +17,10 @@ def tree_tabs(context: template.Context, stored: StoredTree) -> list[tuple[str, 
         (_("Quality"), "quality:report", stored.pk),
         (_("Rules"), "rules:list", stored.pk),
         (_("Predict"), "scoring:predict", stored.pk),
+        (_("Profit"), "decisions:from_tree", stored.pk),
     ]
     if dataset:
         source = [(_("Data"), "datasets:detail"), (_("Profile"), "profiling:profile")]
         tabs = [*((label, route, dataset.pk) for label, route in source), *tabs]
     here = f"{request.resolver_match.app_name}:"
-    found = []
-    for label, route, pk in tabs:
-        with suppress(NoReverseMatch):
-            found.append((label, reverse(route, args=[pk]), route.startswith(here)))
-    return found
+    return [(label, reverse(route, args=[pk]), route.startswith(here)) for label, route, pk in tabs]

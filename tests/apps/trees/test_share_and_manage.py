@@ -16,7 +16,7 @@ def test_a_shared_tree_does_not_hand_over_its_rows(
     for panel in ("node", "draft", "working"):
         page = ask("studio", five_rules, teammate_client, panel=panel, column="ThuNhậpGĐ").text
         assert "not shared with you" in page
-        assert not any(text in page for text in ("hx-post", "cut-chart", "0.1022", "/profile/"))
+        assert not any(text in page for text in ("hx-post", "data-axis", "0.1022", "/profile/"))
     refused = [
         ask("rows", five_rules, teammate_client),
         ask("rows", five_rules, teammate_client, format="csv"),

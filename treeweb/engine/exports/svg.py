@@ -18,7 +18,7 @@ Attribute = str | float | None
 
 
 def element(tag: str, /, *children: str, **attributes: Attribute) -> str:
-    """Children are markup. `stroke_width` is written stroke-width, `class_` class, None not at all."""
+    """Children are markup. `font_size` is written font-size, `class_` class, None not at all."""
     written = "".join(
         f' {name.rstrip("_").replace("_", "-")}="{_value(value)}"'
         for name, value in attributes.items()
