@@ -55,9 +55,11 @@
     if (event.target.closest("input:not([type=file]), textarea")) return;
     // Excel puts a picture of the cells on the clipboard as well, so text comes first.
     const text = event.clipboardData.getData("text/plain");
+    const panel = document.getElementById("paste");
     if (!text.trim().includes("\n")) return send(event.clipboardData.files);
+    if (!panel) return;
     event.preventDefault();
-    document.getElementById("paste").open = true;
+    panel.open = true;
     document.querySelector("[name=cells]").value = text;
     document.querySelector("#paste-form > button").focus();
   });

@@ -60,9 +60,32 @@ def _bits(buffer: pa.Buffer, chunk: pa.Array) -> np.ndarray:
     return bits[chunk.offset :].view(bool)
 
 
-def matches(texts: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
-    """For each text, whether the RE2 pattern occurs in it."""
-    return to_numpy(pc.match_substring_regex(texts, pattern))
+def text_buffers(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The offsets at which the texts start and the last one ends, and the bytes they point into."""
+    _valid, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, texts.offset * 4)
+    return bounds, np.frombuffer(data or b"", np.uint8)[: bounds[-1]]
+
+
+def matches(texts: pa.Array, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
+    """For each text, whether the RE2 pattern occurs in it. Only those `among` are tried."""
+    found = np.zeros(len(texts), dtype=bool)
+    # Compiling a pattern takes longer than matching a small column.
+    if among is None and len(texts):
+        return to_numpy(pc.match_substring_regex(texts, pattern))
+    if among is not None and among.any():
+        found[among] = matches(texts.filter(to_arrow(among)), pattern)
+    return found
+
+
+def starts_with(texts: pa.Array, characters: str) -> np.ndarray:
+    """For each text, whether its first byte is that of one of the characters."""
+    bounds, data = text_buffers(texts)
+    if not len(data):
+        return np.zeros(len(texts), dtype=bool)
+    wanted = np.zeros(256, dtype=bool)
+    wanted[[character.encode()[0] for character in characters]] = True
+    return wanted[data.take(bounds[:-1], mode="clip")] & (bounds[1:] > bounds[:-1])
 
 
 def rewrite(texts: pa.Array, where: np.ndarray, change: Callable[[str], str]) -> pa.Array:

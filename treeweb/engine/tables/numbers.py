@@ -43,7 +43,7 @@ def read_numbers(texts: pa.Array, decimal: DecimalMark) -> np.ndarray:
     12% is 0.12, as a spreadsheet stores it.
     """
     values = np.full(len(texts), np.nan)
-    valid = matches(texts, PATTERNS[decimal])
+    valid = matches(texts, PATTERNS[decimal], among=matches(texts, r"\d"))
     if not valid.any():
         return values
     digits = pc.replace_substring(texts.filter(to_arrow(valid)), "." if decimal == "," else ",", "")

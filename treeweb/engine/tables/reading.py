@@ -12,8 +12,8 @@ import pyarrow as pa
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.tables.files.columns import RawColumn
 from treeweb.engine.tables.files.formats import open_grid
-from treeweb.engine.tables.files.grid import RawColumn
 from treeweb.engine.tables.layout.excerpt import excerpt
 from treeweb.engine.tables.layout.locate import locate_table
 from treeweb.engine.tables.options import ReadingOptions
@@ -93,8 +93,8 @@ def read_columns(
     A category's values are spelled as in `labels` wherever they stand for one of them.
     """
     options = options or ReadingOptions()
-    untyped = _open(Path(path), options, progress)
-    texts = parallel_map(RawColumn.as_text, untyped.columns.values())
+    untyped = _open(Path(path), options, progress, as_text=True)
+    texts = parallel_map(lambda column: column.as_text(), untyped.columns.values())
     cells = pa.Table.from_arrays(texts, list(untyped.columns))
     del texts
     wanted = {spelling_key(name) for name in kinds}
@@ -118,9 +118,13 @@ def read_columns(
 
 
 def _open(
-    path: Path, options: ReadingOptions, progress: Progress, preview: bool = False
+    path: Path,
+    options: ReadingOptions,
+    progress: Progress,
+    preview: bool = False,
+    as_text: bool = False,
 ) -> _Untyped:
-    grid = open_grid(path, options, stage(progress, 0, _PARSED))
+    grid = open_grid(path, options, stage(progress, 0, _PARSED), as_text)
     progress(_PARSED)
     layout = locate_table(grid, options)
     row_numbers = layout.rows + grid.first_row

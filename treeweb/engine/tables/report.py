@@ -74,17 +74,28 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
         return [note for note in self.notes if note.warning]
 
 
-def unanswered(question: Question) -> InputError:
-    """The error for callers that cannot ask."""
+class Unanswered(InputError):
+    """Raised for a caller that cannot ask."""
+
+    question: Question
+
+
+def unanswered(question: Question) -> Unanswered:
+    error = _ambiguity(question)
+    error.question = question
+    return error
+
+
+def _ambiguity(question: Question) -> Unanswered:
     if question.option == "decimal":
-        return InputError(
+        return Unanswered(
             "“%(cell)s” in row %(row)s of “%(column)s” is ambiguous: its mark can set off "
             "decimals or thousands. Name the decimal mark with --decimal point or --decimal comma.",
             cell=question.cell,
             row=str(question.row),
             column=question.column,
         )
-    return InputError(
+    return Unanswered(
         "The date “%(cell)s” in row %(row)s of “%(column)s” is ambiguous: the day or the month "
         "can come first. Name the order with --date-order dmy or --date-order mdy.",
         cell=question.cell,

@@ -14,19 +14,29 @@ import pyarrow.csv as arrow_csv
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
-from treeweb.engine.progress import Progress
+from treeweb.engine.progress import Progress, stage
 from treeweb.engine.tables import limits
-from treeweb.engine.tables.arrays import matches, text_scalar, to_arrow
-from treeweb.engine.tables.files.dialect import LONGEST_ROW, NO_SEPARATOR, Dialect, choose_dialect
+from treeweb.engine.tables.arrays import text_scalar, to_arrow
+from treeweb.engine.tables.files.columns import PADDING, RawColumn, TextColumn
+from treeweb.engine.tables.files.dialect import (
+    LONGEST_ROW,
+    NO_SEPARATOR,
+    SEPARATORS,
+    Dialect,
+    choose_dialect,
+)
 from treeweb.engine.tables.files.encodings import (
     UTF8_SUBSETS,
     choose_encoding,
     encoding_name,
     text_blocks,
 )
-from treeweb.engine.tables.files.grid import PADDING, Grid, RawColumn
+from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, Report
+
+SCANNED_FROM_BYTES = 24 * 2**20
+_SCANNED_COLUMNS = 500
 
 
 @dataclass
@@ -35,18 +45,15 @@ class _Census:
     quoted: bool = False
 
 
-def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
+def read_delimited(path: Path, options: ReadingOptions, progress: Progress, as_text: bool) -> Grid:
+    """`as_text` says that every cell's text will be wanted, so compact columns gain nothing."""
     encoding = choose_encoding(path, options.encoding)
     head = next(text_blocks(path, encoding), "")
     dialect = choose_dialect(head, options.separator)
-    widths = [len(row) for row in dialect.sample(head)]
-    if not widths:
+    sample = dialect.sample(head)
+    if not sample:
         raise InputError("The file is empty.")
-    limits.check_shape(1, max(widths))
-    usual = Counter(widths).most_common(1)[0][0]
-    census = _take_census(text_blocks(path, encoding), dialect, usual)
-    progress(0.2)
-
+    limits.check_shape(1, max(map(len, sample)))
     separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
     report = Report(
         format="text", encoding=encoding, separator=separator, notes=_guessed(encoding, options)
@@ -54,16 +61,45 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> G
     with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
         if encoding not in UTF8_SUBSETS:
             path = _transcode(path, encoding, Path(folder, "utf-8"))
-        if dialect.padded or dialect.escape or not dialect.separator.isascii():
-            path, dialect = _standardise(path, dialect, Path(folder, "standard"))
-        try:
-            grid = _parse(path, dialect, census, usual, max(widths), report)
-        except pa.ArrowInvalid:
-            _check_quotes(path, dialect)
-            raise _row_too_long() from None
-        if census.quoted and len(grid) < census.lines and _holds_rows(grid, dialect, usual):
-            _check_quotes(path, dialect)
+        grid = None
+        if not as_text and _is_worth_scanning(path, dialect, sample):
+            # Imported here: a small file is read in less time than numba takes to load.
+            from treeweb.engine.tables.files.scanned import scan
+
+            grid = scan(path, dialect.separator, sample, report, stage(progress, 0.1, 1))
+        if grid is None:
+            grid = _parse_checked(path, dialect, sample, report, Path(folder), progress)
     grid.start = int(dialect.declared)
+    return grid
+
+
+def _is_worth_scanning(path: Path, dialect: Dialect, sample: list[list[str]]) -> bool:
+    usual = dialect == Dialect(dialect.separator, declared=dialect.declared)
+    one_line_a_row = not any("\n" in cell for row in sample for cell in row)
+    large = path.stat().st_size >= SCANNED_FROM_BYTES and max(map(len, sample)) <= _SCANNED_COLUMNS
+    return large and usual and one_line_a_row and dialect.separator in (*SEPARATORS, NO_SEPARATOR)
+
+
+def _parse_checked(
+    path: Path,
+    dialect: Dialect,
+    sample: list[list[str]],
+    report: Report,
+    scratch: Path,
+    progress: Progress,
+) -> Grid:
+    usual = Counter(map(len, sample)).most_common(1)[0][0]
+    census = _take_census(text_blocks(path, "utf-8"), dialect, usual)
+    progress(0.2)
+    if dialect.padded or dialect.escape or not dialect.separator.isascii():
+        path, dialect = _standardise(path, dialect, scratch / "standard")
+    try:
+        grid = _parse(path, dialect, census, usual, max(map(len, sample)), report)
+    except pa.ArrowInvalid:
+        _check_quotes(path, dialect)
+        raise _row_too_long() from None
+    if census.quoted and len(grid) < census.lines and _holds_rows(grid, dialect, usual):
+        _check_quotes(path, dialect)
     return grid
 
 
@@ -120,7 +156,7 @@ def _parse(
     if usual == widest:
         with suppress(pa.ArrowInvalid), pa.OSFile(str(path)) as file:
             columns = _read(file, dialect, usual, census.quoted)
-            return Grid([RawColumn(column) for column in columns], report)
+            return Grid([TextColumn(column) for column in columns], report)
     ragged: dict[int, dict[int, str]] = defaultdict(dict)
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -141,7 +177,7 @@ def _parse(
                 groups[width] = _read(file, dialect, width, census.quoted)
             except pa.ArrowInvalid:
                 raise _unclosed_quote(min(rows) + 1) from None
-        beyond = [~RawColumn(column).is_empty() for column in groups[width][widest:]]
+        beyond = [~TextColumn(column).is_empty() for column in groups[width][widest:]]
         if beyond:
             overflowing += np.array(list(rows))[np.any(beyond, axis=0)].tolist()
     return Grid(_interleave(groups, widths, widest), report, widths=widths, overflowing=overflowing)
@@ -175,13 +211,13 @@ def _interleave(
     source[np.concatenate([np.flatnonzero(widths == w) for w in groups])] = np.arange(len(widths))
     order = to_arrow(source)
     heights = {width: len(group[0]) for width, group in groups.items()}
-    columns = []
+    columns: list[RawColumn] = []
     for _position in range(widest):
-        chunks = []
+        chunks: list[pa.Array] = []
         for width, group in groups.items():
             # Popping frees each column as soon as its copy is made.
             chunks += group.pop(0).chunks if group else [pa.repeat(text_scalar(""), heights[width])]
-        columns.append(RawColumn(pa.chunked_array(chunks, pa.string()).take(order)))
+        columns.append(TextColumn(pa.chunked_array(chunks, pa.string()).take(order)))
     return columns
 
 
@@ -189,7 +225,7 @@ def _holds_rows(grid: Grid, dialect: Dialect, width: int) -> bool:
     """Whether a cell seems to have swallowed rows, as it does after a quote left open."""
     mark = rf"\x{{{ord(dialect.separator):x}}}"
     pattern = rf"[\r\n](?:[^\r\n]*{mark}){{{min(width - 1, 3)}}}|{mark}[^\r\n]*[\r\n]"
-    return any(matches(column.texts, pattern).any() for column in grid.columns)
+    return any(column.has_words(pattern).any() for column in grid.columns)
 
 
 def _check_quotes(path: Path, dialect: Dialect) -> None:

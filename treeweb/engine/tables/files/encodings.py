@@ -31,7 +31,7 @@ ENCODINGS = {
     "big5hkscs": "Big5",
 }
 UTF8_SUBSETS = ("ascii", "utf-8", "utf-8-sig")
-_EXAMINED_BYTES = 16 * 2**20
+_EXAMINED_BYTES = 8 * 2**20
 _BLOCK_BYTES = 2**20
 
 

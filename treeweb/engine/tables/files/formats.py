@@ -32,7 +32,7 @@ _NOT_TABLES = {
 }
 
 
-def open_grid(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
+def open_grid(path: Path, options: ReadingOptions, progress: Progress, as_text: bool) -> Grid:
     check_file_size(path.stat().st_size)
     with path.open("rb") as file:
         start = file.read(4096)
@@ -53,4 +53,4 @@ def open_grid(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
         return read_parquet(path)
     from treeweb.engine.tables.files.delimited import read_delimited
 
-    return read_delimited(path, options, progress)
+    return read_delimited(path, options, progress, as_text)

@@ -10,8 +10,9 @@ import pyarrow.parquet as pq
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.tables import limits
-from treeweb.engine.tables.arrays import text_scalar, to_numpy
-from treeweb.engine.tables.files.grid import Grid, RawColumn
+from treeweb.engine.tables.arrays import text_array, text_scalar, to_numpy
+from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, TextColumn
+from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.report import Note, Report
 
 # From here on a whole number is a code, and a float would lose its last digits.
@@ -62,10 +63,10 @@ def _raw_column(column: pa.ChunkedArray) -> RawColumn:
         numbers = to_numpy(column.cast(pa.float64(), safe=False), np.nan)
         numbers[np.isinf(numbers)] = np.nan
         if not (pa.types.is_integer(kind) and (np.abs(numbers) >= _LONG_CODE).any()):
-            return RawColumn(pa.chunked_array([pa.repeat(empty, len(column))]), numbers)
+            return CodedColumn(text_array([""]), np.isnan(numbers).astype(np.int8) - 1, numbers)
     if pa.types.is_timestamp(kind) and kind.tz:
         column = pc.local_timestamp(column)
     texts = column.cast(pa.string())
     if pa.types.is_boolean(kind):
         texts = pc.ascii_upper(texts)
-    return RawColumn(pc.coalesce(texts, empty))
+    return TextColumn(pc.coalesce(texts, empty))

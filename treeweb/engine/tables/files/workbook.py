@@ -13,15 +13,15 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import pyarrow as pa
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress
 from treeweb.engine.tables import limits
-from treeweb.engine.tables.arrays import text_array, text_scalar, to_arrow
+from treeweb.engine.tables.arrays import text_array
 from treeweb.engine.tables.files import workbook_process
-from treeweb.engine.tables.files.grid import Grid, RawColumn
+from treeweb.engine.tables.files.columns import CodedColumn, RawColumn
+from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.files.workbook_process import Answer, PackedColumn, Request, damaged
 from treeweb.engine.tables.report import Format, Note, Report
 
@@ -108,9 +108,8 @@ def _run(request: Request, progress: Progress) -> Answer:
 
 
 def _unpack(column: PackedColumn, height: int) -> RawColumn:
-    numbers = np.frombuffer(column.numbers) if column.numbers else None
-    if column.codes:
-        texts = text_array(column.labels).take(to_arrow(np.frombuffer(column.codes, np.intc)))
-    else:
-        texts = pa.repeat(text_scalar(""), height)
-    return RawColumn(pa.chunked_array([texts]), numbers)
+    codes = np.frombuffer(column.codes, np.intc) if column.codes else np.zeros(height, np.int8)
+    if not column.numbers:
+        return CodedColumn(text_array(column.labels), codes)
+    numbers = np.frombuffer(column.numbers)
+    return CodedColumn(text_array(column.labels), np.where(np.isnan(numbers), codes, -1), numbers)

@@ -6,7 +6,8 @@ from collections import Counter
 import numpy as np
 
 from treeweb.engine.tables.arrays import matches, text_array
-from treeweb.engine.tables.files.grid import Grid, trim
+from treeweb.engine.tables.files.columns import TextColumn, trim
+from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.layout.pattern import Pattern, Row, classify
 from treeweb.engine.tables.numbers import PATTERNS, read_numbers
 from treeweb.engine.tables.values import spelling_key
@@ -23,6 +24,7 @@ _NOTE = re.compile(
     r"|```|©|copyright "
 )
 _LABEL_COLUMNS = 3
+_ALWAYS_SEARCHED = 50_000
 _MOST_BLOCKS = 200
 
 
@@ -32,16 +34,18 @@ def read_rows(grid: Grid, positions: np.ndarray) -> list[Row]:
 
 def repeated_headers(grid: Grid, rows: np.ndarray, header: Row) -> np.ndarray:
     """Where the header comes again, as in a paged report or in files joined end to end."""
-    if len(header.filled) < 2 or not header.texts:
+    if len(header.texts) < min(max(len(header.filled) - 1, 2), 3):
         return rows[:0]
-    for column in header.filled:
-        cells = grid.columns[column].take(rows)
-        texts = cells.texts if column in header.texts else cells.as_text()
+    for column in _cheapest_first(grid, sorted(header.texts)):
         label = "".join(rf"\x{{{ord(character):x}}}" for character in header.cells[column][:200])
-        rows = rows[matches(texts, rf"^[\s\x{{feff}}]*{label}\s*$")]
+        rows = rows[grid.columns[column].take(rows).has_words(rf"^[\s\x{{feff}}]*{label}\s*$")]
         if not len(rows):
             break
     return rows
+
+
+def _cheapest_first(grid: Grid, columns: list[int]) -> list[int]:
+    return sorted(columns, key=lambda column: isinstance(grid.columns[column], TextColumn))
 
 
 def next_table(grid: Grid, rows: np.ndarray, head: list[Row]) -> Row | None:
@@ -67,12 +71,19 @@ def next_table(grid: Grid, rows: np.ndarray, head: list[Row]) -> Row | None:
 
 def totals(grid: Grid, rows: np.ndarray, pattern: Pattern, columns: list[int]) -> list[Row]:
     """Rows labelled as totals or subtotals. "Total" can also be a company or a category."""
-    labelled = np.zeros(len(rows), dtype=bool)
+    # Away from the end, a total leaves a descriptive column empty. That is quicker to look for.
+    suspects = np.arange(len(rows)) >= len(rows) - _ALWAYS_SEARCHED
+    if len(rows) > _ALWAYS_SEARCHED:
+        for column in _cheapest_first(grid, sorted(pattern.descriptive))[:_LABEL_COLUMNS]:
+            suspects |= grid.columns[column].take(rows).is_empty()
+        suspects |= len(pattern.descriptive) < 2
+    suspected = rows[suspects]
+    labelled = np.zeros(len(suspected), dtype=bool)
     for column in columns[:_LABEL_COLUMNS]:
-        labelled |= matches(grid.columns[column].take(rows).texts, _TOTAL_LABEL)
+        labelled |= grid.columns[column].take(suspected).has_words(_TOTAL_LABEL)
     if not labelled.any() or labelled.sum() > max(len(rows) / 3, 3) or len(columns) == 1:
         return []
-    found = read_rows(grid, rows[labelled][-20_000:])
+    found = read_rows(grid, suspected[labelled][-_ALWAYS_SEARCHED:])
     copies = Counter(spelling_key(row.lead) for row in found)
     last = set(rows[-3:].tolist())
     return [

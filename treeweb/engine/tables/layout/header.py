@@ -66,7 +66,7 @@ def _first_header(rows: list[Row], pattern: Pattern, width: int) -> Row:
             return row
         if fitting > alien and len(row.filled) >= 0.75 * width and not row.lead.endswith(":"):
             return best
-        if alien > 2 * fitting and (wider or not row.numbers):
+        if alien > 2 * fitting and (not row.numbers or len(row.filled) >= 1.5 * len(best.filled)):
             margin = strangeness(row) - strangeness(best)
             if margin > 0 or (margin == 0 and (wider or apart or aside)):
                 best = row
@@ -163,7 +163,7 @@ def _describes_columns(row: Row, pattern: Pattern) -> bool:
         return False
     symbols = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
     if symbols == len(cells):
-        return bool(row.texts) or all(len(cell) > 2 for cell in cells)
+        return "?" not in cells
     words = row.texts & pattern.typed
     return len(words) >= 2 or (bool(words) and not (row.texts & pattern.descriptive))
 
@@ -196,7 +196,8 @@ def column_letters(index: int) -> str:
 def unique_names(written: list[str], columns: list[int]) -> list[str]:
     """Names that differ even in another letter case, and do not depend on the reader's language."""
     reserved = {spelling_key(label) for label in written}
-    names, taken = [], set()
+    names = []
+    taken: set[str] = set()
     for label, column in zip(written, columns, strict=True):
         base = name = label or f"Column {column_letters(column)}"
         copy = 1

@@ -22,7 +22,7 @@ from treeweb.engine.tables.layout.pattern import Pattern, Row
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, row_list
 
-_SAMPLE_CELLS = 30_000
+_SAMPLE_CELLS = 2_000
 _TAIL_ROWS = 40
 
 
@@ -49,7 +49,7 @@ def locate_table(grid: Grid, options: ReadingOptions) -> Layout:
 class _Locator:
     def __init__(self, grid: Grid, options: ReadingOptions) -> None:
         self.grid, self.options = grid, options
-        self.sample_size = int(np.clip(_SAMPLE_CELLS // len(grid.columns), 40, 300))
+        self.sample_size = int(np.clip(_SAMPLE_CELLS // len(grid.columns), 30, 200))
         self.notes: list[Note] = []
         self.rows = grid.filled_rows()
 
@@ -83,7 +83,7 @@ class _Locator:
         return row_list(np.asarray(positions) + self.grid.first_row)
 
     def _skip(self, positions: Sequence[int] | np.ndarray, text: Message) -> None:
-        self.rows = self.rows[~np.isin(self.rows, positions)]
+        self.rows = np.delete(self.rows, np.searchsorted(self.rows, positions))
         self.notes.append(Note("skipped", text))
 
     def _skip_rows(self, rows: list[Row], template: Message) -> None:
@@ -97,7 +97,7 @@ class _Locator:
         if chosen == 0:
             return Header((), 0)
         if chosen is None:
-            header = find_header(read_rows(self.grid, self.rows[: self.sample_size]))
+            header = find_header(self._opening_rows())
             if not header.rows and len(self.rows) > 1:
                 text = message(
                     "The first row looks like data, so the columns were named by their letters. "
@@ -111,6 +111,14 @@ class _Locator:
         rows = read_rows(self.grid, self.rows[self.rows >= position - 1][: self.sample_size])
         row = next(row for row in rows if row.position == position)
         return header_at(row, rows) if row.filled else Header((row,), position + 1)
+
+    def _opening_rows(self) -> list[Row]:
+        """The first rows, and more of them while most are as narrow as a preamble."""
+        rows = read_rows(self.grid, self.rows[: self.sample_size])
+        wide = sum(len(row.filled) > len(self.grid.columns) / 2 for row in rows)
+        if wide < len(rows) / 2:
+            return read_rows(self.grid, self.rows[: 5 * self.sample_size])
+        return rows
 
     def _skip_titles(self, header: Header) -> None:
         top = header.rows[0].position if header.rows else header.end
@@ -179,17 +187,18 @@ class _Locator:
         widths = self.grid.widths
         if widths is None or not len(self.rows):
             return
+        written = widths[self.rows]
         if header.rows:
             width = max(int(widths[row.position]) for row in header.rows)
         else:
-            width = int(np.bincount(widths[self.rows]).argmax())
-        longer = self.rows[widths[self.rows] > width]
+            width = int(np.bincount(written).argmax())
+        rows, longer = self.rows, self.rows[written > width]
         spills = np.isin(longer, self.grid.overflowing)
         for column in self.grid.columns[width:]:
             spills |= ~column.take(longer).is_empty()
         if spills.any():
             self._refuse_or_skip(longer[spills], width)
-        odd = np.intersect1d(longer[~spills], self.rows)
+        odd = longer[~spills]
         if 0 < len(odd) < len(self.rows) / 2:
             text = message(
                 "More separators than in the header: row %(rows)s. Check that no cell has shifted.",
@@ -197,7 +206,7 @@ class _Locator:
             )
             self.notes.append(Note("unreadable", text))
         named = max((row.filled[-1] + 1 for row in header.rows if row.filled), default=width)
-        shorter = self.rows[widths[self.rows] < named]
+        shorter = rows[written < named]
         if len(shorter):
             text = message(
                 "Fewer cells than in the header: row %(rows)s. The last columns are blank there.",

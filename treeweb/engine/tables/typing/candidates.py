@@ -86,10 +86,15 @@ class Candidate:
         return values
 
 
-def has_codes(cells: Cells) -> bool:
+def has_codes(cells: Cells, known: np.ndarray | None) -> bool:
     codes = matches(cells.texts, _CODE) & ~cells.blank
     # One account number in a column of them need not start with a zero, but 05 among 2.5 is 5.
-    return bool(codes.any()) and cells.count(codes) > cells.count(matches(cells.texts, r"\d[.,]\d"))
+    if not codes.any():
+        return False
+    fractions = cells.count(matches(cells.texts, r"\d[.,]\d"))
+    return cells.count(codes) > fractions + (
+        0 if known is None else np.count_nonzero(known % 1 > 0)
+    )
 
 
 def as_numbers(cells: Cells, known: np.ndarray | None, proven: str | None) -> Candidate:
@@ -146,7 +151,7 @@ def as_dates(cells: Cells, lenient: bool) -> Candidate:
     seconds = _iso_dates(cells)
     if seconds is not None:
         return Candidate("date", cells, {"dmy": seconds, "mdy": seconds})
-    readings: dict[str, np.ndarray] = dict(read_dates(cells.texts, lenient).items())  # type: ignore[arg-type]
+    readings: dict[str, np.ndarray] = dict(read_dates(cells.texts, lenient).items())
     candidate = Candidate("date", cells, readings)
     if candidate.proven is None and candidate.ambiguous.any():
         candidate.suggested = _suggested_order(candidate)

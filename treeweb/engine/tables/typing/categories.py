@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,21 +10,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treeweb.engine.i18n import message
-from treeweb.engine.tables.arrays import matches, rewrite, to_arrow, to_numpy
+from treeweb.engine.tables.arrays import matches, rewrite, text_buffers, to_arrow
 from treeweb.engine.tables.report import Note
 from treeweb.engine.tables.table import BLANK_CODE, Column
 from treeweb.engine.tables.typing.cells import Cells
+from treeweb.engine.tables.typing.sorting import sort_texts
 from treeweb.engine.tables.values import spelling_key
 
 _NATURALLY_ORDERED = 1_000
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _FULL_WIDTH = {0xFF00 + offset: 0x20 + offset for offset in range(1, 95)}
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _PLAIN_NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,](\d*?)0*)?")
 
 
 def merge_key(text: str) -> str:
     """Equal for spellings that differ in case, spaces, Unicode form or a closing full stop."""
-    key = spelling_key(text.translate(_INVISIBLE).translate(_FULL_WIDTH))
+    key = spelling_key(text.translate(_INVISIBLE).translate(_FULL_WIDTH | _QUOTES))
     return key[:-1] if re.search(r"[^\W\d_]\.$", key) else key
 
 
@@ -44,57 +47,73 @@ def as_category(name: str, cells: Cells, merge: bool) -> tuple[Column, list[Note
     filled = ~cells.blank
     if not filled.any():
         return Column.from_codes(name, np.full(len(cells.codes), BLANK_CODE), ()), []
-    texts = cells.texts.filter(to_arrow(filled))
-    unusual = matches(texts, r"[^ -~]|  |\.$")
-    spelled = rewrite(texts, unusual, _tidy).dictionary_encode()
-    spellings, spelling_of = spelled.dictionary, to_numpy(spelled.indices)
-    counts = np.bincount(spelling_of, cells.counts[filled])
-    special = np.bincount(spelling_of, unusual) > 0
-    keys = pc.ascii_lower(rewrite(spellings, special, merge_key))
-
-    # Sorted by key, and within a key the commonest spelling first.
-    ranking = pa.table({"key": keys, "count": to_arrow(counts), "spelling": spellings})
-    order = pc.sort_indices(
-        ranking,
-        [("key", "ascending")]
-        + ([("count", "descending")] if merge else [])
-        + [("spelling", "ascending")],
-    )
-    sorted_keys, order = keys.take(order), to_numpy(order).astype(np.intp)
-    opens = np.ones(len(order), dtype=bool)
-    if merge:
-        opens[1:] = to_numpy(pc.not_equal(sorted_keys[1:], sorted_keys[:-1]))
-    label_of = np.empty(len(order), dtype=np.int32)
-    label_of[order] = np.cumsum(opens) - 1
+    texts = cells.texts if filled.all() else cells.texts.filter(to_arrow(filled))
+    unusual = _is_unusual(texts)
+    spellings = rewrite(texts, unusual, _tidy)
+    keys = pc.ascii_lower(rewrite(spellings, unusual, merge_key)) if merge else spellings
+    order, opens = sort_texts(keys)
+    label_of: np.ndarray = np.empty(len(order), dtype=np.int32)
+    label_of[order] = np.cumsum(opens, dtype=np.int32) - 1
     labels = spellings.take(to_arrow(order[opens])).to_pylist()
+    notes = []
+    if not opens.all():
+        shared = np.bincount(label_of)[label_of] > 1
+        mask = to_arrow(shared)
+        rivals = spellings.filter(mask).to_pylist()
+        counts = cells.counts[filled][shared].tolist()
+        merges = _choose_spellings(labels, label_of[shared].tolist(), rivals, counts)
+        notes = _merge_note(name, merges) if len(cells.texts) < len(cells.codes) or merges else []
     if len(labels) <= _NATURALLY_ORDERED:
         natural = sorted(range(len(labels)), key=lambda i: _natural_key(merge_key(labels[i])))
         label_of, labels = np.argsort(natural)[label_of], [labels[i] for i in natural]
-
     recode = np.full(len(filled), BLANK_CODE, dtype=np.min_scalar_type(-len(labels) - 1))
-    recode[filled] = label_of[spelling_of]
-    merged = order[~opens]
-    notes = []
-    if len(merged):
-        examples = [
-            f"“{spellings[i].as_py()[:40]}” → “{labels[label_of[i]][:40]}”" for i in merged[:4]
-        ]
-        text = message(
-            "In “%(column)s”, spellings of one value were merged: %(merges)s "
-            "(cells changed: %(count)s).",
-            column=name,
-            merges=", ".join(examples) + (", …" if len(merged) > 4 else ""),
-            count=int(counts[merged].sum()),
-        )
-        notes.append(Note("merged", text, name))
-    elif len(spellings) < len(texts):
+    recode[filled] = label_of
+    return Column.from_codes(name, recode.take(cells.codes), labels), notes
+
+
+def _is_unusual(texts: pa.Array) -> np.ndarray:
+    """The texts whose key is more than their lower case."""
+    bounds, data = text_buffers(texts)
+    data = data[bounds[0] :]
+    if ((data - np.uint8(ord("!")) < 0x7F - ord("!")) & (data != ord("."))).all():
+        return np.zeros(len(texts), dtype=bool)
+    return matches(texts, r"[^ -~]|  |\.$")
+
+
+def _choose_spellings(
+    labels: list[str], codes: list[int], spellings: list[str], counts: list[int]
+) -> list[tuple[str, str, int]]:
+    """Make each label its commonest spelling. Returns the others, their label and their cells."""
+    totals: Counter[tuple[int, str]] = Counter()
+    for code, spelling, count in zip(codes, spellings, counts, strict=True):
+        totals[code, spelling] += count
+    merges, last_code = [], None
+    # Capitals lose a tie.
+    for code, spelling in sorted(totals, key=lambda k: (k[0], -totals[k], k[1].isupper(), k[1])):
+        if code == last_code:
+            merges.append((spelling, labels[code], totals[code, spelling]))
+        else:
+            labels[code], last_code = spelling, code
+    return merges
+
+
+def _merge_note(name: str, merges: list[tuple[str, str, int]]) -> list[Note]:
+    if not merges:
         text = message(
             "In “%(column)s”, values that differ only in spaces around them or in how their "
             "accents are stored were merged.",
             column=name,
         )
-        notes.append(Note("merged", text, name, warning=False))
-    return Column.from_codes(name, recode[cells.codes], labels), notes
+        return [Note("merged", text, name, warning=False)]
+    examples = [f"“{spelling[:40]}” → “{label[:40]}”" for spelling, label, _cells in merges[:4]]
+    text = message(
+        "In “%(column)s”, spellings of one value were merged: %(merges)s "
+        "(cells changed: %(count)s).",
+        column=name,
+        merges=", ".join(examples) + (", …" if len(merges) > 4 else ""),
+        count=sum(cells for _spelling, _label, cells in merges),
+    )
+    return [Note("merged", text, name)]
 
 
 def respell(column: Column, known: Sequence[str]) -> Column:

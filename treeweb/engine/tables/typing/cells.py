@@ -3,14 +3,34 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from string import digits
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treeweb.engine.tables.arrays import matches, rewrite, text_array, to_numpy
-from treeweb.engine.tables.files.grid import trim
+from treeweb.engine.tables.arrays import (
+    matches,
+    rewrite,
+    starts_with,
+    text_array,
+    to_arrow,
+    to_numpy,
+)
+from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, trim
 from treeweb.engine.tables.typing.markers import NO_VALUE, SPREADSHEET_ERROR
+
+_SAMPLE = 2_000
+
+
+def _encode(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """Hashing a long column of identifiers would cost much and find nothing to share."""
+    if len(texts) > 10 * _SAMPLE:
+        sample = texts.take(to_arrow(np.arange(0, len(texts), len(texts) // _SAMPLE)))
+        if len(sample.unique()) == len(sample):
+            return texts, np.arange(len(texts), dtype=np.int32)
+    encoded = texts.dictionary_encode()
+    return encoded.dictionary, to_numpy(encoded.indices)
 
 
 @dataclass(frozen=True)
@@ -23,14 +43,21 @@ class Cells:
     blank_markers: Sequence[str]
 
     @classmethod
-    def encode(
-        cls, texts: pa.Array, blank_markers: Sequence[str], rows: np.ndarray | None = None
+    def of(
+        cls, column: RawColumn, blank_markers: Sequence[str], rows: np.ndarray | None = None
     ) -> "Cells":
-        encoded = texts.dictionary_encode()
-        distinct = trim(encoded.dictionary)
+        column = column if rows is None else column.take(rows)
+        if isinstance(column, CodedColumn) and not (column.codes < 0).any():
+            # The labels also hold the header and whatever else was skipped.
+            used = np.bincount(column.codes, minlength=len(column.labels)) > 0
+            recode = (np.cumsum(used) - 1).astype(column.codes.dtype)
+            texts, codes = column.labels.filter(to_arrow(used)), recode.take(column.codes)
+        else:
+            texts, codes = _encode(column.as_text())
+        texts = trim(texts)
         # Exports write ="00123" to keep Excel from dropping the zeros.
-        distinct = rewrite(distinct, matches(distinct, '^="[^"]*"$'), lambda text: text[2:-1])
-        return cls(distinct, to_numpy(encoded.indices), rows, blank_markers)
+        guarded = matches(texts, '^="[^"]*"$', among=starts_with(texts, "="))
+        return cls(rewrite(texts, guarded, lambda text: text[2:-1]), codes, rows, blank_markers)
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -43,7 +70,7 @@ class Cells:
     @cached_property
     def blank(self) -> np.ndarray:
         """The texts that are blank whatever the column's type."""
-        blank = self.empty | matches(self.texts, SPREADSHEET_ERROR)
+        blank = self.empty | matches(self.texts, SPREADSHEET_ERROR, starts_with(self.texts, "#E"))
         if self.blank_markers:
             markers = pc.utf8_lower(trim(text_array(self.blank_markers)))
             blank |= to_numpy(pc.is_in(pc.utf8_lower(self.texts), markers))
@@ -52,7 +79,14 @@ class Cells:
     @cached_property
     def no_value(self) -> np.ndarray:
         """The texts that are blank among numbers or dates."""
-        return self.blank | matches(self.texts, NO_VALUE)
+        return self.blank | matches(self.texts, NO_VALUE, ~starts_with(self.texts, digits))
+
+    def sample(self) -> "Cells":
+        """Evenly spaced filled cells."""
+        codes = self.codes[~self.empty[self.codes]]
+        codes = codes[:: len(codes) // _SAMPLE + 1]
+        texts = self.texts.take(to_arrow(codes))
+        return Cells(texts, np.arange(len(codes)), None, self.blank_markers)
 
     def count(self, chosen: np.ndarray) -> int:
         return int(self.counts[chosen].sum())

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from treeweb.engine.i18n import message
-from treeweb.engine.tables.arrays import matches, to_arrow
-from treeweb.engine.tables.files.grid import RawColumn
+from treeweb.engine.tables.arrays import matches, starts_with, to_arrow
+from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, TextColumn
 from treeweb.engine.tables.report import Note, row_list
 from treeweb.engine.tables.table import Column, Kind
 from treeweb.engine.tables.typing.candidates import (
@@ -30,8 +30,11 @@ _DATE_NAME = re.compile(
 )
 # A spreadsheet's day numbers for 1927 to 2064, and 19000101 to 20991231.
 _DATE_RANGES = ((10_000, 60_000), (19_000_101, 20_991_231))
+# The day numbers of 2000 to 2030.
+_RECENT_DAYS = (36_526, 47_848)
 _STRAY_SHARE = 0.05
 _FEW_VALUES = 12
+_MANY_TEXTS = 5_000
 
 
 @dataclass
@@ -58,7 +61,9 @@ class Typist:
         if kind == "date":
             return Finding(name, as_dates(self._all_cells(raw), lenient=True))
         cells, known, decimal = self._split(raw)
-        codes = kind is None and has_codes(cells)
+        if kind is None and known is None and _is_plainly_text(cells):
+            return self._category(name, cells, merge)
+        codes = kind is None and has_codes(cells, known)
         numbers = as_numbers(cells, known, decimal)
         if kind == "number":
             return Finding(name, numbers)
@@ -77,39 +82,45 @@ class Typist:
         return finding
 
     def _all_cells(self, raw: RawColumn) -> Cells:
-        return Cells.encode(raw.as_text(), self.blank_markers)
+        return Cells.of(raw, self.blank_markers)
 
     def _split(self, raw: RawColumn) -> tuple[Cells, np.ndarray | None, str | None]:
         """The cells that need parsing, the values of all the others, and their decimal mark."""
+        if isinstance(raw, CodedColumn) and raw.numbers is not None:
+            known, decimal, others = raw.numbers, raw.decimal or None, raw.codes >= 0
+        elif isinstance(raw, TextColumn) and (plain := read_plain(raw.as_text())):
+            known, decimal, others = plain.values, plain.decimal, plain.others
+        else:
+            return self._all_cells(raw), None, None
         # A marker such as -999 has to be seen as text.
         if any(re.search(r"\d", marker) for marker in self.blank_markers):
-            if raw.numbers is None:
-                return self._all_cells(raw), None, None
             cells = self._all_cells(raw)
-            known = np.where(cells.blank[cells.codes], np.nan, raw.numbers)
-            rows = np.flatnonzero(np.isnan(known))
-            return Cells.encode(raw.take(rows).as_text(), self.blank_markers, rows), known, None
-        texts = raw.texts.combine_chunks()
-        if raw.numbers is not None:
-            known, decimal, rows = raw.numbers, None, np.flatnonzero(np.isnan(raw.numbers))
-        elif plain := read_plain(texts):
-            known, decimal, rows = plain.values, plain.decimal, plain.others
-        else:
-            return Cells.encode(texts, self.blank_markers), None, None
-        return Cells.encode(texts.take(to_arrow(rows)), self.blank_markers, rows), known, decimal
+            others = others | cells.blank[cells.codes]
+            known = np.where(others, np.nan, known)
+        return Cells.of(raw, self.blank_markers, np.flatnonzero(others)), known, decimal
 
     def _category(self, name: str, cells: Cells, merge: bool) -> Finding:
         column, notes = as_category(name, cells, merge)
-        likely = matches(cells.texts, LIKELY_BLANK) & ~cells.blank
-        kept = cells.texts.filter(to_arrow(likely)).to_pylist()
+        likely = matches(cells.texts, LIKELY_BLANK, starts_with(cells.texts, "?Nn<") & ~cells.blank)
+        kept = cells.texts.filter(to_arrow(likely)).unique().to_pylist()
         return Finding(name, column, notes + blanks_note(name, cells, cells.blank), kept)
 
     def _dates_as_numbers(self, name: str, raw: RawColumn, numbers: Candidate) -> Finding | None:
         """Under a name such as "Order date", 45366 and 20240315 are dates."""
-        if not _DATE_NAME.search(name):
-            return None
         values = numbers.values(".")
+        if np.fmin.reduce(values[:100]) < _DATE_RANGES[0][0]:
+            return None
         low, high = np.nanmin(values), np.nanmax(values)
+        if not _DATE_NAME.search(name):
+            recent = _RECENT_DAYS[0] <= low < high <= _RECENT_DAYS[1]
+            if not recent or len(values) < 5 or np.nansum(values % 1):
+                return None
+            text = message(
+                "“%(column)s” was read as numbers, but they could be a spreadsheet's day numbers "
+                "for dates.",
+                column=name,
+            )
+            return Finding(name, numbers, [Note("type", text, name, remedy="date")])
         if not any(first <= low and high <= last for first, last in _DATE_RANGES):
             return None
         dates = as_dates(self._all_cells(raw), lenient=True)
@@ -136,6 +147,15 @@ class Typist:
         return [Note("type", text, name, warning=not levels and not varied, remedy=candidate.kind)]
 
 
+def _is_plainly_text(cells: Cells) -> bool:
+    """A quick verdict that spares most category columns the parsing of numbers and dates."""
+    if len(cells.texts) <= _MANY_TEXTS:
+        return not matches(cells.texts, "[0-9０-９]").any()
+    sample = cells.sample()
+    numbers = as_numbers(sample, None, None)
+    return numbers.strays.mean() > 0.9 and not looks_like_dates(sample)
+
+
 def _is_convincing(candidate: Candidate) -> bool:
     """Whether the cells that are no numbers, or no dates, are slips rather than categories."""
     values, strays = candidate.value_count(), candidate.cells.count(candidate.strays)
@@ -145,7 +165,7 @@ def _is_convincing(candidate: Candidate) -> bool:
     if distinct <= _FEW_VALUES and strays >= 3 * different:
         # 0, 1, 2 and "3+": the text is a level like the others.
         return False
-    if different <= 2 and distinct > _FEW_VALUES and values >= strays / 4:
+    if different <= 2 and different < strays <= 4 * values and distinct > _FEW_VALUES:
         # A measure with its own word for "not recorded".
         return True
     return strays <= _STRAY_SHARE * (values + strays) or (strays == 1 and distinct >= 3)

@@ -6,34 +6,34 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treeweb.engine.tables.arrays import matches, to_arrow, to_numpy
+from treeweb.engine.tables.arrays import matches, text_buffers, to_arrow, to_numpy
 from treeweb.engine.tables.options import DecimalMark
 
 # From this many digits on, a whole number is a code: a float cannot keep them all.
 CODE_DIGITS = 16
 _SAMPLE = 200
-_ZERO, _POINT, _COMMA, _SPACE = b"0., "
+_ZERO, _POINT, _COMMA = b"0.,"
 
 
 @dataclass(frozen=True)
 class PlainNumbers:
-    """`values` is NaN where the cell is empty or is one of `others`, which need a closer look."""
+    """`values` is NaN where the cell is empty or where `others` asks for a closer look."""
 
     values: np.ndarray
     decimal: DecimalMark | None
     others: np.ndarray
 
 
-def _shows_decimals(sample: pa.Array, mark: str) -> bool:
-    """Whether some cell can only be read with this decimal mark, unlike 1.234."""
-    decimals = matches(sample, rf"^\s*-?\d*[{mark}]\d+(?:[eE][-+]?\d+)?\s*$")
-    return bool((decimals & ~matches(sample, rf"^\s*-?[1-9]\d{{0,2}}[{mark}]\d{{3}}\s*$")).any())
-
-
-def _buffers(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    _valid, offsets, data = texts.buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, texts.offset * 4)
-    return bounds, np.frombuffer(data or b"", np.uint8)[: bounds[-1]]
+def shown_decimal(sample: pa.Array) -> DecimalMark | None:
+    """The one decimal mark that some cell cannot be read without, as 1.234 can."""
+    marks: tuple[DecimalMark, ...] = (".", ",")
+    shown = []
+    for mark in marks:
+        decimals = matches(sample, rf"^\s*-?\d*[{mark}]\d+(?:[eE][-+]?\d+)?\s*$")
+        grouped = matches(sample, rf"^\s*-?[1-9]\d{{0,2}}[{mark}]\d{{3}}\s*$", among=decimals)
+        if (decimals & ~grouped).any():
+            shown.append(mark)
+    return shown[0] if len(shown) == 1 else None
 
 
 def _is_digit(characters: np.ndarray) -> np.ndarray:
@@ -49,14 +49,14 @@ def read_plain(texts: pa.Array) -> PlainNumbers | None:
         return None
     if matches(sample, r"^\s+\S|\S\s+$").any():
         texts = pc.ascii_trim_whitespace(texts)
-    bounds, data = _buffers(texts)
+    bounds, data = text_buffers(texts)
     starts, lengths = bounds[:-1], np.diff(bounds)
     plain = _is_digit(data.take(bounds[1:] - 1, mode="clip")) & (lengths > 0)
 
     used = data[bounds[0] :]
-    marks: list[DecimalMark] = [m for m in (".", ",") if (used == ord(m)).any()]
-    decimal = next((mark for mark in marks if _shows_decimals(sample, mark)), None)
-    if marks and decimal is None:
+    marked = (used == _POINT).any() or (used == _COMMA).any()
+    decimal = shown_decimal(sample) if marked else None
+    if marked and decimal is None:
         return None
     if decimal == ",":
         # Swapped, so that a point makes the cast fail.
@@ -78,4 +78,4 @@ def read_plain(texts: pa.Array) -> PlainNumbers | None:
     if max(np.nanmax(values), -np.nanmin(values)) >= 10.0 ** (CODE_DIGITS - 1):
         return None
     values += 0.0
-    return PlainNumbers(values, decimal, np.flatnonzero(~plain & (lengths > 0)))
+    return PlainNumbers(values, decimal, ~plain & (lengths > 0))

@@ -78,14 +78,14 @@ def value_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarr
 
 def _scale_notes(name: str, candidate: Candidate) -> list[Note]:
     cells = candidate.cells
-    percentages = matches(cells.texts, "%") & candidate.readable
+    percentages = matches(cells.texts, "%", candidate.readable)
     if percentages.any():
         text = message(
             "In “%(column)s”, percentages were read as shares of 1: 12%% is 0.12.", column=name
         )
         mixed = cells.count(percentages) < candidate.value_count()
         return [Note("type", text, name, warning=mixed)]
-    priced = matches(cells.texts, CURRENCY) & candidate.readable
+    priced = matches(cells.texts, CURRENCY, matches(cells.texts, "[^-0-9.,]", candidate.readable))
     if not priced.any():
         return []
     signs = (r"\$|USD", "€|EUR", "£|GBP", "(?i)[₫đ]|vnd", "[¥円元]|JPY|CNY|RMB", "₹|INR|Rs")

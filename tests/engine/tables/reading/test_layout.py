@@ -1,0 +1,159 @@
+import pytest
+
+from treeweb.engine.errors import InputError
+
+HEADER = "Region,Product,Units,Price"
+ROWS = [
+    "North,Tea,3,1.5",
+    "North,Rice,4,2.5",
+    "South,Tea,5,1.5",
+    "South,Rice,6,2",
+    "North,Tea,7,3",
+    "South,Rice,8,4",
+]
+
+
+def cells(reading):
+    return [",".join(row) for row in zip(*(c.texts() for c in reading.table.columns), strict=True)]
+
+
+def warnings(reading):
+    return " ".join(map(str, reading.report.warnings))
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        ["Sales report"],
+        ["Sales report,,,", ",,,"],
+        ["Sales, by region", ""],
+        ["Report:,Sales", "Printed:,2025-01-31", ""],
+        ["# exported, 2025, by the till"],
+        ["Shop,Hue", "Year,2025", "Rows,6", ""],
+        [f"line {number} of a long preamble" for number in range(250)],
+        ["```csv"],
+    ],
+)
+def test_what_stands_above_the_header_is_skipped_and_shown(read, above):
+    reading = read("\n".join([*above, HEADER, *ROWS]))
+    assert (",".join(reading.table.names), cells(reading)) == (HEADER, ROWS)
+    assert reading.report.header_row == len(above) + 1
+    assert "Skipped above the table" in warnings(reading)
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        ["Total,,33,14.5"],
+        ["Tổng cộng,,33,"],
+        [",Grand total,33,14.5"],
+        [",,33,14.5"],
+        ["Total,,33,", "Average,,5.5,2.4"],
+        ["Source: the till"],
+        ["Source: the till, as read on Monday, Tuesday, Friday, and Sunday"],
+        ["", "Prices include tax."],
+        ["* provisional,,,"],
+        ["(6 rows affected)"],
+        ["Total,,33,", "", "Prepared by,,,Approved by"],
+        ["", "Shop,Manager,Opened,Floor", "A,B,2020,1", "C,D,2021,2"],
+    ],
+)
+def test_what_stands_below_the_table_is_skipped_and_shown(read, below):
+    reading = read("\n".join([HEADER, *ROWS, *below]))
+    assert cells(reading) == ROWS
+    assert "Skipped" in warnings(reading)
+
+
+@pytest.mark.parametrize("last", ["Total,Tea,9,2", "North,,,", "East,Salt,,", ",,9,", ",Rice,,"])
+def test_a_last_row_of_data_is_kept(read, last):
+    assert cells(read("\n".join([HEADER, *ROWS, last]))) == [*ROWS, last]
+
+
+def test_total_as_a_category_or_a_title_is_data(read):
+    rows = ["Men,1", "Women,2", "Total,3"] * 3 + ["Tổng giám đốc,9"]
+    assert cells(read("\n".join(["who,count", *rows]))) == rows
+
+
+def test_subtotals_and_repeated_headers_among_the_rows(read):
+    lines = [HEADER, *ROWS[:2], "North total,,7,4", HEADER, *ROWS[2:], "Subtotal,,26,"]
+    reading = read("\n".join(lines))
+    assert cells(reading) == ROWS
+    assert reading.row_numbers.tolist() == [2, 3, 6, 7, 8, 9]
+
+
+def test_a_long_gap_does_not_end_the_table(read):
+    rows = [f"{number},x" for number in range(200)]
+    assert len(read("\n".join(["a,b", *rows, *[""] * 300, *[","] * 300, *rows])).table) == 400
+
+
+@pytest.mark.parametrize("units", [",,pcs,$", ",,(kg),(USD)", "(1),(2),(3),(4)", "---,---,---,---"])
+def test_a_row_that_describes_the_columns(read, units):
+    reading = read("\n".join([HEADER, units, *ROWS]))
+    assert (",".join(reading.table.names), cells(reading)) == (HEADER, ROWS)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ["Region,Product,2024,", ",,Units,Price"],
+        [",,2024,", "Region,Product,Units,Price"],
+        ["Region,Product,2024,2024", "Region,Product,Units,Price"],
+    ],
+)
+def test_two_header_rows(read, header):
+    reading = read("\n".join([*header, *ROWS]))
+    assert [name.removeprefix("2024 ") for name in reading.table.names] == HEADER.split(",")
+    assert (cells(reading), reading.report.header_row) == (ROWS, 2)
+
+
+def test_groups_tell_repeated_names_apart(read):
+    table = read(",Plan,,Actual,\nShop,Units,Price,Units,Price\nA,1,2,3,4\nB,5,6,7,9\n").table
+    assert table.names == ["Shop", "Plan Units", "Plan Price", "Actual Units", "Actual Price"]
+
+
+def test_names_are_kept_as_typed_and_made_unique(read):
+    table = read("abc #1,id,id,,ID,id (2)\n1,2,3,4,5,7\n").table
+    assert table.names == ["abc #1", "id", "id (3)", "Column D", "ID (4)", "id (2)"]
+
+
+@pytest.mark.parametrize("header", ["Country,2019,2020,2021", "0,1,2,3"])
+def test_numbers_can_be_names(read, header):
+    assert read(f"{header}\nA,5,6,9\nB,7,8,2\nC,1,1,4\n").table.names == header.split(",")
+
+
+def test_a_table_without_a_header_loses_no_row(read):
+    reading = read("\n".join(ROWS * 2))
+    assert (reading.table.names[0], cells(reading)) == ("Column A", ROWS * 2)
+    assert "looks like data" in warnings(reading)
+
+
+def test_the_user_can_say_where_the_table_is(read):
+    text = "\n".join(["a,b,c,d", HEADER, *ROWS, "Total,,33,"])
+    assert cells(read(text, header_row=2, last_row=4)) == ROWS[:2]
+    assert cells(read(text, header_row=2, last_row=9))[-1] == "Total,,33,"
+    assert len(read("a,b\n1,2\n", header_row=0).table) == 2
+    with pytest.raises(InputError, match="Row 40 is empty"):
+        read(text, header_row=40)
+
+
+@pytest.mark.parametrize("rows_before", [1, 2000])
+def test_a_row_with_too_many_cells_is_named(read, rows_before):
+    text = "\n".join([HEADER, *ROWS[:1] * rows_before, "Hue, Vietnam,Tea,3,1.5", *ROWS])
+    with pytest.raises(InputError, match=f"Row {rows_before + 2} has more cells than the 4"):
+        read(text)
+    reading = read(text, skip_long_rows=True)
+    assert cells(reading) == ROWS[:1] * rows_before + ROWS
+    assert f"row {rows_before + 2}" in warnings(reading)
+
+
+def test_short_rows_are_padded_and_shown(read):
+    reading = read("\n".join([HEADER, "North,Tea,3", *ROWS]))
+    assert cells(reading) == ["North,Tea,3,", *ROWS]
+    assert "Fewer cells than in the header: row 2" in warnings(reading)
+
+
+def test_empty_columns_and_remarks_beside_the_table_go(read):
+    rows = [f",{row},," for row in ROWS]
+    reading = read("\n".join([f",{HEADER},,", rows[0] + "check this", *rows[1:]]))
+    assert cells(reading) == ROWS
+    assert "column G" in warnings(reading)

@@ -1,0 +1,1 @@
+"""Compiled inner loops for large text files."""
