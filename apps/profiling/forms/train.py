@@ -89,8 +89,8 @@ class TrainForm(forms.Form):
         mistakes = self._choice_field("mistakes")
         mistakes.choices = [*mistakes.widget.choices, ("costs", _("Some mistakes cost more…"))]
         for (i, actual), (j, predicted) in permutations(enumerate(self.profile.classes), 2):
-            label = _("Cost of predicting “%(predicted)s” when it is “%(actual)s”")
-            label %= {"actual": actual, "predicted": predicted}
+            template = _("Cost of predicting “%(predicted)s” when it is “%(actual)s”")
+            label = template % {"actual": actual, "predicted": predicted}
             looks = {"placeholder": "1", "inputmode": "decimal", "aria-label": label}
             widget = forms.TextInput(looks | {"class": "form-control form-control-sm"})
             name = self.cost_names[actual, predicted] = f"cost-{i}-{j}"

@@ -1,3 +1,4 @@
+from dataclasses import astuple
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,7 @@ from treeweb.engine.profiling.detail import MOST_CUTS, gain_curve, histogram, to
 from treeweb.engine.profiling.profile import Profile, profile_table
 from treeweb.engine.profiling.targets import target_options
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.search import cut_table, distinct_value_limit
+from treeweb.engine.splits.search import cut_table, distinct_value_limit, rank_splits
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.frames import table_of
 from treeweb.engine.tables.preparation import prepare
@@ -107,6 +108,20 @@ def test_gain_of_a_category_is_its_mutual_information_on_labelled_rows():
     profile, known = profile_table(table_of(frame), "y"), frame.dropna()
     assert profile.columns[0].gain == pytest.approx(mutual_info_score(known.x, known.y) / np.log(2))
     assert (profile.rows, profile.labelled_rows) == (500, len(known))
+
+
+@pytest.mark.parametrize("values", [300, 1000, 10**9])
+def test_category_too_large_to_search_has_the_measures_of_the_search(values):
+    rng = np.random.default_rng(4)
+    frame = pd.DataFrame(
+        {"x": rng.integers(values, size=900).astype(str), "y": rng.integers(3, size=900)}
+    )
+    frame.loc[::11, "x"] = frame.loc[::13, "y"] = None
+    sample = Sample(table_of(frame), "y", ["x"])
+    (searched,) = rank_splits(sample, sample.train_rows, "each-value")
+    counted = profile_table(sample.table, "y").columns[0]
+    assert len(sample.table["x"].labels) > 255
+    assert astuple(counted.measures) == pytest.approx(astuple(searched.measures))
 
 
 @pytest.mark.parametrize("values", [3, 92, 400, None])

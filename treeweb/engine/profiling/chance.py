@@ -24,33 +24,29 @@ def _chi_square_limit(freedom: float, risk: float) -> float:
 
 def _bits(statistic: float, whole: np.ndarray) -> float:
     """From the G statistic to a gain, which can never exceed the entropy."""
-    return min(
-        statistic / (2 * math.log(2) * int(counts.sum())), float(entropy(counts.sum(axis=0)))
-    )
+    return min(statistic / (2 * math.log(2) * int(whole.sum())), float(entropy(whole)))
 
 
-def chance_gain_of_cut(counts: np.ndarray, cuts: int) -> float:
-    """For the best of that many cuts; counts are (branches, classes)."""
-    freedom = np.count_nonzero(counts.sum(axis=0)) - 1
+def chance_gain_of_cut(whole: np.ndarray, cuts: int) -> float:
+    """For the best of that many cuts; `whole` counts the rows by class."""
+    freedom = np.count_nonzero(whole) - 1
     # Neighbouring cuts part nearly the same rows, so they count as far fewer separate tries.
     tries = min(max(cuts, 1), 1 + 1.8 * math.log(max(cuts, 1)) ** 2)
-    return _bits(_chi_square_limit(int(freedom), _RISK / tries), counts)
+    return _bits(_chi_square_limit(int(freedom), _RISK / tries), whole)
 
 
-def chance_gain_of_branches(counts: np.ndarray) -> float:
-    """For a branch a value; counts are (branches, classes). Small branches are often pure."""
-    whole = counts.sum(axis=0)
+def chance_gain_of_branches(whole: np.ndarray, sizes: np.ndarray) -> float:
+    """For branches of these sizes. Small ones are often pure by luck."""
     p = shares(whole[whole > 0])
     if len(p) < 2:
         return 0.0
-    sizes = counts.sum(axis=1)
     small = np.bincount(sizes[sizes < _LARGE_BRANCH])
     expected = np.count_nonzero(sizes >= _LARGE_BRANCH) * (len(p) - 1.0)
     for size in np.flatnonzero(small[1:]) + 1:
         lost = float(entropy(p)) - _mean_entropy(int(size), p)
         expected += small[size] * 2 * math.log(2) * size * lost
     freedom = expected * (1 - 1 / np.count_nonzero(sizes))
-    return _bits(_chi_square_limit(float(freedom), _RISK), counts)
+    return _bits(_chi_square_limit(float(freedom), _RISK), whole)
 
 
 def _mean_entropy(size: int, p: np.ndarray) -> float:

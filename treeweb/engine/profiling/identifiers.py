@@ -60,7 +60,7 @@ def judge_number(column: Column, probe: np.ndarray) -> Advice | None:
     values = np.sort(values[~np.isnan(values)])
     if len(values) < FEWEST_VALUES or not may_be_numbering(values[None])[0]:
         return None
-    distinct = 1 + np.count_nonzero(np.diff(values))
+    distinct = 1 + int(np.count_nonzero(np.diff(values)))
     all_differ = distinct >= 0.98 * len(values)
     if all_differ and _is_running(column, values, hint):
         return _RUNNING

@@ -29,10 +29,10 @@ def find_leaks(columns: Sequence[Column], outcomes: Outcomes) -> dict[str, Advic
     chosen = outcomes.balanced()
     probe, y = probe_values(columns, outcomes.rows[chosen]), outcomes.y[chosen]
     leaks = {}
-    for place in np.flatnonzero(_values_follow_class(probe, y)):
+    for place in np.flatnonzero(_values_follow_class(probe, y)).tolist():
         if advice := _by_values(columns[place], outcomes, len(columns)):
             leaks[columns[place].name] = advice
-    for place in np.flatnonzero(_blanks_follow_class(probe, y)):
+    for place in np.flatnonzero(_blanks_follow_class(probe, y)).tolist():
         if advice := _by_blanks(columns[place], outcomes):
             leaks[columns[place].name] = advice
     return leaks

@@ -1,5 +1,6 @@
 """The profile of a table: what each column holds and, given a target, what it tells about it."""
 
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -17,7 +18,9 @@ from treeweb.engine.tables.table import Column, Kind, Table
 from treeweb.engine.threads import parallel_map
 
 # Columns are searched this many cells at a time, which bounds memory and paces the progress.
-_CELLS_AT_ONCE = 10_000_000
+_CELLS_AT_ONCE = 8_000_000
+# A category with more labels is only counted: the search would spell out a branch for each.
+_MOST_BRANCHES = 255
 
 
 class ColumnProfile(msgspec.Struct, frozen=True):
@@ -100,8 +103,12 @@ def profile_table(
         return Profile(len(table), tuple(parallel_map(_facts, table.columns, progress)))
     whole = Sample(table, target, ())
     advice = advise(table, whole.target)
-    names = [name for name in table.names if name != whole.target]
     found = {whole.target: _facts(table[whole.target])}
+    for column in table.columns:
+        if len(column.labels) > _MOST_BRANCHES and not column.ordered and column.name not in found:
+            found[column.name] = _measure_many_labels(whole, column, advice.get(column.name))
+            progress(len(found) / len(table.columns))
+    names = [name for name in table.names if name not in found]
     at_once = max(_CELLS_AT_ONCE // len(table), 4)
     for start in range(0, len(names), at_once):
         found |= _measure_columns(Sample(table, target, names[start : start + at_once]), advice)
@@ -120,13 +127,35 @@ def _facts(column: Column) -> ColumnProfile:
     return ColumnProfile(column.name, column.kind, count_distinct(column), column.blanks)
 
 
+def _measure_many_labels(sample: Sample, column: Column, advice: Advice | None) -> ColumnProfile:
+    rows = sample.train_rows
+    branches = column.data[rows] + np.int32(1)
+    sizes = np.bincount(branches)
+    shared = sizes > 1
+    alone = ~shared[branches]
+    counts = sample.cross_counts(
+        (shared.cumsum() - 1)[branches[~alone]], int(shared.sum()), rows[~alone]
+    )
+    # A branch of one row is pure, so all those of one class gain as much as a single branch.
+    pooled = measure(np.vstack([counts, np.diag(sample.class_counts(rows[alone]))]))
+    information = float(entropy(sizes))
+    ratio = pooled.gain / information if information else 0.0
+    return msgspec.structs.replace(
+        _facts(column),
+        advice=advice,
+        measures=replace(pooled, split_information=information, gain_ratio=ratio),
+        chance_gain=chance_gain_of_branches(sample.class_counts(rows), sizes),
+    )
+
+
 def _measure_columns(sample: Sample, advice: dict[str, Advice]) -> dict[str, ColumnProfile]:
     # Imported here so that a profile without a target does not wait for numba.
     from treeweb.engine.splits.search import rank_splits
 
     ranked = rank_splits(sample, sample.train_rows, "each-value")
     candidates = {candidate.split.column: candidate for candidate in ranked}
-    unsplit = measure(sample.class_counts(sample.train_rows)[None])
+    whole = sample.class_counts(sample.train_rows)
+    unsplit = measure(whole[None])
     found = {}
     for column in sample.inputs:
         distinct = sample.distinct(column.name)
@@ -134,9 +163,9 @@ def _measure_columns(sample: Sample, advice: dict[str, Advice]) -> dict[str, Col
         if best := candidates.get(column.name):
             measures = best.measures
             if column.kind == "category" and not column.ordered:
-                chance = chance_gain_of_branches(best.counts)
+                chance = chance_gain_of_branches(whole, best.counts.sum(axis=1))
             else:
-                chance = chance_gain_of_cut(best.counts, distinct - 1)
+                chance = chance_gain_of_cut(whole, distinct - 1)
             if isinstance(best.split, CutSplit) and best.split.cuts:
                 cut = best.split.cuts[0]
         facts = column.name, column.kind, distinct, column.blanks

@@ -57,8 +57,8 @@ def _partitions(values: np.ndarray) -> list[int | None]:
     blank = np.isnan(values)
     equal = np.hstack([values[:, gap:] == values[:, :-gap] for gap in (1, 2, 3, 5)])
     return [
-        hash((pattern.tobytes(), blanks.tobytes())) if repeats else None
-        for pattern, blanks, repeats in zip(equal, blank, equal.any(axis=1), strict=True)
+        hash((pattern.tobytes(), blanks.tobytes())) if pattern.any() else None
+        for pattern, blanks in zip(equal, blank, strict=True)
     ]
 
 

@@ -33,7 +33,7 @@ def needs_bands(column: Column) -> bool:
     if column.kind == "category":
         return False
     values = np.unique(column.data[scattered(len(column), _SAMPLE_ROWS)])
-    return np.count_nonzero(~np.isnan(values)) > MOST_OUTCOMES
+    return len(values[~np.isnan(values)]) > MOST_OUTCOMES
 
 
 def target_options(table: Table) -> list[TargetOption]:
