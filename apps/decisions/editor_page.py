@@ -29,6 +29,7 @@ from treeweb.engine.tables.values import spelling_key
 
 PAGE_BRANCHES = 40
 PROBLEMS_SHOWN = 3
+SMALL_MODEL = 20
 
 
 class Field(NamedTuple):
@@ -89,6 +90,10 @@ class EditorPage:
             max_branches=PAGE_BRANCHES,
         )
         return mark_safe(draw_model(shown, self.evaluation, self.stored.problems).svg)
+
+    def view(self) -> str:
+        """The canvas fits the picture anew when this changes: at each step while it is small."""
+        return str(min(len(self.model.nodes), SMALL_MODEL))
 
     def verdict(self) -> str:
         return wording.verdict(self.evaluation) if self.evaluation else ""
@@ -206,7 +211,6 @@ class EditorPage:
             "kind": model.kinds[position],
             "kind_name": kind_name(model.kinds[position]),
             "is_outcome": position > 0 and model.kinds[parent] == "chance",
-            "is_best": bool(evaluation and position in evaluation.solution.best.get(parent, ())),
             "worth": worth,
             "label": self._text_field(position, "label"),
             "probability": self._number_field(position, "probability", probability),

@@ -17,7 +17,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.tables.values import spelling_key
 
 MAX_WORLDS = 20_000
-_FITTING_ROUNDS = 200
+_FITTING_ROUNDS, _FITTING_STEPS = 200, 30_000
 
 # (axis, outcome) of each linked event that has happened on the way to a node.
 _Context = frozenset[tuple[int, int]]
@@ -192,7 +192,7 @@ def _fit(
             conditionals, key=lambda k: (-len(k[1]), linked[k[0]] in varying)
         )
     ]
-    for _ in range(_FITTING_ROUNDS):
+    for _ in range(min(_FITTING_ROUNDS, 3 + _FITTING_STEPS // len(stated))):
         before = joint.copy()
         for axis, worlds, chances in stated:
             now = odds(worlds, axis)

@@ -52,7 +52,7 @@ def percent_text(share: float) -> str:
 
 
 def _plain_number(text: str) -> str:
-    if not any(map(str.isdigit, text)):
+    if text.isdigit() or "/" in text or not any(map(str.isdigit, text)):
         return text
     try:
         value = parse_number(text)

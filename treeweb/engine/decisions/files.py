@@ -26,5 +26,4 @@ def read_model(path: str | Path, options: ReadingOptions | None = None) -> tuple
     check_file_size(len(content))
     if content.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
         return load_model(content), []
-    model, report = read_sheet(path, options)
-    return model, [str(note) for note in report.warnings]
+    return read_sheet(path, options)

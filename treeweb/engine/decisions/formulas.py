@@ -66,7 +66,9 @@ def calculate(text: str, values: Mapping[str, float]) -> float:
         elif step in values:
             stack.append(values[step])
         else:
-            raise InputError("“%(text)s” is neither a number nor a named value.", text=step)
+            # With no known name in it, as in N/A, the text was hardly meant as a formula.
+            culprit = text if names_in(text).isdisjoint(values) else step
+            raise InputError("“%(text)s” is neither a number nor a named value.", text=culprit)
     if not abs(stack[0]) <= LARGEST:
         raise InputError("“%(text)s” is too large. The limit is 1e30.", text=text)
     return stack[0]

@@ -13,7 +13,6 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.reading import Reading, read_columns
-from treeweb.engine.tables.report import Report
 from treeweb.engine.tables.values import number_text, spelling_key
 
 # Headers without case, accents, punctuation or a unit in brackets, the most telling first.
@@ -45,8 +44,8 @@ class _Row:
     stake: str
 
 
-def read_sheet(path: str | Path, options: ReadingOptions | None = None) -> tuple[Model, Report]:
-    """A cell that is no number stays in the model as typed, where it is marked."""
+def read_sheet(path: str | Path, options: ReadingOptions | None = None) -> tuple[Model, list[str]]:
+    """The model and warnings. A cell that is no number stays in it as typed, to be marked."""
     as_text = read_columns(path, {}, options=options)
     check_size(len(as_text.row_numbers))
     assert as_text.cells is not None
@@ -54,7 +53,11 @@ def read_sheet(path: str | Path, options: ReadingOptions | None = None) -> tuple
     numeric = [columns[role] for role in ("probability", "payoff", "stake") if role in columns]
     reading = read_columns(path, dict.fromkeys(numeric, "number"), options=options)
     by_option = _group(_rows(reading, columns))
-    return check_model(Model(goal=goal, nodes=tuple(_nodes(by_option)))), as_text.report
+    warnings = [str(note) for note in as_text.report.warnings]
+    if unused := [name for name in as_text.cells.column_names if name not in columns.values()]:
+        text = _("These columns play no part in the result: %(names)s.")
+        warnings.append(text % {"names": ", ".join(unused[:12])})
+    return check_model(Model(goal=goal, nodes=tuple(_nodes(by_option)))), warnings
 
 
 def _header_key(name: str) -> str:

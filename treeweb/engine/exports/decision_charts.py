@@ -194,7 +194,7 @@ def tornado_chart(evaluation: Evaluation, swings: list[Swing]) -> Chart:
     }
     spec = {
         "layer": [bars, *_now_marker([{"x": base}], x)],
-        "width": 360,
+        "width": 440,
         "height": 28 * len(swings),
     }
     return Chart(spec, _("How far each input moves the value of the best policy"))

@@ -158,7 +158,7 @@ class _Painter:
         frame = {"x": box.x, "y": box.y, "width": box.width, "height": box.height}
         parts = [
             svg.title(self._description(position)),
-            svg.element("rect", **frame, rx=7, fill="none", class_="card"),
+            svg.element("rect", **frame, rx=7, fill="none", class_="face"),
             _shape(node.kind, x, y),
             svg.text(words.label, left, label_top, LABEL_SIZE, bold=is_choice == "decision"),
             svg.text(words.details, left, y + 3, SMALL_SIZE, muted=True),

@@ -53,7 +53,7 @@ def _first_of(shown: int, total: int) -> list[pdf.Block]:
 def _summary(evaluation: Evaluation) -> list[pdf.Block]:
     options, sentences = evaluation.leading_options(MAX_LISTED), wording.policy(evaluation)
     columns = wording.option_columns(evaluation, options)
-    names = [pdf.Titled(o.name, _("Best")) if o.is_best else o.name for o in options]
+    names = [_("%(option)s (best)") % {"option": o.name} if o.is_best else o.name for o in options]
     rows = list(zip(names, *(column.texts for column in columns), strict=True))
     header = [_("Option"), *(column.title for column in columns)]
     policy: list[pdf.Block] = [pdf.Heading(_("What to do")), pdf.Bullets(sentences[:MAX_LISTED])]
@@ -72,7 +72,7 @@ def _pictures(evaluation: Evaluation, paper: Paper) -> list[pdf.Block]:
     model, tops = evaluation.model, [0]
     legend = _(
         "Squares are decisions, circles are chances and triangles are ends. The thick line is the "
-        "best path. Bold numbers: %(measure)s from the start."
+        "best path. In bold, earlier payoffs included: %(measure)s."
     ) % {"measure": wording.score_name(model)}
     blocks: list[pdf.Block] = []
     is_complete = True
@@ -159,7 +159,7 @@ def _sensitivity(evaluation: Evaluation, progress: Progress) -> list[pdf.Block]:
     chart = _chart(charts.tornado_chart(evaluation, swings), caption)
     return [
         pdf.Together([pdf.Heading(_("Which numbers matter most")), chart]),
-        pdf.Grid([_("Input"), _("Now"), _("When the choice flips")], rows, "lrl", [-1, 0, -2]),
+        pdf.Grid([_("Input"), _("Now"), _("When the choice flips")], rows, "lll", [-1, 0, -2]),
     ]
 
 

@@ -1,0 +1,76 @@
+import csv
+import io
+from xml.etree import ElementTree
+
+import pytest
+from pypdf import PdfReader
+
+from tests.decision_models import chain, chance, decision, model_of
+from treeweb.engine.decisions.evaluation import evaluate
+from treeweb.engine.decisions.examples import blank_model, wildcatter
+from treeweb.engine.decisions.outline import outline
+from treeweb.engine.exports.decision_picture import draw_model
+from treeweb.engine.exports.decision_report import decision_pdf
+from treeweb.engine.exports.decision_tables import branches_csv, options_csv
+
+AWKWARD = ["=1+1", "<script>", "#let x", "R&D \\N\x07", "年齢", "Доход"]
+AWKWARD_MODEL = model_of(
+    decision(*((n, 0, chance((n, 0.5, -5), ("b", 0.5, 9), name=n)) for n in AWKWARD))
+)
+
+
+def picture(model, **view):
+    return ElementTree.fromstring(draw_model(outline(model, **view), evaluate(model)).svg)
+
+
+def pdf_text(model):
+    pages = PdfReader(io.BytesIO(decision_pdf("Report", evaluate(model)))).pages
+    return " ".join(" ".join(page.extract_text() for page in pages).split())
+
+
+def test_the_picture_has_the_customary_shapes_and_lights_the_best_path():
+    model = wildcatter()
+    parts = list(picture(model).iter())
+    shapes = {
+        (part.get("class"), part.tag.split("}")[1])
+        for part in parts
+        if "shape" in part.get("class", "")
+    }
+    assert shapes == {
+        ("shape shape-decision", "rect"),
+        ("shape shape-chance", "circle"),
+        ("shape shape-end", "path"),
+    }
+    lit = [int(part.get("data-node")) for part in parts if part.get("class") == "node best"]
+    assert lit == evaluate(model).lit
+
+
+def test_a_folded_node_hides_what_follows_unless_that_is_selected():
+    model = wildcatter()
+    assert 2 not in outline(model, folded={1}).branches
+    assert 2 in outline(model, selected=2, folded={1}).branches
+
+
+def test_users_text_stays_text_in_picture_csv_and_pdf():
+    drawn, printed = list(picture(AWKWARD_MODEL).itertext()), pdf_text(AWKWARD_MODEL)
+    for name in AWKWARD:
+        assert name.strip("\x07") in drawn
+        assert name.strip("\x07") in printed
+    for export, column in ((options_csv, 0), (branches_csv, 2)):
+        rows = list(csv.reader(io.StringIO(export(evaluate(AWKWARD_MODEL)).decode("utf-8-sig"))))
+        assert "'=1+1" in [row[column] for row in rows]
+        assert any("-5" in row for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("model", "words"),
+    [
+        (wildcatter(), "At 12.5 the best choice flips"),
+        (blank_model(), "It is a tie"),
+        (model_of(chance(("a", 1, 3)), goal="cost"), "Expected cost with the best choices: 3."),
+        (chain(5), "see part 3"),
+    ],
+    ids=["wildcatter", "blank", "no decision", "deep"],
+)
+def test_reports(model, words):
+    assert words in pdf_text(model)
