@@ -7,6 +7,7 @@ import numpy as np
 from treeweb.engine.trees.evaluation import Evaluation
 
 ROOMY_CLASSES = 6
+LETTERS_IN_HALF_A_PAGE = 40
 MATRIX_CLASSES = 40
 MISTAKES_LISTED = 20
 
@@ -35,7 +36,9 @@ def confusion_context(evaluation: Evaluation) -> dict[str, object]:
     wrong = evaluation.confusion * ~np.eye(len(every), dtype=bool)
     if len(every) <= MATRIX_CLASSES:
         matrix = [[_cell(evaluation, actual, predicted) for predicted in every] for actual in every]
-        return {"matrix": matrix, "dense": len(every) > ROOMY_CLASSES, "worst": int(wrong.max())}
+        dense = len(every) > ROOMY_CLASSES
+        wide = dense or sum(map(len, evaluation.classes)) > LETTERS_IN_HALF_A_PAGE
+        return {"matrix": matrix, "dense": dense, "wide": wide, "worst": int(wrong.max())}
     places = np.argsort(-wrong, axis=None, kind="stable")[:MISTAKES_LISTED].tolist()
     cells = [_cell(evaluation, *divmod(place, len(every))) for place in places if wrong.flat[place]]
     return {"mistakes": cells}

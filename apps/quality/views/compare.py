@@ -70,12 +70,7 @@ def _result(comparison: Comparison, revisions: dict[int, int]) -> dict[str, Any]
     for line, entry in zip(lines, found.entries, strict=True):
         marks = (*entry.interval, entry.accuracy, found.baseline)
         line["marks"] = [(mark - low) / span for mark in marks]
-    level = [
-        line
-        for line in lines
-        if line["entry"].standing in ("best", "level")
-        and line["entry"].interval[0] > found.baseline
-    ]
+    level = [x for x in lines if x["entry"].beats_guessing and x["entry"].standing != "behind"]
     return {
         "found": found,
         "lines": lines,

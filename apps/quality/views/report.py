@@ -12,7 +12,7 @@ from apps.quality.confusion import confusion_context
 from apps.quality.forms import MOST_RULES, SizeForm
 from apps.quality.sources import awaits_test, chosen_source, sources_of
 from apps.quality.tasks import running_cross_validation, start_cross_validation
-from apps.scoring.views.files import class_index
+from apps.scoring.views.files import chosen_index
 from apps.trees.models import StoredTree
 from treeweb.engine.exports.charts.quality import gains_chart, lift_chart, roc_chart, size_chart
 from treeweb.engine.rules.extraction import rule_count
@@ -61,7 +61,7 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         "more_columns": len(importance[COLUMNS_LISTED:]),
         "size_form": size_form,
         "sizes": [point for point in tree.size_curve if point.rules <= MOST_RULES],
-        "chosen_class": class_index(request, "class", evaluation.classes),
+        "chosen_class": chosen_index(request, "class", evaluation.classes),
     }
     status = 422 if size_form.errors else 200
     context |= confusion_context(evaluation)
@@ -85,7 +85,7 @@ def ranking(request: SignedInRequest, pk: int) -> HttpResponse:
     stored, wanted = StoredTree.objects.get_for(request.user, pk), request.GET.get("on", "")
     source = chosen_source(sources_of(request.user, stored, wanted), wanted)
     evaluation = source.evaluate()
-    index = class_index(request, "class", evaluation.classes)
+    index = chosen_index(request, "class", evaluation.classes)
     index = class_of_interest(evaluation) if index is None else index
     context: dict[str, Any] = {
         "stored": stored,

@@ -1,6 +1,7 @@
 """A scored file: what was found, its rows and its download."""
 
 import io
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,9 @@ def _load(request: SignedInRequest, pk: int, file_pk: int) -> tuple[StoredTree, 
     return stored, get_object_or_404(ScoredFile.objects.of(request.user, stored), pk=file_pk)
 
 
-def class_index(request: SignedInRequest, name: str, classes: tuple[str, ...]) -> int | None:
-    """The class that a query parameter names by its number, if it names one."""
-    return {str(index): index for index in range(len(classes))}.get(request.GET.get(name, ""))
+def chosen_index(request: SignedInRequest, name: str, choices: Sized) -> int | None:
+    """The choice that a query parameter names by its number, if it names one."""
+    return {str(index): index for index in range(len(choices))}.get(request.GET.get(name, ""))
 
 
 @require_GET
@@ -63,12 +64,12 @@ def _rows(request: SignedInRequest, scored: ScoredFile) -> dict[str, Any]:
     classes = summary.evaluation.classes if summary.evaluation else summary.classes
     chosen, filters = np.ones(scored.rows, dtype=bool), {}
     for name, codes in (("predicted", prediction.data), ("actual", actual)):
-        if (index := class_index(request, name, classes)) is not None:
+        if (index := chosen_index(request, name, classes)) is not None:
             chosen &= codes == index
             filters[name] = classes[index]
-    if "noted" in request.GET:
-        chosen &= ~note.is_blank()
-        filters["noted"] = "yes"
+    if (index := chosen_index(request, "note", summary.remarks)) is not None:
+        filters["note"] = sentence = summary.remarks[index][0]
+        chosen &= np.array([*(sentence in label for label in note.labels), False])[note.data]
     rows = np.flatnonzero(chosen)
     page = Paginator(range(len(rows)), PAGE_ROWS).get_page(request.GET.get("page"))
     shown = rows[(page.number - 1) * PAGE_ROWS :][:PAGE_ROWS]

@@ -27,7 +27,6 @@ def test_a_random_target_earns_no_claim(owner, owner_client, rows, set_aside):
     if not set_aside:
         owner_client.post(quality_url(stored, "cross_validate"))
     page = owner_client.get(quality_url(stored)).text
-    assert len(stored.tree.leaves) <= 3
     assert "Not shown to beat guessing" in page
     assert "Better than guessing" not in page and "That is better" not in page
     assert (

@@ -28,6 +28,7 @@ def parsed(content):
 def test_the_download_keeps_the_files_cells(stored, owner_client):
     url = score_upload(owner_client, stored, NEW).result_url
     assert "“x” is blank." in owner_client.get(url).text
+    assert [c[4][0] for c in owner_client.get(url, {"note": 0}).context["row_cells"]] == ["003"]
     header, *rows = parsed(owner_client.post(url + "download/").getvalue())
     assert header == ["Id", "X", "prediction", "confidence", "rule", "note"]
     assert [row[:3] for row in rows[:2]] == [["001", "0.10", "no"], ["002", "0.90", "yes"]]

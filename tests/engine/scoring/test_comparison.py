@@ -61,6 +61,15 @@ def test_an_edited_tree_is_not_cross_validated():
     assert "edited by hand" in str(comparison.entries[0].problem)
 
 
+def test_the_first_trees_costs_decide_the_standing():
+    costly, plain = tree(set_aside=0.5, costs={"yes": {"no": 100.0}}), tree(set_aside=0.5)
+    by_cost, by_accuracy = (
+        compare_trees(TABLE, pair) for pair in ([costly, plain], [plain, costly])
+    )
+    assert by_cost.by_cost and not by_accuracy.by_cost
+    assert by_cost.entries[0].standing == by_accuracy.entries[0].standing == "best"
+
+
 def test_every_method_is_tried():
     settings = Settings("y", ("x", "noise"), set_aside=0.25, max_rules=1)
     comparison = compare_methods(make_sample(TABLE, settings), settings)

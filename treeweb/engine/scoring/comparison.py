@@ -19,6 +19,7 @@ from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.evaluation import Z_95, Interval, Source, wilson_interval
 from treeweb.engine.trees.prediction import predict_classes
 from treeweb.engine.trees.settings import Method, Settings
+from treeweb.engine.trees.stakes import stakes_of
 from treeweb.engine.trees.training import make_sample, train
 from treeweb.engine.trees.tree import Tree
 from treeweb.engine.trees.validation import cross_validate
@@ -31,7 +32,8 @@ Standing = Literal["best", "level", "behind"]
 class Entry(msgspec.Struct, frozen=True):
     """One tree's result, or the `problem` that left it without one.
 
-    `standing` is "level" where chance could explain the gap to the best.
+    `standing` is "level" where chance could explain the gap to the best. `cost` is that of its
+    mistakes, as a share of the cheapest single guess's.
     """
 
     method: Method
@@ -40,11 +42,16 @@ class Entry(msgspec.Struct, frozen=True):
     accuracy: float = 0.0
     interval: Interval = (0.0, 1.0)
     mean_recall: float = 0.0
+    cost: float | None = None
+    beats_guessing: bool = False
     standing: Standing | None = None
     problem: Message | None = None
 
 
 class Comparison(msgspec.Struct, frozen=True):
+    """`by_cost` says that the standings follow costs or class weights, not plain accuracy."""
+
+    by_cost: bool
     source: Source
     rows: int
     baseline: float
@@ -61,7 +68,7 @@ class _Contender:
 def compare_trees(
     table: Table, trees: Sequence[Tree], progress: Progress = no_progress
 ) -> Comparison:
-    """On the rows that every tree set aside or, if the first has none, on the same folds.
+    """On the rows that every tree set aside or, if one has none, on the same folds.
 
     The first tree sets the terms; one that cannot meet them gets a problem in place of a result.
     """
@@ -83,7 +90,7 @@ def compare_trees(
             continue
         part = stage(progress, i / len(trees), (i + 1) / len(trees))
         contenders.append(_try(tree, make_sample(table, tree.settings), aside, part))
-    return _judge(first, aside, contenders)
+    return _judge(first, trees[0].settings, aside, contenders)
 
 
 def method_settings(settings: Settings, method: Method) -> Settings:
@@ -112,7 +119,7 @@ def compare_methods(
             contenders.append(_try(tree, sample, sample.aside_rows, stage(part, trained, 1)))
         except InputError as error:
             contenders.append(_Contender(Entry(method, problem=error.message)))
-    return _judge(sample, sample.aside_rows, contenders)
+    return _judge(sample, settings, sample.aside_rows, contenders)
 
 
 def _refuse_a_branch_for_every_row(sample: Sample, method: Method) -> None:
@@ -153,35 +160,46 @@ def _try(tree: Tree, sample: Sample, aside: np.ndarray, progress: Progress) -> _
     return _Contender(_entry(tree), predicted[sample.y >= 0])
 
 
-def _judge(sample: Sample, aside: np.ndarray, contenders: list[_Contender]) -> Comparison:
+def _judge(
+    sample: Sample, settings: Settings, aside: np.ndarray, contenders: list[_Contender]
+) -> Comparison:
     actual = sample.y[aside] if len(aside) else sample.y[sample.y >= 0]
     sizes = np.bincount(actual, minlength=len(sample.classes))
-    right = {c: c.predicted == actual for c in contenders if c.predicted is not None}
-    best = max(right, key=lambda c: (right[c].sum(), -c.entry.rules), default=None)
+    baseline = float(sizes.max() / len(actual))
+    by_cost = bool(settings.costs or settings.class_weight)
+    stakes = stakes_of(settings, sample.classes, sample.class_counts(sample.train_rows))
+    guessing = stakes.losses[actual, stakes.label(sizes, None)]
+    losses = {c: stakes.losses[actual, c.predicted] for c in contenders if c.predicted is not None}
+    best = min(losses, key=lambda c: (losses[c].sum(), c.entry.rules), default=None)
 
     def judged(contender: _Contender) -> Entry:
-        if best is None or contender not in right:
+        if best is None or contender not in losses:
             return contender.entry
-        hits = right[contender]
+        hits, loss = contender.predicted == actual, losses[contender]
         found = np.bincount(actual[hits], minlength=len(sizes))
+        interval = wilson_interval(int(hits.sum()), len(hits))
+        standing = "behind" if _clearly_less(losses[best], loss) else "level"
         return msgspec.structs.replace(
             contender.entry,
             accuracy=float(hits.mean()),
-            interval=wilson_interval(int(hits.sum()), len(hits)),
+            interval=interval,
             mean_recall=float((found[sizes > 0] / sizes[sizes > 0]).mean()),
-            standing="best" if contender is best else _standing(hits, right[best]),
+            cost=float(loss.sum() / guessing.sum()) if guessing.any() else None,
+            beats_guessing=_clearly_less(loss, guessing) if by_cost else interval[0] > baseline,
+            standing="best" if contender is best else standing,
         )
 
     return Comparison(
+        by_cost=by_cost,
         source="set-aside" if len(aside) else "cross-validation",
         rows=len(actual),
-        baseline=float(sizes.max() / len(actual)),
+        baseline=baseline,
         baseline_class=sample.classes[int(sizes.argmax())],
         entries=[judged(contender) for contender in contenders],
     )
 
 
-def _standing(right: np.ndarray, best: np.ndarray) -> Standing:
-    """McNemar's test: only the rows on which the two disagree say which is better."""
-    lost, won = int((best & ~right).sum()), int((right & ~best).sum())
-    return "behind" if lost - won - 1 > Z_95 * math.sqrt(lost + won) else "level"
+def _clearly_less(losses: np.ndarray, others: np.ndarray) -> bool:
+    """Only rows on which the two differ say which is better. With equal costs, McNemar's test."""
+    gaps = (others - losses)[others != losses]
+    return bool(len(gaps) and gaps.sum() - np.abs(gaps).mean() > Z_95 * math.sqrt(gaps @ gaps))

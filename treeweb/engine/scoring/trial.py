@@ -121,7 +121,7 @@ def _repeated(scores: Scores, training: Sample, counted: np.ndarray) -> np.ndarr
         new = _mix(new, scores.table[name], column.labels)
     kinds, sizes = np.unique(old, return_counts=True)
     repeated = (kinds[np.searchsorted(kinds, new).clip(max=len(kinds) - 1)] == new) & counted
-    usual = wilson_interval(sizes[sizes > 1].sum(), len(old))[1] if sizes.max() > 1 else 0
+    usual = wilson_interval(sizes[sizes > 1].sum(), len(old))[1]
     return repeated if wilson_interval(repeated.sum(), counted.sum())[0] > usual else None
 
 
