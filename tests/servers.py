@@ -70,11 +70,11 @@ class Process:
         self._process.terminate()
         return self._process.wait(60)
 
-    def kill(self):
+    def kill(self, alone=False):
         """As in a power cut: the process and its job processes get no chance to tidy up."""
         if self._process.poll() is None:
             with suppress(ProcessLookupError):
-                os.killpg(self.pid, signal.SIGKILL)
+                (os.kill if alone else os.killpg)(self.pid, signal.SIGKILL)
         self._process.wait()
 
     def __enter__(self):

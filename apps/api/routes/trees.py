@@ -1,4 +1,3 @@
-
 from django.db.models import QuerySet
 from django.http import FileResponse
 from ninja import Router, Status
