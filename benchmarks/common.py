@@ -14,9 +14,7 @@ from sklearn.datasets import make_classification
 def fresh_seed() -> int:
     """A new seed for each run, unless SEED asks to repeat one."""
     seed = int(os.environ.get("SEED") or secrets.randbelow(1 << 31))
-    print(
-        f"seed {seed}, {os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
-    )
+    print(f"seed {seed}, {os.cpu_count()} cores, Python {platform.python_version()}")
     return seed
 
 

@@ -17,6 +17,10 @@ def _decimal(digits: np.ndarray, exponent: np.ndarray) -> np.ndarray:
     return value
 
 
+def _magnitude(values: np.ndarray) -> np.ndarray:
+    return np.floor(np.log10(np.maximum(np.abs(values), 1e-290))).astype(int)
+
+
 def _nearest(
     lower: np.ndarray, upper: np.ndarray, below: np.ndarray, above: np.ndarray
 ) -> np.ndarray:
@@ -28,16 +32,17 @@ def _nearest(
 
 
 def number_cuts(below: np.ndarray, above: np.ndarray) -> np.ndarray:
-    """For each pair, the t of fewest significant digits with below < t <= above."""
+    """For each pair, the shortest decimal t with below < t <= above, nearest their middle."""
     cuts = np.where((below < 0) & (above >= 0), 0.0, above)
     waiting = np.flatnonzero(cuts != 0)
+    middle, larger = below / 2 + above / 2, np.maximum(np.abs(below), np.abs(above))
+    # Between 0 and 100, 50 is as short as 100 and nearer the middle; but 1 is shorter than 0.5.
+    leading = np.minimum(_magnitude(larger), np.maximum(_magnitude(middle), 0))
     for digits in range(_EXACT_DIGITS):
         if not len(waiting):
             break
-        low, high = below[waiting], above[waiting]
-        middle = low / 2 + high / 2
-        exponent = np.floor(np.log10(np.maximum(np.abs(middle), 1e-290))).astype(int) - digits
-        floor = np.floor(middle / 10.0**exponent)
+        low, high, exponent = below[waiting], above[waiting], leading[waiting] - digits
+        floor = np.floor(middle[waiting] / 10.0**exponent)
         found = _nearest(_decimal(floor, exponent), _decimal(floor + 1, exponent), low, high)
         settled = ~np.isnan(found)
         cuts[waiting[settled]] = found[settled]

@@ -6,7 +6,7 @@ from pandas.api import types
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.table import BLANK_CODE, Column, Table
-from treeweb.engine.tables.values import number_text
+from treeweb.engine.tables.values import number_text, spelling_key
 from treeweb.engine.threads import parallel_slices
 
 
@@ -77,3 +77,25 @@ def table_of(frame: pd.DataFrame) -> Table:
 
     parallel_slices(convert, len(named), cells=frame.size)
     return Table(tuple(column for column in columns if column is not None))
+
+
+def column_like(known: Column, series: pd.Series) -> Column:
+    """New cells in a known column's terms. Labels become their index there; infinity if new."""
+    if known.kind != "category":
+        try:
+            if known.kind == "date":
+                return as_date(known.name, pd.to_datetime(series, format="ISO8601"))
+            return as_number(known.name, series)
+        except InputError:
+            raise
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                "“%(name)s” does not have the type that it had in training: %(cause)s",
+                name=known.name,
+                cause=str(error),
+            ) from error
+    column = as_category(known.name, series)
+    exact = {label: code for code, label in enumerate(known.labels)}
+    alike = {spelling_key(label): code for label, code in reversed(exact.items())}
+    codes = [exact.get(label, alike.get(spelling_key(label), np.inf)) for label in column.labels]
+    return Column(known.name, "number", np.array([*codes, np.nan], dtype=np.float32)[column.data])

@@ -63,7 +63,7 @@ def with_at_most(tree: FlatTree, stakes: Stakes, leaves: int) -> FlatTree:
     ladder = Ladder.of(tree, stakes)
     # The exact search runs on a subtree some times larger than the one that is wanted.
     prices = np.unique(ladder.prices)
-    tree = ladder.at(prices[max(np.count_nonzero(ladder.sizes(prices) >= 4 * leaves) - 1, 0)])
+    tree = ladder.at(prices[max(int((ladder.sizes(prices) >= 4 * leaves).sum()) - 1, 0)])
     risk = Ladder.of(tree, stakes).risk
     best = [np.array([np.inf, value]) for value in risk]  # by node and number of leaves
     shares: dict[int, list[np.ndarray]] = {}

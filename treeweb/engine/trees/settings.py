@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from treeweb.engine.errors import InputError
 from treeweb.engine.tables.steps import Step
 
 Method = Literal["auto", "cart", "c45", "id3", "threshold-id3"]
@@ -33,3 +34,11 @@ class Settings(msgspec.Struct, frozen=True):
     costs: dict[str, dict[str, float]] | None = None
     set_aside: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
     blank_markers: tuple[str, ...] = ()
+
+
+def checked_settings(fields: dict[str, object]) -> Settings:
+    try:
+        return msgspec.convert(fields, Settings)
+    except msgspec.ValidationError as error:
+        cause = str(error).replace("`$.", "`")
+        raise InputError("A training option is not valid: %(cause)s", cause=cause) from error

@@ -16,7 +16,7 @@ from treeweb.engine.trees.methods import METHODS, Task
 from treeweb.engine.trees.prediction import node_counts
 from treeweb.engine.trees.pruning import with_at_most
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.stakes import stakes_of
+from treeweb.engine.trees.stakes import Stakes, stakes_of
 from treeweb.engine.trees.tree import ColumnInfo, Node, SizePoint, Tree
 
 ROWS_TO_SET_ASIDE = 500
@@ -41,6 +41,7 @@ class Fit:
 
     flat: FlatTree
     labels: np.ndarray
+    stakes: Stakes
     size_curve: tuple[SizePoint, ...]
 
     def nodes(self, columns: Sequence[Column], first_id: int = 0) -> tuple[Node, ...]:
@@ -74,7 +75,7 @@ def fit(
     flat, size_curve = METHODS[settings.method](Task(sample, rows, settings, stakes, progress))
     if settings.max_rules:
         flat = with_at_most(flat, stakes, settings.max_rules)
-    return Fit(flat, stakes.labels(flat, parent_label), size_curve)
+    return Fit(flat, stakes.labels(flat, parent_label), stakes, size_curve)
 
 
 def grow(

@@ -61,7 +61,7 @@ def _branch_for_each(
     items: Items, count: int, codes: int, list_absent: bool, nodes: Nodes, index: int
 ) -> int:
     """Values absent here get a leaf each or, if the column has very many, one between them."""
-    blanks = np.int64(items.code[0] == 0)
+    blanks = int(items.code[0] == 0)
     branches = codes - 1 if list_absent else count - blanks
     for code in range(1, codes if list_absent else 0):
         _pool(nodes, code, code - 1)

@@ -166,9 +166,7 @@ def best_cut(
     """
     blanks = blanks_in(entries)
     filled = entries[blanks:]
-    size = max(
-        np.int64(math.sqrt(len(filled))) // 16 * 8, 8 * classes, len(filled) // MAX_BLOCKS + 1
-    )
+    size = max(int(math.sqrt(len(filled))) // 16 * 8, 8 * classes, len(filled) // MAX_BLOCKS + 1)
     count = (len(filled) + size - 1) // size
     if count < _FEWEST_BLOCKS:
         size, count = len(filled), min(count, 1)

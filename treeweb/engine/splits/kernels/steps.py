@@ -100,7 +100,7 @@ def run_step(
             )
         if step == OPEN_EACH:
             column = index if found[index]["gain"] > -np.inf else -1
-        elif step == OPEN or step == GROW:
+        elif step in (OPEN, GROW):
             column = choose_column(columns, policy, found)
         if column >= 0:
             open_node(columns, work, policy, nodes, index, column, found, mix, items)

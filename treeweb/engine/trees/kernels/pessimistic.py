@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from treeweb.engine.compiling import allocating_kernel, routine
+from treeweb.engine.compiling import allocating_kernel, kernel, routine
 from treeweb.engine.splits.kernels.layout import LEAF
 from treeweb.engine.splits.kernels.routing import branch_of
 
@@ -23,8 +23,8 @@ def _upper_errors(rows: float, errors: float) -> float:
     return rows * (share + _Z**2 / (2 * rows) + _Z * spread) / (1 + _Z**2 / rows)
 
 
-@routine
-def _expected_errors(counts: np.ndarray, weights: np.ndarray) -> float:
+@kernel
+def expected_errors(counts: np.ndarray, weights: np.ndarray) -> float:
     """The upper confidence limit of a leaf's errors."""
     rows = most = 0.0
     for c in range(len(counts)):
@@ -64,7 +64,7 @@ def prune_pessimistically(
                 counts[index, c] = 0
             for row in rows[start:stop]:
                 counts[index, y[row]] += 1
-            estimate[index] = _expected_errors(counts[index], weights)
+            estimate[index] = expected_errors(counts[index], weights)
             if node["kind"] == LEAF:
                 continue
             pending.append((index, start, stop, True))
@@ -103,7 +103,7 @@ def prune_pessimistically(
                 reached += 1
         as_raised = 0.0
         for at in spare[:reached]:
-            as_raised += _expected_errors(tally[at], weights)
+            as_raised += expected_errors(tally[at], weights)
             touched[at] = False
             for c in range(counts.shape[1]):
                 tally[at, c] = 0

@@ -1,0 +1,87 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.utils.estimator_checks import estimator_checks_generator
+
+from tests.engine.splits.random_tables import random_sample
+from treeweb.engine import TreeClassifier
+from treeweb.engine.errors import InputError
+from treeweb.engine.trees.document import dump_tree, load_tree
+from treeweb.engine.trees.prediction import predict_classes
+
+# The array API check needs an environment variable, and says nothing about trees.
+CHECKS = [
+    c for c in estimator_checks_generator(TreeClassifier("cart")) if "array_api" not in repr(c[1])
+]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("estimator", "check"), CHECKS)
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.fixture
+def frame():
+    rng = np.random.default_rng(0)
+    plan, age = rng.choice(["Basic", "Full", None], 400), rng.integers(18, 80, 400)
+    left = np.where((plan == "Basic") & (age < 40), "Yes", "No")
+    return pd.DataFrame({"customer_id": range(1, 401), "plan": plan, "age": age, "left": left})
+
+
+def fitted(frame, **options):
+    return TreeClassifier(**options).fit(frame.drop(columns="left"), frame["left"])
+
+
+def test_text_and_blanks_are_taken_as_they_are_and_advice_applies(frame):
+    model = fitted(frame)
+    assert (model.predict(frame) == frame["left"]).all()
+    assert (model.get_n_leaves(), list(model.left_out_)) == (3, ["customer_id"])
+
+
+def test_new_rows_match_by_name_and_spelling_and_a_missing_column_is_named(frame):
+    model = fitted(frame)
+    rows = pd.DataFrame({"AGE": [20, 20, 70], "Plan": ["basic ", "Gold", "Basic"]})
+    assert model.predict(rows).tolist() == ["Yes", "No", "No"]
+    with pytest.raises(InputError, match="“age”"):
+        model.predict(rows[["Plan"]])
+
+
+@pytest.mark.parametrize("method", ["id3", "threshold-id3", "c45", "cart", "auto"])
+def test_the_model_and_its_stored_tree_agree_on_new_rows(method):
+    old, new = random_sample(0, 60, 3, blanks=0.1), random_sample(1, 500, 3, blanks=0.2)
+    frame = old.table.to_pandas()
+    model = TreeClassifier(method, prune=False, columns=list(old.columns))
+    model = pickle.loads(pickle.dumps(model.fit(frame.drop(columns="class"), frame["class"])))
+    tree, predicted = load_tree(dump_tree(model.tree_)), model.predict(new.table.to_pandas())
+    assert predicted.tolist() == [tree.classes[i] for i in predict_classes(tree, new.table)]
+    assert (
+        model.classes_[model.predict_proba(new.table.to_pandas()).argmax(axis=1)] == predicted
+    ).all()
+
+
+def test_classes_keep_their_type_and_order():
+    model = TreeClassifier("id3").fit([["a"], ["b"], ["c"]], [10, 2, 1])
+    assert model.classes_.tolist() == [1, 2, 10]
+    assert model.predict_proba([["a"]]).tolist() == [[0, 0, 1]]
+
+
+def test_it_works_in_a_grid_search(frame):
+    search = GridSearchCV(TreeClassifier("cart"), {"max_depth": np.arange(1, 3)}, cv=3)
+    assert search.fit(frame.drop(columns="left"), frame["left"]).best_params_ == {"max_depth": 2}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"method": "c50"}, "method"),
+        ({"min_samples_leaf": 0}, "min_samples_leaf"),
+        ({"class_weight": {"Maybe": 2}}, "Maybe"),
+    ],
+)
+def test_a_bad_parameter_is_named(frame, options, cause):
+    with pytest.raises(InputError, match=cause):
+        fitted(frame, **options)

@@ -1,0 +1,82 @@
+"""`treeweb train`: from a file to a tree's JSON."""
+
+import argparse
+from pathlib import Path
+from typing import get_args
+
+from msgspec.structs import replace
+
+from treeweb.cli.reading_options import add_reading_options, read_from_arguments, warn
+from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import Message, format_number
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.profiling.advice import advise, choose_columns
+from treeweb.engine.rules.extraction import rule_count
+from treeweb.engine.tables.table import Table
+from treeweb.engine.trees.document import dump_tree
+from treeweb.engine.trees.settings import Criterion, Method, checked_settings
+from treeweb.engine.trees.training import is_spread, make_sample, train
+from treeweb.engine.trees.tree import Tree
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE")
+    add("--target", required=True, metavar="COL", help=_("the column to predict"))
+    add("--out", required=True, type=Path, metavar="TREE", help=_("where to save the tree"))
+    add("--method", choices=get_args(Method), default="auto", help=_("default: auto"))
+    add("--columns", nargs="+", metavar="COL", help=_("use exactly these, not the advised ones"))
+    add("--criterion", choices=get_args(Criterion), help=_("how splits are scored"))
+    add("--max-depth", type=int, metavar="N", help=_("at most this many splits in a row"))
+    add("--min-samples-leaf", type=int, metavar="N", help=_("at least this many rows in a leaf"))
+    add("--max-rules", type=int, metavar="N", help=_("at most this many rules"))
+    add("--no-prune", dest="prune", action="store_false", help=_("keep the tree as it was grown"))
+    add(
+        "--balance",
+        dest="class_weight",
+        action="store_const",
+        const="balanced",
+        help=_("give rare classes as much weight as common ones"),
+    )
+    add_reading_options(parser)
+
+
+def _columns(
+    table: Table, target: str, wanted: list[str] | None
+) -> tuple[tuple[str, ...], dict[str, Message]]:
+    if wanted is None:
+        columns, left_out, leaks = choose_columns(table, target)
+        for name, reason in left_out.items():
+            warn(_("“%(name)s” is left out. %(reason)s") % {"name": name, "reason": reason})
+        for leak in leaks:
+            warn(leak)
+        return columns, left_out
+    chosen = table.select(dict.fromkeys([*(table[name].name for name in wanted), target]))
+    for name, advice in advise(chosen, target).items():
+        text = _("“%(name)s” is used against advice. %(reason)s")
+        warn(text % {"name": name, "reason": advice.reason})
+    return tuple(wanted), {}
+
+
+def _report(tree: Tree, path: Path) -> None:
+    if tree.blank_targets:
+        text = _("Rows left out because “%(name)s” is blank: %(count)s.")
+        warn(text % {"name": tree.target, "count": format_number(tree.blank_targets)})
+    if (node := is_spread(tree)) and node.split:
+        text = _("The tree is spread: “%(name)s” has %(count)s branches at one node.")
+        warn(text % {"name": node.split.column, "count": format_number(len(node.children))})
+    sizes = {"rules": format_number(rule_count(tree)), "rows": format_number(tree.root.rows)}
+    print(_("Saved %(path)s. Rules: %(rules)s. Rows: %(rows)s.") % {"path": path, **sizes})
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.out.exists() and arguments.out.samefile(arguments.file):
+        raise InputError("The tree would overwrite the data. Give --out another name.")
+    table = read_from_arguments(arguments).table
+    target = table[arguments.target].name
+    columns, left_out = _columns(table, target, arguments.columns)
+    chosen = {"target": target, "columns": columns, "blank_markers": arguments.blank or ()}
+    settings = checked_settings({**vars(arguments), **chosen})
+    tree = replace(train(make_sample(table, settings), settings), left_out=left_out)
+    arguments.out.write_bytes(dump_tree(tree))
+    _report(tree, arguments.out)

@@ -1,0 +1,199 @@
+"""The engine behind scikit-learn's estimator protocol."""
+
+import warnings
+from functools import cached_property
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.profiling.advice import choose_columns
+from treeweb.engine.splits.measures import shares
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.tables.frames import as_category, column_like, label_of, table_of
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.values import spelling_key
+from treeweb.engine.threads import parallel_map
+from treeweb.engine.trees.settings import Settings, checked_settings
+from treeweb.engine.trees.training import assemble, fit
+from treeweb.engine.trees.tree import Tree
+
+
+def _as_frame(X: Any) -> tuple[pd.DataFrame, bool]:
+    """The input as a data frame, and whether its columns have names."""
+    if isinstance(X, pd.DataFrame):
+        if not len(X):
+            raise InputError("The table has no rows.")
+        named = any(isinstance(name, str) for name in X.columns)
+        frame = X
+    else:
+        # A list of rows may mix text and numbers, which numpy would turn into text alike.
+        X = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
+        frame = pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False), copy=False)
+        named = False
+    names = [str(name) if named else f"x{j}" for j, name in enumerate(frame.columns)]
+    return frame.set_axis(names, axis="columns"), named
+
+
+def _target_column(y: Any, taken: list[str]) -> tuple[Column, dict[str, Any], Any]:
+    """The target as a category, the value behind each label, and the values' dtype."""
+    name = str(getattr(y, "name", None) or "class")
+    while name in taken:
+        name += "_"
+    if y is None:
+        raise InputError("TreeClassifier requires y to be passed, but the target y is None.")
+    series = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
+    values = np.asarray(series.dropna().unique())
+    if values.dtype.kind == "f" and not (np.isfinite(values) & (values == values.round())).all():
+        raise InputError("The target is continuous. Band it into ranges to predict it.")
+    return as_category(name, series), {label_of(value): value for value in values}, values.dtype
+
+
+class TreeClassifier(ClassifierMixin, BaseEstimator):
+    """A decision tree for data frames with text, dates and blanks, or for arrays.
+
+    `method` is "auto", "cart", "c45", "id3" or "threshold-id3"; a parameter left at None is the
+    method's to choose. `class_weight` is "balanced" or a weight by class, and
+    `costs[actual][predicted]` the cost of a mistake. `columns` names the inputs; by default they
+    are the advised ones, and `left_out_` gives the reason for each of the others.
+    """
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        criterion: str | None = None,
+        max_depth: int | None = None,
+        min_samples_leaf: int | None = None,
+        class_weight: str | dict[Any, float] | None = None,
+        prune: bool = True,
+        max_rules: int | None = None,
+        costs: dict[Any, dict[Any, float]] | None = None,
+        columns: list[str] | None = None,
+    ) -> None:
+        self.method = method
+        self.criterion = criterion
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
+        self.class_weight = class_weight
+        self.prune = prune
+        self.max_rules = max_rules
+        self.costs = costs
+        self.columns = columns
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _settings(self, sample: Sample) -> Settings:
+        def plain(value: Any) -> Any:
+            if not isinstance(value, dict):
+                return value.item() if isinstance(value, np.generic) else value
+            by_label = {label_of(label): plain(each) for label, each in value.items()}
+            for label in by_label.keys() - set(sample.classes):
+                if set(sample.classes) - by_label.keys():
+                    raise InputError("The target has no class “%(label)s”.", label=label)
+            return by_label
+
+        chosen = {name: plain(value) for name, value in self.get_params().items()}
+        return checked_settings({**chosen, "target": sample.target, "columns": sample.columns})
+
+    def fit(self, X: Any, y: Any) -> "TreeClassifier":
+        frame, named = _as_frame(X)
+        target, value_of, dtype = _target_column(y, list(frame.columns))
+        if len(target) != len(frame):
+            raise InputError(
+                "The table has %(rows)s rows, but the target has %(values)s values.",
+                rows=len(frame),
+                values=len(target),
+            )
+        table = Table((*table_of(frame).columns, target))
+        if self.columns is None:
+            columns, left_out, leaks = choose_columns(table, target.name, named)
+        else:
+            columns, left_out, leaks = tuple(self.columns), {}, []
+        for leak in leaks:
+            warnings.warn(str(leak), stacklevel=2)
+        sample = Sample(table, target.name, columns)
+        settings = self._settings(sample)
+        self._fit = fit(sample, sample.train_rows, settings)
+        self._inputs = [column.take(np.arange(0)) for column in sample.inputs]
+        self._frame_names = list(frame.columns)
+        bare = assemble(sample, settings, (), self._fit.size_curve)
+        self._bare_tree = msgspec.structs.replace(bare, left_out=left_out)
+        self._values = np.array([value_of[label] for label in sample.classes], dtype=dtype)
+        self._class_order = np.argsort(
+            self._values.astype(str) if dtype.kind == "O" and _mixed(self._values) else self._values
+        )
+        self.classes_ = self._values[self._class_order]
+        self.left_out_ = {name: str(reason) for name, reason in left_out.items()}
+        self.n_features_in_ = frame.shape[1]
+        for stale in ("tree_", "feature_names_in_"):
+            self.__dict__.pop(stale, None)
+        if named:
+            self.feature_names_in_ = np.array(frame.columns, dtype=object)
+        return self
+
+    @cached_property
+    def tree_(self) -> Tree:
+        """The tree as the pages and the command line store it."""
+        check_is_fitted(self)
+        return msgspec.structs.replace(self._bare_tree, nodes=self._fit.nodes(self._inputs))
+
+    def apply(self, X: Any) -> np.ndarray:
+        """A number for the leaf that each row reaches."""
+        check_is_fitted(self)
+        frame, named = _as_frame(X)
+        if not (named and hasattr(self, "feature_names_in_")):
+            if frame.shape[1] != self.n_features_in_:
+                raise InputError(
+                    "X has %(given)s features, but TreeClassifier is expecting %(known)s features "
+                    "as input.",
+                    given=frame.shape[1],
+                    known=self.n_features_in_,
+                )
+            frame = frame.set_axis(self._frame_names, axis="columns")
+        spelled = {spelling_key(name): name for name in frame.columns}
+        columns, used = list(self._inputs), self._fit.flat.used_columns
+        pairs = []
+        for j in used:
+            name = columns[j].name
+            name = name if name in frame.columns else spelled.get(spelling_key(name), name)
+            if name not in frame.columns:
+                raise InputError("The tree needs the column “%(name)s”.", name=name)
+            pairs.append((columns[j], frame[name]))
+        for j, column in zip(used, parallel_map(lambda p: column_like(*p), pairs), strict=True):
+            columns[j] = column
+        return self._fit.flat.leaves_of(columns, len(frame))
+
+    def predict(self, X: Any) -> np.ndarray:
+        leaves = self.apply(X)
+        return self._values[self._fit.labels][leaves]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The classes' shares in each row's leaf, weighted as in training, in `classes_` order."""
+        leaves = self.apply(X)
+        flat, labels = self._fit.flat, self._fit.labels
+        # A leaf with no rows speaks for its parent.
+        counts = np.where(flat.counts.sum(axis=1, keepdims=True), flat.counts, flat.counts[flat.parents])
+        weighted = counts * self._fit.stakes.weights
+        # In a tie, the highest probability is still that of the predicted class.
+        weighted[np.arange(len(labels)), labels] *= 1 + 1e-12
+        return shares(weighted)[:, self._class_order][leaves]
+
+    def get_n_leaves(self) -> int:
+        check_is_fitted(self)
+        return self._fit.flat.leaf_count
+
+    def get_depth(self) -> int:
+        return max(self.tree_.depths.values())
+
+
+def _mixed(values: np.ndarray) -> bool:
+    return len({isinstance(value, str) for value in values}) > 1
