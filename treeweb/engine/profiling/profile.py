@@ -119,6 +119,8 @@ def profile_table(
 
 
 def count_distinct(column: Column) -> int:
+    if column.kind == "category":
+        return int(np.count_nonzero(np.bincount(column.data + np.int32(1))[1:]))
     values = np.sort(column.data[~column.is_blank()] if column.blanks else column.data)
     return int(np.count_nonzero(values[1:] != values[:-1])) + bool(len(values))
 

@@ -22,10 +22,11 @@ CENTURY_PIVOT = 50
 
 # For RE2: a quick and generous test of whether a cell may be a date or a time.
 DATE_SHAPE = (
-    r"(?i)^(?:[\pL.]{3,9},? |thứ \pL+,? )?(?:\d{1,4}[-/.年년] ?\d\d?[-/.月월] ?\d{1,4}|\d\d?:\d\d|"
-    r"(?:ngày )?\d\d? th\pL+ \d|(?:\d{1,4}(?:st|nd|rd|th)?[-/. ]*(?:of )?)?"
+    r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |(?:thứ|chủ) \S+ )?"
+    r"(?:\d{1,4}[-/.年년] ?\d\d?[-/.月월] ?\d{1,4}|\d\d?:\d\d|(?:ngày )?\d\d? th\S+ \d|"
+    r"(?:\d{1,4}(?:st|nd|rd|th)?[-/. ]*(?:of )?)?"
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[-/., ]*\d\d?)"
-    r"(?:$|[^\pL]|T\d|st|nd|rd|th|日|일)"
+    r"(?:$|[^a-z]|T\d|st|nd|rd|th)"
 )
 
 _MONTH_NAMES = (

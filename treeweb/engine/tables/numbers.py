@@ -65,7 +65,7 @@ def _undress(texts: pa.Array) -> pa.Array:
     sign = pc.if_else(negative, text_scalar("-"), nothing)
     # An exponent, since 7 / 100 is not always the number that 0.07 spells.
     scale = pc.if_else(pc.match_substring(texts, "%"), text_scalar("e-2"), nothing)
-    digits = pc.replace_substring_regex(texts, r"\pL+\.?|[^\d.]", "")
+    digits = pc.replace_substring_regex(texts, r"[A-Za-zб]+\.?|[^\d.]", "")
     return pc.binary_join_element_wise(sign, digits, scale, nothing)
 
 

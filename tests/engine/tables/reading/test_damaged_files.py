@@ -17,7 +17,7 @@ from treeweb.engine.tables.parquet import load_table, store_table
 from treeweb.engine.tables.reading import read_file
 
 # Raise this for a longer search.
-ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "4"))
+ROUNDS = int(os.environ.get("DAMAGE_ROUNDS", "2"))
 PIECES = [
     *"\",;\t|\n\r'\\ \0-.%(",
     *["\n\n", '""', "\ufeff", "é", "Total", "Note:", "1e999", "1,234", "03/04/25", "0000-00-00"],

@@ -48,7 +48,8 @@ class Dialect:
     def sample(self, head: str, strict: bool = False) -> list[list[str]]:
         """The first rows that are not empty lines."""
         rows = self.records(io.StringIO(head, newline=""), strict)
-        return list(islice(filter(None, rows), _SAMPLE_ROWS))
+        filled = (row for row in rows if len(row) > 1 or "".join(row).strip())
+        return list(islice(filled, _SAMPLE_ROWS))
 
 
 def choose_dialect(head: str, separator: str | None) -> Dialect:
@@ -82,7 +83,8 @@ def _score(rows: list[list[str]], separator: str) -> float:
         # Titles above a table, or one column whose values hold this character now and then?
         in_runs = sum(len(a) == len(b) == width for a, b in pairwise(rows))
         whole_rows_are_numbers = all(_is_number(separator.join(row)) for row in split)
-        if in_runs < len(rows) / 6 or whole_rows_are_numbers:
+        one_block = in_runs >= max(4, len(split) - 2)
+        if (in_runs < len(rows) / 6 and not one_block) or whole_rows_are_numbers:
             return 0
     cells = [cell for row in split[:: len(split) // 20 + 1] for cell in row[:100]]
     tidy = sum(not _LEFTOVER.search(cell) or _is_number(cell) for cell in cells) / len(cells)

@@ -16,7 +16,7 @@ _ONLY_TOTAL = "(?:sub|grand)[- ]?totals?|tổng cộng|tổng số|gesamtsumme|t
 _TOTAL = f"{_ONLY_TOTAL}|total[es]?|totaal|sum|summe|gesamt|tổng|cộng|tong cong|итого|合[計计]"
 _STATISTIC = "average|avg|mean|median|count|min(?:imum)?|max(?:imum)?|overall|trung bình|bình quân"
 # For RE2, whose \b knows no Vietnamese.
-_TOTAL_LABEL = rf"(?i)^\PL{{0,3}}(?:{_TOTAL})(?:\PL|$)| total\s*$"
+_TOTAL_LABEL = rf"(?i)^[\s[:punct:]]{{0,3}}(?:{_TOTAL})(?:[\s[:punct:]]|$)| total\s*$"
 _NOTE = re.compile(
     r"(?:sources?|notes?|remarks?|legend|nguồn(?: số liệu)?|ghi chú|chú thích|lưu ý|đơn vị tính)"
     r" ?\d? ?:|(?:generated|exported|printed|created|downloaded|prepared) (?:on|by|at|from)\b"

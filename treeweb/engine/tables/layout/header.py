@@ -26,8 +26,8 @@ class Header:
 
 def find_header(rows: list[Row]) -> Header:
     """`rows` are the first rows that hold anything."""
-    counts = sorted(len(row.filled) for row in rows)
-    width = counts[-2] if len(rows) > 2 else len(rows[0].filled)
+    # Of two rows running, so that one row with stray cells does not set the width.
+    width = max((min(len(a.filled), len(b.filled)) for a, b in pairwise(rows)), default=0)
     wide = [row for row in rows if len(row.filled) >= max(width / 2, min(width, 2))]
     pattern = Pattern(_surest_data(wide))
     header = _main_table(_first_header(wide, pattern, width), wide, pattern)
@@ -145,6 +145,8 @@ def _groups(upper: Row, lower: Row) -> bool:
     """Whether the upper row is needed to tell the lower row's columns apart."""
     if upper.filled == (0,) and lower.cells[0] != upper.cells[0]:
         return False
+    if any(upper.cells[column] == lower.cells[column] for column in upper.texts):
+        return upper.cells != lower.cells
     if any(not lower.cells[column] for column in upper.texts if column < lower.filled[-1]):
         return True
     copies = Counter(lower.cells[column] for column in lower.filled)

@@ -87,14 +87,13 @@ class Candidate:
 
 
 def has_codes(cells: Cells, known: np.ndarray | None) -> bool:
+    """One code makes a column of whole numbers a column of codes, but 05 among 2.5 is 5."""
     codes = matches(cells.texts, _CODE) & ~cells.blank
-    # One account number in a column of them need not start with a zero, but 05 among 2.5 is 5.
     if not codes.any():
         return False
     fractions = cells.count(matches(cells.texts, r"\d[.,]\d"))
-    return cells.count(codes) > fractions + (
-        0 if known is None else np.count_nonzero(known % 1 > 0)
-    )
+    fractions += 0 if known is None else int(np.count_nonzero(known % 1 > 0))
+    return cells.count(codes) > fractions
 
 
 def as_numbers(cells: Cells, known: np.ndarray | None, proven: str | None) -> Candidate:

@@ -62,7 +62,7 @@ def as_category(name: str, cells: Cells, merge: bool) -> tuple[Column, list[Note
         rivals = spellings.filter(mask).to_pylist()
         counts = cells.counts[filled][shared].tolist()
         merges = _choose_spellings(labels, label_of[shared].tolist(), rivals, counts)
-        notes = _merge_note(name, merges) if len(cells.texts) < len(cells.codes) or merges else []
+        notes = _merge_note(name, merges) if cells.distinct or merges else []
     if len(labels) <= _NATURALLY_ORDERED:
         natural = sorted(range(len(labels)), key=lambda i: _natural_key(merge_key(labels[i])))
         label_of, labels = np.argsort(natural)[label_of], [labels[i] for i in natural]

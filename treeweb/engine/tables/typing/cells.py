@@ -23,14 +23,14 @@ from treeweb.engine.tables.typing.markers import NO_VALUE, SPREADSHEET_ERROR
 _SAMPLE = 2_000
 
 
-def _encode(texts: pa.Array) -> tuple[pa.Array, np.ndarray]:
+def _encode(texts: pa.Array) -> tuple[pa.Array, np.ndarray, bool]:
     """Hashing a long column of identifiers would cost much and find nothing to share."""
     if len(texts) > 10 * _SAMPLE:
         sample = texts.take(to_arrow(np.arange(0, len(texts), len(texts) // _SAMPLE)))
         if len(sample.unique()) == len(sample):
-            return texts, np.arange(len(texts), dtype=np.int32)
+            return texts, np.arange(len(texts), dtype=np.int32), False
     encoded = texts.dictionary_encode()
-    return encoded.dictionary, to_numpy(encoded.indices)
+    return encoded.dictionary, to_numpy(encoded.indices), True
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ class Cells:
     codes: np.ndarray
     rows: np.ndarray | None
     blank_markers: Sequence[str]
+    # Whether the texts all differed before they were trimmed.
+    distinct: bool = False
 
     @classmethod
     def of(
@@ -52,12 +54,14 @@ class Cells:
             used = np.bincount(column.codes, minlength=len(column.labels)) > 0
             recode = (np.cumsum(used) - 1).astype(column.codes.dtype)
             texts, codes = column.labels.filter(to_arrow(used)), recode.take(column.codes)
+            distinct = True
         else:
-            texts, codes = _encode(column.as_text())
+            texts, codes, distinct = _encode(column.as_text())
         texts = trim(texts)
         # Exports write ="00123" to keep Excel from dropping the zeros.
         guarded = matches(texts, '^="[^"]*"$', among=starts_with(texts, "="))
-        return cls(rewrite(texts, guarded, lambda text: text[2:-1]), codes, rows, blank_markers)
+        texts = rewrite(texts, guarded, lambda text: text[2:-1])
+        return cls(texts, codes, rows, blank_markers, distinct)
 
     @cached_property
     def counts(self) -> np.ndarray:

@@ -1,0 +1,65 @@
+from playwright.sync_api import expect
+
+from tests.datasets import make_dataset
+
+DROP = """text => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], "sales.csv"));
+  document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+}"""
+PASTE = """text => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
+}"""
+
+
+def test_a_dropped_file_goes_on_by_itself_and_its_question_is_answered(page):
+    page.goto("/")
+    page.evaluate(DROP, "Report\n\nday,size,bought\n03/04/2025,1,Yes\n05/06/2025,2,No\n")
+    page.get_by_role("button", name="April 3, 2025").click()
+    expect(page.get_by_role("heading", name="What do you want to predict?")).to_be_visible()
+    expect(page.get_by_text("Skipped above the table: “Report”")).to_be_visible()
+
+    page.get_by_role("link", name="Data", exact=True).click()
+    expect(page.get_by_role("cell", name="2025-04-03")).to_be_visible()
+    page.get_by_role("button", name="Type of size").click()
+    page.get_by_role("button", name="Category", exact=True).click()
+    expect(page.get_by_role("button", name="Type of size: category")).to_be_visible()
+
+    page.get_by_label("Last row").fill("4")
+    page.get_by_role("button", name="Read again").click()
+    expect(page.get_by_text("1 row ·")).to_be_visible()
+
+
+def test_pasted_cells_survive_a_refusal(page):
+    page.goto("/")
+    page.evaluate(PASTE, "size\tbought\n1\tyes\textra\n2\tno\n")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Row 2 has more cells")).to_be_visible()
+    cells = page.get_by_label("Cells copied from a spreadsheet")
+    cells.fill(cells.input_value().replace("\textra", ""))
+    page.get_by_role("button", name="Read these cells").click()
+    expect(page.get_by_role("heading", name="What do you want to predict?")).to_be_visible()
+
+
+def test_a_file_past_the_limit_is_refused_before_it_is_sent(page, settings):
+    settings.MAX_UPLOAD_BYTES = 2**20
+    page.goto("/")
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request))
+    page.evaluate(DROP, "x" * (2**20 + 1))
+    expect(page.get_by_role("alert")).to_contain_text("limit of 1 MiB")
+    assert sent == []
+
+
+def test_deleting_asks_first(page, owner):
+    make_dataset(owner, name="households")
+    page.goto("/")
+    page.get_by_role("button", name="Actions for households").click()
+    page.get_by_role("button", name="Delete").click()
+    page.get_by_role("dialog", name="Delete “households”?").get_by_text(
+        "Delete", exact=True
+    ).click()
+    expect(page.get_by_text("Deleted “households”.")).to_be_visible()
+    expect(page.get_by_role("link", name="households")).to_have_count(0)
