@@ -60,7 +60,7 @@ def test_case_and_spaces_are_ignored_but_accents_are_not():
 
 
 def test_spellings_kept_apart_in_training_stay_apart():
-    assert answers(one_label("yes", "Yes"), "x", ["yes", "Yes"]) == ["yes", "no"]
+    assert answers(one_label("yes", "Yes"), "x", ["yes ", "Yes", "YES"]) == ["yes", "no", "no"]
 
 
 def test_codes_and_truth_values_match_as_databases_store_them():

@@ -151,12 +151,13 @@ def _edited(rng, tree, sample):
 def _hard_cells(rng, column, tree, rows):
     """Known values, blanks, values on and beside each cut, unseen values and other spellings."""
     pool = sorted(set(column.texts()))
-    hard = ["", " ", *tree.settings.blank_markers]
+    hard = ["", " ", "#N/A", "#DIV/0!", *tree.settings.blank_markers]
     if column.kind == "category":
         for label in column.labels:
             hard += [label.upper(), f" {label.lower()} ", label.replace(" ", "  ")]
-            hard += [unicodedata.normalize("NFD", label), label + "x"]
-        hard += ["7", "12.0", "never seen"]
+            hard += [unicodedata.normalize("NFD", label), label + "x", label + "."]
+            hard.append(label.replace("'", "’"))
+        hard += ["7", "12.0", "never seen", "City", "city"]
     else:
         cutting = [n.split for n in tree.nodes if isinstance(n.split, CutSplit)]
         cutting += [step for step in tree.settings.steps if isinstance(step, BandNumber)]

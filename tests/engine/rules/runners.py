@@ -33,7 +33,7 @@ def typed_rows(rows, kinds):
     """The rows as a database with proper column types holds them."""
 
     def typed(text, kind):
-        if kind != "category" and (text == "-999" or not any(map(str.isdigit, text))):
+        if kind != "category" and (text in ("-999", "#DIV/0!") or not any(map(str.isdigit, text))):
             return None
         return float(text) if kind == "number" else text or None
 

@@ -13,7 +13,8 @@ _AWKWARD = re.compile(r"([\x00-\x1f\x7f\\])")
 
 @dataclass(frozen=True)
 class Dialect:
-    """`text`, `number` and `date` read a column of any type; a cell without digits is no number.
+    """`text`, `number` and `date` read a column of any type; a cell that is not `filled` with
+    digits, such as N/A or #DIV/0!, is a blank.
 
     `bad_number` and `bad_date` hold for a cell that the database would misread without an error.
     `exact` makes a text compare by its characters, whatever the collation. `weekday` counts from
@@ -21,6 +22,7 @@ class Dialect:
     """
 
     title: str
+    filled: str
     name_marks: str
     text: str
     character: str
@@ -37,6 +39,9 @@ class Dialect:
     string_prefix: str = ""
     once: str = ""
     fraction_digits: int = 6
+
+    def of(self, template: str, cell: str) -> str:
+        return template.format(cell, filled=self.filled.format(cell))
 
     def name(self, name: str) -> str:
         start, end = self.name_marks
@@ -72,15 +77,16 @@ class Dialect:
 DIALECTS: dict[DialectName, Dialect] = {
     "sqlite": Dialect(
         title="SQLite",
+        filled="{0} GLOB '*[0-9]*' AND {0} NOT GLOB '#*'",
         name_marks='""',
         text="CAST({} AS TEXT)",
         character="CHAR({})",
         concatenation=("(", " || ", ")"),
         exact="{} COLLATE BINARY",
-        number="CASE WHEN {0} GLOB '*[0-9]*' THEN CAST({0} AS REAL) END",
-        bad_number="{0} GLOB '*[0-9]*' AND CAST({0} AS NUMERIC) <> {0}",
-        date="CASE WHEN {0} GLOB '*[0-9]*' THEN STRFTIME('%Y-%m-%d %H:%M:%f', TRIM({0})) END",
-        bad_date="{0} GLOB '*[1-9]*' AND (TRIM({0}) NOT GLOB '????-*' OR DATE(TRIM({0})) IS NULL)",
+        number="CASE WHEN {filled} THEN CAST({0} AS REAL) END",
+        bad_number="{filled} AND CAST({0} AS NUMERIC) <> {0}",
+        date="CASE WHEN {filled} THEN STRFTIME('%Y-%m-%d %H:%M:%f', TRIM({0})) END",
+        bad_date="{filled} AND (TRIM({0}) NOT GLOB '????-*' OR DATE(TRIM({0})) IS NULL)",
         date_literal="'{}'",
         fraction_digits=3,
         month="STRFTIME('%m', {}) - 1",
@@ -88,14 +94,15 @@ DIALECTS: dict[DialectName, Dialect] = {
     ),
     "postgresql": Dialect(
         title="PostgreSQL",
+        filled="{0}::TEXT ~ '^[^#]*[0-9]'",
         name_marks='""',
         text="CAST({} AS TEXT)",
         character="CHR({})",
         concatenation=("(", " || ", ")"),
         one_space="TRIM(REGEXP_REPLACE({}, '([[:space:]]|' || CHR(160) || ')+', ' ', 'g'))",
-        number="CAST(CASE WHEN {0}::TEXT ~ '[0-9]' THEN {0}::TEXT END AS DOUBLE PRECISION)",
-        date="CAST(CASE WHEN {0}::TEXT ~ '[0-9]' THEN {0}::TEXT END AS TIMESTAMP)",
-        bad_date="{0}::TEXT ~ '[0-9]' AND {0}::TEXT !~ '^ *[0-9]{{4}}-'",
+        number="CAST(CASE WHEN {filled} THEN {0}::TEXT END AS DOUBLE PRECISION)",
+        date="CAST(CASE WHEN {filled} THEN {0}::TEXT END AS TIMESTAMP)",
+        bad_date="{filled} AND {0}::TEXT !~ '^ *[0-9]{{4}}-'",
         date_literal="TIMESTAMP '{}'",
         month="EXTRACT(MONTH FROM {}) - 1",
         weekday="EXTRACT(ISODOW FROM {}) - 1",
@@ -103,16 +110,17 @@ DIALECTS: dict[DialectName, Dialect] = {
     ),
     "mysql": Dialect(
         title="MySQL",
+        filled="{0} REGEXP '^[^#]*[0-9]'",
         name_marks="``",
         text="CONVERT({} USING utf8mb4)",
         character="CHAR({} USING utf8mb4)",
         concatenation=("CONCAT(", ", ", ")"),
         exact="{} COLLATE utf8mb4_0900_bin",
         one_space="TRIM(REGEXP_REPLACE({}, '[[:space:]]+', ' '))",
-        number="CASE WHEN {0} REGEXP '[0-9]' THEN CAST(CONCAT({0}) AS DOUBLE) END",
-        bad_number="{0} REGEXP '[0-9]' AND {0} NOT REGEXP '^ *[-+]?[0-9]*[.]?[0-9]*([eE].+)? *$'",
+        number="CASE WHEN {filled} THEN CAST(CONCAT({0}) AS DOUBLE) END",
+        bad_number="{filled} AND {0} NOT REGEXP '^ *[-+]?[0-9]*[.]?[0-9]*([eE].+)? *$'",
         date="CASE WHEN {0} REGEXP '^ *[0-9]{{4}}-' THEN CAST({0} AS DATETIME(6)) END",
-        bad_date="{0} REGEXP '[0-9]' AND {0} NOT REGEXP '^ *[0-9]{{4}}-'",
+        bad_date="{filled} AND {0} NOT REGEXP '^ *[0-9]{{4}}-'",
         date_literal="TIMESTAMP '{}'",
         month="MONTH({}) - 1",
         weekday="WEEKDAY({})",
@@ -120,13 +128,14 @@ DIALECTS: dict[DialectName, Dialect] = {
     ),
     "sqlserver": Dialect(
         title="SQL Server",
+        filled="REPLACE(CAST({0} AS NVARCHAR(99)), '#DIV/0!', '') LIKE '%[0-9]%'",
         name_marks="[]",
         text="CAST({} AS NVARCHAR(4000))",
         character="NCHAR({})",
         concatenation=("(", " + ", ")"),
         exact="{} COLLATE Latin1_General_100_BIN2",
-        number="CASE WHEN CAST({0} AS NVARCHAR(99)) LIKE '%[0-9]%' THEN CAST({0} AS FLOAT) END",
-        date="CASE WHEN CAST({0} AS NVARCHAR(99)) LIKE '%[0-9]%' THEN CAST({0} AS DATETIME2) END",
+        number="CASE WHEN {filled} THEN CAST({0} AS FLOAT) END",
+        date="CASE WHEN {filled} THEN CAST({0} AS DATETIME2) END",
         date_literal="CAST('{}' AS DATETIME2)",
         month="MONTH({}) - 1",
         weekday="DATEDIFF(DAY, CAST('0001-01-01' AS DATE), {}) % 7",

@@ -18,11 +18,13 @@ from treeweb.engine.tables.steps import (
     Step,
 )
 from treeweb.engine.tables.table import Kind
-from treeweb.engine.tables.values import spelling_key
+from treeweb.engine.tables.typing.categories import merge_key
 from treeweb.engine.trees.tree import ColumnInfo
 
 Making = Literal["as is", "labels", "values", "bands", "month", "weekday"]
 
+# The commonest error cells. Like all others, the reader takes them for blanks.
+ERROR_CELLS = ("#N/A", "#NAME?", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NULL!")
 _LOWER_ASCII = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
@@ -32,6 +34,7 @@ class Input:
 
     Unless it is taken "as is", `labels[i]` stands for the text `keys[i]` ("labels"), the number
     `keys[i]` ("values"), the range that ends before `keys[i]` ("bands"), or month or weekday i.
+    `seen` are the texts that the column had in training.
     """
 
     name: str
@@ -40,6 +43,7 @@ class Input:
     making: Making
     keys: tuple = ()
     labels: tuple[str, ...] = ()
+    seen: tuple[str, ...] = ()
 
     def pairs(self) -> list[tuple]:
         return list(zip(self.keys, self.labels, strict=False))
@@ -60,7 +64,8 @@ def inputs_of(rule_set: RuleSet) -> list[Input]:
 
 def _raw(column: ColumnInfo) -> Input:
     making: Making = "labels" if column.kind == "category" else "as is"
-    return Input(column.name, column.name, column.kind, making, column.labels, column.labels)
+    texts = column.labels
+    return Input(column.name, column.name, column.kind, making, texts, texts, texts)
 
 
 def _after(before: Input, step: Step) -> Input:
@@ -105,23 +110,37 @@ def _named_labels(rule_set: RuleSet) -> dict[str, list[str]]:
     return {name: sorted(labels) for name, labels in named.items()}
 
 
+def loose_labels(column: Input) -> dict[str, str]:
+    """The values that match in any spelling: those seen in training, unless two are alike."""
+    alike, labels = Counter(map(merge_key, column.seen)), dict(column.pairs())
+    return {text: labels[text] for text in column.seen if alike[merge_key(text)] == 1}
+
+
 def exact_labels(column: Input) -> dict[str, str]:
-    """The values that training kept apart from others spelled nearly so. They match exactly."""
-    alike = Counter(map(spelling_key, column.keys))
-    return {key: label for key, label in column.pairs() if alike[spelling_key(key)] > 1}
+    """The other values, which match only as they are written."""
+    loose, seen = loose_labels(column), set(column.seen)
+    keys = set(map(merge_key, loose))
+    return {
+        text: label
+        for text, label in column.pairs()
+        if text not in loose and (text in seen or merge_key(text) not in keys)
+    }
 
 
 def spellings(column: Input) -> dict[str, str]:
-    """The label for each usual way to write a known value, after trimming and lowering."""
+    """The label for each usual way to write a loose value, after trimming and lowering."""
     found: dict[str, str] = {}
-    for key, label in column.pairs():
+    loose = loose_labels(column)
+    for key, label in loose.items():
         for text in _lowered_forms(key):
             found.setdefault(text, label)
     # Databases keep truth values as 1 and 0, and codes as numbers.
-    is_truth = {key.lower() for key in column.keys} <= {"true", "false"}
-    for key, label in column.pairs():
-        for text in _numeric_forms(str(int(key.lower() == "true")) if is_truth else key):
-            found.setdefault(text, label)
+    is_truth = {key.lower() for key in loose} <= {"true", "false"}
+    codes = {k: _numeric_forms(str(int(k.lower() == "true")) if is_truth else k) for k in loose}
+    claims = Counter(text for forms in codes.values() for text in forms)
+    for key, forms in codes.items():
+        for text in (text for text in forms if claims[text] == 1):
+            found.setdefault(text, loose[key])
     return found
 
 
@@ -131,10 +150,11 @@ def blank_spellings(markers: Iterable[str]) -> list[str]:
 
 def _lowered_forms(text: str) -> Iterator[str]:
     """Every form is listed: SQLite lowers only ASCII letters, and few programs compose accents."""
-    text = " ".join(text.split())
-    for form in ("NFC", "NFD"):
-        for case in (text, text.lower(), text.upper(), text.title(), text.capitalize()):
-            written = unicodedata.normalize(form, case)
+    key = merge_key(text)
+    stop = "." if key[-1:].isalpha() else ""
+    for base in dict.fromkeys((" ".join(text.split()), key, key + stop, key.replace("'", "’"))):
+        cases = (base, base.lower(), base.upper(), base.title(), base.capitalize())
+        for written in (unicodedata.normalize(form, c) for form in ("NFC", "NFD") for c in cases):
             yield from (written.lower(), written.translate(_LOWER_ASCII))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from treeweb.engine.exports.code.inputs import Input, blank_spellings, inputs_of
+from treeweb.engine.exports.code.inputs import ERROR_CELLS, Input, blank_spellings, inputs_of
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.exports.code.pmml_fields import derived_field, helper_fields, tag
 from treeweb.engine.rules.rule import RuleSet
@@ -18,7 +18,7 @@ _NAMESPACES = {
     "xmlns": "http://www.dmg.org/PMML-4_4",
     "xmlns:data": "http://jpmml.org/jpmml-model/InlineTable",
 }
-_NO_NUMBER = ("", " ", "?", "-", "NA", "N/A", "n/a", "NaN", "#N/A", "NULL", "null", "None")
+_NO_NUMBER = ("", " ", "?", "-", "NA", "N/A", "n/a", "NaN", "NULL", "null", "None")
 
 
 def pmml_bytes(rule_set: RuleSet) -> bytes:
@@ -84,7 +84,9 @@ def _field_name(column: Input, taken: Collection[str]) -> str:
 def _data_field(column: Input, markers: Sequence[str]) -> Element:
     """Dates arrive as text: PMML's own types would refuse a date without a time, or with one."""
     is_number = column.kind == "number"
-    texts = dict.fromkeys((*markers, *blank_spellings(markers), *_NO_NUMBER * is_number))
+    texts = dict.fromkeys(
+        (*ERROR_CELLS, *markers, *blank_spellings(markers), *_NO_NUMBER * is_number)
+    )
     blanks = (tag("Value", value=text, property="missing") for text in texts)
     optype, data_type = ("continuous", "double") if is_number else ("categorical", "string")
     return tag("DataField", *blanks, name=column.source, optype=optype, dataType=data_type)

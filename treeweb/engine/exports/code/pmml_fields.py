@@ -104,7 +104,9 @@ def _made_label(column: Input, unseen: str) -> Element:
 
 def _label(column: Input, unseen: str) -> Element:
     known = {re.sub(_SPACES, " ", key).strip(): label for key, label in spellings(column).items()}
-    label = _look_up(_helper_name(column), known, defaultValue=unseen)
+    label = (
+        _look_up(_helper_name(column), known, defaultValue=unseen) if known else _expression(unseen)
+    )
     if exact := exact_labels(column):
         kept_apart = _look_up(column.source, exact)
         label = _apply("if", _apply("isMissing", kept_apart), label, kept_apart)

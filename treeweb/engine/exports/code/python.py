@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from treeweb.engine.exports.code.inputs import Input, blank_spellings, inputs_of
+from treeweb.engine.exports.code.inputs import (
+    Input,
+    blank_spellings,
+    exact_labels,
+    inputs_of,
+    loose_labels,
+)
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import RuleSet
@@ -12,6 +18,7 @@ from treeweb.engine.rules.summary import export_notes, rule_remark
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.tables.conditions import Condition, Value
 from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.typing.markers import SPREADSHEET_ERROR
 from treeweb.engine.tables.values import number_text, to_datetime
 
 # Python allows a hundred levels of indentation.
@@ -32,12 +39,14 @@ import math
 import re
 import unicodedata
 from bisect import bisect_right
+from collections import Counter
 from datetime import datetime
 from decimal import Decimal
 
 # Stands for a value that the tree has not seen.
 UNSEEN = ""
 BLANKS = {blanks!r}
+ERROR_CELL = {error_cell!r}
 
 
 def predict(row, decimal="."):
@@ -81,10 +90,14 @@ def python_text(rule_set: RuleSet) -> str:
     return _MODULE.format(
         notes="\n".join(f"# {one_line(note)}" for note in notes),
         blanks=("", *blank_spellings(rule_set.tree.settings.blank_markers)),
+        error_cell=SPREADSHEET_ERROR,
         inputs="".join(f"        {column.name!r}: {_input(column)},\n" for column in inputs),
         tests="\n".join(lines(tests, "    ")),
         reading=Path(__file__).with_name("python_reading.py.txt").read_text(encoding="utf-8"),
-        labels="".join(f"    {c.name!r}: _labels({dict(c.pairs())!r}),\n" for c in labelled),
+        labels="".join(
+            f"    {c.name!r}: _labels({loose_labels(c)!r}, {exact_labels(c)!r}),\n"
+            for c in labelled
+        ),
     )
 
 

@@ -1,9 +1,11 @@
 """Rules as one SELECT that adds a column `prediction` to a table."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from treeweb.engine.exports.code.dialects import DIALECTS, Dialect, DialectName
 from treeweb.engine.exports.code.inputs import (
+    ERROR_CELLS,
     Input,
     blank_spellings,
     exact_labels,
@@ -24,6 +26,7 @@ DEEPEST = 7
 FLAT_UP_TO = 24
 # No label is empty, so the empty string can stand for a value that the tree has not seen.
 _UNSEEN = "''"
+_BLANKS = " ".join(f"WHEN '{text.lower()}' THEN NULL" for text in ("", *ERROR_CELLS))
 
 
 def sql_text(rule_set: RuleSet, dialect: DialectName = "sqlite", table: str = "data") -> str:
@@ -144,15 +147,14 @@ class _Writer:
 
     def _checks(self) -> list[str]:
         bad = {"number": self.sql.bad_number, "date": self.sql.bad_date}
-        checks = (bad.get(c.kind, "").format(self._source(c)) for c in self.inputs.values())
+        checks = (self.sql.of(bad.get(c.kind, ""), self._source(c)) for c in self.inputs.values())
         return [check for check in dict.fromkeys(checks) if check]
 
     def _input(self, column: Input) -> list[str]:
         if column.kind == "category":
             return self._exactly(self._label(column))
-        value = (self.sql.date if column.kind == "date" else self.sql.number).format(
-            self._source(column)
-        )
+        reading = self.sql.date if column.kind == "date" else self.sql.number
+        value = self.sql.of(reading, self._source(column))
         if column.making == "as is":
             return [value]
         labels = [self.sql.string(label) for label in column.labels]
@@ -171,17 +173,25 @@ class _Writer:
     def _label(self, column: Input) -> list[str]:
         spaced = self.sql.spaced(f"COALESCE({self.sql.text.format(self._source(column))}, '')")
         known = spellings(column)
-        cases = ["WHEN '' THEN NULL", *self._look_up(known), f"ELSE {_UNSEEN}"]
+        cases = [_BLANKS, *self._look_up(known), f"ELSE {_UNSEEN}"]
         lines = [f"CASE {self.sql.exact.format(f'LOWER({spaced})')}", *_indented(cases), "END"]
         if exact := exact_labels(column):
-            raw = self.sql.exact.format(self.sql.text.format(self._source(column)))
-            cases = [*self._look_up(exact), f"ELSE {lines[0]}", *lines[1:]]
+            raw = self.sql.exact.format(spaced)
+            cases = [
+                *self._look_up({" ".join(k.split()): v for k, v in exact.items()}),
+                f"ELSE {lines[0]}",
+                *lines[1:],
+            ]
             lines = [f"CASE {raw}", *_indented(cases), "END"]
         return lines
 
     def _look_up(self, labels: dict[str, str]) -> list[str]:
+        """One line for all the spellings of a label."""
         text = self.sql.string
-        return [f"WHEN {text(key)} THEN {text(label)}" for key, label in labels.items()]
+        return [
+            " ".join(f"WHEN {text(key)} THEN {text(label)}" for key, _label in pairs)
+            for label, pairs in groupby(labels.items(), key=lambda pair: pair[1])
+        ]
 
     def _exactly(self, lines: list[str]) -> list[str]:
         return [*lines[:-1], self.sql.exact.format(lines[-1])]
