@@ -14,6 +14,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, Request, build_opener
 
+import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.common import best_time, fresh_seed, print_header, print_row, synthetic_frame
@@ -22,6 +23,8 @@ from treeweb.engine.exports import layout
 from treeweb.engine.exports.tree_cards import WIDTH
 
 REPEATS = 9
+# The server and its job processes load their kernels in the background after they start.
+WARM_UP_SECONDS = 15
 LARGE_TREE_RULES = 1001
 
 STORE = """
@@ -43,7 +46,7 @@ class Browser:
 
     def ask(self, path: str, form: dict[str, object] | None = None, htmx: bool = False) -> str:
         headers = {"HX-Request": "true"} if htmx else {}
-        headers |= {"X-CSRFToken": c.value or "" for c in self.cookies if "csrf" in c.name}
+        headers["X-CSRFToken"] = "".join(c.value or "" for c in self.cookies if "csrf" in c.name)
         body = None if form is None else urlencode(form).encode()
         with self.opener.open(Request(self.url + path, body, headers)) as response:
             return response.read().decode()
@@ -56,8 +59,9 @@ class Browser:
         return time.perf_counter() - start
 
 
-def store(data_dir: Path, table: Path, **options: object) -> str:
-    """Make a tree in the server's data folder, and give its address."""
+def store(data_dir: Path, frame: pd.DataFrame, **options: object) -> str:
+    """Make a tree in the data folder of a server that is not running, and give its address."""
+    frame.to_parquet(table := data_dir.parent / "table.parquet")
     root = Path(__file__).parent.parent
     code = STORE.format(path=str(table), options=options)
     done = treeweb("manage", "shell", "-c", code, TREEWEB_DATA_DIR=data_dir, PYTHONPATH=root)
@@ -75,10 +79,7 @@ def layout_seconds(nodes: int) -> float:
     )
 
 
-def clicks_and_edits(browser: Browser, data_dir: Path, rows: int, seed: int) -> None:
-    frame = synthetic_frame(rows, seed=seed)
-    frame.to_parquet(table := data_dir.parent / "table.parquet")
-    tree = store(data_dir, table, by_hand=True, set_aside=0.25)
+def clicks_and_edits(browser: Browser, tree: str, frame: pd.DataFrame) -> None:
     first = browser.seconds(f"{tree}suggestions/?node=0")
     # The other style is the same search on numbers, but is not in the cache of rankings.
     ranking = browser.seconds(f"{tree}suggestions/?node=0&style=each-value")
@@ -132,12 +133,11 @@ def clicks_and_edits(browser: Browser, data_dir: Path, rows: int, seed: int) -> 
     ):
         faster = against == "depth-1 fit"
         ratio = f"{other / seconds:.1f}x as fast" if faster else f"{seconds / other:.1f}x the time"
-        print_row(f"{rows:,}", what, seconds, against, other, ratio)
+        print_row(f"{len(frame):,}", what, seconds, against, other, ratio)
 
 
-def large_tree(browser: Browser, other: Browser, data_dir: Path, seed: int) -> None:
-    synthetic_frame(30_000, seed=seed).to_parquet(table := data_dir.parent / "table.parquet")
-    tree = store(data_dir, table, method="cart", prune=False, max_rules=LARGE_TREE_RULES)
+def large_tree(browser: Browser, other: Browser, tree: str) -> None:
+    browser.ask("/trees/")
     opening = browser.seconds(tree)
     alone = [other.seconds("/trees/") for _ in range(30)]
     with ThreadPoolExecutor(1) as pool:
@@ -160,12 +160,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
     sizes, seed = parser.parse_args().rows, fresh_seed()
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder, "data")) as server:
-        data_dir, browser, other = Path(folder, "data"), Browser(server), Browser(server)
-        large_tree(browser, other, data_dir, seed)
-        print_header(["Rows x 20", "Action", "Seconds", "Against", "Seconds", "Ratio"])
-        for rows in sizes:
-            clicks_and_edits(browser, data_dir, rows, seed)
+    frames = [synthetic_frame(rows, seed=seed) for rows in sizes]
+    with tempfile.TemporaryDirectory() as folder:
+        data_dir = Path(folder, "data")
+        with Server(data_dir) as first_start:
+            first_start.stop()
+        unpruned = {"method": "cart", "prune": False, "max_rules": LARGE_TREE_RULES}
+        large = store(data_dir, synthetic_frame(30_000, seed=seed), **unpruned)
+        roots = [store(data_dir, frame, by_hand=True, set_aside=0.25) for frame in frames]
+        with Server(data_dir) as server:
+            time.sleep(WARM_UP_SECONDS)
+            browser = Browser(server)
+            large_tree(browser, Browser(server), large)
+            print_header(["Rows x 20", "Action", "Seconds", "Against", "Seconds", "Ratio"])
+            for root, frame in zip(roots, frames, strict=True):
+                clicks_and_edits(browser, root, frame)
 
 
 if __name__ == "__main__":

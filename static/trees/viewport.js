@@ -1,7 +1,10 @@
 // Pan and zoom. A point p of the picture is shown at (p + pan) * scale from the frame's corner.
 const EDGE = 24;
 const LEGIBLE = 0.7;
-const LARGEST_FIT = 1.1;
+// Under life size, so that a tree built from its root has room for a few levels.
+const LARGEST_FIT = 0.9;
+// The strip at the bottom that the legend and the zoom buttons cover.
+const FOOT = 44;
 
 export class Viewport {
   constructor(frame, sheet) {
@@ -47,7 +50,7 @@ export class Viewport {
   // All of the picture from its top down, or, to stay `legible`, as much as fits.
   fit({ width, height }, legible = false) {
     const { clientWidth, clientHeight } = this.frame;
-    const whole = Math.min((clientWidth - EDGE) / width, (clientHeight - 3 * EDGE) / height, LARGEST_FIT);
+    const whole = Math.min((clientWidth - EDGE) / width, (clientHeight - EDGE - FOOT) / height, LARGEST_FIT);
     const scale = legible ? Math.max(whole, LEGIBLE) : whole;
     this.pin({ x: width / 2, y: 0 }, { x: clientWidth / 2, y: EDGE / 2 }, scale);
     return scale === whole;
@@ -59,7 +62,7 @@ export class Viewport {
     const far = this.toScreen({ x: box.x + box.width, y: box.y + box.height });
     const shift = (from, to, room) => (from < 0 ? EDGE - from : to > room ? Math.max(room - EDGE - to, EDGE - from) : 0);
     const x = shift(near.x, far.x, this.frame.clientWidth);
-    const y = shift(near.y, far.y, this.frame.clientHeight);
+    const y = shift(near.y, far.y, this.frame.clientHeight - FOOT);
     if (x || y) this.moveBy(x, y, animate);
   }
 }

@@ -13,7 +13,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.headers import searchable
 from treeweb.engine.rules.wording import shown_value
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.search import Candidate, ValueCounts, value_counts
+from treeweb.engine.splits.search import Candidate, Style, ValueCounts, value_counts
 from treeweb.engine.splits.split import CutSplit, GroupSplit, Split
 from treeweb.engine.tables.conditions import Value
 from treeweb.engine.trees.editing import drafts
@@ -57,10 +57,13 @@ class Draft:
         ranked = ranked_splits(self.tree, self.sample, self.node, self.state.style)
         return ranked[0].split.column if ranked else self.tree.columns[0].name
 
+    def _best(self, style: Style) -> Candidate | None:
+        ranked = ranked_splits(self.tree, self.sample, self.node, style)
+        return next((found for found in ranked if found.split.column == self.column.name), None)
+
     @cached_property
     def _suggestion(self) -> Candidate | None:
-        ranked = ranked_splits(self.tree, self.sample, self.node, self.state.style)
-        return next((found for found in ranked if found.split.column == self.column.name), None)
+        return self._best(self.state.style)
 
     @property
     def suggested(self) -> Split | None:
@@ -120,20 +123,23 @@ class Draft:
 
     @cached_property
     def base(self) -> str:
-        """What the moves start from: "start", or "each" for a branch to each value."""
-        chosen = self.data.get("rebase") or self.data.get("base")
-        return "each" if chosen == "each" and len(self.present.values) <= MAX_BRANCHES else "start"
+        """What the moves start from: "one" group, the best "two", one for "each", or `start`."""
+        return self.data.get("rebase") or self.data.get("base", "")
 
     @cached_property
     def _base_branches(self) -> dict[Value, int]:
-        values = self.present.values
-        if self.base == "each" or self.start is None:
+        values, start = self.present.values, self.start
+        if self.base == "two" and (best := self._best("binary")):
+            start = best.split
+        if self.base == "each":
             return {value: i for i, value in enumerate(values)}
-        if isinstance(self.start, CutSplit):
-            found = np.searchsorted(self.start.cuts, values, side="right").tolist()
+        if self.base == "one" or start is None:
+            return dict.fromkeys(values, 0)
+        if isinstance(start, CutSplit):
+            found = np.searchsorted(start.cuts, values, side="right").tolist()
         else:
-            known = {value: i for i, group in enumerate(self.start.groups) for value in group}
-            found = [known.get(value, self.start.unseen_branch) for value in values]
+            known = {value: i for i, group in enumerate(start.groups) for value in group}
+            found = [known.get(value, start.unseen_branch) for value in values]
         # Branches for values that are absent here would only be empty.
         place = {branch: i for i, branch in enumerate(sorted(set(found)))}
         return {value: place[branch] for value, branch in zip(values, found, strict=True)}

@@ -42,14 +42,15 @@ def class_shares(tree: Tree, node: Node) -> list[ClassShare]:
 
 
 def node_title(tree: Tree, node: Node, wording: Wording | None = None, named: bool = True) -> str:
-    """The node's name or, failing that, the last condition on the way to it."""
+    """The node's name or, failing that, what its path says of the column split last."""
     if named and node.name:
         return node.name
     if node is tree.root:
         return _("All rows")
-    parent, branch = tree.parents[node.id]
-    assert parent.split is not None
-    return (wording or Wording(tree)).condition(parent.split.condition(branch))
+    split = tree.parents[node.id][0].split
+    assert split is not None
+    last = next(each for each in tree.path(node.id) if each.column == split.column)
+    return (wording or Wording(tree)).condition(last)
 
 
 def node_context(tree: Tree, node: Node) -> dict[str, Any]:
@@ -67,6 +68,7 @@ def node_context(tree: Tree, node: Node) -> dict[str, Any]:
         "rule": None if node.split else rule_numbers(tree)[node.id],
         "current": node.split and Preview.of(tree, node.split, branch_counts(tree, node)),
         "locked_below": any(each.locked for each in below),
+        "more_locked": any(each.locked for each in below[1:]),
         "all_locked": all(each.locked for each in below),
         "can_merge": can_merge_leaves(tree, node.id),
     }

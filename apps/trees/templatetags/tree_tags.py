@@ -2,16 +2,27 @@ from django import template
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from apps.datasets.models import Dataset
 from apps.trees.models import StoredTree
 
 register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
+def tree_dataset(context: template.Context, stored: StoredTree) -> Dataset | None:
+    """The tree's dataset, if the reader may see it. Looked up once a page."""
+    if "dataset" in context:
+        return context["dataset"]
+    if "tree_dataset" not in context.render_context:
+        context.render_context["tree_dataset"] = stored.dataset_for(context["request"].user)
+    return context.render_context["tree_dataset"]
+
+
+@register.simple_tag(takes_context=True)
 def tree_tabs(context: template.Context, stored: StoredTree) -> list[tuple[str, str, bool]]:
     """Label, address and whether it is current. The dataset's tabs need access to it."""
     request = context["request"]
-    dataset = context["dataset"] if "dataset" in context else stored.dataset_for(request.user)
+    dataset = tree_dataset(context, stored)
     tabs = [
         (_("Tree"), "trees:studio", stored.pk),
         (_("Quality"), "quality:report", stored.pk),

@@ -51,6 +51,8 @@ class Card:
     folded: bool
     warned: bool
     summary: str
+    # Room above the branch, which lines the card up with neighbours that have longer branches.
+    drop: float = 0
 
     @classmethod
     def of(cls, tree: Tree, node: Node, folded: bool, caption: str, warning: str) -> "Card":
@@ -92,7 +94,7 @@ class Card:
     @property
     def top(self) -> float:
         """Where the card begins, below its branch."""
-        return _height(self.branch, SMALL + 1) + 6 + STEM if self.branch else 0
+        return self.drop + (_height(self.branch, SMALL + 1) + 6 + STEM if self.branch else 0)
 
     @property
     def _footer_top(self) -> float:
@@ -111,10 +113,10 @@ class Card:
             return ""
         width = max(max(text_width(line, SMALL + 1) for line in self.branch) + 12, 30)
         pill = svg.element(
-            "rect", x=(WIDTH - width) / 2, width=width, height=self.top - STEM, rx=9,
-            fill=SHADE, stroke=RULE, class_="pill",
+            "rect", x=(WIDTH - width) / 2, y=self.drop, width=width, rx=9,
+            height=self.top - self.drop - STEM, fill=SHADE, stroke=RULE, class_="pill",
         )  # fmt: skip
-        return pill + svg.text(self.branch, WIDTH / 2, 3, SMALL + 1, anchor="middle")
+        return pill + svg.text(self.branch, WIDTH / 2, self.drop + 3, SMALL + 1, anchor="middle")
 
     def _frame(self, lit: bool) -> str:
         def sheet(offset: float, kind: str, **paint: svg.Attribute) -> str:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from treeweb.engine.exports import svg
 from treeweb.engine.exports.labels import text_width, wrap
@@ -92,6 +92,8 @@ def draw_tree(
             caption = (leaf_captions or {}).get(node.id, "")
         warning = (warnings or {}).get(node.id, "")
         cards[node.id] = Card.of(tree, node, node.id in closed, caption, warning)
+    if not sideways:
+        cards = _lined_up(tree, cards)
 
     # The stub that counts a node's hidden branches has the key ~id, which no node has.
     stubs = {
@@ -136,6 +138,13 @@ def _visible(
         shown = (child for child in reversed(node.children) if child not in hidden)
         pending.extend((tree.by_id[child], level + 1) for child in shown)
     return nodes, closed
+
+
+def _lined_up(tree: Tree, cards: dict[int, Card]) -> dict[int, Card]:
+    tops: dict[int, float] = {}
+    for key, card in cards.items():
+        tops[tree.depths[key]] = max(tops.get(tree.depths[key], 0), card.top)
+    return {key: replace(c, drop=tops[tree.depths[key]] - c.top) for key, c in cards.items()}
 
 
 def _folded_text(tree: Tree, node: Node) -> str:
