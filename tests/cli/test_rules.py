@@ -84,7 +84,7 @@ def test_bad_input_is_explained_and_loses_nothing(rules, saved):
 def test_no_heavy_library_is_imported(saved, format):
     script = (
         "import sys; from treeweb.cli import main; main(sys.argv[1:]);"
-        "heavy = {'pandas', 'sklearn', 'scipy', 'django', 'numba'} & {*sys.modules};"
+        "heavy = {'pandas', 'sklearn', 'scipy', 'django', 'numba', 'pyarrow'} & {*sys.modules};"
         "sys.exit(' '.join(heavy) or 0)"
     )
     command = [sys.executable, "-c", script, "rules", saved, "--format", format]

@@ -14,6 +14,7 @@ from tests.engine.rules.runners import (
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.tables.conditions import matching_rows
 from treeweb.engine.trees.document import dump_tree, load_tree
+from treeweb.engine.trees.prediction import leaf_positions
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -21,6 +22,7 @@ def test_every_form_of_a_random_tree_agrees_on_hard_rows(seed, tmp_path):
     case = random_case(seed)
     scores, own = case.scores(tmp_path), tree_rules(case.tree)
     assert load_tree(dump_tree(case.tree)) == case.tree
+    assert leaf_positions(case.tree, scores.table).tolist() == scores.positions.tolist()
 
     matches = np.array([matching_rows(scores.table, rule.conditions) for rule in own.rules])
     assert (matches.sum(axis=0) == 1).all()

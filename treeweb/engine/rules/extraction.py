@@ -31,15 +31,20 @@ def tree_rules(tree: Tree) -> RuleSet:
     return RuleSet(tree, tuple(rules))
 
 
-def rule_numbers(tree: Tree) -> dict[int, int]:
-    """For each leaf's id, the number of its rule. Quicker than building the rules."""
-    numbers = {}
-    for number, nodes in enumerate(_rule_nodes(tree), 1):
+def leaf_rules(tree: Tree) -> dict[int, Rule]:
+    """For each leaf's id, its rule without the conditions, which take most of the time."""
+    rules = {}
+    for number, (label, nodes) in enumerate(_rule_nodes(tree), 1):
+        rule = _rule(number, (), label, nodes)
         for node in nodes:
             for below in tree.subtree(node.id) if node.children else (node,):
                 if not below.children:
-                    numbers[below.id] = number
-    return numbers
+                    rules[below.id] = rule
+    return rules
+
+
+def rule_numbers(tree: Tree) -> dict[int, int]:
+    return {leaf: rule.number for leaf, rule in leaf_rules(tree).items()}
 
 
 def rule_count(tree: Tree) -> int:
@@ -63,15 +68,15 @@ def branches_condition(split: Split, branches: Sequence[int]) -> Condition:
     return Condition(split.column, excluded=tuple(others), blank=blank)
 
 
-def _rule_nodes(tree: Tree) -> Iterator[list[Node]]:
+def _rule_nodes(tree: Tree) -> Iterator[tuple[int, list[Node]]]:
     classes = _single_classes(tree)
     pending = [[tree.root]]
     while pending:
         nodes = pending.pop()
         if nodes[0].id in classes:
-            yield nodes
+            yield classes[nodes[0].id], nodes
         else:
-            pending.extend(children for _, children in reversed(_forks(tree, nodes[0], classes)))
+            pending += [children for _, children in reversed(_forks(tree, nodes[0], classes))]
 
 
 def _single_classes(tree: Tree) -> dict[int, int]:
@@ -82,13 +87,16 @@ def _single_classes(tree: Tree) -> dict[int, int]:
             classes[node.id] = node.label
             continue
         label = classes.get(node.children[0])
-        if label is not None and all(classes.get(child) == label for child in node.children):
+        if label is not None and {*map(classes.get, node.children)} == {label}:
             classes[node.id] = label
     return classes
 
 
 def _forks(tree: Tree, node: Node, classes: dict[int, int]) -> list[Fork]:
     """The node's branches, those of one class together wherever one condition can say so."""
+    if len(node.children) == 2:
+        left, right = node.children
+        return [([0], [tree.by_id[left]]), ([1], [tree.by_id[right]])]
     forks: list[Fork] = []
     latest: dict[int | None, Fork] = {}
     ranges = len(node.split.cuts) + 1 if isinstance(node.split, CutSplit) else 0

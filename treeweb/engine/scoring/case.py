@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import Rule
 from treeweb.engine.scoring.inputs import missing_columns, needed_inputs
 from treeweb.engine.scoring.scores import score_table
@@ -43,12 +44,13 @@ def score_case(tree: Tree, values: Mapping[str, Typed]) -> Answer:
             raise InputError("%(column)s: %(cause)s", column=info.name, cause=str(error)) from error
     # A tree without splits asks for nothing, but a table needs a column to have a row.
     scores = score_table(tree, Table(tuple(cells) or (Column("", "number", np.zeros(1)),)))
-    rule = scores.rules.rules[scores.rule_numbers[0] - 1]
+    own = tree_rules(tree)
+    rule = own.rules[scores.rule_numbers[0] - 1]
     return Answer(
         prediction=tree.classes[rule.label],
         leaf=tree.nodes[scores.positions[0]],
         rule=rule,
-        sentence=scores.rules.sentence(rule),
+        sentence=own.sentence(rule),
         notes=list(dict.fromkeys(sentence for sentence, _rows in scores.remarks)),
     )
 

@@ -7,16 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.rules.extraction import rule_numbers, tree_rules
-from treeweb.engine.rules.rule import RuleSet
+from treeweb.engine.rules.extraction import leaf_rules
+from treeweb.engine.rules.rule import Rule
 from treeweb.engine.scoring.notes import Remark, note_column, way_remarks
+from treeweb.engine.splits.split import partition
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import FilterRows, Step
 from treeweb.engine.tables.table import Column, Table
-from treeweb.engine.trees.prediction import leaf_positions
 from treeweb.engine.trees.tree import Tree
 
 CONFIDENCE_DECIMALS = 4
+_WALKED_ROWS, _WALKED_NODES = 300_000, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +35,9 @@ class Scores:
     unreadable: Mapping[str, np.ndarray]
 
     @cached_property
-    def rules(self) -> RuleSet:
-        return tree_rules(self.tree)
+    def _rules(self) -> list[Rule | None]:
+        """For each of `tree.nodes`; only a leaf has one."""
+        return list(map(leaf_rules(self.tree).get, self.tree.by_id))
 
     @cached_property
     def predicted(self) -> np.ndarray:
@@ -44,8 +46,7 @@ class Scores:
 
     @cached_property
     def rule_numbers(self) -> np.ndarray:
-        numbers = rule_numbers(self.tree)
-        return np.array([numbers.get(node.id, 0) for node in self.tree.nodes])[self.positions]
+        return np.array([rule.number if rule else 0 for rule in self._rules])[self.positions]
 
     @cached_property
     def remarks(self) -> list[Remark]:
@@ -57,12 +58,10 @@ class Scores:
 
     def columns(self, notes: bool = True) -> list[Column]:
         """The confidence is the rule's, so it agrees with the rule list and the exported code."""
-        confidence = np.array([0, *(rule.confidence for rule in self.rules.rules)])
+        confidence = np.array([rule.confidence if rule else 0 for rule in self._rules])
         results = [
             Column.from_codes("prediction", self.predicted, self.tree.classes),
-            Column(
-                "confidence", "number", confidence.round(CONFIDENCE_DECIMALS)[self.rule_numbers]
-            ),
+            Column("confidence", "number", confidence.round(CONFIDENCE_DECIMALS)[self.positions]),
             Column("rule", "number", self.rule_numbers.astype(float)),
         ]
         if notes:
@@ -75,7 +74,31 @@ def score_table(
 ) -> Scores:
     """The table has the tree's needed inputs, under the tree's names, types and spellings."""
     table, outside = prepare_every_row(table, tree.settings.steps)
-    return Scores(tree, table, leaf_positions(tree, table), outside, unreadable or {})
+    return Scores(tree, table, _positions(tree, table), outside, unreadable or {})
+
+
+def _positions(tree: Tree, table: Table) -> np.ndarray:
+    # Loading the kernel takes as long as walking millions of rows, or many thousands of splits.
+    if len(table) <= _WALKED_ROWS and min(len(table), len(tree.nodes)) <= _WALKED_NODES:
+        return _walk(tree, table)
+    from treeweb.engine.trees.prediction import leaf_positions
+
+    return leaf_positions(tree, table)
+
+
+def _walk(tree: Tree, table: Table) -> np.ndarray:
+    """What `leaf_positions` gives, with no compiled code."""
+    positions = np.zeros(len(table), dtype=int)
+    arrived = {tree.root.id: np.arange(len(table))}
+    for position, node in enumerate(tree.nodes):
+        rows = arrived.pop(node.id, None)
+        if rows is None or not len(rows):
+            continue
+        if node.split is None:
+            positions[rows] = position
+        else:
+            arrived.update(zip(node.children, partition(table, node.split, rows), strict=True))
+    return positions
 
 
 def prepare_every_row(table: Table, steps: tuple[Step, ...]) -> tuple[Table, dict[str, np.ndarray]]:

@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 
 from treeweb.engine.tables.conditions import Condition, Value
-from treeweb.engine.tables.table import Column
+from treeweb.engine.tables.table import Column, Table
 
 
 class CutSplit(msgspec.Struct, frozen=True, tag_field="kind", tag="cuts"):
@@ -69,3 +69,11 @@ class GroupSplit(msgspec.Struct, frozen=True, tag_field="kind", tag="groups"):
 
 
 Split = CutSplit | GroupSplit
+
+
+def partition(table: Table, split: Split, rows: np.ndarray) -> list[np.ndarray]:
+    """The rows of each branch."""
+    branches = split.branches(table[split.column].take(rows))
+    ends = np.bincount(branches, minlength=split.branch_count).cumsum().tolist()
+    rows = rows[branches.astype(np.min_scalar_type(split.branch_count)).argsort(kind="stable")]
+    return [rows[start:stop] for start, stop in zip([0, *ends], ends, strict=False)]

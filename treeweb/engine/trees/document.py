@@ -8,9 +8,6 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.trees.soundness import check_tree
 from treeweb.engine.trees.tree import FORMAT_VERSION, Tree
 
-# One reader for each format ever released. An older format's reader upgrades what it reads.
-_READERS = {1: msgspec.json.Decoder(Tree).decode}
-
 
 class _Header(msgspec.Struct):
     format: int
@@ -26,7 +23,7 @@ def load_tree(document: bytes | str, check: bool = True) -> Tree:
         document = document.removeprefix(codecs.BOM_UTF8)
     try:
         version = msgspec.json.decode(document, type=_Header).format
-        tree = _READERS[version](document) if version in _READERS else None
+        tree = msgspec.json.decode(document, type=Tree) if version == FORMAT_VERSION else None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(
             "This is not a tree saved by TreeWeb (%(cause)s). Choose a file exported as tree JSON.",

@@ -160,4 +160,5 @@ def _lowered_forms(text: str) -> Iterator[str]:
 
 def _numeric_forms(text: str) -> list[str]:
     whole = re.fullmatch(r"(-?[0-9]{1,15})(\.0+)?", text.strip())
-    return [str(int(whole[1])), f"{int(whole[1])}.0"] if whole else []
+    digits = dict.fromkeys((whole[1], str(int(whole[1])))) if whole else ()
+    return [start + ending for start in digits for ending in ("", ".", ".0")]

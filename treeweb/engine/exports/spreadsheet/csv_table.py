@@ -17,7 +17,12 @@ from treeweb.engine.exports.spreadsheet.cells import (
     line_blocks,
     number_texts,
 )
-from treeweb.engine.exports.spreadsheet.csv_rows import FORMULA_START, SIGNED_NUMBER, csv_bytes
+from treeweb.engine.exports.spreadsheet.csv_rows import (
+    FORMULA_START,
+    NEEDS_QUOTES,
+    SIGNED_NUMBER,
+    csv_bytes,
+)
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.tables.table import Column
 
@@ -64,8 +69,7 @@ def _escaped(texts: pa.Array) -> pa.Array:
     )
     if pc.any(formula).as_py():
         texts = pc.if_else(formula, joined("'", texts), texts)
-    # Semicolons and tabs too, as LibreOffice parts cells at all three by default.
-    quoted = pc.match_substring_regex(texts, r'[",;\t\r\n]')
+    quoted = pc.match_substring_regex(texts, NEEDS_QUOTES)
     if pc.any(quoted).as_py():
         texts = pc.if_else(quoted, joined('"', pc.replace_substring(texts, '"', '""'), '"'), texts)
     return texts

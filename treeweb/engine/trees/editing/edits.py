@@ -7,13 +7,12 @@ from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.split import CutSplit, Split
+from treeweb.engine.splits.split import CutSplit, Split, partition
 from treeweb.engine.trees.editing.splits import check_split, without_empty_branches
 from treeweb.engine.trees.editing.structure import (
     aside_rows,
     counted,
     fresh_ids,
-    partition,
     refuse_if_locked,
     reshaped,
     training_rows,
@@ -87,7 +86,7 @@ def _heirs(sample: Sample, old: Split, new: Split, rows: np.ndarray) -> list[int
     if alike and old.branch_count == new.branch_count:
         return list(range(new.branch_count))
     shared = np.array(
-        [sample.branch_counts(old, part).sum(axis=1) for part in partition(sample, new, rows)]
+        [sample.branch_counts(old, part).sum(axis=1) for part in partition(sample.table, new, rows)]
     )
     heirs: list[int | None] = [None] * new.branch_count
     while shared.any():
@@ -113,7 +112,7 @@ def _sent_down(
             done[node_id] = node
             continue
         split, children = node.split, node.children
-        parts = partition(sample, split, own)
+        parts = partition(sample.table, split, own)
         if any(nodes[c].rows and not len(p) for c, p in zip(children, parts, strict=True)):
             split, kept = without_empty_branches(split, [len(part) for part in parts])
             children, parts = tuple(children[i] for i in kept), [parts[i] for i in kept]
@@ -124,7 +123,7 @@ def _sent_down(
             pending.append((children[0], parent_id, own, aside))
             continue
         done[node_id] = replace(node, split=split, children=children)
-        below = zip(children, parts, partition(sample, split, aside), strict=True)
+        below = zip(children, parts, partition(sample.table, split, aside), strict=True)
         pending.extend((child, node_id, part, others) for child, part, others in below)
     return list(done.values())
 

@@ -9,9 +9,9 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import Style, rank_splits
+from treeweb.engine.splits.split import partition
 from treeweb.engine.trees.editing.splits import MAX_BRANCHES
 from treeweb.engine.trees.editing.structure import (
-    partition,
     reshaped,
     training_rows,
     with_own_label,
@@ -118,6 +118,6 @@ def _starts(
         if current not in kept:
             starts.append((node, rows))
         elif node.split:
-            below = zip(node.children, partition(sample, node.split, rows), strict=True)
+            below = zip(node.children, partition(sample.table, node.split, rows), strict=True)
             pending.extend(reversed(list(below)))
     return starts

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.split import Split
 from treeweb.engine.trees.prediction import rows_at
 from treeweb.engine.trees.training import leaf_label
 from treeweb.engine.trees.tree import Node, Tree
@@ -20,14 +19,6 @@ def training_rows(tree: Tree, sample: Sample, node_id: int) -> np.ndarray:
 
 def aside_rows(tree: Tree, sample: Sample, node_id: int) -> np.ndarray:
     return rows_at(tree, node_id, sample.table, sample.aside_rows)
-
-
-def partition(sample: Sample, split: Split, rows: np.ndarray) -> list[np.ndarray]:
-    """The rows of each branch."""
-    branches = split.branches(sample.table[split.column].take(rows))
-    ends = np.bincount(branches, minlength=split.branch_count).cumsum()
-    compact = branches.astype(np.min_scalar_type(split.branch_count))
-    return np.split(rows[np.argsort(compact, kind="stable")], ends[:-1])
 
 
 def fresh_ids(tree: Tree) -> Iterator[int]:
