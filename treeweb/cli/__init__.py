@@ -41,12 +41,20 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def _language(arguments: Sequence[str]) -> str:
+    """Read ahead of the other arguments, whose help and errors are in that language."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--language", nargs="?")
+    return parser.parse_known_args(arguments)[0].language or "en"
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")
-    options = _parser(arguments[0] if arguments else None).parse_args(arguments)
+    with use_language(_language(arguments)):
+        options = _parser(arguments[0] if arguments else None).parse_args(arguments)
     with use_language(options.language or "en"):
         try:
             options.run(options)

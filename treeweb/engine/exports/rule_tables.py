@@ -7,6 +7,7 @@ import msgspec
 
 from treeweb.engine.exports.spreadsheet.csv_rows import Cell, csv_bytes
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.i18n import pgettext
 from treeweb.engine.rules.rule import Figures, RuleSet
 from treeweb.engine.rules.summary import (
     evidence,
@@ -77,7 +78,8 @@ def rules_json(rule_set: RuleSet) -> bytes:
 
 
 def _rows(rule_set: RuleSet) -> Iterator[list[Cell]]:
-    header = [_("Rows"), _("Share"), _("Confidence"), _("Lower bound"), _("Lift")]
+    share = pgettext("part of all rows", "Share")
+    header = [_("Rows"), share, _("Confidence"), _("Lower bound"), _("Lift")]
     if rule_set.has_aside:
         header += [_("%(figure)s (set aside)") % {"figure": name} for name in header]
     first = [_("Rule"), _("Sentence"), _("Prediction")]
