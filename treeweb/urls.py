@@ -1,5 +1,6 @@
 from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
+from django.views.decorators.http import require_POST, require_safe
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
@@ -8,8 +9,8 @@ from apps.jobs.health import health
 
 urlpatterns = [
     path("health/", health, name="health"),
-    path("", RedirectView.as_view(url="/datasets/"), name="home"),
-    path("language/", login_not_required(set_language), name="set_language"),
+    path("", require_safe(RedirectView.as_view(url="/datasets/")), name="home"),
+    path("language/", login_not_required(require_POST(set_language)), name="set_language"),
     path("account/", include("apps.accounts.urls")),
     path("account/tokens/", include("apps.api.urls")),
     path("api/v1/", api.urls()),

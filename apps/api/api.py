@@ -5,6 +5,8 @@ from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+from django.views.generic import RedirectView
 from ninja import NinjaAPI, Swagger
 from ninja.errors import ValidationError
 from ninja.security import HttpBearer
@@ -66,6 +68,10 @@ def urls() -> tuple[list[URLPattern], str, str]:
     patterns, app_name, namespace = api.urls
     routes = [pattern for pattern in patterns if isinstance(pattern, URLPattern)]
     for route in routes:
-        if route.name not in ("openapi-json", "openapi-view", "api-root"):
+        if route.name == "api-root":
+            route.callback = RedirectView.as_view(pattern_name="api:openapi-view")
+        if route.name in ("api-root", "openapi-json", "openapi-view"):
+            route.callback = require_safe(route.callback)
+        else:
             login_not_required(route.callback)
-    return [route for route in routes if route.name != "api-root"], app_name, namespace
+    return routes, app_name, namespace

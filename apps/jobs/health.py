@@ -4,6 +4,7 @@ from collections.abc import Callable
 from django.contrib.auth.decorators import login_not_required
 from django.core.files.storage import default_storage
 from django.http import HttpRequest, JsonResponse
+from django.views.decorators.http import require_safe
 
 from apps.jobs import queue
 from apps.jobs.models import Job, Worker
@@ -21,6 +22,7 @@ def _works(check: Callable[[], object]) -> bool:
 
 
 @login_not_required
+@require_safe
 def health(request: HttpRequest) -> JsonResponse:
     """For load balancers: 503 only when this web process cannot serve pages."""
     checks = {

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_safe
 
 from apps.accounts.forms import ChangePasswordForm, ChoosePasswordForm, SignInForm
 from apps.accounts.requests import SignedInRequest
@@ -23,6 +24,7 @@ choose_password = auth.PasswordResetConfirmView.as_view(
 
 
 @login_not_required
+@require_safe
 def follow_link(request: HttpRequest) -> HttpResponse:
     if user := authenticate(request, sesame=request.GET.get("sesame", "")):
         login(request, user)

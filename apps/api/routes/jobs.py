@@ -19,8 +19,7 @@ def get_job(request: SignedInRequest, pk: UUID) -> Job:
 
 @router.post("/{uuid:pk}/cancel", response=JobOut)
 def cancel_job(request: SignedInRequest, pk: UUID) -> Job:
-    request.user.jobs.filter(pk=pk).cancel()
-    return views.own_job(request.user, pk)
+    return views.cancel_own_job(request.user, pk)
 
 
 @router.get("/{uuid:pk}/download")
