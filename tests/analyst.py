@@ -7,6 +7,8 @@ import requests
 from tests.servers import wait_until
 from treeweb import samples
 
+PASSWORD = "a longer phrase"
+
 
 def churn_csv(copies=1):
     header, _, rows = (samples.FOLDER / "churn.csv").read_bytes().partition(b"\n")
@@ -31,11 +33,13 @@ class Analyst:
     def get(self, path, **query):
         return self.send("GET", path, params=query)
 
-    def post(self, path, fragment=False, **form):
+    def post(self, path, fragment=False, files=None, **form):
         headers = {"X-CSRFToken": self.session.cookies["treeweb_csrf"]}
-        return self.send(
-            "POST", path, data=form, headers=headers | ({"HX-Request": "true"} if fragment else {})
-        )
+        headers |= {"HX-Request": "true"} if fragment else {}
+        return self.send("POST", path, data=form, files=files, headers=headers)
+
+    def hidden_field(self, path, name):
+        return re.search(rf'name="{name}" value="([^"]*)"', self.get(path).text)[1]
 
     def api(self, method, path, **options):
         headers = {"Authorization": f"Bearer {self.token}"}
@@ -48,7 +52,7 @@ class Analyst:
         link = _secret(self.post("/account/people/", username=username))
         invited = Analyst(self.url)
         form = invited.get(link[link.index("/account/") :]).url.removeprefix(self.url)
-        invited.post(form, new_password1="a longer phrase", new_password2="a longer phrase")
+        invited.post(form, new_password1=PASSWORD, new_password2=PASSWORD)
         invited.make_token()
         return invited
 

@@ -1,7 +1,15 @@
 import pytest
+from django.db import connection
 from django.test import Client, override_settings
 
 PASSWORD = "correct horse battery"
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request):
+    """Each parallel run has its own data folder, where job processes look for SQLite's file."""
+    if connection.vendor != "sqlite":
+        request.getfixturevalue("django_db_modify_db_settings_parallel_suffix")
 
 
 @pytest.fixture(autouse=True)

@@ -4,11 +4,12 @@ import os
 import re
 import shlex
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 # CI points this at the command that the wheel installed.
@@ -16,11 +17,17 @@ COMMAND = shlex.split(os.environ.get("TEST_COMMAND", "")) or [sys.executable, "-
 
 
 def wait_until(condition, seconds=240):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (outcome := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {condition}"
-        time.sleep(0.02)
+        assert time.monotonic() - start < seconds, f"gave up waiting for {condition}"
+        time.sleep(min(0.25, 0.02 + (time.monotonic() - start) / 20))
     return outcome
+
+
+def query(data_dir, statement):
+    """The first column of each row."""
+    with closing(sqlite3.connect(data_dir / "treeweb.sqlite3", timeout=60)) as database, database:
+        return [row[0] for row in database.execute(statement)]
 
 
 def environment(**settings):

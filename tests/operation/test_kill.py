@@ -1,20 +1,14 @@
 """The default server is killed while it receives, reads, trains and saves edits."""
 
 import socket
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import count
 
 import requests
 
 from tests.analyst import Analyst, churn_csv
-from tests.servers import Server, wait_until
-
-
-def query(folder, statement):
-    with closing(sqlite3.connect(folder / "treeweb.sqlite3", timeout=60)) as database:
-        return [row[0] for row in database.execute(statement)]
+from tests.servers import Server, query, wait_until
 
 
 def keep_editing(analyst, tree, acknowledged):

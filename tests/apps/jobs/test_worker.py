@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from django.db import connection
+from django.db.models import Q
 
 from apps.accounts.models import User
 from apps.jobs.models import Job, State
@@ -40,8 +41,9 @@ def start(function, user, **arguments):
 
 
 def reaches(job, state):
-    wait_until(Job.objects.filter(pk=job.pk, state=state).exists)
+    wait_until(Job.objects.filter(Q(state=state) | Q(finished__isnull=False), pk=job.pk).exists)
     job.refresh_from_db()
+    assert job.state == state, job.error
     return job
 
 
