@@ -11,8 +11,6 @@ from treeweb.engine.decisions.model import Model, dump_model, load_model
 from treeweb.engine.decisions.naming import branch_name
 from treeweb.engine.i18n import Message, current_language
 
-NAME_LENGTH = 200
-
 
 @lru_cache(maxsize=8)
 def _assessed(document: str, language: str) -> tuple[Model, Evaluation | None, list[Problem]]:
@@ -38,7 +36,7 @@ class DecisionModel(Revisioned):
 
     @classmethod
     def store(cls, owner: User, name: str, model: Model) -> Self:
-        document, name = dump_model(model).decode(), name[:NAME_LENGTH]
+        document, name = dump_model(model).decode(), cls.unused_name(owner, name)
         return cls.objects.create(
             owner=owner, name=name, document=document, summary=_summary(document)
         )

@@ -1,9 +1,10 @@
-"""What the buttons and forms of templates/history/ ask for."""
+"""What every edit posts, and what the undo and redo buttons ask for."""
 
 from django.http import QueryDict
 
-from apps.history.models import Revisioned, Snapshot, StaleEdit
-from treeweb.engine.errors import InputError
+from apps.history.models import Revisioned, StaleEdit
+
+STEPS = ("undo", "redo")
 
 
 def posted_revision(data: QueryDict) -> int:
@@ -14,26 +15,7 @@ def posted_revision(data: QueryDict) -> int:
         raise StaleEdit from None
 
 
-def apply_history_action(item: Revisioned, data: QueryDict) -> None:
-    """Raises InputError, and StaleEdit among them. The caller has checked access."""
-    revision = posted_revision(data)
-    match data.get("action"):
-        case "undo":
-            item.undo(revision)
-        case "redo":
-            item.redo(revision)
-        case "name":
-            item.name_version(revision, data.get("name", ""))
-        case "restore":
-            item.restore(revision, _version(item, data))
-        case "forget":
-            _version(item, data).delete()
-        case _:
-            raise InputError("That did not work. Reload the page and try again.")
-
-
-def _version(item: Revisioned, data: QueryDict) -> Snapshot:
-    for version in item.versions():
-        if str(version.pk) == data.get("version"):
-            return version
-    raise InputError("This version has been deleted.")
+def take_step(item: Revisioned, data: QueryDict) -> None:
+    """For an action among `STEPS`. The caller has checked access."""
+    step = item.undo if data["action"] == "undo" else item.redo
+    step(posted_revision(data))

@@ -1,5 +1,6 @@
 """Documents that are saved at every edit, with undo, redo and named versions."""
 
+import copy
 import zlib
 from typing import Any, Self
 
@@ -8,11 +9,15 @@ from django.contrib.contenttypes.fields import GenericRelation
 from django.contrib.contenttypes.models import ContentType
 from django.db import models, transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from apps.accounts.access import Owned
+from apps.accounts.models import User
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, message
+from treeweb.engine.rules.wording import one_line
 
+NAME_LENGTH = 200
 MAX_STEPS = 200
 MAX_STEP_BYTES = 20 * 2**20
 MAX_VERSIONS = 50
@@ -84,6 +89,24 @@ class Revisioned(Owned):
 
     class Meta:
         abstract = True
+
+    @classmethod
+    def unused_name(cls, user: User, name: str) -> str:
+        """The name, numbered if the user already has one of that name."""
+        name = one_line(name)[: NAME_LENGTH - 10]
+        alike = cls.objects.filter(owner=user, name__startswith=name)
+        taken = set(alike.values_list("name", flat=True))
+        numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
+        return next(candidate for candidate in (name, *numbered) if candidate not in taken)
+
+    def copy_for(self, user: User) -> Self:
+        """A copy that is the user's own, shared with no one and without a history."""
+        twin = copy.copy(self)
+        twin.pk, twin._state.adding = None, True
+        twin.owner, twin.revision, twin.latest = user, 1, {}
+        twin.name = self.unused_name(user, _("Copy of %(name)s") % {"name": self.name})
+        twin.save()
+        return twin
 
     @property
     def last_change(self) -> LastChange | None:

@@ -12,7 +12,7 @@ from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
 from apps.quality.models import Comparison, Contestant, CrossValidation
 from apps.trees.models import StoredTree
-from apps.trees.training import train_tree, unused_name
+from apps.trees.training import train_tree
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.scoring.comparison import compare_methods, compare_trees
@@ -123,5 +123,5 @@ def retrain(run: Run, tree_id: int, settings: str, name: str) -> None:
         tree = replace(tree, size_curve=old.size_curve)
     with run.commit() as result:
         source = DatasetVersion.objects.filter(pk=version.pk).first()
-        new = StoredTree.store(run.user, unused_name(run.user, name), tree, source)
+        new = StoredTree.store(run.user, StoredTree.unused_name(run.user, name), tree, source)
         result.url, result.data = _report_url(new.pk), {"tree": new.pk}

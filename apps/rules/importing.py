@@ -9,7 +9,6 @@ from apps.accounts.models import User
 from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
 from apps.trees.models import StoredTree
-from apps.trees.training import unused_name
 from treeweb.engine.i18n import message
 from treeweb.engine.trees.document import load_tree
 
@@ -23,6 +22,6 @@ def start_import(user: User, file: File) -> Job:
 def check_and_store(run: Run) -> None:
     tree = load_tree(run.job.upload.read())
     with run.commit() as result:
-        name = unused_name(run.user, PurePath(run.job.upload_name).stem)
+        name = StoredTree.unused_name(run.user, PurePath(run.job.upload_name).stem)
         stored = StoredTree.store(run.user, name, tree)
         result.url, result.data = stored.get_absolute_url(), {"tree": stored.pk}

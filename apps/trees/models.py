@@ -7,7 +7,7 @@ from django.urls import reverse
 from apps.accounts.access import Visitor
 from apps.accounts.models import User
 from apps.datasets.models import Dataset, DatasetVersion
-from apps.history.models import Revisioned
+from apps.history.models import NAME_LENGTH, Revisioned
 from apps.trees.methods import METHOD_NAMES
 from apps.trees.samples import sample_of
 from treeweb.engine.errors import InputError
@@ -18,8 +18,6 @@ from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.document import dump_tree, load_tree
 from treeweb.engine.trees.evaluation import stored_evaluation
 from treeweb.engine.trees.tree import Tree
-
-NAME_LENGTH = 200
 
 
 @lru_cache(maxsize=8)

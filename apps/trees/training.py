@@ -10,7 +10,7 @@ from apps.accounts.models import User
 from apps.datasets.models import Dataset, DatasetVersion
 from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
-from apps.trees.models import NAME_LENGTH, StoredTree
+from apps.trees.models import StoredTree
 from apps.trees.samples import sample_of
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.profiling.advice import advise
@@ -48,15 +48,6 @@ def train_tree(
     return replace(tree, left_out=dict(left_out), doubts=doubts)
 
 
-def unused_name(user: User, name: str) -> str:
-    """The name, numbered if the user already has a tree of that name."""
-    name = one_line(name)[: NAME_LENGTH - 10]
-    alike = StoredTree.objects.filter(owner=user, name__startswith=name)
-    taken = set(alike.values_list("name", flat=True))
-    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
-    return next(candidate for candidate in (name, *numbered) if candidate not in taken)
-
-
 def start_training(
     user: User,
     dataset_version: DatasetVersion,
@@ -86,7 +77,8 @@ def train_and_store(run: Run, version_id: int, order: str, name: str, by_hand: b
     Dataset.objects.get_for(run.user, version.dataset_id)
     tree = train_tree(version, settings, left_out, run.progress, by_hand)
     with run.commit() as result:
-        name = name or unused_name(run.user, _("Tree for %(target)s") % {"target": tree.target})
+        usual = _("Tree for %(target)s") % {"target": tree.target}
+        name = name or StoredTree.unused_name(run.user, usual)
         # The dataset may have been deleted while the tree grew.
         source = DatasetVersion.objects.filter(pk=version_id).first()
         stored = StoredTree.store(run.user, name, tree, source)

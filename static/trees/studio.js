@@ -57,7 +57,6 @@ studio.addEventListener("keydown", (event) => {
 let view = part("panel").dataset.view;
 let touched = false;
 studio.addEventListener("htmx:oobAfterSwap", ({ detail }) => {
-  if (detail.target.id === "score") part("versions-dialog").close();
   if (detail.target.id !== "panel") return;
   const panel = part("panel");
   const opened = panel.dataset.view !== view && panel.dataset.view !== "node";
@@ -66,9 +65,8 @@ studio.addEventListener("htmx:oobAfterSwap", ({ detail }) => {
 });
 document.addEventListener("htmx:afterSettle", () => {
   const lost = document.activeElement === document.body || document.activeElement.disabled;
-  if (!lost || !touched) return;
-  if (part("versions-dialog").open) part("version-name").focus();
-  else (view === "node" ? canvas.frame : part("panel")).focus({ preventScroll: true });
+  if (lost && touched) (view === "node" ? canvas.frame : part("panel")).focus({ preventScroll: true });
+});
 });
 studio.addEventListener("focusin", () => (touched = true));
 

@@ -1,11 +1,11 @@
-"""The editor: its page, its edits and its versions."""
+"""The editor: its page and its edits."""
 
 from dataclasses import replace
 
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from apps.accounts.access import Access
@@ -15,9 +15,8 @@ from apps.decisions.editor_state import EditorState
 from apps.decisions.edits import edited
 from apps.decisions.models import DecisionModel
 from apps.decisions.views.job_results import job_result
-from apps.history.actions import apply_history_action, posted_revision
+from apps.history.actions import STEPS, posted_revision, take_step
 from treeweb.engine.errors import InputError
-from treeweb.web.responses import go_to
 
 REFUSED = 422
 
@@ -43,8 +42,8 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = DecisionModel.objects.get_for(request.user, pk, Access.EDIT)
     try:
         revision = stored.expect(posted_revision(request.POST)).revision
-        if request.POST.get("action") in ("undo", "redo"):
-            apply_history_action(stored, request.POST)
+        if request.POST.get("action") in STEPS:
+            take_step(stored, request.POST)
             return _parts(request, stored, EditorState.read(stored.model, request.GET))
         change = edited(stored.model, request.POST)
         stored.save_model(revision, change.model, change.what)
@@ -75,21 +74,3 @@ def _parts(
 ) -> HttpResponse:
     context = {"stored": stored, "editor": EditorPage(stored, state), **more}
     return render(request, "decisions/editor/parts.html", context, status=status)
-
-
-@require_http_methods(["GET", "POST"])
-def versions(request: SignedInRequest, pk: int) -> HttpResponse:
-    is_change = request.method == "POST"
-    stored = DecisionModel.objects.get_for(
-        request.user, pk, Access.EDIT if is_change else Access.VIEW
-    )
-    context, status = {"item": stored, "url": request.path}, 200
-    if is_change:
-        try:
-            apply_history_action(stored, request.POST)
-            if request.POST["action"] == "restore":
-                return go_to(request, stored.get_absolute_url())
-        except InputError as error:
-            context |= {"error": str(error), "typed": request.POST.get("name", "")}
-            status = REFUSED
-    return render(request, "history/versions.html", context, status=status)

@@ -22,12 +22,11 @@ from apps.trees.studio.node_panel import node_context, node_title
 from apps.trees.studio.state import State
 from apps.trees.studio.suggestions import branch_counts, suggestion_for
 from apps.trees.studio.working import working_context
-from treeweb.engine.compiling import CACHE_DIR
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
 
 PARTS = frozenset({"picture", "panel", "score"})
-ROUTES = ("studio", "edit", "history")
+ROUTES = ("studio", "edit")
 EDITING_PANELS = ("draft", "grow", "describe")
 
 
@@ -53,11 +52,6 @@ class Studio:
     def editable(self) -> bool:
         return self.stored.can_edit and self.dataset is not None
 
-    @property
-    def compiling(self) -> bool:
-        """Whether the engine's kernels have yet to be compiled, as after an install."""
-        return not CACHE_DIR.exists()
-
     @cached_property
     def sample(self) -> Sample:
         """Raises InputError, with the reason, for a user who may not see the rows."""
@@ -77,7 +71,6 @@ class Studio:
             "dataset": self.dataset,
             "editable": self.editable,
             "urls": {name: reverse(f"trees:{name}", args=[self.stored.pk]) for name in ROUTES},
-            "compiling": self.compiling,
         }
 
     def page(self) -> HttpResponse:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from django.http import HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
-from apps.history.actions import apply_history_action, posted_revision
+from apps.history.actions import STEPS, posted_revision, take_step
 from apps.history.models import StaleEdit
+from apps.jobs.warm_up import compiling
 from apps.trees.studio.edits import edited
 from apps.trees.studio.growth import GrowForm, grown, start_growing
 from apps.trees.studio.page import Studio
@@ -34,7 +34,10 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
             raise StaleEdit
         if request.POST.get("action") in ("grow", "grow-level"):
             return _grow(studio)
-        stored.save_tree(revision, *edited(studio.state, sample, request.POST))
+        if request.POST.get("action") in STEPS:
+            take_step(stored, request.POST)
+        else:
+            stored.save_tree(revision, *edited(studio.state, sample, request.POST))
     except StaleEdit as error:
         return _stale(studio, error)
     except InputError as error:
@@ -72,7 +75,7 @@ def _grow(studio: Studio) -> HttpResponse:
         if share < 0.5 and time.monotonic() > deadline:
             raise Cancelled
 
-    if state.node.rows * len(state.tree.columns) <= QUICK_CELLS and not studio.compiling:
+    if state.node.rows * len(state.tree.columns) <= QUICK_CELLS and not compiling.is_set():
         try:
             change = grown(state.tree, studio.sample, state.node.id, options, give_up_if_slow)
         except Cancelled:
@@ -83,25 +86,3 @@ def _grow(studio: Studio) -> HttpResponse:
     job = start_growing(studio.request.user, stored, state.node.id, options)
     studio.follow_change()
     return studio.parts(["panel"], job=job)
-
-
-@require_http_methods(["GET", "POST"])
-def history(request: SignedInRequest, pk: int) -> HttpResponse:
-    if request.method == "GET":
-        return _versions(Studio.load(request, pk))
-    studio = Studio.load(request, pk, Access.EDIT)
-    lists_versions = request.POST.get("action") in ("name", "forget")
-    try:
-        apply_history_action(studio.stored, request.POST)
-    except StaleEdit as error:
-        return _stale(studio, error)
-    except InputError as error:
-        if not lists_versions:
-            raise
-        return _versions(studio, REFUSED, error=str(error), typed=request.POST.get("name", ""))
-    return _versions(studio) if lists_versions else _changed(studio)
-
-
-def _versions(studio: Studio, status: int = 200, **more: str) -> HttpResponse:
-    context = studio.context() | more
-    return render(studio.request, "trees/studio/versions.html", context, status=status)

@@ -16,8 +16,8 @@ def test_an_edit_is_saved_at_once_and_says_what_it_changed(five_rules, ask):
 def test_a_stale_edit_is_refused_and_shows_the_latest_tree(five_rules, ask):
     ask("edit", five_rules, action="prune", node=1)
     latest = five_rules.document
-    for route, action in (("edit", "prune"), ("history", "undo")):
-        response = ask(route, five_rules, action=action, revision=1)
+    for action in ("prune", "undo"):
+        response = ask("edit", five_rules, action=action, revision=1)
         assert response.status_code == 409
         assert "changed in another tab" in response.text
         assert 'name="revision" value="2"' in response.text
@@ -98,15 +98,25 @@ def test_bad_limits_for_growth_keep_the_form(churn_root, ask):
 
 def test_a_named_version_can_be_returned_to(five_rules, ask):
     first = five_rules.document
-    assert "5 rules" in ask("history", five_rules, action="name", name="Paper").text
-    assert ask("history", five_rules, action="name", name="Paper").status_code == 422
+    assert "5 rules" in ask("versions", five_rules, action="name", name="Paper").text
+    assert ask("versions", five_rules, action="name", name="Paper").status_code == 422
     ask("edit", five_rules, action="prune")
     assert five_rules.hand_edited
-    ask("history", five_rules, action="restore", version=five_rules.versions().get().pk)
+    ask("versions", five_rules, action="restore", version=five_rules.versions().get().pk)
     assert (five_rules.document, five_rules.hand_edited) == (first, False)
+
+
+def test_a_stale_tab_cannot_return_to_a_version(five_rules, ask):
+    ask("versions", five_rules, action="name", name="Paper")
+    ask("edit", five_rules, action="prune")
+    version = five_rules.versions().get().pk
+    answer = ask("versions", five_rules, action="restore", version=version, revision=1)
+    assert answer.url == five_rules.get_absolute_url()
+    assert "changed in another tab" in ask("studio", five_rules).text
+    assert len(five_rules.tree.nodes) == 1
 
 
 def test_undoing_the_selected_node_away_selects_its_parent(churn_root, ask):
     ask("edit", churn_root, action="grow-level")
     ask("edit", churn_root, action="grow-level", node=1)
-    assert 'data-selected="1"' in ask("history", churn_root, action="undo", node=3).text
+    assert 'data-selected="1"' in ask("edit", churn_root, action="undo", node=3).text

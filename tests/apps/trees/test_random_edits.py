@@ -87,15 +87,15 @@ def test_children_partition_their_parent_and_undo_restores_the_same_json(owner, 
     stored = stored_tree(owner, random_csv(rng), "class", COLUMNS, by_hand=True, **options)
     sample, documents = stored.sample(), [stored.document]
 
-    def post(route, data):
-        url = reverse(f"trees:{route}", args=[stored.pk])
+    def post(data):
+        url = reverse("trees:edit", args=[stored.pk])
         response = owner_client.post(url, {"revision": stored.revision, **data})
         stored.refresh_from_db()
         return response.status_code
 
     for _ in range(40):
         before, edit = stored.tree, random_edit(rng, stored.tree)
-        status = post("edit", edit)
+        status = post(edit)
         assert status in (200, 400, 422)
         if status != 200 or stored.document == documents[-1]:
             assert stored.document == documents[-1]
@@ -117,6 +117,6 @@ def test_children_partition_their_parent_and_undo_restores_the_same_json(owner, 
 
     assert len(documents) > 8
     for document in reversed(documents[:-1]):
-        assert (post("history", {"action": "undo"}), stored.document) == (200, document)
+        assert (post({"action": "undo"}), stored.document) == (200, document)
     for document in documents[1:]:
-        assert (post("history", {"action": "redo"}), stored.document) == (200, document)
+        assert (post({"action": "redo"}), stored.document) == (200, document)

@@ -1,7 +1,6 @@
-"""The list of decision models, the ways to start one, and what is done to one as a whole."""
+"""The list of decision models, and the ways to start one."""
 
 from django import forms
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -10,16 +9,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
-from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
-from apps.decisions.models import NAME_LENGTH, DecisionModel
+from apps.decisions.models import DecisionModel
 from apps.decisions.tasks import import_file
 from apps.jobs.running import start_job
 from treeweb.engine.decisions.examples import EXAMPLES, INVESTMENT_SHEET, blank_model
-from treeweb.engine.decisions.fields import stored_name
 from treeweb.engine.decisions.files import check_file_size
 from treeweb.engine.decisions.naming import amount
-from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.rules.wording import one_line
 from treeweb.web.responses import download
@@ -88,29 +84,3 @@ def example_sheet(request: SignedInRequest) -> HttpResponse:
     # Excel reads UTF-8 only after a byte order mark.
     content = INVESTMENT_SHEET.read_text(encoding="utf-8").encode("utf-8-sig")
     return download(content, INVESTMENT_SHEET.name)
-
-
-@require_POST
-def rename(request: SignedInRequest, pk: int) -> HttpResponse:
-    stored = DecisionModel.objects.get_for(request.user, pk, Access.EDIT)
-    stored.name = stored_name(request.POST.get("name", ""), NAME_LENGTH)
-    if not stored.name:
-        raise InputError("Give the decision a name.")
-    stored.save(update_fields=["name"])
-    return redirect(stored)
-
-
-@require_POST
-def duplicate(request: SignedInRequest, pk: int) -> HttpResponse:
-    stored = DecisionModel.objects.get_for(request.user, pk)
-    name = _("Copy of %(name)s") % {"name": stored.name}
-    messages.success(request, _("You are now working on the copy."))
-    return redirect(DecisionModel.store(request.user, name, stored.model))
-
-
-@require_POST
-def delete(request: SignedInRequest, pk: int) -> HttpResponse:
-    stored = DecisionModel.objects.get_for(request.user, pk, Access.OWN)
-    stored.delete()
-    messages.success(request, _("Deleted “%(name)s”.") % {"name": stored.name})
-    return redirect("decisions:list")
