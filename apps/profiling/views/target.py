@@ -9,7 +9,6 @@ from apps.profiling.forms.steps import BandForm
 from apps.profiling.views.steps import save_step
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
-from treeweb.engine.profiling.profile import count_distinct
 from treeweb.engine.profiling.targets import needs_bands, target_options
 from treeweb.engine.splits.sample import MAX_CLASSES, Sample
 
@@ -65,9 +64,8 @@ def band_target(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
     form = BandForm(work.table, column, request.GET, request.POST or None)
     if save_step(request, work, form, column.name):
         return redirect(work.url())
-    distinct = count_distinct(column)
     context = {"work": work, "dataset": work.dataset, "form": form, "place": place}
-    context |= {"distinct": distinct, "can_stay": distinct <= MAX_CLASSES}
+    context |= {"distinct": column.distinct, "can_stay": column.distinct <= MAX_CLASSES}
     return render(
         request, "profiling/band_target.html", context, status=422 if form.errors else 200
     )

@@ -29,8 +29,8 @@ def words(rng, count):
     return " ".join(rng.choice(["late", "box", "was", "very", "kind", "the", "fine"], count))
 
 
-def person(rng, family, given):
-    return f"{rng.choice(family)} {rng.choice(given)}"
+def person(rng, *parts):
+    return " ".join(rng.choice(part.split()) for part in parts)
 
 
 RECORDS = {
@@ -42,9 +42,7 @@ RECORDS = {
     "codes": lambda rng: [f"KH{n}" for n in rng.integers(10**4, 10**5, ROWS)],
     "e-mail": lambda rng: [f"u{i % 200}@example.org" for i in range(ROWS)],
     "Vietnamese names, which repeat": lambda rng: [
-        person(
-            rng, ["Nguyễn", "Trần", "Lê", "Phạm"], ["Hoa", "Văn An", "Bình", "Thị Lài", "Ân", "Vy"]
-        )
+        person(rng, "Nguyễn Trần Lê Phạm", "Văn Thị Minh", "Hoa An Bình Lài Ân Vy")
         for _ in range(ROWS)
     ],
     "free text": lambda rng: [words(rng, 9) for _ in range(ROWS)],
@@ -191,3 +189,51 @@ def test_strong_predictor_is_no_leak(rng):
 def test_suspicion_never_takes_the_only_column():
     frame = pd.DataFrame({"result": [0, 1] * 50, "left": ["no", "yes"] * 50})
     assert choose_columns(table_of(frame), "left")[0] == ("result",)
+
+
+@pytest.mark.parametrize("header", ["zip_code", "store_id", "product name", "Mã hàng", "notes"])
+def test_hundreds_of_kinds_with_many_rows_each_stay(rng, header):
+    kinds = 1000 + 7 * rng.integers(300, size=4000)
+    for values in (kinds, [f"K{kind}" for kind in kinds]):
+        assert findings(table_with(rng, 4000, **{header: values})) == {}
+
+
+@pytest.mark.parametrize("header", ["customer_id", "userid", "Mã KH"])
+def test_customers_who_come_back_are_still_identifiers(rng, header):
+    table = table_with(rng, 4000, **{header: 1000 + 7 * rng.integers(300, size=4000)})
+    assert findings(table) == {header: ("identifier", False)}
+
+
+def test_codes_are_counted_on_all_rows_of_a_large_table(rng):
+    table = table_with(rng, 300_000, item_id=7 * rng.integers(30_000, size=300_000))
+    assert findings(table) == {}
+
+
+@pytest.mark.parametrize("header", ["customer_ltv", "policy_excess", "Invoice VAT"])
+def test_an_amount_of_a_record_is_not_its_number(rng, header):
+    assert findings(table_with(rng, **{header: rng.integers(10**4, 10**5, ROWS)})) == {}
+
+
+def test_long_numbers_stay_if_their_size_tells_the_class_and_not_their_place(rng):
+    amounts = rng.integers(10**9, 9 * 10**9, ROWS)
+    left = np.where(amounts * rng.uniform(0.5, 1.5, ROWS) > 5e9, "yes", "no")
+    assert findings(table_with(rng, c=amounts, left=left)) == {}
+    in_order = table_with(rng, c=np.sort(amounts), left=np.sort(left))
+    assert findings(in_order) == {"c": ("identifier", False)}
+
+
+def test_schools_are_no_people(rng):
+    schools = [f"Trường {a}{b}" for a in "BCDGHKLM" for b in ("an", "inh", "ao", "ê", "u", "i")]
+    assert findings(table_with(rng, c=rng.choice(schools, ROWS))) == {}
+
+
+@pytest.mark.parametrize(
+    ("header", "target"), [("exam_mark", "exam_passed"), ("Column A", "Column F"), ("vip", "y")]
+)
+def test_a_deciding_column_is_only_flagged_without_a_sign_of_hindsight(rng, header, target):
+    decides = rng.integers(2, size=ROWS)
+    noise = {f"n{place}": rng.normal(size=ROWS) for place in range(6)}
+    table = table_of(pd.DataFrame(noise | {header: decides, target: decides}))
+    columns, _, warnings = choose_columns(table, target)
+    assert header in columns
+    assert "may be a leak" in str(*warnings)

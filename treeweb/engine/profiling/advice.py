@@ -33,6 +33,7 @@ def advise(table: Table, target: str | None = None, named: bool = True) -> dict[
     varies = np.fmin.reduce(probe, axis=1) < np.fmax.reduce(probe, axis=1)
     numbering = may_be_numbering(probe)
 
+    outcomes = Outcomes.of(target_column) if named and target_column is not None else None
     found: dict[str, Advice] = {}
     for place, column in enumerate(columns):
         advice = None if varies[place] else _judge_flat(column)
@@ -40,12 +41,11 @@ def advise(table: Table, target: str | None = None, named: bool = True) -> dict[
             if column.kind == "category":
                 advice = judge_category(column)
             elif column.kind == "number" and numbering[place]:
-                advice = judge_number(column, probe[place])
+                advice = judge_number(column, probe[place], outcomes)
         if advice:
             found[column.name] = advice
 
     if named:
-        outcomes = None if target_column is None else Outcomes.of(target_column)
         places = [place for place, column in enumerate(columns) if column.name not in found]
         remaining = [columns[place] for place in places]
         repeats = find_repeats(remaining, probe[places], outcomes)

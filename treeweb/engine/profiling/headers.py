@@ -12,14 +12,14 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|#")
 
 
-def _any_of(phrases: str) -> re.Pattern[str]:
+def _any_of(phrases: str, ending: str = "") -> re.Pattern[str]:
     """Matches any of the phrases as whole words, with or without the spaces inside it."""
     choices = "|".join(phrase.strip().replace(" ", " ?") for phrase in phrases.split(","))
-    return re.compile(rf"(?<!\w)(?:{choices})(?!\w)")
+    return re.compile(rf"(?<!\w)(?:{choices}){ending}(?!\w)")
 
 
 _ENDS_AS_IDENTIFIER = re.compile(
-    r"(?:^| )(?:id|code|key|uuid|guid)$|^(?:id|ma|stt)(?: |$)"
+    r"(?<!\bof )\b(?:id|code|key|uuid|guid)(?: no| number)?$|^(?:id|ma|stt)(?: |$)"
     r"|(?:customer|cust|client|user|member|patient|student|employee|order|record|row|case)id$"
 )
 _MEASURE = _any_of(
@@ -32,14 +32,16 @@ _MEASURE = _any_of(
     usage, calls, visits, usd, vnd, eur, kg, km, cm, mm, tuoi, nam, thu nhap, luong, gia, tien,
     chi phi, chi tieu, doanh thu, doanh so, loi nhuan, so du, du no, han muc, tai san, tong, diem,
     so lan, so nguoi, so ngay, so thang, so gio, can nang, chieu cao, chieu dai, dien tich,
-    khoang cach, dan so, nhiet do, toc do, ty le, ti le, thoi gian, cuoc"""
+    khoang cach, dan so, nhiet do, toc do, ty le, ti le, thoi gian, cuoc, rank, ranking, position,
+    experience, hour, day, week, month, quarter, period, stamp, bytes, capital, cap, gdp, deposits?,
+    premium, xep hang, thu hang, kinh nghiem, ngay, tuan, thang, von, vay, thue, phi"""
 )
 _IDENTIFIER = _any_of(
     """id, identifier, uuid, guid, serial, sku, isbn, imei, vin, ssn, iban, passport, barcode, zip,
     postcode, e mail, row number, unnamed, stt, so thu tu, cmnd, cmt, cccd, can cuoc, chung minh,
     ho chieu, so phieu, so ho so, so hoa don, so hop dong, so bao danh, sbd, so hieu, bien so,
     so the, so tai khoan, stk, ma so, ma kh, ma nv, ma sv, ma hs, ms sv, ms nv, mst, sdt,
-    so dien thoai, so dt, phone number, card number, account number"""
+    so dien thoai, so dt, so hd, phone number, card number, account number"""
 )
 _PERSON = _any_of(
     """first name, last name, full name, given name, family name, middle name, sur name, user name,
@@ -50,15 +52,21 @@ _NAME = _any_of("name, ten, address, dia chi")
 _TEXT = _any_of(
     "notes?, comments?, remarks?, description, feedback, ghi chu, mo ta, nhan xet, noi dung, y kien"
 )
-_RECORD = _any_of(
-    """no$, nr$, num$, number$, #, ref, reference, phone, telephone, tel, mobile, fax, card,
-    account, acct, ticket, invoice, order, receipt, policy, record, row, ^index$, customer, client,
-    member, patient, student, employee, dien thoai, di dong, tai khoan, hoa don, phieu, ^tt$"""
-)
+# What a row is about, as opposed to a kind that many rows share, such as a product or a town.
+_INDIVIDUALS = """card, account, acct, ticket, invoice, order, receipt, policy, record, row, case,
+    transaction, txn, customer, cust, client, user, member, patient, student, employee, tai khoan,
+    hoa don, don hang, hop dong, phieu, khach hang, kh, nhan vien, nv, sinh vien, sv, benh nhan"""
+_PERSONAL = """phone, telephone, tel, mobile, fax, e mail, ssn, passport, dien thoai, di dong, sdt,
+    cmnd, cccd"""
+_INDIVIDUAL = _any_of(f"{_INDIVIDUALS}, {_PERSONAL}, ^id$, ^name$, ^ten$", ending="(?:id)?")
+# "Invoice" numbers invoices, but "Invoice VAT" does not.
+_ENDS_AS_RECORD = _any_of(_INDIVIDUALS, ending="(?:no|num)?$")
+_RECORD = _any_of(f"{_PERSONAL}, no$, nr$, nbr$, num$, number$, #, ref, reference, ^index$, ^tt$")
 _OUTCOME = _any_of(
     r"""cancel\w*, churn\w*, terminat\w+, exit\w*, leaving, closed, closing, closure, refund\w*,
-    resign\w*, death, outcome, result, reason, end date, written off, write off, huy, nghi viec,
-    thoi viec, roi bo, cham dut, ket thuc, ket qua, ly do, li do, hoan tien, tu vong"""
+    resign\w*, death, outcome, result, reason, status, end date, written off, write off, huy,
+    nghi viec, thoi viec, roi bo, cham dut, ket thuc, ket qua, ly do, li do, hoan tien, tu vong,
+    trang thai"""
 )
 _HINTS: tuple[tuple[re.Pattern[str], Hint], ...] = (
     (_ENDS_AS_IDENTIFIER, "identifier"),
@@ -68,13 +76,17 @@ _HINTS: tuple[tuple[re.Pattern[str], Hint], ...] = (
     (_NAME, "name"),
     (_TEXT, "text"),
     (_RECORD, "record"),
+    (_ENDS_AS_RECORD, "record"),
 )
 _TARGET = _any_of(
     r"""target, class, label, outcome, result, churn\w*, left, exited, attrition, surviv\w+,
     default\w*, fraud\w*, approved, response, converted, bought, buys?, purchased, diagnosis,
     decision, ^y$, ket qua, ket luan, quyet dinh, xep loai, phan loai, roi bo, nghi viec, mua"""
 )
-_FILLERS = frozenset(("the", "has", "was", "for", "and", "not", "type", "class", "loai", "cua"))
+_FILLERS = _any_of(
+    """the, has, was, will, for, and, not, type, class, label, flag, target, col, column, var,
+    variable, field, feature, attr, attribute, loai, cua, cot"""
+)
 
 
 def _without_accents(text: str) -> str:
@@ -100,13 +112,20 @@ def header_hint(header: str) -> Hint:
     return _hint(plain_words(header))
 
 
+def names_individuals(header: str) -> bool:
+    """Customers or invoices, rather than products or towns."""
+    return bool(_INDIVIDUAL.search(plain_words(header)))
+
+
 def sounds_like_target(header: str) -> bool:
     return bool(_TARGET.search(plain_words(header)))
 
 
 def speaks_of_outcome(header: str, target: str) -> bool:
-    """Whether the header names something known only afterwards, or echoes the target's header."""
-    words = plain_words(header)
-    stems = {word[:5] for word in plain_words(target).split() if word not in _FILLERS}
-    echoes = any(len(word) > 2 and word[:5] in stems for word in words.split())
-    return echoes or bool(_OUTCOME.search(words))
+    """Whether the header names something known only afterwards, or holds the target's header."""
+    stems = _stems(target)
+    return bool(stems and stems <= _stems(header)) or bool(_OUTCOME.search(plain_words(header)))
+
+
+def _stems(header: str) -> set[str]:
+    return {word[:5] for word in _FILLERS.sub("", plain_words(header)).split() if len(word) > 2}

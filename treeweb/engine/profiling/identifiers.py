@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from treeweb.engine.i18n import message
-from treeweb.engine.profiling.headers import Hint, header_hint, plain_words
-from treeweb.engine.profiling.probe import WIDE_ROWS, as_floats, scattered
+from treeweb.engine.profiling.chance import chance_gain_of_cut
+from treeweb.engine.profiling.headers import Hint, header_hint, names_individuals, plain_words
+from treeweb.engine.profiling.probe import WIDE_ROWS, Outcomes, as_floats, best_cut_gain, scattered
 from treeweb.engine.profiling.verdict import Advice
 from treeweb.engine.tables.table import Column
 
@@ -46,7 +47,7 @@ def may_be_numbering(values: np.ndarray) -> np.ndarray:
     return ~((values < 0) | (values > np.floor(values))).any(axis=1)
 
 
-def judge_number(column: Column, probe: np.ndarray) -> Advice | None:
+def judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -> Advice | None:
     """For a column whose probe values passed `may_be_numbering`."""
     hint = header_hint(column.name)
     seen = probe[~np.isnan(probe)].tolist()
@@ -64,7 +65,8 @@ def judge_number(column: Column, probe: np.ndarray) -> Advice | None:
     all_differ = distinct >= 0.98 * len(values)
     if all_differ and _is_running(column, values, hint):
         return _RUNNING
-    if hint == "identifier" and _is_many(distinct, len(values)):
+    # A sample makes any long list of codes look all different.
+    if hint == "identifier" and _is_many(column, column.distinct):
         return _CODE
     widths = np.unique(np.floor(np.log10(np.maximum(values, 1))) + 1)
     # Amounts spill over into the next number of digits, and are often round.
@@ -75,8 +77,18 @@ def judge_number(column: Column, probe: np.ndarray) -> Advice | None:
     # A few widely spread amounts in đồng have one length by chance; issued numbers start alike.
     fewest = 100 if widths[0] <= 10 and values[-1] > 3.4 * values[0] else 8
     if distinct >= max(fewest, 0.9 * len(values)) and widths[0] >= 9 and not _is_clock(values):
-        return _LONG_NUMBER
+        amount = not hint and outcomes and _tells_by_size(column, values, outcomes)
+        return None if amount else _LONG_NUMBER
     return None
+
+
+def _tells_by_size(column: Column, values: np.ndarray, outcomes: Outcomes) -> bool:
+    """Whether widely spread numbers tell the class far beyond luck, and not by the rows' order."""
+    rising = np.mean(np.diff(as_floats(column, outcomes.rows)) > 0)
+    if values[-1] < 1.5 * values[0] or not 0.1 < rising < 0.9:
+        return False
+    counts = outcomes.counts_by_value(column)
+    return best_cut_gain(counts) > 2 * chance_gain_of_cut(counts.sum(axis=0), len(counts) - 1)
 
 
 def _is_running(column: Column, values: np.ndarray, hint: Hint) -> bool:
@@ -106,9 +118,12 @@ def _is_clock(values: np.ndarray) -> bool:
     return any(first * unit <= values[0] and values[-1] <= last * unit for unit in (1, 1000))
 
 
-def _is_many(distinct: int, filled: int) -> bool:
-    """Too many values to be kinds of thing; a customer may still come back on several rows."""
-    return distinct > 0.6 * filled or (distinct > 100 and distinct >= 0.05 * filled)
+def _is_many(column: Column, distinct: int) -> bool:
+    """Too many values to be kinds of thing; a customer may still come back on many rows."""
+    share = distinct / (len(column) - column.blanks)
+    if distinct <= 100:
+        return share > (0.6 if distinct >= 10 or names_individuals(column.name) else 0.9)
+    return share >= (0.05 if names_individuals(column.name) else 0.3)
 
 
 def _mostly(test: Callable[[str], object], labels: Sequence[str], share: float = 0.8) -> bool:
@@ -118,6 +133,13 @@ def _mostly(test: Callable[[str], object], labels: Sequence[str], share: float =
 def _is_capitalised_name(label: str) -> bool:
     words = label.split()
     return 2 <= len(words) <= 8 and _mostly(lambda w: w.lstrip('("')[:1].isupper(), words, 0.7)
+
+
+def _are_vietnamese_names(labels: Sequence[str]) -> bool:
+    """Schools and streets start with Trường or Đường too, but all with the same."""
+    plain = [plain_words(label) for label in labels]
+    families = {name.partition(" ")[0] for name in plain}
+    return len(families) >= 3 and _mostly(_FAMILY_NAME.fullmatch, plain)
 
 
 def _codes_in_use(column: Column, filled: int) -> np.ndarray:
@@ -140,20 +162,22 @@ def judge_category(column: Column) -> Advice | None:
     if distinct < FEWEST_VALUES:
         return None
     labels = [column.labels[code][:400] for code in codes[scattered(distinct, 40)]]
-    many = _is_many(distinct, filled)
+    many = _is_many(column, distinct)
     unique = distinct >= max(10, 0.9 * filled) or distinct >= max(100, 0.7 * filled)
 
     # Names repeat by coincidence; a few dozen over thousands of rows are staff, and may matter.
-    if (many or distinct > max(20, min(0.02 * filled, 200))) and (
-        hint == "person" or _mostly(lambda text: _FAMILY_NAME.fullmatch(plain_words(text)), labels)
-    ):
+    if hint == "person" and (many or distinct > max(20, min(0.02 * filled, 200))):
+        return _NAMES
+    if (many or distinct > max(20, min(0.1 * filled, 500))) and _are_vietnamese_names(labels):
         return _NAMES
     if (unique and _mostly(_is_capitalised_name, labels)) or (many and hint == "name"):
         return _NAMES
     wordy = _mostly(lambda label: len(label.split()) >= 6, labels, 0.5)
     if (hint == "text" and many) or (wordy and (unique or (many and distinct > 20))):
         return _TEXT
-    if many and (hint == "identifier" or _mostly(_CONTACT.fullmatch, labels)):
+    if many and hint == "identifier":
+        return _CODE
+    if (many or distinct > max(100, 0.05 * filled)) and _mostly(_CONTACT.fullmatch, labels):
         return _CODE
     coded = hint == "record" or _mostly(_CODE_SHAPE.fullmatch, labels)
     if coded and (unique or distinct == filled or (distinct > 100 and distinct > 0.2 * filled)):

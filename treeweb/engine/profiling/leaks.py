@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treeweb.engine.i18n import message
-from treeweb.engine.profiling.headers import header_hint, speaks_of_outcome
+from treeweb.engine.profiling.headers import speaks_of_outcome
 from treeweb.engine.profiling.probe import Outcomes, probe_values
 from treeweb.engine.profiling.verdict import Advice
 from treeweb.engine.tables.table import Column
@@ -30,7 +30,7 @@ def find_leaks(columns: Sequence[Column], outcomes: Outcomes) -> dict[str, Advic
     probe, y = probe_values(columns, outcomes.rows[chosen]), outcomes.y[chosen]
     leaks = {}
     for place in np.flatnonzero(_values_follow_class(probe, y)).tolist():
-        if advice := _by_values(columns[place], outcomes, len(columns)):
+        if advice := _by_values(columns[place], outcomes):
             leaks[columns[place].name] = advice
     for place in np.flatnonzero(_blanks_follow_class(probe, y)).tolist():
         if advice := _by_blanks(columns[place], outcomes):
@@ -64,8 +64,6 @@ def _by_blanks(column: Column, outcomes: Outcomes) -> Advice | None:
     totals = filled_counts + blank_counts
     by_header = speaks_of_outcome(column.name, outcomes.name)
     hinted, chance = by_header or column.kind == "date", 0.05 if by_header else 1e-4
-    # A blank income may well be why a loan is refused; a measure is not left out for that.
-    seldom_filled = header_hint(column.name) != "measure" and blank.mean() > 0.5
     if (label := _only_class(filled_counts, totals, 0.5, chance)) is not None:
         reason = message(
             "It is filled in almost only where “%(target)s” is “%(label)s”, so it may have been "
@@ -73,7 +71,7 @@ def _by_blanks(column: Column, outcomes: Outcomes) -> Advice | None:
             target=outcomes.name,
             label=outcomes.classes[label],
         )
-        return Advice("leak", reason, use=not (hinted or seldom_filled))
+        return Advice("leak", reason, use=not hinted)
     if (label := _only_class(blank_counts, totals, 0.9, chance)) is not None:
         reason = message(
             "It is blank almost only where “%(target)s” is “%(label)s”, so it may have been "
@@ -101,7 +99,7 @@ def _log_choose(total: int, chosen: int) -> float:
     return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)
 
 
-def _by_values(column: Column, outcomes: Outcomes, column_count: int) -> Advice | None:
+def _by_values(column: Column, outcomes: Outcomes) -> Advice | None:
     rows, classes = len(outcomes.rows), len(outcomes.classes)
     hinted = speaks_of_outcome(column.name, outcomes.name) or _has_class_labels(column, outcomes)
     if rows < _FEWEST_ROWS and not hinted:
@@ -116,14 +114,12 @@ def _by_values(column: Column, outcomes: Outcomes, column_count: int) -> Advice 
     guessing = rows - counts.sum(axis=0).max()
     if guessing < 4 or mistakes > _MISTAKES_LEFT * guessing:
         return None
-    # In a real, wide table nothing but the target under another name matches it value for value.
-    renamed_target = len(counts) == classes and rows >= 200 and column_count >= 5
     reason = message(
         "It alone tells “%(target)s” for nearly every row, so it may be the outcome in another "
         "form.",
         target=outcomes.name,
     )
-    return Advice("leak", reason, use=not (hinted or renamed_target))
+    return Advice("leak", reason, use=not hinted)
 
 
 def _has_class_labels(column: Column, outcomes: Outcomes) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from treeweb.engine.splits.measures import entropy, expected_entropy
 from treeweb.engine.tables.table import Column
 
 PROBE_ROWS = 192
@@ -74,3 +75,10 @@ class Outcomes:
     def counts_by_value(self, column: Column) -> np.ndarray:
         """Shape (values, classes) in rising order of value; blanks, if any, come last."""
         return self.counts_by(np.unique(as_floats(column, self.rows), return_inverse=True)[1])
+
+
+def best_cut_gain(counts: np.ndarray) -> float:
+    """`counts` has shape (values, classes), in rising order of value."""
+    below = counts.cumsum(axis=0)
+    sides = np.stack([below, below[-1] - below], axis=1)
+    return float(entropy(below[-1]) - expected_entropy(sides).min())

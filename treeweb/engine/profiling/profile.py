@@ -118,15 +118,8 @@ def profile_table(
     return Profile(len(table), columns, whole.target, whole.classes, counts)
 
 
-def count_distinct(column: Column) -> int:
-    if column.kind == "category":
-        return int(np.count_nonzero(np.bincount(column.data + np.int32(1))[1:]))
-    values = np.sort(column.data[~column.is_blank()] if column.blanks else column.data)
-    return int(np.count_nonzero(values[1:] != values[:-1])) + bool(len(values))
-
-
 def _facts(column: Column) -> ColumnProfile:
-    return ColumnProfile(column.name, column.kind, count_distinct(column), column.blanks)
+    return ColumnProfile(column.name, column.kind, column.distinct, column.blanks)
 
 
 def _measure_many_labels(sample: Sample, column: Column, advice: Advice | None) -> ColumnProfile:

@@ -10,9 +10,9 @@ import numpy as np
 
 from treeweb.engine.i18n import message
 from treeweb.engine.profiling.headers import header_hint
-from treeweb.engine.profiling.probe import Outcomes, as_floats
+from treeweb.engine.profiling.probe import Outcomes, as_floats, best_cut_gain
 from treeweb.engine.profiling.verdict import Advice
-from treeweb.engine.splits.measures import entropy, expected_entropy, measure
+from treeweb.engine.splits.measures import measure
 from treeweb.engine.tables.table import Column
 
 # In fewer rows two different columns easily line up by chance; only a true copy counts.
@@ -138,8 +138,4 @@ def _usefulness(column: Column, outcomes: Outcomes | None) -> int:
 def _order_matters(column: Column, outcomes: Outcomes) -> bool:
     """Whether a single cut earns most of what the column has to give."""
     counts = outcomes.counts_by_value(column)
-    if len(counts) < 5:
-        return False
-    below = counts.cumsum(axis=0)
-    sides = np.stack([below, below[-1] - below], axis=1)
-    return bool(entropy(below[-1]) - expected_entropy(sides).min() >= 0.6 * measure(counts).gain)
+    return len(counts) >= 5 and best_cut_gain(counts) >= 0.6 * measure(counts).gain

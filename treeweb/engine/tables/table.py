@@ -57,6 +57,14 @@ class Column:
     def blanks(self) -> int:
         return int(np.count_nonzero(self.is_blank()))
 
+    @cached_property
+    def distinct(self) -> int:
+        """How many different values the rows hold, blanks aside."""
+        if self.kind == "category":
+            return int(np.count_nonzero(np.bincount(self.data + np.int32(1))[1:]))
+        values = np.sort(self.data[~self.is_blank()] if self.blanks else self.data)
+        return int(np.count_nonzero(values[1:] != values[:-1])) + bool(len(values))
+
     def take(self, rows: np.ndarray | slice) -> "Column":
         return replace(self, data=self.data[rows])
 
