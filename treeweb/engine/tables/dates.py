@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import current_language
-from treeweb.engine.tables.arrays import text_array, to_numpy
+from treeweb.engine.tables.arrays import matches, text_array, to_numpy
 from treeweb.engine.tables.options import DateOrder
 from treeweb.engine.tables.values import DAY, to_seconds
 
@@ -23,7 +23,7 @@ CENTURY_PIVOT = 50
 # For RE2: a quick and generous test of whether a cell may be a date or a time.
 DATE_SHAPE = (
     r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? |(?:thứ|chủ) \S+ )?"
-    r"(?:\d{1,4}[-/.年년] ?\d\d?[-/.月월] ?\d{1,4}|\d\d?:\d\d|(?:ngày )?\d\d? th\S+ \d|"
+    r"(?:\d{1,4}[-/.年년] ?\d\d?[-/.月월] ?\d{1,4}|\d\d?:\d\d|(?:ngày )?\d\d?[- ]th\S+[- ]\d\d?|"
     r"(?:\d{1,4}(?:st|nd|rd|th)?[-/. ]*(?:of )?)?"
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[-/., ]*\d\d?)"
     r"(?:$|[^a-z]|T\d|st|nd|rd|th)"
@@ -37,16 +37,17 @@ _MONTHS = {
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for length in (3, 4, None)
 }
-_DAY_AND_TIME = r"(?s)^(?P<day>.*?)(?:(?:T|,?\s+(?:at\s+)?)(?P<time>\d{1,2}:\d\d.*))?$"
+_DAY_AND_TIME = r"(?s)^(?P<day>.*?)(?:(?:T|,?\s+(?:at\s+)?)(?P<time>\d{1,2}[:h]\d\d.*))?$"
+_TIME_FIRST = r"^(\d\d?[:h]\d\d(?::\d\d)?(?: (?i:[ap]m|sa|ch))?),? (?:- )?(\d+[-/.]\d+[-/.]\d+)$"
 _TIME = re.compile(
-    r"(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?|(sa|ch))?"
-    r"\s*(?:z|utc|gmt)?(?:[-+]\d\d?(?::?\d\d)?)?",
+    r"(\d{1,4})[:h]([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?|(sa|ch))?"
+    r"\s*(?:z|utc|gmt|[a-z]{2,3}t)?(?:[-+]\d\d?(?::?\d\d)?)?",
     re.IGNORECASE,
 )
 _WEEKDAY = re.compile(r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?|thứ \w+|chủ nhật),? +")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.]|[年년]) ?(\d\d?)(?:[-/.]|[月월]) ?(\d\d?)[日일.]?")
 _NUMERIC = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
-_VIETNAMESE = re.compile(r"(?:ngày )?(\d\d?) (?:tháng|thg) (\d\d?),? (?:năm )?(\d{4})")
+_VIETNAMESE = re.compile(r"(?:ngày )?(\d\d?)[- ](?:tháng|thg) ?(\d\d?),?[- ](?:năm )?(\d{4}|\d\d)")
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _MONTH = r"(?P<month>[a-z]{3,9})"
 _NAMED = (
@@ -69,20 +70,24 @@ def read_dates(texts: pa.Array, lenient: bool = False) -> dict[DateOrder, np.nda
     A time is taken as written, whatever its zone. `lenient` is for a column known to hold dates:
     it also takes 20250403, a spreadsheet's day number, a month and a year.
     """
+    if matches(texts, r"^\d\d?[:h]").any():
+        texts = pc.replace_substring_regex(texts, _TIME_FIRST, r"\2 \1")
     parts = pc.extract_regex(texts, _DAY_AND_TIME)
     # A million moments share far fewer days and times of day.
     days, times = parts.field("day").dictionary_encode(), parts.field("time").dictionary_encode()
-    clock = np.array([_time(text) for text in times.dictionary.to_pylist()], dtype=float)
+    clock = np.array([seconds_of_day(text) for text in times.dictionary.to_pylist()], dtype=float)
+    clock[clock >= DAY + 3600] = np.nan
     starts = np.array([_day(text, lenient) for text in days.dictionary.to_pylist()], dtype=float)
     seconds = starts.reshape(-1, 3)[to_numpy(days.indices)] + clock[to_numpy(times.indices), None]
     return dict(zip(ORDERS, seconds.T, strict=True))
 
 
-def _time(text: str) -> float:
+def seconds_of_day(text: str) -> float:
+    """NaN for what is no time. The hours can run past a day, as those of a duration do."""
     if not text:
         return 0
     found = _TIME.fullmatch(text)
-    if not found or int(found[1]) > 24:
+    if not found:
         return np.nan
     hour, half = int(found[1]), (found[4] or found[5] or "").lower()
     if half and hour <= 12:

@@ -1,13 +1,23 @@
 """From a pandas data frame to a table."""
 
+import re
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.tables.table import BLANK_CODE, Column, Table
+from treeweb.engine.tables.table import BLANK_CODE, Column, Kind, Table
+from treeweb.engine.tables.typing.markers import NO_VALUE
 from treeweb.engine.tables.values import number_text, spelling_key
 from treeweb.engine.threads import parallel_slices
+
+_NO_VALUE = re.compile(NO_VALUE)
+# Without a leading zero, and short enough not to be a code.
+_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14}|(?=\.))(?:\.\d+)?(?:[eE][-+]?\d\d?)?")
+_ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d(?:[ T][\d:.]+)?")
+_FEW_VALUES = 12
 
 
 def label_of(value: object) -> str:
@@ -51,7 +61,7 @@ def as_date(name: str, series: pd.Series) -> Column:
 
 
 def column_of(name: str, series: pd.Series) -> Column:
-    """Numbers and dates by their dtype, or by their objects; all else is a category."""
+    """Numbers and dates by their dtype, their objects or their text; all else is a category."""
     if types.is_complex_dtype(series.dtype):
         raise InputError("Complex data not supported: “%(name)s”.", name=name)
     content = types.infer_dtype(series) if series.dtype == object else ""
@@ -63,7 +73,41 @@ def column_of(name: str, series: pd.Series) -> Column:
         return as_date(name, series)
     if types.is_timedelta64_dtype(series.dtype):
         return as_number(name, series.dt.total_seconds())
-    return as_category(name, series)
+    category = as_category(name, series)
+    if isinstance(series.dtype, pd.CategoricalDtype) or len(category.labels) <= _FEW_VALUES:
+        return category
+    return _spelled_values(category, series) or category
+
+
+def _spelled_values(category: Column, series: pd.Series) -> Column | None:
+    """pandas leaves dates as text, and numbers too as soon as one cell is "?" or a space."""
+
+    def all_are(shape: re.Pattern[str]) -> bool:
+        texts = map(str.strip, category.labels)
+        return all(shape.fullmatch(text) or _NO_VALUE.match(text) for text in texts)
+
+    if all_are(_ISO_DATE):
+        with suppress(ValueError):
+            return as_date(category.name, _parse(series, "date"))
+    if not all_are(_NUMBER):
+        return None
+    column = as_number(category.name, _parse(series, "number"))
+    # Whole numbers with no such cell were made text on purpose, to serve as categories.
+    marked = column.blanks > series.isna().sum()
+    return column if marked or (column.data % 1 > 0).any() else None
+
+
+def _parse(series: pd.Series, kind: Kind) -> pd.Series:
+    """Text as numbers or dates. Raises ValueError for a cell that is neither that nor a marker."""
+    if not types.is_string_dtype(series.dtype):
+        return series
+    markers = [
+        value
+        for value in series.unique()
+        if isinstance(value, str) and (not value.strip() or _NO_VALUE.match(value.strip()))
+    ]
+    filled = series.mask(series.isin(markers) | series.isna(), np.nan)
+    return pd.to_datetime(filled, format="ISO8601") if kind == "date" else filled.astype(float)
 
 
 def table_of(frame: pd.DataFrame) -> Table:
@@ -83,9 +127,8 @@ def column_like(known: Column, series: pd.Series) -> Column:
     """New cells in a known column's terms. Labels become their index there; infinity if new."""
     if known.kind != "category":
         try:
-            if known.kind == "date":
-                return as_date(known.name, pd.to_datetime(series, format="ISO8601"))
-            return as_number(known.name, series)
+            convert = as_date if known.kind == "date" else as_number
+            return convert(known.name, _parse(series, known.kind))
         except InputError:
             raise
         except (TypeError, ValueError) as error:

@@ -7,6 +7,8 @@ MAX_FILE_BYTES = GIB
 MAX_UNPACKED_BYTES = 2 * GIB
 MAX_COLUMNS = 2_000
 MAX_CELLS = 200_000_000
+# The workbook parser's own limit on the range that a sheet spans, empty cells included.
+MAX_SHEET_CELLS = 100_000_000
 
 
 def check_file_size(size: int) -> None:

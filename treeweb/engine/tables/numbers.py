@@ -10,14 +10,16 @@ from treeweb.engine.tables.arrays import matches, text_array, text_scalar, to_ar
 from treeweb.engine.tables.options import DecimalMark
 
 _CODES = (
-    "USD|EUR|GBP|JPY|CNY|RMB|KRW|INR|VND|VNĐ|vnd|vnđ|THB|SGD|MYR|IDR|PHP|AUD|NZD|CAD|CHF|SEK|NOK|"
+    "USD|EUR|GBP|JPY|CNY|RMB|KRW|INR|(?i:vn[dđ])|THB|SGD|MYR|IDR|PHP|AUD|NZD|CAD|CHF|SEK|NOK|"
     "DKK|PLN|CZK|HUF|RUB|BRL|MXN|ZAR|HKD|TWD|AED|TRY"
 )
 _BEFORE = rf"(?:(?:US|AU|CA|NZ|HK|NT|[ACRS])?\$|\p{{Sc}}|{_CODES}|Rp\.?|Rs\.?|kr\.?)"
-_AFTER = rf"(?:\p{{Sc}}|{_CODES}|đồng|đ|Đ|zł|Kč|Ft|kr\.?|руб\.?|円|元|원)"
+_AFTER = rf"(?:\p{{Sc}}|{_CODES}|(?i:đồng|đ)|zł|Kč|Ft|kr\.?|руб\.?|円|元|원)"
 CURRENCY = f"{_BEFORE}|{_AFTER}"
 _GAP = r"\p{Zs}*"
 _SIGN = "[-+−–]"
+# How a spreadsheet's accounting format shows zero.
+_ZERO_AMOUNT = rf"^(?:\p{{Sc}}{_GAP}-|-{_GAP}\p{{Sc}})$"
 
 
 def _pattern(decimal: str, thousands: str) -> str:
@@ -43,7 +45,9 @@ def read_numbers(texts: pa.Array, decimal: DecimalMark) -> np.ndarray:
     12% is 0.12, as a spreadsheet stores it.
     """
     values = np.full(len(texts), np.nan)
-    valid = matches(texts, PATTERNS[decimal], among=matches(texts, r"\d"))
+    has_digit = matches(texts, r"\d")
+    values[matches(texts, _ZERO_AMOUNT, among=~has_digit)] = 0
+    valid = matches(texts, PATTERNS[decimal], among=has_digit)
     if not valid.any():
         return values
     digits = pc.replace_substring(texts.filter(to_arrow(valid)), "." if decimal == "," else ",", "")
@@ -61,7 +65,8 @@ def read_numbers(texts: pa.Array, decimal: DecimalMark) -> np.ndarray:
 def _undress(texts: pa.Array) -> pa.Array:
     """Rewrite signs, brackets, currencies and percentages in the form that a cast takes."""
     nothing = text_scalar("")
-    negative = pc.match_substring_regex(texts, r"^\D*[-−–(]|\d[.]?-")
+    # 12- is negative, but 12.- is a price without cents.
+    negative = pc.match_substring_regex(texts, r"^\D*[-−–(]|\d-")
     sign = pc.if_else(negative, text_scalar("-"), nothing)
     # An exponent, since 7 / 100 is not always the number that 0.07 spells.
     scale = pc.if_else(pc.match_substring(texts, "%"), text_scalar("e-2"), nothing)

@@ -82,3 +82,9 @@ def test_only_an_ambiguity_in_a_needed_column_stops_scoring(save):
     assert read_columns(path, {"size": "number"}).table.names == ["size"]
     with pytest.raises(InputError, match="ambiguous"):
         read_columns(path, {"day": "date"})
+
+
+def test_both_places_of_a_tone_mark_are_one_spelling(column):
+    read, notes = column(["Hòa", "Hoà", "Hòa", "Thuỷ", "Thủy", "Thuỷ", "Hoa", "Hóa"])
+    assert set(read.labels) == {"Hòa", "Thuỷ", "Hoa", "Hóa"}
+    assert "“Hoà” → “Hòa”" in notes[0]

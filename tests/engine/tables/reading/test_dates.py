@@ -82,3 +82,22 @@ def test_typed_dates():
         assert date_text(parse_date("03/04/2025")) == "2025-04-03"
     with pytest.raises(InputError, match="not a date"):
         parse_date("")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["14:30 15/03/2024", "15/03/2024 14h30", "15-Thg3-24 2:30 CH", "2024/03/15 2:30:00 PM EST"],
+)
+def test_other_spellings_of_a_moment(column, cell):
+    assert column([cell])[0].texts() == ["2024-03-15 14:30:00"]
+
+
+@pytest.mark.parametrize("nothing", ["0000-00-00", "00/01/1900", "0000-00-00 00:00:00"])
+def test_the_zero_date_is_blank(column, nothing):
+    assert column(["15/03/2024", *[nothing] * 4])[0].texts() == ["2024-03-15", *[""] * 4]
+
+
+def test_dates_that_a_spreadsheet_may_have_swapped_are_pointed_out(column):
+    as_text = ["15/03/2024", "28/04/2024"]
+    assert "swapped" in column(["2024-03-04", "2024-11-04", "2024-01-05", *as_text])[1][0]
+    assert column(["2024-03-04", "2024-11-24", "2024-01-05", *as_text])[1] == []

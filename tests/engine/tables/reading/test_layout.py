@@ -157,3 +157,56 @@ def test_empty_columns_and_remarks_beside_the_table_go(read):
     reading = read("\n".join([f",{HEADER},,", rows[0] + "check this", *rows[1:]]))
     assert cells(reading) == ROWS
     assert "column G" in warnings(reading)
+
+
+FORM = "STT;Họ và tên;Tỉnh;Thu nhập;Ngày mua;Mua"
+BUYERS = [
+    f"{n};{name};{['Huế', 'Vinh'][n % 2]};{n}.500.000;2{n}/03/2024;{['Có', 'Không'][n > 3]}"
+    for n, name in enumerate(["Lê An", "Võ Bình", "Hồ Chi", "Đỗ Dung", "Vũ Em", "Lý Gia"], 1)
+]
+SIGNED = [";;;Huế, ngày 15 tháng 7 năm 2024;;", ";Người lập;;Kế toán trưởng;;Giám đốc"]
+AROUND_BUYERS = {
+    "lettered columns": [FORM, "A;B;C;1;2;3", *BUYERS],
+    "bracketed numbers, as Excel stores them": [FORM, "-1;-2;-3;-4;-5;-6", *BUYERS],
+    "numbers with formulas": [FORM, "(1);(2);(3);(4)=(2)x(3);(5);(6)", *BUYERS],
+    "units and numbers": [FORM, ";;;(đồng);(ngày);", "1;2;3;4;5;6", *BUYERS],
+    "signatures": [FORM, *BUYERS, ";Tổng cộng;;24.000.000;;", "", *SIGNED],
+    "a date alone": [FORM, *BUYERS, ";;;;Ngày 15 tháng 7 năm 2024;"],
+    "sections": [FORM, "I;Văn phòng;;;;", *BUYERS[:3], "II;Sản xuất;;;;", *BUYERS[3:]],
+    "a comment": [FORM, *BUYERS[:3], "# second batch", *BUYERS[3:]],
+    "unused numbered rows": [FORM, *BUYERS, *(f"{row};;;0;;" for row in range(7, 12))],
+    "idle formulas": [FORM, *BUYERS, *[";;#N/A;-;;FALSE"] * 9],
+    "statistics": [FORM, *BUYERS, ";;Độ lệch chuẩn;1.870.829;;"],
+    "pages": ["Sổ;;;;;Trang 1", FORM, *BUYERS[:4], "", "Sổ;;;;;Trang 2", FORM, *BUYERS[4:]],
+    "a small table beside it": [
+        f"{FORM};;Vùng;Mã",
+        *(
+            row + side
+            for row, side in zip(BUYERS, [";;Bắc;1", ";;Nam;2", *[";;;"] * 4], strict=True)
+        ),
+    ],
+    "whole lines in one cell": [f'"{line}"' for line in [FORM, *BUYERS]],
+    "groups in a column of their own": [
+        f";{FORM}",
+        "Retail;;;;;;",
+        *(f";{row}" for row in BUYERS),
+        "Total for Retail;;;;24.000.000;;",
+        "",
+        "Monday, Jan 06, 2025 10:00 AM - Accrual basis;;;;;;",
+    ],
+}
+
+
+@pytest.mark.parametrize("form", AROUND_BUYERS)
+def test_a_form_or_report_gives_its_plain_table_and_says_so(read, form):
+    plain, reading = read("\n".join([FORM, *BUYERS])), read("\n".join(AROUND_BUYERS[form]))
+    assert (reading.table.names, cells(reading)) == (plain.table.names, cells(plain))
+    assert warnings(reading)
+
+
+@pytest.mark.parametrize(
+    "row", ["7;Tổng công ty Sông Đà;;9.000.000;;", "7;Ngô Hải;;;;", ";Ngô Hải;;;;Có", "7;;;;;"]
+)
+@pytest.mark.parametrize("place", [3, 6])
+def test_a_row_of_data_with_many_blanks_is_kept(read, row, place):
+    assert len(read("\n".join([FORM, *BUYERS[:place], row, *BUYERS[place:]])).table) == 7

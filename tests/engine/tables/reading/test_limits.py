@@ -76,7 +76,7 @@ def a_stray_cell_far_away(file, xlsx):
         (too_many_parquet_cells, "200,000,000"),
         (too_many_sheet_columns, "2,000"),
         (too_much_unpacked, "2 GiB"),
-        (a_stray_cell_far_away, "200,000,000"),
+        (a_stray_cell_far_away, "100,000,000"),
     ],
 )
 def test_a_file_past_a_limit_is_refused_under_a_memory_cap(tmp_path, xlsx, write, limit):

@@ -134,3 +134,29 @@ def test_typed_numbers_follow_the_language():
         assert (parse_number("1,234"), parse_number("2.5")) == (1.234, 2.5)
     with pytest.raises(InputError, match="“nan” is not a number"):
         parse_number("nan")
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["12 triệu", "8,5 Triệu", "950 nghìn", "1,1 tr"], [12e6, 8.5e6, 95e4, 11e5]),
+        (["€1.1M", "€850K", "€15K", "900"], [11e5, 85e4, 15e3, 900]),
+        (["70kg", "65 Kg", "1 200 KG", "55"], [70, 65, 1200, 55]),
+        (["950.000 Vnđ", "2.000.000 Đồng"], [95e4, 2e6]),
+        (["12.-", "4.50", "7-"], [12, 4.5, -7]),
+        ([" $1,200.00 ", " $-   "], [1200, 0]),
+        ([f"{hour}:30" for hour in range(30)], [hour + 0.5 for hour in range(30)]),
+    ],
+)
+def test_amounts_with_units_factors_and_clocks(column, cells, values):
+    assert column(cells)[0].data.tolist() == values
+
+
+@pytest.mark.parametrize("cells", [["4K", "8K", "4K"], ["2 years", "6 months", "3 years"]])
+def test_suffixes_that_make_no_measure(column, cells):
+    assert column(cells)[0].texts() == cells
+
+
+def test_round_thousands_in_a_comma_separated_file_are_not_taken_for_decimals(read):
+    with pytest.raises(InputError, match=r"“45\.000” in row 2 of “Giá” is ambiguous"):
+        read("Tỉnh,Giá\nHuế,45.000\nVinh,12.500\n")

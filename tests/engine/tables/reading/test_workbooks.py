@@ -66,6 +66,7 @@ def test_a_table_from_b2_with_a_total(read, xlsx):
     "first",
     [
         {"empty": []},
+        {"Regions": TABLE},
         {"Sheet1": [["Quarterly report"], ["Prepared for the board"]]},
         {"Notes": [["column", "meaning", "unit"]] * 12},
         {"Sheet1": [["Row Labels", "Sum of size"], ["a", 1], ["Grand Total", 1]]},

@@ -18,7 +18,7 @@ from treeweb.engine.tables.steps import (
     Step,
 )
 from treeweb.engine.tables.table import Kind
-from treeweb.engine.tables.typing.categories import merge_key
+from treeweb.engine.tables.typing.categories import merge_key, with_early_tones
 from treeweb.engine.trees.tree import ColumnInfo
 
 Making = Literal["as is", "labels", "values", "bands", "month", "weekday"]
@@ -152,7 +152,8 @@ def _lowered_forms(text: str) -> Iterator[str]:
     """Every form is listed: SQLite lowers only ASCII letters, and few programs compose accents."""
     key = merge_key(text)
     stop = "." if key[-1:].isalpha() else ""
-    for base in dict.fromkeys((" ".join(text.split()), key, key + stop, key.replace("'", "’"))):
+    others = (key + stop, key.replace("'", "’"), with_early_tones(key))
+    for base in dict.fromkeys((" ".join(text.split()), key, *others)):
         cases = (base, base.lower(), base.upper(), base.title(), base.capitalize())
         for written in (unicodedata.normalize(form, c) for form in ("NFC", "NFD") for c in cases):
             yield from (written.lower(), written.translate(_LOWER_ASCII))

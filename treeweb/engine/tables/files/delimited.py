@@ -8,13 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
-from treeweb.engine.progress import Progress, stage
+from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import text_scalar, to_arrow
 from treeweb.engine.tables.files.columns import PADDING, RawColumn, TextColumn
@@ -71,6 +72,27 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress, as_t
             grid = _parse_checked(path, dialect, sample, report, Path(folder), progress)
     grid.start = int(dialect.declared)
     return grid
+
+
+def split_lines(grid: Grid, as_text: bool) -> Grid:
+    """A CSV file opened in Excel under another list separator has whole lines in column A."""
+    head = "\n".join(cells[0] for cells in grid.rows(np.arange(min(len(grid), 100))))
+    dialect = choose_dialect(head, None)
+    if dialect.separator not in SEPARATORS or len(dialect.sample(head)[0]) < 3:
+        return grid
+    lines = [""] * (grid.first_row - 1) + grid.columns[0].as_text().to_pylist()
+    with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
+        path = Path(folder, "lines")
+        path.write_text("\n".join(lines), encoding="utf-8", newline="")
+        options = ReadingOptions(encoding="utf-8", separator=dialect.separator)
+        split = read_delimited(path, options, no_progress, as_text)
+    text = message(
+        "Each row was in a single cell, and was split at “%(separator)s”.",
+        separator=dialect.separator,
+    )
+    notes = (*grid.report.notes, Note("layout", text))
+    split.report = msgspec.structs.replace(grid.report, separator=dialect.separator, notes=notes)
+    return split
 
 
 def _is_worth_scanning(path: Path, dialect: Dialect, sample: list[list[str]]) -> bool:

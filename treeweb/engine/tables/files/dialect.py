@@ -16,6 +16,7 @@ SEPARATORS = ("\t", ";", "|", ",")
 NO_SEPARATOR = "\x1f"
 LONGEST_ROW = 4 * 2**20
 
+_RARE_SEPARATORS = "~^¦"
 _SAMPLE_ROWS = 300
 _DECLARED = re.compile(r'"?sep=(.)"?\1*[ ]*(?:[\r\n]|$)', re.IGNORECASE)
 _NUMBER = re.compile(r"[^\w,;|\t]{0,3}(?:\d+|\d{1,3}(?:[. \xa0]\d{3})+),\d+\W{0,3}")
@@ -67,6 +68,10 @@ def _likeliest_separator(head: str) -> str:
     scores = {s: _score(_with_quoting(head, s).sample(head), s) for s in SEPARATORS if s in head}
     if any(scores.values()):
         return max(scores, key=scores.__getitem__)
+    for rare in _RARE_SEPARATORS:
+        widths = {len(row) for row in Dialect(rare).sample(head)}
+        if len(widths) == 1 and widths.pop() > 2:
+            return rare
     rows = [[cell for cell in row if cell] for row in Dialect(" ", padded=True).sample(head)]
     aligned = len(rows) > 2 and len(rows[0]) > 1 and len(set(map(len, rows))) == 1
     has_numbers = aligned and any(re.fullmatch(r"-?[\d.]+", cell) for cell in rows[1])

@@ -33,6 +33,15 @@ _NOT_TABLES = {
 
 
 def open_grid(path: Path, options: ReadingOptions, progress: Progress, as_text: bool) -> Grid:
+    grid = _read_cells(path, options, progress, as_text)
+    if len(grid.columns) == 1 and grid.names is None and options.separator is None:
+        from treeweb.engine.tables.files.delimited import split_lines
+
+        return split_lines(grid, as_text)
+    return grid
+
+
+def _read_cells(path: Path, options: ReadingOptions, progress: Progress, as_text: bool) -> Grid:
     check_file_size(path.stat().st_size)
     with path.open("rb") as file:
         start = file.read(4096)

@@ -10,8 +10,10 @@ from treeweb.engine.tables.values import spelling_key
 _FRONT_MATTER = re.compile(
     r"read ?me|notes?|info(rmation)?|cover( ?(sheet|page))?|about|instructions?|"
     r"(table of )?contents|index|meta ?data|summary|dashboard|legend|(data )?dictionary|code ?book|"
-    r"description|pivot.*|hướng dẫn|ghi chú|bìa|mục lục|mô tả|giới thiệu"
+    r"description|pivot.*|look ?ups?|settings|parameters|"
+    r"hướng dẫn|ghi chú|bìa|mục lục|mô tả|giới thiệu|danh mục"
 )
+_DATA = re.compile(r"(raw[ _]?)?data( ?set)?|d[ữu] ?li[ệe]u|số liệu")
 _PIVOT_LABELS = {"Row Labels", "Column Labels", "Nhãn Hàng", "Nhãn Cột"}
 # A sheet with this many rows is taken at once, without loading those after it.
 _CONVINCING_ROWS = 8
@@ -38,7 +40,8 @@ def choose_sheet(
         return hidden, bool(_FRONT_MATTER.fullmatch(spelling_key(sheet.name)))
 
     best, empty = None, 0
-    for candidate in sorted(sheets, key=unlikeliness):
+    data_first = sorted(sheets, key=lambda sheet: not _DATA.fullmatch(spelling_key(sheet.name)))
+    for candidate in sorted(data_first, key=unlikeliness):
         sheet = load(candidate.name)
         if not sheet.height:
             empty += 1

@@ -4,6 +4,7 @@ The parser lays a sheet out densely and aborts when memory runs out, so one stra
 table would take the server with it. A process can be capped and cancelled.
 """
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -98,11 +99,11 @@ def _run(request: Request, progress: Progress) -> Answer:
             process.kill()
     if process.returncode == 0:
         return msgspec.msgpack.decode(output, type=Answer)
-    if b"memory allocation" in errors or b"MemoryError" in errors:
+    if re.search(b"Cell limit exceeded|memory allocation|MemoryError", errors):
         raise InputError(
             "The sheet spans too many cells to be read; the limit is %(limit)s. "
             "Look for a stray cell far from the table (Ctrl+End), or save the table as CSV.",
-            limit=limits.MAX_CELLS,
+            limit=limits.MAX_SHEET_CELLS,
         )
     raise damaged()
 

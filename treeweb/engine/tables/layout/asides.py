@@ -10,6 +10,7 @@ from treeweb.engine.tables.files.columns import TextColumn, trim
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.layout.pattern import Pattern, Row, classify
 from treeweb.engine.tables.numbers import PATTERNS, read_numbers
+from treeweb.engine.tables.typing.markers import SPREADSHEET_ERROR
 from treeweb.engine.tables.values import spelling_key
 
 _ONLY_TOTAL = "(?:sub|grand)[- ]?totals?|tổng cộng|tổng số|gesamtsumme|total général"
@@ -17,15 +18,22 @@ _TOTAL = f"{_ONLY_TOTAL}|total[es]?|totaal|sum|summe|gesamt|tổng|cộng|tong c
 _STATISTIC = "average|avg|mean|median|count|min(?:imum)?|max(?:imum)?|overall|trung bình|bình quân"
 # For RE2, whose \b knows no Vietnamese.
 _TOTAL_LABEL = rf"(?i)^[\s[:punct:]]{{0,3}}(?:{_TOTAL})(?:[\s[:punct:]]|$)| total\s*$"
+# A corporation, a director, a republic, a partner: names that only start like a total.
+_NO_TOTAL = re.compile(r"tổng (?:công ty|cty|giám|cục|đài|kho)|cộng (?:h[oò][aà]|tác|đồng)")
 _NOTE = re.compile(
     r"(?:sources?|notes?|remarks?|legend|nguồn(?: số liệu)?|ghi chú|chú thích|lưu ý|đơn vị tính)"
     r" ?\d? ?:|(?:generated|exported|printed|created|downloaded|prepared) (?:on|by|at|from)\b"
     r"|end of (?:report|file|data)|page \d+ of|\(?\d+ (?:rows?|records?|row\(s\))\b"
     r"|```|©|copyright "
 )
+_DATELINE = re.compile(r"(?:.{2,40}, )?ngày[\s\d.…]+tháng[\s\d.…]+năm[\s\d.…]*")
+# What a formula or a checkbox shows in a row that nobody has filled in.
+_IDLE = rf"(?i)^(?:0(?:[.,]0+)?%?|-|false)?$|{SPREADSHEET_ERROR}"
 _LABEL_COLUMNS = 3
 _ALWAYS_SEARCHED = 50_000
 _MOST_BLOCKS = 200
+_MOST_HEADINGS = 5_000
+_ROWS_ABOVE = 40
 
 
 def read_rows(grid: Grid, positions: np.ndarray) -> list[Row]:
@@ -42,6 +50,17 @@ def repeated_headers(grid: Grid, rows: np.ndarray, header: Row) -> np.ndarray:
         if not len(rows):
             break
     return rows
+
+
+def page_titles(grid: Grid, rows: np.ndarray, headers: np.ndarray, title: list[Row]) -> list[Row]:
+    """The rows above each repeated header that repeat the title, but for the page number."""
+    places = np.searchsorted(rows, headers[:_MOST_HEADINGS])[:, None] - 1 - np.arange(len(title))
+    titles = Pattern(title)
+    return [
+        row
+        for row in read_rows(grid, rows[np.unique(places[places >= 0])])
+        if all(titles.resembles(row, column) for column in range(len(row.cells)))
+    ]
 
 
 def _cheapest_first(grid: Grid, columns: list[int]) -> list[int]:
@@ -79,7 +98,10 @@ def totals(grid: Grid, rows: np.ndarray, pattern: Pattern, columns: list[int]) -
         suspects |= len(pattern.descriptive) < 2
     suspected = rows[suspects]
     labelled = np.zeros(len(suspected), dtype=bool)
-    for column in columns[:_LABEL_COLUMNS]:
+    # A label stands at the left, or just before the numbers that it sums.
+    before_numbers = [column - 1 for column in sorted(pattern.numeric)[:_LABEL_COLUMNS] if column]
+    left = range(columns[:_LABEL_COLUMNS][-1] + 1) if columns else ()
+    for column in {*left, *before_numbers}:
         labelled |= grid.columns[column].take(suspected).has_words(_TOTAL_LABEL)
     if not labelled.any() or labelled.sum() > max(len(rows) / 3, 3) or len(columns) == 1:
         return []
@@ -101,7 +123,7 @@ def _is_total(row: Row, pattern: Pattern, closing: bool) -> bool:
     column = texts[int(labelled.argmax())]
     label = spelling_key(row.cells[column]).strip(" :.*=-")
     others = [c for c, is_label in zip(texts, labelled, strict=True) if c > column and not is_label]
-    if row.dates or any(pattern.resembles(row, other) for other in others):
+    if row.dates or _NO_TOTAL.match(label) or any(pattern.resembles(row, o) for o in others):
         return False
     if column in pattern.typed or re.fullmatch(_ONLY_TOTAL, label):
         return True
@@ -109,13 +131,65 @@ def _is_total(row: Row, pattern: Pattern, closing: bool) -> bool:
     return (bool(undescribed) and not others) or (closing and bool(re.fullmatch(_TOTAL, label)))
 
 
+def headings(grid: Grid, rows: np.ndarray, pattern: Pattern) -> list[Row]:
+    """Rows that only name the section below them, or the page: "II  Production"."""
+    filled = Counter(column for row in pattern.rows for column in row.filled)
+    usual = [column for column in sorted(filled) if filled[column] >= 0.9 * len(pattern.rows)]
+    if len(usual) < 4:
+        return []
+    bare = rows
+    for column in _cheapest_first(grid, usual[2:]):
+        if len(bare):
+            bare = bare[grid.columns[column].take(bare).is_empty()]
+    if not 0 < len(bare) <= min(len(rows) / 2, _MOST_HEADINGS):
+        return []
+    return [row for row in read_rows(grid, bare) if not row.numbers and _is_label(row, pattern)]
+
+
+def _is_label(row: Row, pattern: Pattern) -> bool:
+    """Whether the row has just a few words, where data would have other values and more."""
+    if row.dates or not 0 < len(row.texts) <= 2:
+        return False
+    if any(pattern.resembles(row, column) for column in row.texts):
+        return False
+    lead = min(row.texts)
+    undescribed = pattern.descriptive - row.texts
+    if not row.numbers and (lead in pattern.typed or row.lead.startswith("#")):
+        return True
+    lone = len(row.filled) == 1 and pattern.usual_filled > 2
+    return pattern.is_regular(lead) and (len(undescribed) >= 2 or lone)
+
+
+def unused_rows(grid: Grid, rows: np.ndarray, columns: list[int]) -> np.ndarray:
+    """The rows at the end of a form that hold only a running number and idle formulas."""
+    end = rows[-_ALWAYS_SEARCHED:]
+    if len(rows) < 6 or len(columns) < 4:
+        return rows[:0]
+    # The last three rows settle it for nearly every file.
+    for tried in (3, len(end)):
+        idle = tried
+        for column in columns[1:]:
+            texts = trim(grid.columns[column].take(end[-idle:]).as_text())
+            idle = int(np.append(matches(texts, _IDLE)[::-1], False).argmin())
+            if idle < 3:
+                return rows[:0]
+    unused, above = end[-idle:], read_rows(grid, end[:-idle][-_ROWS_ABOVE:])
+    always = [column for column in columns[1:] if all(row.cells[column] for row in above)]
+    left_empty = sum(grid.columns[column].take(unused).is_empty().all() for column in always)
+    first = trim(grid.columns[columns[0]].take(unused).as_text())
+    numbered = matches(first, rf"^\d+$|{_IDLE}").all()
+    return unused if above and numbered and left_empty >= 2 else rows[:0]
+
+
 def closing_notes(tail: list[Row], pattern: Pattern) -> list[Row]:
     """The last rows, from the first that is plainly a note, if no data row follows it."""
     first = len(tail)
+    # In a sorted table the last rows can differ from the first, so both are asked.
+    nearby = Pattern([row for row in tail if not _is_sparse(row, pattern)])
     for index in range(len(tail) - 1, 0, -1):
         row = tail[index]
         apart = row.position > tail[index - 1].position + 1
-        if _is_note(row, pattern, apart):
+        if _is_note(row, pattern, apart) or (_is_label(row, pattern) and _is_label(row, nearby)):
             first = index
         elif not _is_sparse(row, pattern) and not _is_foreign(row, pattern):
             break
@@ -132,6 +206,9 @@ def _is_foreign(row: Row, pattern: Pattern) -> bool:
 
 
 def _is_note(row: Row, pattern: Pattern, apart: bool) -> bool:
+    dateline = _DATELINE.fullmatch(spelling_key(row.lead)) or (apart and row.dates)
+    if dateline and len(row.filled) == 1 and pattern.usual_filled > 2:
+        return not pattern.resembles(row, row.filled[0])
     if not row.filled or row.filled[0] not in row.texts:
         return False
     column, lead = row.filled[0], spelling_key(row.lead)

@@ -10,7 +10,9 @@ from treeweb.engine.tables.layout.pattern import Pattern, Row
 from treeweb.engine.tables.values import spelling_key
 
 _YEAR = re.compile(r"(19|20)\d\d")
-_UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]{1,3}|[-:=_ ]+")
+_UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]{1,3}|[-:=_+ ]+")
+# Official forms number their columns: A, B, 1, 2 or (1), (2), (3)=(1)x(2).
+_COLUMN_NUMBER = re.compile(r"[-(\[]?(\d+|[A-H])[)\]]?(?: ?=.+)?")
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,8 @@ class Header:
     rows: tuple[Row, ...]
     # The position at which the data can start.
     end: int
-    # A row of units or column numbers between the header and the data.
-    extra: Row | None = None
+    # Rows of units or column numbers between the header and the data.
+    extras: tuple[Row, ...] = ()
 
 
 def find_header(rows: list[Row]) -> Header:
@@ -124,10 +126,12 @@ def _with_neighbours(
     elif above and _groups(above, header):
         named = (above, header)
     end = named[-1].position + 1
-    extra = by_position.get(end)
-    if extra and extra is not rows[-1] and _describes_columns(extra, pattern):
-        return Header(named, end + 1, extra)
-    return Header(named, end)
+    extras = []
+    for extra in map(by_position.get, (end, end + 1)):
+        if not extra or extra is rows[-1] or not _describes_columns(extra, pattern):
+            break
+        extras.append(extra)
+    return Header(named, end + len(extras), tuple(extras))
 
 
 def _subdivides(lower: Row, upper: Row, pattern: Pattern) -> bool:
@@ -157,10 +161,9 @@ def _groups(upper: Row, lower: Row) -> bool:
 def _describes_columns(row: Row, pattern: Pattern) -> bool:
     """Units, a rule of dashes, a second language, or (1) (2) (3) as on official forms."""
     cells = [row.cells[column] for column in row.filled]
-    if len(cells) > 1 and cells == [f"({number})" for number in range(1, len(cells) + 1)]:
-        return True
-    if len(cells) > 3 and cells == [str(number) for number in range(1, len(cells) + 1)]:
-        return bool(row.numbers & pattern.descriptive)
+    if _numbers_columns(cells):
+        misplaced = (row.numbers & pattern.descriptive) or (row.texts & pattern.typed)
+        return all(cell[0] in "([" for cell in cells) or (len(cells) > 3 and bool(misplaced))
     if pattern.fitting(row) or len(row.cells) == 1:
         return False
     symbols = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
@@ -168,6 +171,13 @@ def _describes_columns(row: Row, pattern: Pattern) -> bool:
         return "?" not in cells
     words = row.texts & pattern.typed
     return len(words) >= 2 or (bool(words) and not (row.texts & pattern.descriptive))
+
+
+def _numbers_columns(cells: list[str]) -> bool:
+    marks = [found[1] if (found := _COLUMN_NUMBER.fullmatch(cell)) else "" for cell in cells]
+    letters = sum(map(str.isalpha, marks))
+    counting = [*"ABCDEFGH"[:letters], *map(str, range(1, len(marks) - letters + 1))]
+    return len(marks) > 1 and marks == counting
 
 
 def labels(rows: tuple[Row, ...]) -> list[str]:

@@ -24,6 +24,7 @@ from treeweb.engine.tables.report import Note, row_list
 
 _SAMPLE_CELLS = 2_000
 _TAIL_ROWS = 40
+_TITLE_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,9 @@ class _Locator:
         if not len(self.rows):
             raise InputError("The file is empty.")
         header = self._header()
-        self._skip_titles(header)
+        self._skip_repeats(header, self._skip_titles(header))
         written = labels(header.rows) if header.rows else [""] * len(self.grid.columns)
-        self._skip_asides(
-            header, [c for c, label in enumerate(written) if label or not header.rows]
-        )
+        self._skip_asides([c for c, label in enumerate(written) if label or not header.rows])
         self._check_widths(header)
         if not len(self.rows):
             raise InputError("The file has a header but no rows of data.")
@@ -120,7 +119,8 @@ class _Locator:
             return read_rows(self.grid, self.rows[: 5 * self.sample_size])
         return rows
 
-    def _skip_titles(self, header: Header) -> None:
+    def _skip_titles(self, header: Header) -> np.ndarray:
+        """Returns the positions of the rows above the header."""
         top = header.rows[0].position if header.rows else header.end
         titles = self.rows[self.rows < top]
         if len(titles):
@@ -137,12 +137,13 @@ class _Locator:
             )
             self.notes.append(Note("layout", text))
         self._skip_rows(
-            [header.extra] if header.extra else [],
+            list(header.extras),
             message("Skipped as a description of the columns: “%(text)s” (row %(rows)s)."),
         )
         self.rows = self.rows[self.rows >= header.end]
+        return titles
 
-    def _skip_asides(self, header: Header, named: list[int]) -> None:
+    def _skip_repeats(self, header: Header, titles: np.ndarray) -> None:
         grid = self.grid
         empty = int(self.rows[-1] - self.rows[0]) + 1 - len(self.rows) if len(self.rows) else 0
         if empty:
@@ -151,8 +152,14 @@ class _Locator:
         for row in header.rows:
             again = asides.repeated_headers(grid, self.rows, row)
             if len(again):
+                title = read_rows(grid, titles[-_TITLE_ROWS:])
+                above = asides.page_titles(grid, self.rows, again, title) if title else []
+                again = np.union1d(again, np.array([each.position for each in above], dtype=int))
                 rows = self._numbers(again)
                 self._skip(again, message("Skipped as a repeated header: row %(rows)s.", rows=rows))
+
+    def _skip_asides(self, named: list[int]) -> None:
+        grid = self.grid
         if len(self.rows) < 2:
             return
         head = read_rows(grid, self.rows[: self.sample_size])
@@ -181,6 +188,13 @@ class _Locator:
             last = tail[-len(notes) - 1]
             if asides.is_bare_total(grid, self.rows, last, pattern):
                 self._skip_rows([last], total)
+            if len(unused := asides.unused_rows(grid, self.rows, named)):
+                rows = self._numbers(unused)
+                self._skip(unused, message("Skipped as not filled in: row %(rows)s.", rows=rows))
+        self._skip_rows(
+            asides.headings(grid, self.rows[:-1], pattern),
+            message("Skipped as a heading within the table: “%(text)s” (row %(rows)s)."),
+        )
 
     def _check_widths(self, header: Header) -> None:
         """In a text file, a row with more cells than the header has had its cells shifted."""
@@ -227,19 +241,24 @@ class _Locator:
         self._skip(rows, message("Skipped for having too many cells: row %(rows)s.", rows=numbers))
 
     def _columns(self, written: list[str]) -> list[int]:
-        """Those with a name or with data, less remarks jotted beside the table."""
+        """Those with a name or with data, less remarks and small tables beside the table."""
         last_named = max((c for c, label in enumerate(written) if label), default=len(written))
         columns: list[int] = []
         for position, (label, column) in enumerate(zip(written, self.grid.columns, strict=True)):
-            filled = len(self.rows) if label else int((~column.take(self.rows).is_empty()).sum())
-            detached = position > last_named and position - 1 not in columns[-1:]
-            if detached and 0 < filled < len(self.rows) / 2:
+            detached = bool(columns) and columns[-1] != position - 1
+            if label and not detached:
+                columns.append(position)
+                continue
+            filled = np.flatnonzero(~column.take(self.rows).is_empty())
+            few = 0 < len(filled) < len(self.rows) / 2
+            at_top = few and len(columns) > 2 and 1 < len(filled) == filled[-1] + 1
+            if detached and (at_top or (few and position > last_named)):
                 text = message(
                     "Skipped as remarks beside the table: column %(letters)s.",
                     letters=column_letters(position + self.grid.first_column),
                 )
                 self.notes.append(Note("skipped", text))
-            elif filled:
+            elif label or len(filled):
                 columns.append(position)
         if not columns:
             raise InputError("The file is empty.")

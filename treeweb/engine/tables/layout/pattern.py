@@ -1,7 +1,7 @@
 """What a table's data rows look like, so that other rows can be told from them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import median
 
@@ -54,6 +54,10 @@ def classify(positions: list[int], rows: list[list[str]]) -> list[Row]:
     return list(map(describe, positions, rows))
 
 
+def _outline(text: str) -> str:
+    return _DIGITS.sub("0", text.casefold())
+
+
 class Pattern:
     """Learned from sample rows. A column is `typed` if it holds numbers or dates, and `repeating`
     if it holds a few texts again and again. Only those two kinds can show that a row is no data."""
@@ -61,6 +65,7 @@ class Pattern:
     def __init__(self, rows: list[Row]) -> None:
         self.rows = rows
         self.usual_filled = median(len(row.filled) for row in rows) if rows else 0
+        self._by_outline: dict[int, dict[str, list[int]]] = {}
         self._copies = Counter(tuple(row.cells) for row in rows)
         self._seen = Counter((c, row.cells[c].casefold()) for row in rows for c in row.texts)
         numbers = Counter(column for row in rows for column in row.numbers)
@@ -90,9 +95,22 @@ class Pattern:
 
     def resembles(self, row: Row, column: int) -> bool:
         """Whether the cell's text is in its column, or is there with other digits, as in C-1042."""
-        outline = _DIGITS.sub("0", row.cells[column].casefold())
-        others = (other for other in self.rows if other.position != row.position)
-        return any(_DIGITS.sub("0", o.cells[column].casefold()) == outline for o in others)
+        holders = self._outlines(column).get(_outline(row.cells[column]), ())
+        return any(position != row.position for position in holders)
+
+    def is_regular(self, column: int) -> bool:
+        """Whether any value to come can be told from a remark, as a name cannot."""
+        outlines = self._outlines(column)
+        usual = max(map(len, outlines.values()), default=0) >= 0.75 * len(self.rows) >= 3
+        return usual or column in self.typed or column in self.repeating
+
+    def _outlines(self, column: int) -> dict[str, list[int]]:
+        """The rows' positions, by the outline of their cell in the column."""
+        if column not in self._by_outline:
+            found = self._by_outline[column] = defaultdict(list)
+            for row in self.rows:
+                found[_outline(row.cells[column])].append(row.position)
+        return self._by_outline[column]
 
     def longest(self, column: int) -> int:
         return max((len(row.cells[column]) for row in self.rows), default=0)

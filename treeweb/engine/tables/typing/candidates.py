@@ -1,28 +1,22 @@
 """A column read as numbers or as dates, under each convention that it could follow."""
 
-import re
 import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from treeweb.engine.tables.arrays import matches, rewrite, to_arrow, to_numpy
 from treeweb.engine.tables.dates import DATE_SHAPE, read_dates
 from treeweb.engine.tables.numbers import PATTERNS, read_numbers
 from treeweb.engine.tables.typing.cells import Cells
 from treeweb.engine.tables.typing.plain import CODE_DIGITS
+from treeweb.engine.tables.typing.quantities import clock_hours, without_suffixes
 from treeweb.engine.tables.values import DAY
 
 # Leading zeros, more digits than a number keeps, or a phone number with its country.
 _CODE = rf"^(?:0\d[\d ]*|\d{{{CODE_DIGITS},}}|\+\d[\d ]{{9,}})$"
-_UNIT = (
-    r"kg|g|mg|lbs?|oz|km|m|cm|mm|ft|mi|m2|m²|m³|ha|ml|mL|l|L|kWh?|km/h|mph|mmHg|°[CF]?|℃|[KMGT]B|"
-    r"ms|sec|mins?|hrs?|hours?|days?|weeks?|months?|years?|yrs?|pcs|"
-    r"tuổi|năm|tháng|tuần|ngày|giờ|phút|người|lần|cái|tấn|nghìn|ngàn|triệu|tr|tỷ"
-)
 
 
 @dataclass
@@ -39,7 +33,9 @@ class Candidate:
     # The convention that the column's own cells prove, and the one that they only suggest.
     proven: str | None = None
     suggested: str | None = None
+    # What was dropped after the numbers, and whether they were multiplied or are times of day.
     unit: str = ""
+    form: Literal["plain", "multiplied", "clock"] = "plain"
     readable: np.ndarray = field(init=False)
     ambiguous: np.ndarray = field(init=False)
 
@@ -99,25 +95,17 @@ def has_codes(cells: Cells, known: np.ndarray | None) -> bool:
 def as_numbers(cells: Cells, known: np.ndarray | None, proven: str | None) -> Candidate:
     wide = matches(cells.texts, "[０-９]")
     texts = rewrite(cells.texts, wide, lambda text: unicodedata.normalize("NFKC", text))
-    unit = _shared_unit(texts, cells) if known is None else ""
-    if unit:
-        texts = pc.replace_substring_regex(texts, rf"\s*(?:{_UNIT})$", "")
+    if known is None and (hours := clock_hours(texts, cells)) is not None:
+        return Candidate("number", cells, dict.fromkeys(PATTERNS, hours), form="clock")
+    texts, unit, factors = without_suffixes(texts, cells, known)
     readings: dict[str, np.ndarray] = {mark: read_numbers(texts, mark) for mark in PATTERNS}
-    candidate = Candidate("number", cells, readings, known, proven, unit=unit)
+    if factors is not None:
+        readings = {mark: np.round(values * factors, 6) for mark, values in readings.items()}
+    form: Literal["plain", "multiplied"] = "plain" if factors is None else "multiplied"
+    candidate = Candidate("number", cells, readings, known, proven, unit=unit, form=form)
     if candidate.proven is None and candidate.ambiguous.any():
         candidate.suggested = _suggested_decimal(texts, candidate)
     return candidate
-
-
-def _shared_unit(texts: pa.Array, cells: Cells) -> str:
-    """The unit that stands after every number, as in "70 kg"."""
-    with_unit = matches(texts, rf"^[-−]?[\d.,]+\s*(?:{_UNIT})$")
-    if not with_unit.any() or not (with_unit | cells.no_value).all():
-        return ""
-    units = pc.replace_substring_regex(texts.filter(to_arrow(with_unit)), r"^[-−]?[\d.,]+\s*", "")
-    spellings = units.unique().to_pylist()
-    same = {re.sub(r"(?<=\w\w)s$", "", spelling) for spelling in spellings}
-    return max(spellings) if len(same) == 1 else ""
 
 
 def _suggested_decimal(texts: pa.Array, candidate: Candidate) -> str | None:

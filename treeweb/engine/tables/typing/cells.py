@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from string import digits
 
 import numpy as np
 import pyarrow as pa
@@ -83,7 +82,7 @@ class Cells:
     @cached_property
     def no_value(self) -> np.ndarray:
         """The texts that are blank among numbers or dates."""
-        return self.blank | matches(self.texts, NO_VALUE, ~starts_with(self.texts, digits))
+        return self.blank | matches(self.texts, NO_VALUE)
 
     def sample(self) -> "Cells":
         """Evenly spaced filled cells."""

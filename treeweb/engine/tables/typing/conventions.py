@@ -59,9 +59,11 @@ class Conventions:
             return candidate.suggested
         if self.decimal or candidate.suggested:
             return self.decimal or candidate.suggested
-        # Where the comma is the decimal mark, spreadsheets do not separate with it.
-        points = candidate.readings["."] ** 2 < candidate.readings[","] ** 2
-        return "." if self.separator == "," and points[candidate.ambiguous].all() else None
+        # Where the comma is the decimal mark, Excel does not separate with it. Google Sheets
+        # does, so 45.000 and 12.500 may still be thousands.
+        point, comma = (np.abs(candidate.readings[mark][candidate.ambiguous]) for mark in ".,")
+        decimals = (point < comma).all() and (comma % 100).any()
+        return "." if self.separator == "," and decimals else None
 
     def _date_order(self, candidate: Candidate) -> str | None:
         if candidate.suggested:

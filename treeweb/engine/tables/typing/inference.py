@@ -67,11 +67,14 @@ class Typist:
         numbers = as_numbers(cells, known, decimal)
         if kind == "number":
             return Finding(name, numbers)
-        if not codes and _is_convincing(numbers):
+        # A few times are shifts, and 4K and 8K are screens.
+        most_levels = _FEW_VALUES if numbers.form == "clock" else 3
+        levels = numbers.form != "plain" and numbers.distinct_count() <= most_levels
+        if not codes and not levels and _is_convincing(numbers):
             return self._dates_as_numbers(name, raw, numbers) or Finding(name, numbers)
 
         cells = cells if known is None else self._all_cells(raw)
-        nearest = None if codes else numbers
+        nearest = None if codes or levels else numbers
         if looks_like_dates(cells):
             nearest = as_dates(cells, lenient=False)
             if _is_convincing(nearest):

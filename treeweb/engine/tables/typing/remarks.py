@@ -8,6 +8,7 @@ from treeweb.engine.tables.numbers import CURRENCY
 from treeweb.engine.tables.report import Note, row_list
 from treeweb.engine.tables.typing.candidates import Candidate
 from treeweb.engine.tables.typing.cells import Cells
+from treeweb.engine.tables.values import DAY
 
 _SHOWN = 5
 
@@ -71,13 +72,40 @@ def value_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarr
             unit=candidate.unit,
         )
         notes.append(Note("type", text, name, warning=False))
-    if candidate.kind == "number":
+    if candidate.kind == "date":
+        notes += _swap_notes(name, candidate, convention, rows)
+    else:
         notes += _scale_notes(name, candidate)
     return notes + blanks_note(name, cells, cells.no_value)
 
 
+def _swap_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarray) -> list[Note]:
+    """A spreadsheet set for the other order takes 03/04 for a date, and leaves 25/04 as text."""
+    if candidate.ambiguous.any() or candidate.proven is None:
+        return []
+    stored = matches(candidate.cells.texts, r"^\d{4}-", among=candidate.readable)
+    days = (candidate.readings[convention][stored] // DAY).astype("datetime64[D]")
+    if len(days) < 3 or ((days - days.astype("datetime64[M]")).astype(int) >= 12).any():
+        return []
+    text = message(
+        "In “%(column)s”, only days up to the 12th are stored as dates, and the others as text. "
+        "The spreadsheet program may have swapped their day and month: check row %(rows)s.",
+        column=name,
+        rows=row_list(rows[candidate.cells.where(stored)]),
+    )
+    return [Note("unreadable", text, name)]
+
+
 def _scale_notes(name: str, candidate: Candidate) -> list[Note]:
     cells = candidate.cells
+    if candidate.form == "clock":
+        text = message("In “%(column)s”, times were read as hours: 14:30 is 14.5.", column=name)
+        return [Note("type", text, name, remedy="category")]
+    if candidate.form == "multiplied":
+        text = message(
+            "In “%(column)s”, short amounts were written out: 12k is 12,000.", column=name
+        )
+        return [Note("type", text, name, remedy="category")]
     percentages = matches(cells.texts, "%", candidate.readable)
     if percentages.any():
         text = message(

@@ -1,0 +1,40 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.tables.frames import column_like, column_of
+
+WHOLE = [str(number) for number in range(100, 120)]
+
+
+@pytest.mark.parametrize("dtype", ["str", "string", object])
+@pytest.mark.parametrize("marker", [" ", "?", "N/A"])
+def test_numbers_that_pandas_left_as_text_are_numbers(dtype, marker):
+    series = pd.Series([*WHOLE, marker, None], dtype=dtype)
+    column = column_of("x", series)
+    np.testing.assert_array_equal(column.data, [*range(100, 120), np.nan, np.nan])
+    np.testing.assert_array_equal(column_like(column, series).data, column.data)
+    with pytest.raises(InputError, match="twelve"):
+        column_like(column, pd.Series(["twelve"], dtype=dtype))
+
+
+def test_dates_that_pandas_left_as_text_are_dates():
+    series = pd.Series([f"2024-03-{day}" for day in range(10, 30)] + ["?"])
+    column = column_of("x", series)
+    assert (column.kind, column.texts()) == ("date", [*series[:-1], ""])
+    np.testing.assert_array_equal(column_like(column, series).data, column.data)
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        pd.Series(WHOLE),
+        pd.Series([*WHOLE, "?"], dtype="category"),
+        pd.Series([*WHOLE, "007", "?"]),
+        pd.Series([*WHOLE, "more"]),
+        pd.Series(["1", "2", "?"]),
+    ],
+)
+def test_text_that_is_meant_as_categories_stays(series):
+    assert column_of("x", series).kind == "category"
