@@ -15,7 +15,9 @@ from apps.quality.tasks import running_cross_validation, start_cross_validation
 from apps.scoring.views.files import chosen_index
 from apps.trees.models import StoredTree
 from treeweb.engine.exports.charts.quality import gains_chart, lift_chart, roc_chart, size_chart
-from treeweb.engine.rules.extraction import rule_count
+from treeweb.engine.rules.extraction import rule_count, tree_rules
+from treeweb.engine.rules.targeting import targeting
+from treeweb.engine.rules.wording import Wording
 from treeweb.engine.trees import quality_wording as wording
 from treeweb.engine.trees.evaluation import Evaluation, column_importance
 from treeweb.engine.trees.ranking import class_of_interest, rank
@@ -43,6 +45,8 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         and all(each.key != "cross-validation" for each in sources)
     )
     importance = list(column_importance(tree).items())
+    rules = rule_count(tree)
+    sizes = [point for point in tree.size_curve if point.rules <= MOST_RULES]
     context = {
         "stored": stored,
         "tree": tree,
@@ -50,7 +54,7 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         "source": source,
         "evaluation": evaluation,
         "words": _sentences(tree, evaluation),
-        "rule_count": rule_count(tree),
+        "rule_count": rules,
         "example": evaluation.class_scores[class_of_interest(evaluation)],
         "has_rows": has_rows,
         "cells_open": has_rows or source.file is not None,
@@ -60,7 +64,8 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         "importance": importance[:COLUMNS_LISTED],
         "more_columns": len(importance[COLUMNS_LISTED:]),
         "size_form": size_form,
-        "sizes": [point for point in tree.size_curve if point.rules <= MOST_RULES],
+        "sizes": sizes,
+        "nearest_size": min(sizes, key=lambda point: abs(point.rules - rules), default=None),
         "chosen_class": chosen_index(request, "class", evaluation.classes),
     }
     status = 422 if size_form.errors else 200
@@ -76,7 +81,7 @@ def _sentences(tree: Tree, evaluation: Evaluation) -> dict[str, str]:
         "confusion": wording.confusion_sentence(evaluation),
         "classes": wording.class_sentence(evaluation),
         "importance": wording.importance_sentence(tree),
-        "rare": wording.rare_class_sentence(tree),
+        "rare": wording.rare_class_sentence(tree, evaluation),
     }
 
 
@@ -100,6 +105,10 @@ def ranking(request: SignedInRequest, pk: int) -> HttpResponse:
             (roc_chart(ranked), wording.roc_sentence(evaluation, ranked)),
         ]
         context["auc"] = ranked.auc
+        if order := targeting(tree_rules(stored.tree), evaluation, index):
+            premise = Wording(stored.tree).premise
+            context["order"] = order
+            context["steps"] = [(step, premise(step.rule.conditions)) for step in order.steps]
     response = render(request, "quality/ranking.html", context)
     if request.htmx.trigger == "choose-class":
         address = f"{reverse('quality:report', args=[pk])}?on={source.key}&class={index}"

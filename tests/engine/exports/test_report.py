@@ -59,7 +59,8 @@ def test_the_report_has_every_part_and_no_bitmap():
     text = text_of(pdf)
     for words in (
         *("Đi lại", "transport.csv", "Summary", "Rule 6", "Giá xăng is Cao or Vừa"),
-        *("Blanks and new values", "How good the tree is", "That is no test", "At random"),
+        *("Where to look first", "Blanks and new values", "How good the tree is"),
+        *("That is no test", "At random"),
         *("Số phiếu It holds codes.", f"Page 2 of {len(pdf.pages)}"),
     ):
         assert words in text
@@ -108,14 +109,19 @@ def test_a_large_tree_is_drawn_whole_and_legibly_across_pages(tree):
     assert smallest >= 6.4
 
 
+def test_a_large_tree_has_one_card_for_the_leaves_of_a_rule():
+    text = text_of(read(report_pdf(tree_rules(by_value([f"town {i}" for i in range(60)])))))
+    assert re.findall(r"Rule (\d+)\b(?!:)", text) == ["1", "2"]
+
+
 def test_parts_are_linked_from_the_cards_that_name_them():
     pdf = read(report_pdf(tree_rules(balanced_tree(32))))
     text = text_of(pdf)
     parts = re.findall(r"\bPart (\d+)", text)
     assert parts
     assert sorted(re.findall(r"See part (\d+)", text)) == sorted(parts)
-    # One link into each part, and one back.
-    assert sum(len(page.get("/Annots", ())) for page in pdf.pages) == 2 * len(parts)
+    # After the contents, one link into each part and one back.
+    assert sum(len(page.get("/Annots", ())) for page in pdf.pages[1:]) == 2 * len(parts)
 
 
 def test_a_shortened_and_filtered_list_says_so():

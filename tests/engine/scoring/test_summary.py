@@ -27,7 +27,8 @@ def test_a_file_with_the_target_is_a_test(tree, score):
     assert summary.evaluation.classes == ("no", "yes", "maybe")
     assert (summary.evaluation.source, summary.evaluation.accuracy) == ("file", 0.5)
     assert actual.tolist() == [0, 1, 1, 2, -1]
-    assert "count as wrong: maybe" in str(summary.evaluation_notes[1])
+    assert "only if the tree did not learn" in str(summary.evaluation_notes[1])
+    assert "count as wrong: maybe" in str(summary.evaluation_notes[2])
 
 
 def test_a_target_in_other_words_is_scored_but_not_judged(tree, score):

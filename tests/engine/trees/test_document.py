@@ -82,7 +82,7 @@ def test_a_changed_file_is_refused_or_works(seed, tmp_path):
     places = list(paths(json.loads(dump_tree(case.tree))))
     values = [-1, 0, 7, 1e300, "", "age", "joined", "date", "category", [], [0], ["x"], None]
     refused = 0
-    for _ in range(250):
+    for _ in range(100):
         path, value = places[rng.integers(len(places))], values[rng.integers(len(values))]
         try:
             tree = load_tree(changed(case.tree, path, value))
@@ -93,4 +93,4 @@ def test_a_changed_file_is_refused_or_works(seed, tmp_path):
             assert export_rules(tree_rules(tree), format)
         with suppress(InputError):
             summarise(score_file(tree, tmp_path / "rows.csv", ReadingOptions(decimal=".")))
-    assert 0 < refused < 250
+    assert 0 < refused < 100

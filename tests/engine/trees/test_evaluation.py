@@ -122,6 +122,17 @@ def test_costs_are_set_beside_the_cheapest_guess():
 def test_a_class_without_a_rule_is_named():
     tree = tree_of(Node(0, (990, 10), 0))
     assert never_predicted(tree) == ["yes"]
-    assert "never predicts “yes” (1.0%" in wording.rare_class_sentence(tree)
+    assert "never predicts “yes” (1.0%" in wording.rare_class_sentence(
+        tree, stored_evaluation(tree)
+    )
     assert [score.recall for score in stored_evaluation(tree).class_scores] == [1, 0]
-    assert wording.rare_class_sentence(stump()) == ""
+    assert wording.rare_class_sentence(stump(), stored_evaluation(stump())) == ""
+
+
+@pytest.mark.parametrize(
+    ("left", "sentence"),
+    [((900, 70), "“yes” is rare, and this tree finds only 30% of its rows."), ((900, 20), "")],
+)
+def test_a_rare_class_that_is_mostly_missed_is_named(left, sentence):
+    tree = stump(left, (10, 30))
+    assert wording.rare_class_sentence(tree, stored_evaluation(tree)) == sentence

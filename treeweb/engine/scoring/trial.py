@@ -73,6 +73,8 @@ def try_on(scores: Scores, training: Sample | None = None) -> Trial | None:
     if source == "training" or _is_training_table(scores, tested):
         source = "training"
         notes.append(message("This file holds the rows that the tree learned from."))
+    elif training is None:
+        notes.append(message("This is a test only if the tree did not learn from these rows."))
     if others:
         notes.append(
             message(

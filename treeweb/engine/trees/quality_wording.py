@@ -3,20 +3,13 @@
 from treeweb.engine.i18n import format_number, format_percent, message
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.trees.evaluation import Evaluation, column_importance, never_predicted
-from treeweb.engine.trees.ranking import Ranking
+from treeweb.engine.trees.ranking import Ranking, class_of_interest
 from treeweb.engine.trees.tree import Tree
 
 TOP_SHARE = 0.2
 NAMES_SHOWN = 5
-
-
-def source_name(evaluation: Evaluation) -> str:
-    return {
-        "training": _("Training rows"),
-        "set-aside": _("Set-aside rows"),
-        "cross-validation": _("Cross-validation"),
-        "file": _("A second file"),
-    }[evaluation.source]
+# Of the rows that a class would have if all were equally common.
+RARE = 0.5
 
 
 def source_sentence(evaluation: Evaluation) -> str:
@@ -188,11 +181,18 @@ def importance_sentence(tree: Tree) -> str:
     ) % {"column": column, "share": format_percent(share, 0)}
 
 
-def rare_class_sentence(tree: Tree) -> str:
-    """Empty when every class has a rule."""
+def rare_class_sentence(tree: Tree, evaluation: Evaluation) -> str:
+    """Empty unless a class has no rule, or a rare one is missed more often than it is found."""
     missed = never_predicted(tree)
     if not missed:
-        return ""
+        rare = evaluation.class_scores[class_of_interest(evaluation)]
+        is_rare = rare.rows < RARE * evaluation.rows / len(evaluation.classes)
+        if not is_rare or rare.hits >= rare.rows / 2 or rare.index >= len(tree.classes):
+            return ""
+        return _("“%(label)s” is rare, and this tree finds only %(recall)s of its rows.") % {
+            "label": rare.label,
+            "recall": format_percent(rare.hits / rare.rows, 0),
+        }
     names = ", ".join(f"“{label}”" for label in missed[:NAMES_SHOWN])
     rows = sum(tree.root.counts[tree.classes.index(label)] for label in missed)
     return _("This tree never predicts %(names)s (%(share)s of the training rows).") % {

@@ -91,7 +91,9 @@ def size_chart(tree: Tree) -> Chart:
     sizes = [point.rules for point in tree.size_curve] + [rule_count(tree)]
     scale = {"type": "log" if max(sizes) > 20 else "linear", "domain": [1, max(*sizes, 2)]}
     ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
-    axis = {"values": ticks} if scale["type"] == "log" else {"tickMinStep": 1}
+    ticks = [tick for tick in ticks if tick <= max(sizes)]
+    marked = {"values": ticks, "tickCount": 30, "labelOverlap": "greedy", "labelSeparation": 4}
+    axis = marked if scale["type"] == "log" else {"tickMinStep": 1}
     x = {
         "field": "rules",
         "type": "quantitative",

@@ -25,7 +25,14 @@ class Clauses(_Part, frozen=True):
     title: str = ""
 
 
-Cell = str | Swatch | Clauses
+class Detailed(_Part, frozen=True):
+    """A cell with a small grey line under its text."""
+
+    text: str
+    detail: str
+
+
+Cell = str | Swatch | Clauses | Detailed
 
 
 class Heading(_Part, frozen=True):
@@ -39,6 +46,12 @@ class Paragraph(_Part, frozen=True):
 
     text: str
     tone: Literal["plain", "lead", "note", "notice"] = "plain"
+
+
+class Contents(_Part, frozen=True):
+    """The main headings with their pages."""
+
+    title: str
 
 
 class Bullets(_Part, frozen=True):
@@ -62,7 +75,7 @@ class Grid(_Part, frozen=True):
     of the space that is left, and 0 fits the cells. With no widths, "l" columns share the space.
     """
 
-    header: Sequence[str]
+    header: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]
     align: str
     widths: Sequence[float] = ()
@@ -86,6 +99,7 @@ class Picture(_Part, frozen=True):
     caption: str = ""
     scale: float = 0.75
     hotspots: Sequence[Hotspot] = ()
+    title: str = ""
 
 
 class SideBySide(_Part, frozen=True):
@@ -107,6 +121,7 @@ class Landscape(_Part, frozen=True):
 Block = (
     Heading
     | Paragraph
+    | Contents
     | Bullets
     | KeyFigures
     | Legend

@@ -29,12 +29,14 @@
   value
 } else if value.type == "swatch" {
   box(width: 6pt, height: 6pt, radius: 1pt, fill: rgb(value.colour)) + sym.space.nobreak + value.text
+} else if value.type == "detailed" {
+  value.text + linebreak() + text(size: 8pt, weight: 400, fill: muted, value.detail)
 } else {
   if value.title != "" { strong(value.title) + linebreak() }
   value.items.join(text(fill: accent, weight: 600, value.joint))
 }
 
-#let heading-cell(name) = table.cell(fill: tint, text(size: 8.5pt, weight: 600, name))
+#let heading-cell(name) = table.cell(fill: tint, text(size: 8.5pt, weight: 600, cell(name)))
 
 #let data-table(part) = {
   let sides = part.align.clusters()
@@ -59,6 +61,7 @@
   let size = (width: natural.width / 0.75, height: natural.height / 0.75)
   let tallest = if page.flipped { page.width } else { page.height } - (2 * report.page.margin + 60) * 1pt
   let scale = calc.min(part.scale, room.width / size.width, tallest / size.height)
+  if part.title != "" { block(below: 0.4em, text(size: 9pt, strong(part.title))) }
   align(center, box({
     image(source, format: "svg", width: size.width * scale, alt: part.alt)
     for spot in part.hotspots {
@@ -77,6 +80,8 @@
   block(sticky: true, part.text)
 } else if part.type == "paragraph" {
   par(if part.tone == "note" { note(part.text) } else { part.text })
+} else if part.type == "contents" {
+  block(breakable: false, above: 1.8em, outline(title: part.title, depth: 1))
 } else if part.type == "bullets" {
   list(tight: false, spacing: 0.7em, ..part.items)
 } else if part.type == "keyfigures" {

@@ -6,6 +6,7 @@ from treeweb.engine.exports.palette import class_colour
 from treeweb.engine.exports.pdf.blocks import (
     Block,
     Cell,
+    Clauses,
     Grid,
     Heading,
     Paragraph,
@@ -14,47 +15,73 @@ from treeweb.engine.exports.pdf.blocks import (
     Swatch,
     Together,
 )
-from treeweb.engine.i18n import format_number, format_percent
+from treeweb.engine.exports.report.rule_table import brief, lift_cell, number_width, share_cell
+from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.rule import RuleSet
+from treeweb.engine.rules.targeting import Targeting, targeting
+from treeweb.engine.rules.wording import Wording
 from treeweb.engine.trees import quality_wording as words
 from treeweb.engine.trees.evaluation import Evaluation
 from treeweb.engine.trees.ranking import class_of_interest, rank
-from treeweb.engine.trees.tree import Tree
 
 # More classes than this do not fit side by side on a page.
 WIDEST_MATRIX = 8
 
 
-def quality_blocks(tree: Tree, evaluation: Evaluation) -> list[Block]:
+def quality_blocks(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
+    tree = rule_set.tree
     sentences = (
         words.source_sentence(evaluation),
         words.accuracy_sentence(evaluation),
         words.weighting_sentence(tree, evaluation),
     )
-    opening = Paragraph(" ".join(filter(None, sentences)))
-    blocks: list[Block] = [Together([Heading(_("How good the tree is")), opening])]
-    blocks += _by_class(evaluation)
+    opening = Paragraph(" ".join(filter(None, sentences)), "lead")
+    blocks: list[Block] = [Heading(_("How good the tree is")), opening, *_by_class(evaluation)]
     if 1 < len(evaluation.classes) <= WIDEST_MATRIX:
         blocks.append(_mistakes(evaluation))
     if not tree.used_columns:
         return blocks
-    if ranking := rank(evaluation, class_of_interest(evaluation)):
+    sought = class_of_interest(evaluation)
+    if ranking := rank(evaluation, sought):
+        roc = _("ROC, area %(auc)s") % {"auc": format_number(ranking.auc, 3)}
         charts = [
-            _picture(gains_chart(ranking), words.gains_sentence(evaluation, ranking)),
-            _picture(roc_chart(ranking), words.roc_sentence(evaluation, ranking)),
+            _picture(gains_chart(ranking), words.gains_sentence(evaluation, ranking), _("Gains")),
+            _picture(roc_chart(ranking), words.roc_sentence(evaluation, ranking), roc),
         ]
         title = _("Finding “%(label)s”") % {"label": ranking.label}
         blocks.append(Together([Heading(title, 2), SideBySide(charts)]))
+        whole = rule_set.kind == "tree" and not rule_set.is_partial
+        if whole and (order := targeting(rule_set, evaluation, sought)):
+            blocks += _where_to_look(rule_set, order)
     importance = _picture(importance_chart(tree), words.importance_sentence(tree))
     return [*blocks, Together([Heading(_("Columns that matter"), 2), importance])]
 
 
-def _picture(chart: Chart, sentence: str) -> Picture:
-    return Picture(chart.svg(), chart.title, sentence)
+def _picture(chart: Chart, sentence: str, title: str = "") -> Picture:
+    return Picture(chart.svg(), chart.title, sentence, title=title)
 
 
-def _percent(share: float | None) -> str:
-    return "–" if share is None else format_percent(share)
+def _where_to_look(rule_set: RuleSet, order: Targeting) -> list[Block]:
+    label, wording = {"label": brief(order.label)}, Wording(rule_set.tree)
+    header = ["#", _("If"), _("Rows"), _("Share of “%(label)s”") % label, _("Lift")]
+    header += [_("Rows so far"), _("“%(label)s” found so far") % label]
+    rows: list[list[Cell]] = [
+        [
+            str(step.rule.number),
+            Clauses(wording.conditions(step.rule.conditions), wording.joint, step.rule.name),
+            format_number(step.figures.rows),
+            share_cell(step.figures.confidence),
+            lift_cell(step.figures),
+            *map(share_cell, (step.taken, step.found)),
+        ]
+        for step in order.steps
+    ]
+    return [
+        Heading(_("Where to look first"), 2),
+        Paragraph(order.caption, "lead"),
+        Grid(header, rows, "rlrrrrr", (number_width(rule_set), -1, 44, 52, 34, 52, 56)),
+    ]
 
 
 def _by_class(evaluation: Evaluation) -> list[Block]:
@@ -69,7 +96,8 @@ def _by_class(evaluation: Evaluation) -> list[Block]:
         [
             Swatch(score.label, class_colour(score.index)),
             format_number(score.rows),
-            *map(_percent, (score.recall, score.precision, score.f1)),
+            *map(share_cell, (score.recall, score.precision)),
+            "–" if score.f1 is None else format_number(score.f1, 2),
         ]
         for score in evaluation.class_scores
     ]
@@ -81,7 +109,7 @@ def _by_class(evaluation: Evaluation) -> list[Block]:
 
 
 def _mistakes(evaluation: Evaluation) -> Block:
-    header = [_("Actual class ↓, predicted →"), *evaluation.classes]
+    header = [_("Really ↓, predicted →"), *evaluation.classes]
     rows: list[list[Cell]] = [
         [Swatch(label, class_colour(index)), *map(format_number, counts)]
         for index, (label, counts) in enumerate(
@@ -89,6 +117,6 @@ def _mistakes(evaluation: Evaluation) -> Block:
         )
     ]
     classes = len(evaluation.classes)
-    grid = Grid(header, rows, "l" + "r" * classes, (-2, *[-1] * classes))
+    grid = Grid(header, rows, "l" + "r" * classes, (-1, *[min(90, 380 / classes)] * classes))
     note = Paragraph(words.confusion_sentence(evaluation), "note")
     return Together([Heading(_("Mistakes"), 2), grid, note])

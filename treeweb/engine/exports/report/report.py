@@ -6,6 +6,7 @@ from treeweb.engine.exports.palette import class_colour
 from treeweb.engine.exports.pdf.blocks import (
     Block,
     Bullets,
+    Contents,
     Heading,
     KeyFigures,
     Legend,
@@ -30,11 +31,13 @@ from treeweb.engine.rules.summary import (
     partial_sentence,
 )
 from treeweb.engine.trees import quality_wording
+from treeweb.engine.trees.editing.merging import can_merge_leaves, merge_leaves
 from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation
 
 MOST_RULES = 5_000
 FEW_RULES = 30
 MAIN_RULES = 4
+MERGED_FROM_LEAVES = 50
 
 
 def report_pdf(
@@ -52,11 +55,14 @@ def report_pdf(
         kept = {r.number for r in sorted(rule_set.shown, key=lambda r: -r.rows)[:MOST_RULES]}
         rule_set = rule_set.showing(tuple(r for r in rule_set.shown if r.number in kept))
     overview, *parts = _pictures(rule_set, paper, stage(progress, 0, 0.5))
-    rules, background = rule_blocks(rule_set), quality_blocks(tree, evaluation) + data_blocks(tree)
+    rules, quality = rule_blocks(rule_set), quality_blocks(rule_set, evaluation)
     progress(0.6)
-    # Many pages of rules would bury what follows them.
-    middle = rules + background if len(rule_set.shown) <= FEW_RULES else background + rules
-    blocks = [*_summary(rule_set, evaluation), overview, *middle, *parts]
+    blocks = _summary(rule_set, evaluation) + data_blocks(tree)
+    if len(rule_set.shown) <= FEW_RULES:
+        blocks += [overview, *rules, *quality, *parts]
+    else:
+        # Many pages of rules would bury what follows them.
+        blocks += [Contents(_("Contents")), overview, *quality, *rules, *parts]
     subtitle = " · ".join(filter(None, (data_name, date.today().isoformat(), "TreeWeb")))
     title = title or _("Rules that predict %(target)s") % {"target": tree.target}
     return render_pdf(title, blocks, subtitle, paper)
@@ -80,9 +86,10 @@ def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
     ]
     sentences = (
         _("These rules predict “%(target)s”.") % {"target": tree.target},
-        quality_wording.accuracy_sentence(evaluation),
         quality_wording.source_sentence(evaluation),
-        quality_wording.rare_class_sentence(tree),
+        quality_wording.accuracy_sentence(evaluation),
+        quality_wording.weighting_sentence(tree, evaluation),
+        quality_wording.rare_class_sentence(tree, evaluation),
     )
     blocks: list[Block] = [KeyFigures(figures), Heading(_("Summary"))]
     blocks += [Paragraph(partial_sentence(rule_set), "notice")] if rule_set.is_partial else []
@@ -97,7 +104,7 @@ def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
             % {"number": r.number, "sentence": rule_set.sentence(r), "evidence": evidence(r)}
             for r in main
         ]
-        blocks += [Paragraph(_("The main rules:")), Bullets(items)]
+        blocks += [Heading(_("The main rules"), 2), Bullets(items)]
     return blocks
 
 
@@ -114,6 +121,9 @@ def _main_rules(rule_set: RuleSet) -> list[Rule]:
 
 def _pictures(rule_set: RuleSet, paper: Paper, progress: Progress) -> list[Block]:
     tree = rule_set.tree
+    if len(tree.leaves) > MERGED_FROM_LEAVES and can_merge_leaves(tree, tree.root.id):
+        # One card a rule: a branch for every value would fill pages with leaves that say the same.
+        tree = merge_leaves(tree, tree.root.id)
     numbers = rule_numbers(tree) if rule_set.kind == "tree" else {}
     caption = _("Rule %(number)s")
     captions = {leaf: caption % {"number": number} for leaf, number in numbers.items()}

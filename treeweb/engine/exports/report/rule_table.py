@@ -6,6 +6,7 @@ from treeweb.engine.exports.pdf.blocks import (
     Bullets,
     Cell,
     Clauses,
+    Detailed,
     Grid,
     Heading,
     Paragraph,
@@ -13,29 +14,33 @@ from treeweb.engine.exports.pdf.blocks import (
 )
 from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.rules.rule import Figures, Rule, RuleSet
 from treeweb.engine.rules.summary import figure_meanings, reading_sentence
 from treeweb.engine.rules.ways import way_sentences
 from treeweb.engine.rules.wording import Wording
 
-_NONE = "–"
+# Up to so many conditions in all, each has a line of its own; past the second limit, plain text
+# keeps a table of hundreds of pages quick to set.
+_STACKED_CONDITIONS, _COLOURED_CONDITIONS = 500, 5_000
 
 
 def rule_blocks(rule_set: RuleSet) -> list[Block]:
     tree = rule_set.tree
-    header = ["#", _("If"), _("then %(target)s is") % {"target": _brief(tree.target)}]
-    header += [_("Rows"), _("Confidence"), _("Lower bound"), _("Lift")]
+    header: list[Cell] = ["#", _("If"), _("then %(target)s is") % {"target": brief(tree.target)}]
+    header += [Detailed(_("Rows"), _("Share")), Detailed(_("Confidence"), _("Lower bound"))]
+    header.append(_("Lift"))
     longest = max(len(word) for label in tree.classes for word in label.split() or [""])
     # Fixed widths: typst would measure every cell to fit a column.
-    widths = [14 + 5 * len(str(len(rule_set.rules))), -1, min(max(20 + 5 * longest, 56), 96)]
-    widths += [max(12 + 4.5 * len(format_number(tree.root.rows)), 32), 52, 36, 28]
+    widths = [number_width(rule_set), -1, min(max(20 + 5 * longest, 52), 96)]
+    widths += [max(10 + 4.5 * len(format_number(tree.root.rows)), 38), 54, 34]
     notes = figure_meanings()
     if rule_set.has_aside:
-        header.append(_("Set aside: right (rows)"))
-        widths.append(64)
-        notes.append(_("Set aside: the same on rows that training never saw."))
+        header.append(Detailed(_("Set aside"), _("Rows")))
+        widths.append(46)
+        notes.append(_("Set aside: the confidence on rows that training never saw."))
     wording = Wording(tree)
-    rows = [_row(rule_set, rule, wording) for rule in rule_set.shown]
+    conditions = sum(len(rule.conditions) for rule in rule_set.shown)
+    rows = [_row(rule_set, rule, wording, conditions) for rule in rule_set.shown]
     blocks: list[Block] = [
         Heading(_("The rules") if rule_set.kind == "tree" else _("The shortened list of rules")),
         Paragraph(reading_sentence(rule_set), "lead"),
@@ -47,25 +52,37 @@ def rule_blocks(rule_set: RuleSet) -> list[Block]:
     return blocks
 
 
-def _brief(name: str) -> str:
+def brief(name: str) -> str:
     return name if len(name) <= 40 else name[:39] + "…"
 
 
-def _row(rule_set: RuleSet, rule: Rule, wording: Wording) -> list[Cell]:
-    premise = wording.conditions(rule.conditions)
-    premise = premise or [_("Otherwise") if rule_set.follows(rule) else _("Always")]
+def number_width(rule_set: RuleSet) -> float:
+    return 12 + 5 * len(str(len(rule_set.rules)))
+
+
+def share_cell(share: float | None) -> str:
+    return "–" if share is None else format_percent(share)
+
+
+def lift_cell(figures: Figures) -> str:
+    return "–" if figures.lift is None else format_number(figures.lift, 2)
+
+
+def _row(rule_set: RuleSet, rule: Rule, wording: Wording, conditions: int) -> list[Cell]:
+    texts = wording.conditions(rule.conditions)
+    texts = texts or [_("Otherwise") if rule_set.follows(rule) else _("Always")]
+    joint = "\n" + wording.joint.lstrip() if conditions <= _STACKED_CONDITIONS else wording.joint
+    plain = conditions > _COLOURED_CONDITIONS and not rule.name
     figures = rule_set.figures(rule)
     cells: list[Cell] = [
         str(rule.number),
-        Clauses(premise, wording.joint, rule.name),
+        joint.join(texts) if plain else Clauses(texts, joint, rule.name),
         Swatch(rule_set.tree.classes[rule.label], class_colour(rule.label)),
-        format_number(figures.rows),
-        _NONE if figures.confidence is None else format_percent(figures.confidence),
-        _NONE if figures.lower_bound is None else format_percent(figures.lower_bound),
-        _NONE if figures.lift is None else format_number(figures.lift, 1),
+        Detailed(format_number(figures.rows), share_cell(figures.share)),
+        Detailed(share_cell(figures.confidence), share_cell(figures.lower_bound)),
+        lift_cell(figures),
     ]
     if rule_set.has_aside:
         aside = rule_set.aside_figures(rule)
-        right = None if aside.confidence is None else format_percent(aside.confidence)
-        cells.append(f"{right} ({format_number(aside.rows)})" if right else _NONE)
+        cells.append(Detailed(share_cell(aside.confidence), format_number(aside.rows)))
     return cells

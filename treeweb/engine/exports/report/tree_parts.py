@@ -46,6 +46,11 @@ def tree_blocks(
     tree: Tree, leaf_captions: Mapping[int, str], paper: Paper, progress: Progress
 ) -> list[Block]:
     room = (text_area(paper)[1] - _HEADING_ROOM) / LEGIBLE
+    if CARDS_ACROSS < len(tree.leaves) <= 3 * CARDS_ACROSS:
+        # A lopsided tree is narrower than its leaves side by side.
+        whole = tree_picture.draw_tree(tree, leaf_captions=leaf_captions)
+        if whole.width <= text_area(paper)[0] / LEGIBLE and whole.height <= room:
+            return [Picture(whole.svg, _alt(), scale=ROOMY)]
     huge = len(tree.leaves) > MOST_LEAVES_DRAWN
     parts = _plan(tree, room, PARTS_OF_A_HUGE_TREE if huge else MOST_LEAVES_DRAWN)
     numbers = {part.top.id: number for number, part in enumerate(parts)}
@@ -131,8 +136,12 @@ def _draw(
         Hotspot((box := drawn.boxes[id]).x, box.y, box.width, box.height, _anchor(number))
         for id, number in leads.items()
     ]
-    alt = _("A picture of the tree. The rules say the same in words.")
-    return Picture(drawn.svg, alt, scale=ROOMY if len(numbers) == 1 else LEGIBLE, hotspots=spots)
+    scale = ROOMY if len(numbers) == 1 else LEGIBLE
+    return Picture(drawn.svg, _alt(), scale=scale, hotspots=spots)
+
+
+def _alt() -> str:
+    return _("A picture of the tree. The rules say the same in words.")
 
 
 def _anchor(number: int) -> str:

@@ -1,0 +1,73 @@
+"""Which rules to act on first when looking for one class, whatever class they predict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeweb.engine.i18n import format_number, format_percent
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.extraction import rule_numbers
+from treeweb.engine.rules.rule import Figures, Rule, RuleSet, figures
+from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation, wilson_interval
+
+MOST_STEPS = 10
+
+
+@dataclass(frozen=True)
+class Step:
+    """`figures` are for the class sought. `taken` is the share of all rows that this rule and
+    those before it hold, and `found` their share of the class."""
+
+    rule: Rule
+    figures: Figures
+    taken: float
+    found: float
+
+
+@dataclass(frozen=True)
+class Targeting:
+    label: str
+    steps: list[Step]
+    caption: str
+
+
+def targeting(own: RuleSet, evaluation: Evaluation, index: int) -> Targeting | None:
+    """The tree's own rules in an order set by the training rows alone, and counted on others."""
+    tree = own.tree
+    if evaluation.source == "cross-validation":
+        # Its leaves are those of the folds' trees.
+        evaluation = stored_evaluation(tree)
+    whole = tuple(score.rows for score in evaluation.class_scores)
+    if index >= len(tree.classes) or not whole[index] or len(own.rules) < 2:
+        return None
+    numbers = rule_numbers(tree)
+    tested = np.zeros((len(own.rules) + 1, len(whole)), dtype=int)
+    np.add.at(tested, [numbers[leaf.id] for leaf in tree.leaves], evaluation.tested)
+    # By the lower bound, or rules that are pure by the luck of a few rows would fill the list.
+    ranked = sorted(
+        (rule for rule in own.rules if rule.counts[index]),
+        key=lambda rule: -wilson_interval(rule.counts[index], rule.rows)[0],
+    )
+    steps, so_far = [], np.zeros(len(whole))
+    for rule in ranked[:MOST_STEPS]:
+        counts = tested[rule.number].tolist()
+        so_far += counts
+        taken, found = so_far.sum() / sum(whole), so_far[index] / whole[index]
+        steps.append(Step(rule, figures(tuple(counts), index, whole), taken, found))
+    if evaluation.is_test:
+        template = _(
+            "The rules that were surest to hold “%(label)s” rows in training come first, whatever "
+            "they predict. The figures are for %(rows)s tested rows, of which %(share)s are "
+            "“%(label)s”."
+        )
+    else:
+        template = _(
+            "The rules that are surest to hold “%(label)s” rows come first, whatever they predict. "
+            "The figures are for the %(rows)s training rows, of which %(share)s are “%(label)s”."
+        )
+    caption = template % {
+        "rows": format_number(evaluation.rows),
+        "share": format_percent(whole[index] / evaluation.rows),
+        "label": tree.classes[index],
+    }
+    return Targeting(tree.classes[index], steps, caption) if steps else None
