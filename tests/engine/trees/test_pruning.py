@@ -7,7 +7,7 @@ from tests.engine.splits.random_tables import random_sample
 from tests.engine.splits.test_search import sample_of
 from tests.engine.trees.test_growth import trained
 from treeweb.engine.trees.kernels.pessimistic import expected_errors
-from treeweb.engine.trees.pruning import Ladder, with_at_most
+from treeweb.engine.trees.pruning import Ladder
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import fit
 
@@ -52,7 +52,7 @@ def test_the_ladder_has_the_cheapest_subtree_at_every_price(seed):
 @pytest.mark.parametrize("limit", [1, 2, 5, 9])
 def test_at_most_so_many_leaves_is_the_best_such_subtree(seed, limit):
     full = grown(seed, "cart")
-    tree = with_at_most(full.flat, full.stakes, limit)
+    tree = Ladder.of(full.flat, full.stakes).at(0, limit)
     assert tree.leaf_count <= limit
     assert errors_of(tree) == min(
         e for s, e in least_errors_by_size(full.flat).items() if s <= limit

@@ -1,6 +1,6 @@
 """A tree as arrays: what the grower makes, pruning works on and prediction runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -27,6 +27,14 @@ def fill_cells(column: Column, rows: np.ndarray | slice, cells: np.ndarray) -> N
     cells[:] = column.data[rows]
     if column.kind == "category":
         cells[cells < 0] = np.nan
+
+
+def cells_of(columns: Sequence[Column], used: Iterable[int], rows: np.ndarray) -> np.ndarray:
+    """These rows as routing reads them. Columns not in use are never touched."""
+    cells = np.empty((len(columns), len(rows)))
+    for j in used:
+        fill_cells(columns[j], rows, cells[j])
+    return cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +97,12 @@ class FlatTree:
         nodes["branches"][~stays_split[kept]] = 0
         nodes["first_child"] = np.cumsum(nodes["branches"]) - nodes["branches"] + 1
         return replace(self, nodes=nodes, counts=self.counts[kept])
+
+    def leaves_at(self, cells: np.ndarray) -> np.ndarray:
+        """The leaf of each row of `cells_of`, for rows that go down many trees."""
+        leaves = np.zeros(cells.shape[1], dtype=np.int32)
+        route(self.nodes, self.values, self.branches, cells, leaves)
+        return leaves
 
     def leaves_of(self, columns: Sequence[Column], rows: np.ndarray | int) -> np.ndarray:
         """The leaf of each of these rows, or of the first so many."""

@@ -40,4 +40,6 @@ def make_policy(
         float(choice_cost),
         min(int(min_leaf), NO_LIMIT),
         NO_LIMIT if max_depth is None else min(int(max_depth), NO_LIMIT),
+        tried=1.0,
+        seed=0,
     )

@@ -73,7 +73,8 @@ class Sample:
 
     `y` is each row's index into `classes`, or -1 for a blank target; such a row is in neither
     `train_rows` nor `aside_rows`. A sample keeps its encodings, so keep it between searches.
-    `sources` are the columns that preparation steps read, as they were before.
+    `sources` are the columns that preparation steps read, as they were before. With `all_labels`,
+    a label of the target is a class even if no row has it.
     """
 
     def __init__(
@@ -83,13 +84,14 @@ class Sample:
         columns: Sequence[str],
         set_aside: float = 0.0,
         sources: Sequence[Column] = (),
+        all_labels: bool = False,
     ) -> None:
         self.table, self.sources = table, tuple(sources)
         self.target = table[target].name
         self.columns = tuple(dict.fromkeys(table[name].name for name in columns))
         if self.target in self.columns:
             raise InputError("“%(name)s” cannot be used to predict itself.", name=self.target)
-        labelled = _class_column(table[target])
+        labelled = table[target] if all_labels else _class_column(table[target])
         self.classes, self.y = labelled.labels, labelled.data
         rows = np.flatnonzero(self.y >= 0)
         self.blank_targets = len(table) - len(rows)
@@ -103,6 +105,14 @@ class Sample:
     @cached_property
     def inputs(self) -> tuple[Column, ...]:
         return self.table.select(self.columns).columns
+
+    def of_other_rows(self, inputs: Sequence[Column], y: np.ndarray) -> "Sample":
+        """A sample with the same columns and classes, whose trees also fit this one."""
+        table = Table((*inputs, Column.from_codes(self.target, y, self.classes)))
+        return Sample(table, self.target, self.columns, all_labels=True)
+
+    def part(self, rows: np.ndarray) -> "Sample":
+        return self.of_other_rows([column.take(rows) for column in self.inputs], self.y[rows])
 
     def encoding(self, as_labels: Collection[str] = ()) -> "Encoding":
         # Imported here so that work on counts alone does not wait for numba.

@@ -1,34 +1,18 @@
 """The methods: each a few choices handed to the one grower, and a way to cut back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from treeweb.engine.progress import Progress, stage
-from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.kernels.layout import CUT, EACH_VALUE, TWO_GROUPS
 from treeweb.engine.splits.policy import has_order, make_policy, split_kinds
-from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import is_distinct_valued
+from treeweb.engine.trees.auto.method import auto
 from treeweb.engine.trees.growth import grow_flat
 from treeweb.engine.trees.pruning import Ladder, prune_by_errors
-from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.stakes import Stakes
-from treeweb.engine.trees.tree import SizePoint
-from treeweb.engine.trees.tuning import curve_of, fold_parts, run_trials, rung_prices
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    sample: Sample
-    rows: np.ndarray
-    settings: Settings
-    stakes: Stakes
-    progress: Progress
-
-
-Grown = tuple[FlatTree, tuple[SizePoint, ...]]
+from treeweb.engine.trees.task import Grown, Task
+from treeweb.engine.trees.tuning import curve_of, fold_parts, run_trials
 
 
 def _by_gain(task: Task, kinds: list[int]) -> Grown:
@@ -98,7 +82,7 @@ def _cart(task: Task) -> Grown:
     parts = fold_parts(sample, rows, folds=10 if len(rows) <= 50_000 else 5)
     ladder = grow(rows, stage(task.progress, 0, 0.15))
     trials = run_trials(sample, rows, parts, grow, task.stakes, stage(task.progress, 0.15, 1))
-    curve = curve_of(ladder, trials, rung_prices(ladder))
+    curve = curve_of(ladder, trials)
     return ladder.at(curve.best_price()), curve.points(curve.best_price())
 
 
@@ -107,5 +91,5 @@ METHODS: dict[str, Callable[[Task], Grown]] = {
     "threshold-id3": _threshold_id3,
     "c45": _c45,
     "cart": _cart,
-    "auto": _cart,
+    "auto": auto,
 }

@@ -1,12 +1,11 @@
 """Ways to cut a grown tree back."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from treeweb.engine.splits.flat import FlatTree, fill_cells
+from treeweb.engine.splits.flat import FlatTree, cells_of
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.kernels.pessimistic import prune_pessimistically
 from treeweb.engine.trees.kernels.weakest_link import collapse_prices
@@ -36,10 +35,22 @@ class Ladder:
     def prices(self) -> np.ndarray:
         tree = self.tree
         below = np.bincount(tree.parents[1:], self.risk[1:], minlength=len(tree))
-        return collapse_prices(tree.parents, np.maximum(self.risk - below, 0), self._added)
+        return collapse_prices(tree.parents, self.risk - below, self._added)
 
-    def at(self, price: float) -> FlatTree:
-        return self.tree.cut_back(self.prices > max(price, FREE))
+    def at(self, price: float, most_leaves: int | None = None) -> FlatTree:
+        """The subtree for this price or, if that is too large, the best that is small enough."""
+        stays = self.prices > max(price, FREE)
+        if most_leaves and 1 + self._added[stays].sum() > most_leaves:
+            # The exact search runs on a subtree some times larger than the one that is wanted.
+            prices = np.unique(self.prices)
+            ample = prices[max(int((self.sizes(prices) >= 4 * most_leaves).sum()) - 1, 0)]
+            stays = _least_risk(self, np.flatnonzero(stays & (self.prices > ample)), most_leaves)
+        return self.tree.cut_back(stays)
+
+    def leaves(self, price: float) -> np.ndarray:
+        """Whether each node is a leaf at this price."""
+        stays = self.prices > max(price, FREE)
+        return ~stays & np.append(True, stays[self.tree.parents[1:]])
 
     def sizes(self, prices: np.ndarray) -> np.ndarray:
         """The number of leaves at each of these rising prices."""
@@ -56,18 +67,13 @@ class Ladder:
         )[:-1]
 
 
-def with_at_most(tree: FlatTree, stakes: Stakes, leaves: int) -> FlatTree:
-    """The subtree of least risk among those with no more leaves than this."""
-    if tree.leaf_count <= leaves:
-        return tree
-    ladder = Ladder.of(tree, stakes)
-    # The exact search runs on a subtree some times larger than the one that is wanted.
-    prices = np.unique(ladder.prices)
-    tree = ladder.at(prices[max(int((ladder.sizes(prices) >= 4 * leaves).sum()) - 1, 0)])
-    risk = Ladder.of(tree, stakes).risk
-    best = [np.array([np.inf, value]) for value in risk]  # by node and number of leaves
+def _least_risk(ladder: Ladder, splits: np.ndarray, leaves: int) -> np.ndarray:
+    """Which of these splits stay in the subtree of least risk with no more leaves than this."""
+    tree, best = ladder.tree, {}  # the least risk, by node and number of leaves
+    for node in np.flatnonzero(np.isin(tree.parents, [-1, *splits])).tolist():
+        best[node] = np.array([np.inf, ladder.risk[node]])
     shares: dict[int, list[np.ndarray]] = {}
-    for node in tree.inner[::-1].tolist():
+    for node in splits[::-1].tolist():
         total, shares[node] = np.zeros(1), []
         for child in tree.children(node):
             total, share = _share_leaves(total, best[child], leaves)
@@ -82,7 +88,7 @@ def with_at_most(tree: FlatTree, stakes: Stakes, leaves: int) -> FlatTree:
         ):
             pending.append((child, int(share[count])))
             count -= int(share[count])
-    return tree.cut_back(stays)
+    return stays
 
 
 def _share_leaves(
@@ -98,19 +104,11 @@ def _share_leaves(
     return total, share
 
 
-def cells_of(sample: Sample, used: Sequence[int], rows: np.ndarray) -> np.ndarray:
-    """These rows as routing reads them. Columns not in use are never touched."""
-    cells = np.empty((len(sample.inputs), len(rows)))
-    for j in used:
-        fill_cells(sample.inputs[j], rows, cells[j])
-    return cells
-
-
 def prune_by_errors(tree: FlatTree, sample: Sample, rows: np.ndarray, stakes: Stakes) -> FlatTree:
     """C4.5: drop the splits that mend no error, then those that are not expected to on new rows."""
     tree = Ladder.of(tree, stakes).at(0)
     tree = replace(tree, nodes=tree.nodes.copy(), counts=tree.counts.copy())
-    cells, y = cells_of(sample, tree.used_columns, rows), sample.y[rows].astype(np.int64)
+    cells, y = cells_of(sample.inputs, tree.used_columns, rows), sample.y[rows].astype(np.int64)
     prune_pessimistically(
         tree.nodes, tree.counts, tree.values, tree.branches, cells, y, stakes.weights
     )

@@ -12,11 +12,12 @@ from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.preparation import prepare, step_column
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.drift import histograms
-from treeweb.engine.trees.methods import METHODS, Task
+from treeweb.engine.trees.methods import METHODS
 from treeweb.engine.trees.prediction import node_counts
-from treeweb.engine.trees.pruning import with_at_most
+from treeweb.engine.trees.pruning import Ladder
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.stakes import Stakes, stakes_of
+from treeweb.engine.trees.task import Task
 from treeweb.engine.trees.tree import ColumnInfo, Node, SizePoint, Tree
 
 ROWS_TO_SET_ASIDE = 500
@@ -73,8 +74,8 @@ def fit(
 ) -> Fit:
     stakes = stakes_of(settings, sample.classes, sample.class_counts(sample.train_rows))
     flat, size_curve = METHODS[settings.method](Task(sample, rows, settings, stakes, progress))
-    if settings.max_rules:
-        flat = with_at_most(flat, stakes, settings.max_rules)
+    if settings.max_rules and flat.leaf_count > settings.max_rules:
+        flat = Ladder.of(flat, stakes).at(0, settings.max_rules)
     return Fit(flat, stakes.labels(flat, parent_label), stakes, size_curve)
 
 

@@ -21,20 +21,41 @@ Grower = Callable[[np.ndarray, Progress], Ladder]
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A tree grown on `share` of the rows, and how each node does on the `rows` held out."""
+    """A tree grown on `share` of the rows, with each node's class, held-out counts and loss."""
 
     ladder: Ladder
     share: float
-    rows: int
+    labels: np.ndarray
+    counts: np.ndarray
     losses: np.ndarray
-    hits: np.ndarray
+
+    @classmethod
+    def of(
+        cls, ladder: Ladder, sample: Sample, stakes: Stakes, held_out: np.ndarray, share: float
+    ) -> "Trial":
+        tree, labels = ladder.tree, stakes.labels(ladder.tree)
+        leaves = tree.leaves_of(sample.inputs, held_out)
+        counts = tree.totals(leaves, sample.y[held_out], len(sample.classes))
+        losses = np.einsum("nc,nc->n", counts, stakes.losses.T[labels])
+        return cls(ladder, share, labels, counts, losses)
+
+    @property
+    def hits(self) -> np.ndarray:
+        return self.counts[np.arange(len(self.labels)), self.labels]
+
+    def confusion(self, price: float) -> np.ndarray:
+        """The held-out rows by predicted and actual class, at the whole tree's price."""
+        leaves = self.ladder.leaves(price * self.share)
+        confusion = np.zeros((self.counts.shape[1],) * 2)
+        np.add.at(confusion, self.labels[leaves], self.counts[leaves])
+        return confusion
 
 
-def fold_parts(sample: Sample, rows: np.ndarray, folds: int, repeats: int = 1) -> list[np.ndarray]:
+def fold_parts(sample: Sample, rows: np.ndarray, folds: int) -> list[np.ndarray]:
     """For each trial, which of the rows are held out."""
     folds = min(folds, len(rows))
-    deals = [stratified_folds(sample.y[rows], folds, seed) for seed in range(repeats)]
-    return [deal == fold for deal in deals for fold in range(folds)]
+    deal = stratified_folds(sample.y[rows], folds)
+    return [deal == fold for fold in range(folds)]
 
 
 def run_trials(
@@ -46,14 +67,8 @@ def run_trials(
     progress: Progress = no_progress,
 ) -> list[Trial]:
     def trial(held_out: np.ndarray, progress: Progress = no_progress) -> Trial:
-        ladder, test = grow(rows[~held_out], progress), rows[held_out]
-        tree, labels = ladder.tree, stakes.labels(ladder.tree)
-        counts = tree.totals(
-            tree.leaves_of(sample.inputs, test), sample.y[test], len(sample.classes)
-        )
-        losses = np.einsum("nc,nc->n", counts, stakes.losses.T[labels])
-        hits = counts[np.arange(len(tree)), labels]
-        return Trial(ladder, 1 - len(test) / len(rows), len(test), losses, hits)
+        ladder = grow(rows[~held_out], progress)
+        return Trial.of(ladder, sample, stakes, rows[held_out], 1 - held_out.mean())
 
     if len(rows) * len(sample.columns) <= _CELLS_SIDE_BY_SIDE:
         return parallel_map(trial, parts, progress)
@@ -86,14 +101,14 @@ class Curve:
         )
 
 
-def rung_prices(ladder: Ladder) -> np.ndarray:
+def _rung_prices(ladder: Ladder) -> np.ndarray:
     """One price for each of the ladder's subtrees: the geometric middle of its range."""
     steps = np.unique(np.append(np.maximum(ladder.prices, FREE).round(9), FREE))
     return np.append(np.sqrt(steps[:-1] * steps[1:]), np.inf)
 
 
-def curve_of(ladder: Ladder, trials: Sequence[Trial], prices: np.ndarray) -> Curve:
-    held_out = sum(trial.rows for trial in trials)
+def curve_of(ladder: Ladder, trials: Sequence[Trial]) -> Curve:
+    prices, held_out = _rung_prices(ladder), sum(trial.counts[0].sum() for trial in trials)
     loss = sum(trial.ladder.losses(trial.losses, prices * trial.share) for trial in trials)
     hits = sum(trial.ladder.losses(trial.hits, prices * trial.share) for trial in trials)
     return Curve(prices, ladder.sizes(prices), np.divide(loss, held_out), np.divide(hits, held_out))

@@ -97,6 +97,20 @@ def _bits_to_name(kind: int, values: int) -> float:
     return math.log2(max(values - 1, 1)) if kind == CUT else 0.0
 
 
+@inlined
+def _is_drawn(policy: Policy, start: int, stop: int, column: int) -> bool:
+    """The node's rows seed the draw, so that it is the same on any thread."""
+    key = np.uint64(policy.seed)
+    for part in (start, stop):
+        key = (key ^ np.uint64(part)) * np.uint64(0x9E3779B97F4A7C15)
+        key ^= key >> np.uint64(32)
+    if key % np.uint64(len(policy.kinds)) == np.uint64(column):
+        return True
+    key = (key + np.uint64(column)) * np.uint64(0xBF58476D1CE4E5B9)
+    key = (key ^ key >> np.uint64(31)) * np.uint64(0x94D049BB133111EB)
+    return bool(key >> np.uint64(32) < policy.tried * (1 << 32))
+
+
 @routine
 def search_columns(
     columns: Columns,
@@ -119,6 +133,9 @@ def search_columns(
     fewest, leader = _fewest_beside_cut(rows, policy), NO_SPLIT
     for column in chosen:
         result, kind = found[column], policy.kinds[column]
+        if policy.tried < 1 and not _is_drawn(policy, start, stop, column):
+            result["gain"] = NO_SPLIT
+            continue
         forfeit = 0.0
         if columns.store[column] == SORTED:
             entries = work.orders[columns.slot[column]][start:stop]

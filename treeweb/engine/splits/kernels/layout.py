@@ -68,6 +68,8 @@ class Policy(NamedTuple):
     choice_cost: float  # gain forfeited for each bit that it takes to name a column's split
     min_leaf: int
     max_depth: int
+    tried: float  # the share of the columns that a node draws at random; 1 but in a forest
+    seed: int
 
 
 class Workspace(NamedTuple):

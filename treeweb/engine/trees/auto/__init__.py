@@ -1,0 +1,1 @@
+"""The default method: the most accurate small tree. docs/methods.md explains it."""

@@ -1,0 +1,24 @@
+"""What a method is given, and what it hands back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treeweb.engine.progress import Progress
+from treeweb.engine.splits.flat import FlatTree
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.stakes import Stakes
+from treeweb.engine.trees.tree import SizePoint
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    sample: Sample
+    rows: np.ndarray
+    settings: Settings
+    stakes: Stakes
+    progress: Progress
+
+
+Grown = tuple[FlatTree, tuple[SizePoint, ...]]
