@@ -13,6 +13,8 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
@@ -45,14 +47,16 @@ def database_explained() -> Iterator[None]:
 
 def migrate() -> None:
     """Bring the database up to date. Any number of processes may start at once."""
-    from django.db.migrations.executor import MigrationExecutor
-
     with database_explained(), _only_migrator():
         executor = MigrationExecutor(connection)
-        if set(executor.loader.applied_migrations) - set(executor.loader.graph.nodes):
-            raise InputError("This data was written by a newer TreeWeb. Install that version.")
+        refuse_newer_data(executor.loader)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def refuse_newer_data(loader: MigrationLoader) -> None:
+    if set(loader.applied_migrations) - set(loader.graph.nodes):
+        raise InputError("This data was written by a newer TreeWeb. Install that version.")
 
 
 @contextmanager

@@ -2,18 +2,26 @@
 
 import uuid
 from collections.abc import Iterator
-from functools import partial
+from functools import cache
 from typing import Any
 
 from django.apps import apps
 from django.core.files.storage import default_storage
-from django.db import models, transaction
+from django.db import connection, models, transaction
+from django.db.migrations.recorder import MigrationRecorder
 from django.db.models.signals import post_delete
+
+
+@cache
+def installation_mark() -> str:
+    """Tells this database's files from those of another that is given the same folder or bucket."""
+    born = MigrationRecorder(connection).migration_qs.earliest("pk").applied
+    return f"{round(born.timestamp() * 1e6):x}-"
 
 
 def unique_path(instance: models.Model, filename: str) -> str:
     """For `upload_to`. What a user called a file never becomes part of a path."""
-    return f"{instance._meta.app_label}/{uuid.uuid4().hex}"
+    return f"{instance._meta.app_label}/{installation_mark()}{uuid.uuid4().hex}"
 
 
 def file_fields() -> Iterator[tuple[type[models.Model], str]]:
@@ -31,9 +39,14 @@ def remove_unless_used(name: str) -> None:
 
 
 def _remove_files_of(instance: models.Model, **_: Any) -> None:
-    for field in instance._meta.fields:
-        if isinstance(field, models.FileField) and (file := getattr(instance, field.name)):
-            transaction.on_commit(partial(remove_unless_used, file.name), robust=True)
+    fields = [field for field in instance._meta.fields if isinstance(field, models.FileField)]
+    names = [file.name for field in fields if (file := getattr(instance, field.name))]
+
+    def remove() -> None:
+        for name in names:
+            remove_unless_used(name)
+
+    transaction.on_commit(remove, robust=True)
 
 
 def remove_files_with_their_rows() -> None:

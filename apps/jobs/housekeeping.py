@@ -1,7 +1,6 @@
 """Clearing away what has expired, and what a killed process left behind."""
 
 import logging
-import re
 import shutil
 import threading
 from contextlib import suppress
@@ -13,7 +12,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
-from apps.jobs.files import file_fields, remove_unless_used
+from apps.jobs.files import file_fields, installation_mark, remove_unless_used
 from apps.jobs.models import Job, Worker
 
 logger = logging.getLogger(__name__)
@@ -22,7 +21,6 @@ JOB_LIFE = timedelta(days=2)
 # Far longer than any file waits between being stored and being named by its row.
 STRAY_FILE_LIFE = timedelta(hours=12)
 SECONDS_BETWEEN_ROUNDS = 600
-_OUR_NAMES = re.compile(r"[0-9a-f]{32}")
 
 
 def keep_house(stopping: threading.Event) -> None:
@@ -57,7 +55,7 @@ def _stored_names() -> set[str]:
     for folder in {model._meta.app_label for model, _ in file_fields()}:
         with suppress(FileNotFoundError):
             files = default_storage.listdir(folder)[1]
-            names |= {f"{folder}/{file}" for file in files if _OUR_NAMES.fullmatch(file)}
+            names |= {f"{folder}/{file}" for file in files if file.startswith(installation_mark())}
     return names
 
 

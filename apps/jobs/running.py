@@ -16,7 +16,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from typing import IO, Any, TypeVar
 from uuid import UUID
 
@@ -141,7 +140,8 @@ def start_job(
             execute(claimed)
         started.refresh_from_db()
     else:
-        transaction.on_commit(partial(queue.push, started.pk), robust=True)
+        # Not a partial: Django logs a failure under the function's name.
+        transaction.on_commit(lambda: queue.push(started.pk), robust=True)
     return started
 
 

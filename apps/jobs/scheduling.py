@@ -19,5 +19,6 @@ def next_jobs(busy_owners: Sequence[int], slots: int) -> list[UUID]:
     if 2 * len(busy_owners) >= slots:
         waiting = waiting.exclude(owner__in=busy_owners)
     loads = [When(owner=owner, then=jobs) for owner, jobs in Counter(busy_owners).items()]
-    in_turn = waiting.alias(load=Case(*loads, default=0)).order_by("load", "created")
+    # A Case without a When is a constant, by which PostgreSQL refuses to order.
+    in_turn = waiting.order_by(*[Case(*loads, default=0)] if loads else [], "created")
     return list(in_turn.values_list("pk", flat=True)[:10])

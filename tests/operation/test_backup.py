@@ -2,12 +2,11 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
-from zipfile import ZipFile
 
 import pytest
 
 from tests.analyst import Analyst, churn_csv
-from tests.servers import Server, treeweb
+from tests.servers import Server, query, treeweb
 
 
 def keep_changing(analyst, enough):
@@ -38,11 +37,15 @@ def saved(tmp_path_factory):
 
 
 def test_a_restore_gives_the_same_trees_and_predictions(saved, tmp_path):
+    # An installation that has been through other releases numbers its content types otherwise.
+    assert treeweb("manage", "--data-dir", tmp_path, "migrate").returncode == 0
+    query(tmp_path, "DELETE FROM auth_permission")
+    query(tmp_path, "UPDATE django_content_type SET id = 1000 - id")
     assert treeweb("restore", saved.archive, "--data-dir", tmp_path).returncode == 0
     with Server(tmp_path) as server:
         analyst, tree = Analyst(server.url, server.link), saved.tree
         assert (analyst.document(tree), analyst.predictions(tree, churn_csv())) == saved.expected
-        analyst.post(f"/trees/{tree}/history/", action="undo", revision=analyst.revision(tree))
+        analyst.edit(tree, analyst.revision(tree), "undo")
         assert analyst.document(tree) != saved.expected[0]
         for dataset in analyst.api("GET", "datasets").json()["items"]:
             assert analyst.get(f"/datasets/{dataset['id']}/original/").content == churn_csv()
@@ -59,9 +62,12 @@ def test_present_data_is_replaced_only_on_request_and_then_kept(saved, tmp_path)
     replaced = treeweb("restore", saved.archive, "--data-dir", data, "--replace")
     [kept] = data.glob("before-restore-*.zip")
     assert replaced.returncode == 0 and str(kept) in replaced.stdout
-    with ZipFile(saved.archive) as bundle:
-        archived = {name for name in bundle.namelist() if name.startswith("files/")}
-    assert {path.relative_to(data).as_posix() for path in data.glob("files/*/*")} == archived
+    named = (
+        "SELECT original FROM datasets_dataset UNION SELECT parquet FROM datasets_datasetversion"
+    )
+    named += " UNION SELECT upload FROM jobs_job UNION SELECT result_file FROM jobs_job"
+    stored = {path.relative_to(data / "files").as_posix() for path in data.glob("files/*/*")}
+    assert stored == set(query(data, named)) - {""}
 
 
 def test_a_damaged_backup_changes_nothing(saved, tmp_path):

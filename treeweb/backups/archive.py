@@ -2,7 +2,7 @@
 
 manifest.json      the release, and the migrations that give the tables their shape
 tables/NAME.jsonl  a JSON object a row
-files/NAME         each stored file that a row names
+files/NAME         each stored file that a row names, and perhaps some deleted meanwhile
 """
 
 from collections.abc import Iterable
@@ -26,8 +26,8 @@ def own_apps() -> list[str]:
 
 
 def backed_up(candidates: Iterable[type[models.Model]]) -> list[type[models.Model]]:
-    """Our tables, but not the list of running workers, and not Django's sessions."""
-    labels = own_apps()
+    """Our tables but for the running workers, and the content types by whose ids history goes."""
+    labels = [*own_apps(), "contenttypes"]
     return [
         model
         for model in candidates

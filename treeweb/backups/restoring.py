@@ -43,10 +43,10 @@ def restore_backup(path: Path, replace: bool) -> Path | None:
     _migrate_to(manifest.migrations)
     state = MigrationLoader(connection).project_state(manifest.migrations)
     with ZipFile(path) as bundle:
-        _load_files(bundle)
+        loaded_files = _load_files(bundle)
         _load_rows(bundle, archive.backed_up(state.apps.get_models(True)))
     startup.migrate()
-    for name in former_files:
+    for name in former_files | loaded_files:
         remove_unless_used(name)
     return former
 
@@ -89,18 +89,25 @@ def _migrate_to(applied: list[tuple[str, str]]) -> None:
     MigrationExecutor(connection).migrate(targets)
 
 
-def _load_files(bundle: ZipFile) -> None:
+def _load_files(bundle: ZipFile) -> set[str]:
     prefix = archive.file_entry("")
-    for entry in bundle.namelist():
-        if entry.startswith(prefix) and not entry.endswith("/"):
-            name = entry.removeprefix(prefix)
-            default_storage.delete(name)
-            with bundle.open(entry) as content:
-                default_storage.save(name, File(content))
+    names = {
+        entry.removeprefix(prefix)
+        for entry in bundle.namelist()
+        if entry.startswith(prefix) and not entry.endswith("/")
+    }
+    for name in names:
+        default_storage.delete(name)
+        with bundle.open(archive.file_entry(name)) as content:
+            default_storage.save(name, File(content))
+    return names
 
 
 @transaction.atomic
 def _load_rows(bundle: ZipFile, tables: list[type[models.Model]]) -> None:
+    for model in tables:
+        # Only the content types have rows yet, and the backup may number them otherwise.
+        model._base_manager.all().delete()
     for model in tables:
         with bundle.open(archive.table_entry(model)) as lines:
             for line in lines:

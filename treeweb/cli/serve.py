@@ -3,9 +3,11 @@
 import argparse
 import os
 import socket
+import tempfile
 import threading
 import webbrowser
 from contextlib import suppress
+from contextvars import copy_context
 from typing import Any
 
 import waitress
@@ -46,7 +48,9 @@ def run(options: argparse.Namespace) -> None:
         with suppress(KeyboardInterrupt):
             server = _web_server(listener)
             _announce(listener, open_browser=not options.no_browser)
-            threading.Thread(target=_warm_up, args=[supervisor.warmed], daemon=True).start()
+            # In a copy of the context, which holds the language.
+            warm_up = [_warm_up, supervisor.warmed]
+            threading.Thread(target=copy_context().run, args=warm_up, daemon=True).start()
             server.run()
     finally:
         supervisor.stopping.set()
@@ -81,6 +85,8 @@ def _listen(host: str, port: int | None) -> socket.socket:
 def _web_server(listener: socket.socket) -> Any:
     from treeweb.wsgi import application
 
+    # An upload waits in a temporary file, and the system's folder for those may be in memory.
+    tempfile.tempdir = str(settings.SCRATCH_DIR)
     behind_proxy = {
         "url_scheme": "https",
         "trusted_proxy": settings.TRUSTED_PROXY,
@@ -117,9 +123,17 @@ def _announce(listener: socket.socket, open_browser: bool) -> None:
 
 
 def _warm_up(compiled: threading.Event) -> None:
-    from apps.jobs.warm_up import DRAWING, KERNELS, warm_up
+    from apps.jobs.warm_up import DRAWING, KERNELS, compiling, warm_up
 
     warm_up(*DRAWING)
     # Compiling here would hold up pages. A job process does it, and we load what it made.
-    compiled.wait()
+    while not compiled.wait(0.1):
+        if compiling.is_set():
+            note = _(
+                "Preparing the engine for this computer. This happens once after an install and "
+                "can take a minute."
+            )
+            print(note, flush=True)
+            compiled.wait()
+            print(_("The engine is ready."), flush=True)
     warm_up(KERNELS)

@@ -3,9 +3,10 @@ from datetime import timedelta
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
-from apps.jobs.files import unique_path
+from apps.jobs.files import installation_mark, unique_path
 from apps.jobs.housekeeping import tidy_up
 from apps.jobs.models import Job
 from apps.jobs.running import start_job
@@ -32,3 +33,14 @@ def test_only_our_old_unnamed_files_are_swept(owner, stored_files):
         os.utime(default_storage.path(name), (0, 0))
     tidy_up()
     assert {f"jobs/{path.name}" for path in stored_files()} == {named, fresh, foreign}
+
+
+def test_a_new_database_leaves_the_files_of_the_one_before_alone(db, stored_files):
+    """As when DATABASE_URL is set, or the database file is moved away, on a folder in use."""
+    theirs = default_storage.save(unique_path(Job(), ""), ContentFile(b"x"))
+    os.utime(default_storage.path(theirs), (0, 0))
+    MigrationRecorder.Migration.objects.update(applied=timezone.now())
+    installation_mark.cache_clear()
+    tidy_up()
+    installation_mark.cache_clear()
+    assert len(stored_files()) == 1
