@@ -31,6 +31,9 @@ def find_header(rows: list[Row]) -> Header:
     # Of two rows running, so that one row with stray cells does not set the width.
     width = max((min(len(a.filled), len(b.filled)) for a, b in pairwise(rows)), default=0)
     wide = [row for row in rows if len(row.filled) >= max(width / 2, min(width, 2))]
+    # Row labels and one column of values, as in a pasted pivot: the corner cell is blank.
+    if width == 2 and rows[0].filled == (1,) and rows[1].filled == (0, 1) and rows[1].numbers:
+        wide.insert(0, rows[0])
     pattern = Pattern(_surest_data(wide))
     header = _main_table(_first_header(wide, pattern, width), wide, pattern)
     if header is wide[0] and _is_data(header, pattern):

@@ -5,12 +5,15 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from statistics import median
 
+import numpy as np
+
 from treeweb.engine.tables.arrays import matches, text_array
 from treeweb.engine.tables.dates import DATE_SHAPE
 from treeweb.engine.tables.numbers import PATTERNS
 from treeweb.engine.tables.typing.markers import NO_VALUE
 
 _DIGITS = re.compile(r"\d+")
+_PLAIN = re.compile(r"(?P<number>-?\d+(?:[.,]\d+)?)|(?P<date>[12]\d{3}-\d\d-\d\d)", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +36,21 @@ class Row:
         return text if len(text) <= 70 else text[:69] + "…"
 
 
+def _shapes(cells: set[str]) -> dict[str, str]:
+    """The full patterns take longer to compile than a small file to read, so few cells see them."""
+    shapes = {cell: found.lastgroup or "" for cell in cells if (found := _PLAIN.fullmatch(cell))}
+    others = list(cells - shapes.keys())
+    texts = text_array(others)
+    digits = np.array([bool(_DIGITS.search(cell)) for cell in others], dtype=bool)
+    number = matches(texts, PATTERNS["."], digits)
+    number |= matches(texts, PATTERNS[","], digits & ~number)
+    tests = [number, matches(texts, NO_VALUE), matches(texts, DATE_SHAPE, digits)]
+    found_shapes = np.select(tests, ["number", "marker", "date"], "text").tolist()
+    return shapes | dict(zip(others, found_shapes, strict=True))
+
+
 def classify(positions: list[int], rows: list[list[str]]) -> list[Row]:
-    distinct = list({cell for row in rows for cell in row if cell})
-    texts = text_array(distinct)
-    number = matches(texts, PATTERNS["."]) | matches(texts, PATTERNS[","])
-    shapes = zip(number, matches(texts, DATE_SHAPE), matches(texts, NO_VALUE), strict=True)
-    shape = {
-        cell: "number" if is_number else "date" if is_date else "marker" if is_marker else "text"
-        for cell, (is_number, is_date, is_marker) in zip(distinct, shapes, strict=True)
-    }
+    shape = _shapes({cell for row in rows for cell in row if cell})
 
     def describe(position: int, cells: list[str]) -> Row:
         filled = tuple(column for column, cell in enumerate(cells) if cell)
