@@ -1,0 +1,155 @@
+"""A walk through every page, first with nothing in it and then with real work."""
+
+from django.core.files.base import ContentFile
+from django.template.loader import render_to_string
+from django.utils import translation
+
+from apps.accounts.access import Access
+from apps.accounts.links import password_link
+from apps.accounts.models import User
+from apps.datasets.models import Dataset
+from apps.decisions.models import DecisionModel
+from apps.jobs.models import Job, State
+from apps.profiling.workspace import Workspace
+from apps.scoring.tasks import start_scoring
+from tests.conftest import signed_in
+from tests.datasets import make_dataset
+from tests.trees import stored_tree
+from treeweb import samples
+from treeweb.engine.decisions.examples import EXAMPLES, blank_model
+from treeweb.engine.i18n import use_language
+
+UNTIDY = "Report\n\nday,size,bought\n03/04/2025,1,Yes\n05/06/2025,N/A,yes\n07/08/2025,3,No\n"
+PAYOFFS = "action=Call&payoff-0-0=-10&payoff-0-1=40&action=Skip&payoff-1-0=0&payoff-1-1=0"
+ERROR_PAGES = ("400", "403", "403_csrf", "404", "500")
+# Parts of a page that fetch themselves have all arrived.
+SETTLED = "!document.querySelector('.htmx-request, .htmx-swapping, .htmx-settling')"
+
+
+def tour(page, owner, language):
+    """Yields a name each time that `page`, signed in as `owner`, shows something new."""
+    owner.is_superuser = True
+    owner.save()
+    client = signed_in(owner)
+    client.defaults["HTTP_ACCEPT_LANGUAGE"] = language
+    with translation.override(language), use_language(language):
+        for leg in (_empty, _data, _trees, _decisions, _account):
+            for name, address in leg(page, owner, client):
+                if address:
+                    assert page.goto(address).status in (200, 403), address
+                page.wait_for_function(f"() => {SETTLED}")
+                yield name
+
+
+def _empty(page, owner, client):
+    for section in ("datasets", "trees", "decisions", "jobs", "account/tokens"):
+        yield f"no {section}", f"/{section}/"
+    yield "import", "/trees/import/"
+
+
+def _data(page, owner, client):
+    untidy = make_dataset(owner, UNTIDY)
+    yield "question on a file", untidy.get_absolute_url()
+
+    dataset = make_dataset(owner, "churn.csv")
+    profile = f"/datasets/{dataset.pk}/profile"
+    yield "datasets", "/datasets/"
+    yield "data", dataset.get_absolute_url()
+    yield "no trees of a dataset", f"/trees/?dataset={dataset.pk}"
+    yield "target", f"{profile}/target/"
+    yield "bands of a target", f"{profile}/target/7/"
+    with Workspace(owner, dataset.pk).changing() as choices:
+        choices.target = "Nothing"
+    yield "profile that no longer fits", f"{profile}/"
+    with Workspace(owner, dataset.pk).changing() as choices:
+        choices.target = "Left"
+    yield "profile", f"{profile}/"
+    yield "number column", f"{profile}/columns/3/"
+    yield "category column", f"{profile}/columns/5/"
+    for place, step in ((3, "filter"), (3, "band"), (1, "derive"), (5, "merge"), (5, "order")):
+        yield f"step {step}", f"{profile}/columns/{place}/{step}/"
+
+
+def _trees(page, owner, client):
+    dataset = Dataset.objects.latest("pk")
+    stored = stored_tree(owner, dataset, "Left", max_rules=7, set_aside=0.25)
+    tree, cases = f"/trees/{stored.pk}", (samples.FOLDER / "churn.csv").read_bytes()
+    root = stored_tree(owner, "transport.csv", "Đi xe", by_hand=True)
+    for tab in ("", "quality/", "rules/", "predict/"):
+        yield f"root alone {tab}", f"/trees/{root.pk}/{tab}"
+
+    yield "trees", "/trees/"
+    yield "studio", f"{tree}/"
+    for panel in (
+        "grow",
+        "describe",
+        "working&column=Plan",
+        "draft&column=Age",
+        "draft&column=Plan",
+    ):
+        yield f"studio {panel}", f"{tree}/?panel={panel}"
+    yield "outline", f"{tree}/outline/"
+    yield "rows of a node", f"{tree}/rows/"
+    yield "quality", f"{tree}/quality/"
+    yield "rows of a mistake", f"{tree}/quality/rows/?actual=0&predicted=1"
+    yield "costs", f"{tree}/quality/costs/"
+    rival = stored_tree(owner, dataset, "Left", method="cart", max_depth=2, set_aside=0.25)
+    client.post(f"{tree}/quality/compare/start/", {"tree": rival.pk})
+    yield "comparison", f"{tree}/quality/compare/"
+    yield "rules", f"{tree}/rules/"
+    yield "no shortened rules", f"{tree}/rules/?set=short"
+    client.post(f"{tree}/rules/shorten/")
+    yield "shortened rules", f"{tree}/rules/?set=short"
+    yield "rule", f"{tree}/rules/1/"
+    yield "scored file", start_scoring(owner, stored, ContentFile(cases, "new.csv")).result_url
+    yield "predict", f"{tree}/predict/"
+    yield "prediction", f"{tree}/predict/?case=1"
+    yield "no payoffs", f"/decisions/from-tree/{stored.pk}/"
+    yield "profit", f"/decisions/from-tree/{stored.pk}/?{PAYOFFS}"
+
+
+def _decisions(page, owner, client):
+    blank = DecisionModel.store(owner, "New", blank_model())
+    yield "new decision", blank.get_absolute_url()
+    edit = {"action": "kind", "target": 1, "kind": "chance", "revision": blank.revision}
+    client.post(f"/decisions/{blank.pk}/edit/", edit)
+    yield "draft", f"/decisions/{blank.pk}/results/"
+
+    example = list(EXAMPLES.values())[-1]
+    model = DecisionModel.store(owner, translation.gettext(example.title), example.build())
+    for part in ("", "?panel=values", "results/", "sensitivity/"):
+        yield f"decision {part}", f"/decisions/{model.pk}/{part}"
+    yield "decisions", "/decisions/"
+
+
+def _account(page, owner, client):
+    invited = User.objects.create_user("invited")
+    dataset = Dataset.objects.latest("pk")
+    dataset.share_with(User.objects.create_user("reader"), Access.VIEW)
+    yield "share", f"/account/share/datasets/{dataset.pk}/"
+    yield "people", "/account/people/"
+    yield "password", "/account/password/"
+    page.goto("/account/tokens/")
+    page.locator("main [name=name]").fill("Nightly scoring")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    yield "new token", None
+
+    job = Job.objects.latest("created")
+    Job.objects.filter(pk=job.pk).update(state=State.RUNNING, progress=0.4)
+    yield "job", job.get_absolute_url()
+    yield "jobs", "/jobs/"
+
+    for status in ERROR_PAGES:
+        html = render_to_string(f"{status}.html")
+        page.route(
+            "/error",
+            lambda route, _, html=html: route.fulfill(body=html, content_type="text/html"),
+            times=1,
+        )
+        yield f"error {status}", "/error"
+
+    page.context.clear_cookies()
+    yield "sign in", "/account/sign-in/"
+    yield "invitation", password_link(invited, "")
+    yield "expired link", "/account/link/"
