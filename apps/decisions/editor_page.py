@@ -30,6 +30,8 @@ from treeweb.engine.tables.values import spelling_key
 PAGE_BRANCHES = 40
 PROBLEMS_SHOWN = 3
 SMALL_MODEL = 20
+# In ends: a model that is drawn whole, and how much of a larger one is unfolded at first.
+WHOLE, AT_FIRST = 40, 14
 
 
 class Field(NamedTuple):
@@ -86,7 +88,8 @@ class EditorPage:
             self.model,
             self.position,
             folded={positions[node_id] for node_id in self.state.folded},
-            opened={positions[node_id] for node_id in self.state.opened},
+            opened={positions[node_id] for node_id in {*self.state.opened, self.state.node}},
+            max_ends=WHOLE if self.model.kinds.count("end") <= WHOLE else AT_FIRST,
             max_branches=PAGE_BRANCHES,
         )
         return mark_safe(draw_model(shown, self.evaluation, self.stored.problems).svg)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from urllib.parse import urlencode
 
 from django.http import QueryDict
 from django.utils.translation import gettext as _
@@ -44,6 +45,12 @@ class PayoffTable:
     @property
     def is_submitted(self) -> bool:
         return "action" in self.data and "more" not in self.data
+
+    @property
+    def query(self) -> str:
+        """The address's part that gives this table again."""
+        cells = [(cell.name, cell.text) for _name, cells in self.rows for cell in cells]
+        return urlencode([*(("action", name) for name, _cells in self.rows), *cells])
 
     @property
     def has_room(self) -> bool:

@@ -1,8 +1,8 @@
 // Pan and zoom. A point p of the picture is shown at (p + pan) * scale from the frame's corner.
 const EDGE = 24;
 const LEGIBLE = 0.7;
-// Under life size, so that a tree built from its root has room for a few levels.
-const LARGEST_FIT = 0.9;
+// An upright tree stays under life size, so that one built from its root has room for a few levels.
+const LARGEST_FIT = { upright: 0.9, sideways: 1.2 };
 // The strip at the bottom that the legend and the zoom buttons cover.
 const FOOT = 44;
 
@@ -47,12 +47,15 @@ export class Viewport {
     this.pin({ x: screen.x / this.scale - pan.x, y: screen.y / this.scale - pan.y }, screen, this.scale * factor);
   }
 
-  // All of the picture from its top down, or, to stay `legible`, as much as fits.
+  // All of the picture or, to stay `legible`, as much as fits.
   fit({ width, height }, legible = false) {
     const { clientWidth, clientHeight } = this.frame;
-    const whole = Math.min((clientWidth - EDGE) / width, (clientHeight - EDGE - FOOT) / height, LARGEST_FIT);
+    const sideways = "sideways" in this.frame.dataset;
+    const room = clientHeight - EDGE - FOOT;
+    const whole = Math.min((clientWidth - EDGE) / width, room / height, LARGEST_FIT[sideways ? "sideways" : "upright"]);
     const scale = legible ? Math.max(whole, LEGIBLE) : whole;
-    this.pin({ x: width / 2, y: 0 }, { x: clientWidth / 2, y: EDGE / 2 }, scale);
+    const spare = sideways ? Math.max(room - height * scale, 0) / 2 : 0;
+    this.pin({ x: width / 2, y: 0 }, { x: clientWidth / 2, y: EDGE / 2 + spare }, scale);
     return scale === whole;
   }
 

@@ -127,6 +127,6 @@ def test_from_a_learned_tree_to_a_decision_model(page, owner):
     page.get_by_label("Payoff of action 1 if Có").fill("14")
     page.get_by_label("Payoff of action 1 if Không").fill("-7")
     page.get_by_role("button", name="Find the best actions").click()
-    expect(page.locator(".stat-value").first).to_have_text("9")
+    expect(page.locator(".stat-value").first).to_have_text("9.00")
     page.get_by_role("button", name="Explore as a decision model").click()
     expect(page.locator("#verdict")).to_contain_text("“Act by rule”. Expected value: 9.")

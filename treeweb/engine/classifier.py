@@ -181,7 +181,9 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         leaves = self.apply(X)
         flat, labels = self._fit.flat, self._fit.labels
         # A leaf with no rows speaks for its parent.
-        counts = np.where(flat.counts.sum(axis=1, keepdims=True), flat.counts, flat.counts[flat.parents])
+        counts = np.where(
+            flat.counts.sum(axis=1, keepdims=True), flat.counts, flat.counts[flat.parents]
+        )
         weighted = counts * self._fit.stakes.weights
         # In a tie, the highest probability is still that of the predicted class.
         weighted[np.arange(len(labels)), labels] *= 1 + 1e-12

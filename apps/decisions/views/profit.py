@@ -1,5 +1,7 @@
 """The best action for each rule of a learned tree."""
 
+import math
+from collections import Counter
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -13,7 +15,6 @@ from apps.decisions.models import DecisionModel
 from apps.decisions.payoff_table import PayoffTable
 from apps.trees.models import StoredTree
 from treeweb.engine.decisions.from_tree import ActionPlan
-from treeweb.engine.decisions.naming import amount
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.decision_tables import actions_csv
 from treeweb.engine.rules.extraction import tree_rules
@@ -27,6 +28,9 @@ PAGE_RULES = 50
 def from_tree(request: SignedInRequest, pk: int) -> HttpResponse:
     """The payoffs are in the address. Posting to it keeps them as a decision model."""
     stored = StoredTree.objects.get_for(request.user, pk)
+    remembered = f"payoffs-{pk}"
+    if not request.GET and remembered in request.session:
+        return redirect(f"{request.path}?{request.session[remembered]}")
     table = PayoffTable(stored.tree.classes, request.GET)
     context: dict[str, Any] = {"stored": stored, "table": table}
     try:
@@ -35,6 +39,7 @@ def from_tree(request: SignedInRequest, pk: int) -> HttpResponse:
             if "csv" in request.GET:
                 name = _("%(name)s - actions") % {"name": stored.name}
                 return download(actions_csv(plan), f"{name}.csv")
+            request.session[remembered] = table.query
             context |= _shown(plan, request.GET.get("page"))
             if request.method == "POST":
                 name = _("Actions for %(name)s") % {"name": stored.name}
@@ -51,24 +56,35 @@ def _shown(plan: ActionPlan, page_number: str | None) -> dict[str, Any]:
     page = Paginator(plan.by_rule, PAGE_RULES).get_page(page_number)
     is_tested = plan.rule_set.has_aside
     profit = plan.profit(set_aside=is_tested)
+    # Two decimals, or enough for three digits of the largest profit.
+    largest = max(abs(each) for found in plan.by_rule for each in found.profits)
+    decimals = max(2, 2 - math.floor(math.log10(largest or 1)))
+    rows = Counter[int]()
+    for found in plan.by_rule:
+        rows[found.best[0]] += found.rule.rows
     return {
-        "actions": plan.actions,
+        "actions": [
+            (action.name, rows[index], rows[index] / tree.root.rows)
+            for index, action in enumerate(plan.actions)
+        ],
         "page": page,
         "lines": [
             {
                 "rule": found.rule,
+                "part": found.part,
                 "premise": wording.premise(found.rule.conditions),
-                "best": [plan.actions[index].name for index in found.best],
-                "profits": [(amount(p), i in found.best) for i, p in enumerate(found.profits)],
-                "total": amount(found.profit * found.rule.rows),
+                "best": [(index, plan.actions[index].name) for index in found.best],
+                "profits": [(p, index in found.best) for index, p in enumerate(found.profits)],
+                "total": found.profit * found.rule.rows,
             }
             for found in page
         ],
+        "has_parts": any(found.part for found in page),
+        "decimals": decimals,
+        "total_decimals": decimals - 2,
         "classes": tree.classes,
         "is_tested": is_tested,
-        "tested_rows": profit.rows,
-        "by_rule": amount(profit.by_rule),
-        "blanket": amount(profit.blanket),
+        "profit": profit,
         "blanket_action": plan.actions[plan.blanket].name,
-        "advantage": amount(1000 * (profit.by_rule - profit.blanket)),
+        "advantage": 1000 * (profit.by_rule - profit.blanket),
     }

@@ -55,6 +55,7 @@ def node_title(tree: Tree, node: Node, wording: Wording | None = None, named: bo
 
 def node_context(tree: Tree, node: Node) -> dict[str, Any]:
     below, shares = tree.subtree(node.id), class_shares(tree, node)
+    current = Preview.of(tree, node.split, branch_counts(tree, node)) if node.split else None
     return {
         "title": node_title(tree, node),
         "conditions": Wording(tree).conditions(tree.path(node.id)),
@@ -66,7 +67,8 @@ def node_context(tree: Tree, node: Node) -> dict[str, Any]:
         "aside_share": aside_share(node),
         "disagrees": disagrees(node),
         "rule": None if node.split else rule_numbers(tree)[node.id],
-        "current": node.split and Preview.of(tree, node.split, branch_counts(tree, node)),
+        "current": current,
+        "children": list(zip(node.children, current.branches, strict=False)) if current else [],
         "locked_below": any(each.locked for each in below),
         "more_locked": any(each.locked for each in below[1:]),
         "all_locked": all(each.locked for each in below),

@@ -20,9 +20,8 @@ from apps.trees.studio.draft import Draft
 from apps.trees.studio.growth import GrowForm, growing_job
 from apps.trees.studio.node_panel import node_context, node_title
 from apps.trees.studio.state import State
-from apps.trees.studio.suggestions import branch_counts, suggestion_for
+from apps.trees.studio.suggestions import branch_counts, ranked_splits
 from apps.trees.studio.working import working_context
-from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
 
 PARTS = frozenset({"picture", "panel", "score"})
@@ -132,12 +131,13 @@ class Studio:
         }
 
     def _working(self) -> dict[str, Any]:
-        """For the column named, as suggested; or else for the node's own split."""
+        """For the column named, as suggested; else for the node's own split, or a leaf's best."""
         tree, node, column = self.state.tree, self.state.node, self.state.column
-        if column and self.dataset:
-            try:
-                found = suggestion_for(tree, self.sample, node, self.state.style, column)
-            except InputError:
-                return working_context(tree, node, None, None)
-            return working_context(tree, node, found.split, found.counts)
-        return working_context(tree, node, node.split, branch_counts(tree, node))
+        ranked = ranked_splits(tree, self.sample, node, self.state.style) if self.dataset else []
+        others = {found.split.column: found for found in ranked}
+        found = others.get(column) or (ranked[0] if ranked and not node.split else None)
+        if found:
+            context = working_context(tree, node, found.split, found.counts)
+        else:
+            context = working_context(tree, node, node.split, branch_counts(tree, node))
+        return context | {"ranked": ranked, "suggested": found}

@@ -46,23 +46,41 @@ def suggestion_for(tree: Tree, sample: Sample, node: Node, style: Style, column:
 
 @dataclass(frozen=True)
 class Branch:
+    """`featured` is the class whose share is written beside the branch."""
+
     text: str
     counts: list[int]
+    featured: int
 
     @property
     def rows(self) -> int:
         return sum(self.counts)
+
+    @property
+    def share(self) -> float:
+        return self.counts[self.featured] / max(self.rows, 1)
+
+
+def _featured(tree: Tree, counts: list[int]) -> int:
+    """Of two classes the rarer in the whole tree, so that rates compare; else the commonest."""
+    if len(counts) == 2:
+        return int(tree.root.counts[1] <= tree.root.counts[0])
+    return counts.index(max(counts))
 
 
 @dataclass(frozen=True)
 class Preview:
     """A split as the page shows it. `more` counts the branches that are not listed."""
 
-    column: str
+    split: Split
     measures: Measures
     branches: list[Branch]
     more: int
     doubt: str
+
+    @property
+    def column(self) -> str:
+        return self.split.column
 
     @classmethod
     def of(
@@ -71,11 +89,11 @@ class Preview:
         column = tree.column_by_name[split.column]
         shown = len(counts) if len(counts) <= limit + 1 else limit
         branches = [
-            Branch(branch_text(split, branch, column, VALUES_NAMED), own)
+            Branch(branch_text(split, branch, column, VALUES_NAMED), own, _featured(tree, own))
             for branch, own in enumerate(counts[:shown].tolist())
         ]
         doubt = str(tree.doubts.get(split.column, ""))
-        return cls(split.column, measure(counts), branches, len(counts) - shown, doubt)
+        return cls(split, measure(counts), branches, len(counts) - shown, doubt)
 
 
 def branch_counts(tree: Tree, node: Node) -> np.ndarray:

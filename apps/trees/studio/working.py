@@ -34,14 +34,14 @@ def _added(terms: list[str]) -> list[str]:
 
 
 def working_context(
-    tree: Tree, node: Node, split: Split | None, counts: np.ndarray | None
+    tree: Tree, node: Node, split: Split | None, counts: np.ndarray
 ) -> dict[str, Any]:
     """Without a split there is only the node's own entropy to work out."""
     context: dict[str, Any] = {
         "node_terms": entropy_terms(node.counts),
         "node_entropy": float(entropy(node.counts)),
     }
-    if split is None or counts is None:
+    if split is None:
         return context
     preview = Preview.of(tree, split, counts, BRANCHES_WORKED)
     sizes, entropies = counts.sum(axis=1).tolist(), entropy(counts).tolist()

@@ -15,11 +15,16 @@ def url(owner):
 
 def test_each_rule_gets_its_action_on_the_page_in_csv_and_as_a_model(owner_client, url):
     text = owner_client.get(f"{url}?{PAYOFFS}").text
-    assert (text.count("<strong>Call</strong>"), text.count("<strong>Skip</strong>")) == (3, 2)
+    assert (text.count(">Call</span>"), text.count(">Skip</span>")) == (3, 2)
     assert owner_client.get(f"{url}?{PAYOFFS}&csv=1").getvalue().count(b",Call,14,0") == 3
     owner_client.post(f"{url}?{PAYOFFS}")
     options = DecisionModel.objects.get().evaluation.options
     assert [option.expected_value for option in options] == pytest.approx([9, 6.5, 0])
+
+
+def test_the_payoffs_are_there_on_coming_back(owner_client, url):
+    owner_client.get(f"{url}?{PAYOFFS}&page=1")
+    assert owner_client.get(url, follow=True).text.count(">Call</span>") == 3
 
 
 def test_a_payoff_that_is_no_number_is_kept_and_marked(owner_client, url):

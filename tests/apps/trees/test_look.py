@@ -36,6 +36,13 @@ def test_the_working_uses_the_nodes_own_numbers(five_rules, ask):
     assert "0.9403 − 0.6935 = 0.2467" in page
 
 
+def test_the_working_of_a_leaf_is_that_of_its_best_split(owner, ask):
+    root = stored_tree(owner, "transport.csv", "Đi xe", by_hand=True, method="id3")
+    best, other = (ask("studio", root, panel="working", column=c).text for c in ("", "Giá xăng"))
+    assert "1.5850 − 0.8755 = <strong>0.7094" in best
+    assert "<strong>0.6175" in other
+
+
 def test_a_large_tree_opens_folded_and_unfolds_to_any_node(large, ask):
     tree = large.tree
     assert len(tree.nodes) > 1000

@@ -5,9 +5,11 @@ from treeweb.engine.decisions.evaluation import evaluate
 from treeweb.engine.decisions.from_tree import Action, ActionPlan
 from treeweb.engine.decisions.information import value_of_information
 from treeweb.engine.errors import InputError
+from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.tree import Node, Tree
+from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
 
 ACTIONS = [Action("Call (now)", (-10, 40)), Action("Don't call", (0, 0))]
 
@@ -37,6 +39,27 @@ def test_the_model_agrees_with_the_plan_and_values_a_perfect_prediction():
     assert [option.expected_value for option in evaluation.options] == approx([5, 0, 0])
     information = value_of_information(evaluation.figures)
     assert (information.evpi, information.beyond_best) == approx((8, 3))
+
+
+def test_a_rule_is_parted_where_its_leaves_call_for_different_actions():
+    nodes = (
+        Node(0, (155, 45), 0, CutSplit("Months", (12,), 0), (1, 2)),
+        Node(1, (60, 40), 0),
+        Node(2, (95, 5), 0),
+    )
+    columns = (ColumnInfo("Months", "number"),)
+    tree = Tree(
+        settings=Settings("Leaves", ()), classes=("No", "Yes"), columns=columns, nodes=nodes
+    )
+    plan = ActionPlan(tree_rules(tree), ACTIONS)
+    assert [(found.title, found.best, found.profit) for found in plan.by_rule] == [
+        ("Rule 1, part 1", [0], 10),
+        ("Rule 1, part 2", [1], 0),
+    ]
+    assert evaluate(plan.model()).worth() == approx(5) == plan.profit().by_rule
+
+    dear = ActionPlan(tree_rules(tree), [Action("Call", (-90, 40)), ACTIONS[1]])
+    assert [(found.title, found.best) for found in dear.by_rule] == [("Rule 1", [1])]
 
 
 def test_actions_need_names_of_their_own():

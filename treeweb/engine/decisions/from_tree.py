@@ -31,11 +31,20 @@ class Action(NamedTuple):
 
 
 class RuleAction(NamedTuple):
-    """`profits` are expected for one case, by action; `best` indexes the actions that tie."""
+    """`profits` are expected for one case, by action; `best` indexes the actions that tie.
+
+    `part` counts from 1 where `rule` is a piece of the tree's rule of that number.
+    """
 
     rule: Rule
     profits: list[float]
     best: list[int]
+    part: int = 0
+
+    @property
+    def title(self) -> str:
+        template = _("Rule %(number)s, part %(part)s") if self.part else _("Rule %(number)s")
+        return template % {"number": self.rule.number, "part": self.part}
 
     @property
     def profit(self) -> float:
@@ -79,11 +88,40 @@ class ActionPlan:
     @cached_property
     def by_rule(self) -> list[RuleAction]:
         """A rule with no training rows is judged by the odds among all rows."""
-        everyone = self.rule_set.tree.root.counts
-        return [
-            RuleAction(rule, *self._choose(rule.counts if rule.rows else everyone))
-            for rule in self.rule_set.rules
-        ]
+        everyone, found = self.rule_set.tree.root.counts, []
+        for rule in self.rule_set.rules:
+            parts = self._parts(rule)
+            found += [
+                RuleAction(part, *self._choose(part.counts if part.rows else everyone), number)
+                for number, part in enumerate(parts, len(parts) > 1)
+            ]
+        return found
+
+    @cached_property
+    def _best_throughout(self) -> dict[int, set[int]]:
+        """For each node, the actions that are best in every leaf below it."""
+        best: dict[int, set[int]] = {}
+        for node in reversed(self.rule_set.tree.nodes):
+            below = [best[child] for child in node.children]
+            best[node.id] = set.intersection(*below) if below else {*self._choose(node.counts)[1]}
+        return best
+
+    def _parts(self, rule: Rule) -> list[Rule]:
+        """A rule joins leaves of one class, yet 40% leavers may be worth a call and 5% not."""
+        tree, best = self.rule_set.tree, self._best_throughout
+        if set(range(len(self.actions))).intersection(*(best[node] for node in rule.nodes)):
+            return [rule]
+        parts, pending = [], list(reversed(rule.nodes))
+        while pending:
+            node = tree.by_id[pending.pop()]
+            if best[node.id]:
+                path = tree.path(node.id)
+                parts.append(
+                    Rule(rule.number, path, rule.label, node.counts, node.aside, (node.id,))
+                )
+            else:
+                pending.extend(reversed(node.children))
+        return parts
 
     @cached_property
     def blanket(self) -> int:
@@ -93,7 +131,7 @@ class ActionPlan:
     def profit(self, set_aside: bool = False) -> Profit:
         """Actions are always chosen on the training rows, so set-aside rows are a fair test."""
         rows, by_rule, blanket = 0, 0.0, 0.0
-        for rule, _profits, best in self.by_rule:
+        for rule, _profits, best, _part in self.by_rule:
             if counts := rule.aside if set_aside else rule.counts:
                 totals = (self._payoffs @ np.array(counts)).tolist()
                 rows += sum(counts)
@@ -103,7 +141,7 @@ class ActionPlan:
 
     def model(self) -> Model:
         """Acting by rule set against each action for everyone, with the payoffs as named values."""
-        tree, rules = self.rule_set.tree, [rule for rule in self.rule_set.rules if rule.rows]
+        tree, rules = self.rule_set.tree, [found for found in self.by_rule if found.rule.rows]
         check_size(
             (len(rules) + 1) * (1 + len(self.actions) * (1 + len(tree.classes))) + 1,
             self._payoffs.size,
@@ -118,10 +156,10 @@ class ActionPlan:
                 built.add(node, "end", _short(name), probability=share, payoff=payoff)
 
         which = built.add(0, "chance", _("Act by rule"), name=_("Rule"))
-        for rule in rules:
-            label = _("Rule %(number)s") % {"number": rule.number}
+        for found in rules:
+            rule = found.rule
             share, note = f"{rule.rows}/{tree.root.rows}", _short(wording.premise(rule.conditions))
-            choice = built.add(which, "decision", label, probability=share, note=note)
+            choice = built.add(which, "decision", found.title, probability=share, note=note)
             for index, action in enumerate(self.actions):
                 add_action(choice, _short(action.name), index, rule.counts)
         for index, action in enumerate(self.actions):

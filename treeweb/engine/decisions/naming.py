@@ -1,6 +1,7 @@
 """What nodes and amounts are called on pages and in messages."""
 
 import math
+from collections.abc import Sequence
 
 from treeweb.engine.decisions.figures import Problem
 from treeweb.engine.decisions.model import Kind, Model
@@ -56,12 +57,24 @@ def place(model: Model, problem: Problem) -> str:
 
 def amount(value: float, digits: int = 4) -> str:
     """Two decimals, or more where fewer than `digits` digits would show; no trailing zeros."""
+    return amounts([value], digits)[0]
+
+
+def amounts(values: Sequence[float], digits: int = 4) -> list[str]:
+    """For a column: all with the decimals of the one that needs most, so that they line up."""
+    decimals = max((_decimals(value, digits) for value in values), default=0)
+    texts = (
+        f"{value:.{digits + 2}g}" if abs(value) >= 1e15 else f"{value:z,.{decimals}f}"
+        for value in values
+    )
+    return [local_marks(text).replace("-", "−") for text in texts]
+
+
+def _decimals(value: float, digits: int) -> int:
     if abs(value) < 1e-12:
-        return "0"
-    if abs(value) >= 1e15:
-        return local_marks(f"{value:.{digits + 2}g}")
-    decimals = max(2, digits - 1 - math.floor(math.log10(abs(value))))
-    return local_marks(f"{value:,.{decimals}f}".rstrip("0").removesuffix(".")).replace("-", "−")
+        return 0
+    most = max(2, digits - 1 - math.floor(math.log10(abs(value))))
+    return len(f"{value:.{most}f}".rstrip("0").partition(".")[2])
 
 
 def chance(probability: float, digits: int = 3) -> str:

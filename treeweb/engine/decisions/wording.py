@@ -7,7 +7,7 @@ from treeweb.engine.decisions.evaluation import Evaluation, Option
 from treeweb.engine.decisions.information import Information
 from treeweb.engine.decisions.inputs import Input
 from treeweb.engine.decisions.model import Model
-from treeweb.engine.decisions.naming import amount, branch_name, chance, path_name
+from treeweb.engine.decisions.naming import amount, amounts, branch_name, chance, path_name
 from treeweb.engine.decisions.sensitivity import Flip, Sensitivity
 from treeweb.engine.i18n import gettext as _
 
@@ -25,8 +25,9 @@ class Column(NamedTuple):
 
     @property
     def texts(self) -> list[str]:
-        show = chance if self.kind == "share" else amount
-        return ["–" if value is None else show(value) for value in self.values]
+        known = [value for value in self.values if value is not None]
+        shown = map(chance, known) if self.kind == "share" else iter(amounts(known, 3))
+        return ["–" if value is None else next(shown) for value in self.values]
 
 
 def score_name(model: Model, criterion: str | None = None) -> str:

@@ -64,7 +64,7 @@ def profile_chart(model: Model, options: list[Option]) -> Chart:
     spec = {
         "data": {"values": values},
         "mark": {"type": "bar", "width": 7 if len(values) < 20 * len(options) else 2},
-        "width": 330,
+        "width": 400,
         "height": max(44, 220 // len(options) - 14),
         "spacing": 14,
         "encoding": {
@@ -97,6 +97,7 @@ def cumulative_chart(model: Model, options: list[Option]) -> Chart:
     spec = {
         "data": {"values": values},
         "mark": {"type": "line", "interpolate": "step-after"},
+        "width": 440,
         "height": 200,
         "encoding": {
             "x": _total_axis(model) | {"scale": {"zero": False, "nice": False}},
@@ -170,31 +171,33 @@ def tornado_chart(evaluation: Evaluation, swings: list[Swing]) -> Chart:
     swings, base = swings[:MAX_BARS], evaluation.worth()
     names = _distinct([swing.varied.label for swing in swings])
     sides = [_("Input at its low end"), _("Input at its high end")]
-    values = [
-        {"input": name, "side": side, "x": point.score, "base": base}
+    ends = [
+        (name, side, point.score)
         for name, swing in zip(names, swings, strict=True)
         for side, point in zip(sides, (swing.low, swing.high), strict=True)
     ]
+    # Both ends can pull the same way, so the shorter bar is drawn last.
+    ends.sort(key=lambda end: -abs(end[2] - base))
+    values = [{"input": name, "side": side, "x": x, "base": base} for name, side, x in ends]
     x = _total_axis(evaluation.model) | {"title": score_name(evaluation.model)}
     bars = {
         "data": {"values": values},
-        "mark": "bar",
+        "mark": {"type": "bar", "height": 16},
         "encoding": {
             "x": x,
             "x2": {"field": "base"},
             "y": {"field": "input", "sort": names, "title": None, "axis": {"labelLimit": 230}},
-            # Both ends can pull the same way, so each has its own half of the row.
-            "yOffset": {"field": "side", "sort": sides},
             "color": {
                 "field": "side",
                 "title": None,
                 "scale": {"domain": sides, "range": [class_colour(1), ACCENT]},
+                "legend": {"columnPadding": 28},
             },
         },
     }
     spec = {
         "layer": [bars, *_now_marker([{"x": base}], x)],
-        "width": 440,
+        "width": 560,
         "height": 28 * len(swings),
     }
     return Chart(spec, _("How far each input moves the value of the best policy"))

@@ -19,7 +19,7 @@ from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
 
 LABEL_SIZE, SMALL_SIZE = 13, 11.5
-LABEL_WIDTH, NAME_WIDTH = 150, 100
+LABEL_WIDTH, NOTE_WIDTH, NAME_WIDTH = 150, 380, 100
 RADIUS, PADDING = 10, 6
 _FAULT, _LINE = "#b3261e", "#9aa5b1"
 _TINTS = {"decision": "#dcebf8", "chance": "#fdeecb", "end": "#eceff2"}
@@ -87,14 +87,18 @@ class _Painter:
     def _words(self, position: int) -> _Words:
         model, node = self.model, self.model.nodes[position]
         value = [amount(self.evaluation.worth(position))] if self.evaluation else []
+        best = self.evaluation.solution.best.get(position) if self.evaluation else None
         if position in self.captions:
             value.append(self.captions[position])
+        elif best and not self.outline.branches[position]:
+            chosen = " / ".join(branch_name(model, branch) for branch in best[:3])
+            value += wrap(f"→ {chosen}", NAME_WIDTH, SMALL_SIZE, 1)
         elif left_out := self.outline.left_out(position):
             value.append(_("%(count)s more") % {"count": format_number(left_out)})
         return _Words(
             wrap(branch_name(model, position), LABEL_WIDTH, LABEL_SIZE, 2) if position else (),
             wrap(self._numbers(position), LABEL_WIDTH, SMALL_SIZE, 2)
-            + wrap(node.note, LABEL_WIDTH, SMALL_SIZE, 2),
+            + wrap(node.note, NOTE_WIDTH, SMALL_SIZE, 2),
             wrap(node.name, NAME_WIDTH, SMALL_SIZE, 2),
             tuple(value),
         )

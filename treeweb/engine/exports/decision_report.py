@@ -72,7 +72,7 @@ def _pictures(evaluation: Evaluation, paper: Paper) -> list[pdf.Block]:
     model, tops = evaluation.model, [0]
     legend = _(
         "Squares are decisions, circles are chances and triangles are ends. The thick line is the "
-        "best path. In bold, earlier payoffs included: %(measure)s."
+        "best path. %(measure)s stands in bold at each node, with the earlier payoffs included."
     ) % {"measure": wording.score_name(model)}
     blocks: list[pdf.Block] = []
     is_complete = True

@@ -59,7 +59,7 @@ def actions_csv(plan: ActionPlan) -> bytes:
     """A row for each rule of a learned tree, with each action's expected profit for one case."""
     wording, names = Wording(plan.rule_set.tree), [action.name for action in plan.actions]
     rows: list[list[Cell]] = [[_("Rule"), _("Conditions"), _("Rows"), _("Best action"), *names]]
-    for rule, profits, best in plan.by_rule:
+    for rule, profits, best, _part in plan.by_rule:
         chosen = " / ".join(names[index] for index in best)
         premise = wording.premise(rule.conditions)
         rows.append([rule.number, premise, rule.rows, chosen, *map(_tidy, profits)])

@@ -6,9 +6,11 @@ which is why it runs in helper processes.
 """
 
 import warnings
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from math import inf
 from typing import Generic, TypeVar
 
 import graphviz
@@ -72,7 +74,8 @@ def lay_out(
     upright = [size[::-1] if sideways else size for size in sizes.values()]
     position = {key: i for i, key in enumerate(sizes)}
     links = [(position[tail], position[head]) for tail, head in edges]
-    corners = _corners(_centres(_dot(upright, links, gap, level_gap)), upright)
+    centres = _centres(_dot(upright, links, gap, level_gap))
+    corners = _corners(_balanced(centres, upright, links, gap), upright)
     boxes = {
         key: Box(*(corner[::-1] if sideways else corner), *size)
         for (key, size), corner in zip(sizes.items(), corners, strict=True)
@@ -106,11 +109,43 @@ def _dot(
     return graph.source
 
 
+def _balanced(
+    centres: list[list[float]],
+    sizes: list[tuple[float, float]],
+    links: list[tuple[int, int]],
+    gap: float,
+) -> list[tuple[float, float]]:
+    """Each parent moved over the middle of its children, as far as its neighbours allow.
+
+    To Graphviz any place between two children is as good as another.
+    """
+    xs = [x for x, _y in centres]
+    children, levels = defaultdict(list), defaultdict(list)
+    for tail, head in links:
+        children[tail].append(head)
+    for i in sorted(range(len(xs)), key=xs.__getitem__):
+        levels[centres[i][1]].append(i)
+
+    def apart(a: int, b: int) -> float:
+        return (sizes[a][0] + sizes[b][0]) / 2 + gap
+
+    for _y, level in sorted(levels.items()):
+        # There and back, so that a box can follow a neighbour that has made room.
+        for place in (*range(len(level)), *reversed(range(len(level)))):
+            if below := children.get(i := level[place]):
+                lowest = max((xs[n] + apart(n, i) for n in level[place - 1 : place]), default=-inf)
+                highest = min(
+                    (xs[n] - apart(n, i) for n in level[place + 1 : place + 2]), default=inf
+                )
+                xs[i] = min(max((xs[below[0]] + xs[below[-1]]) / 2, lowest), highest)
+    return [(x, y) for x, (_x, y) in zip(xs, centres, strict=True)]
+
+
 def _corners(
-    centres: Mapping[str, list[float]], sizes: list[tuple[float, float]]
+    centres: list[tuple[float, float]], sizes: list[tuple[float, float]]
 ) -> list[tuple[float, float]]:
     """Top left corners from Graphviz's centres, whose y grows upwards."""
-    placed = [(*centres[str(i)], *size) for i, size in enumerate(sizes)]
+    placed = [(*centre, *size) for centre, size in zip(centres, sizes, strict=True)]
     level_tops: dict[float, float] = {}
     for _x, y, _width, height in placed:
         level_tops[y] = max(level_tops.get(y, 0), y + height / 2)
@@ -122,7 +157,7 @@ def _corners(
 
 
 @lru_cache(maxsize=64)
-def _centres(dot: str) -> dict[str, list[float]]:
+def _centres(dot: str) -> list[list[float]]:
     try:
         return _helper(dot)
     except HelperTimedOut:
@@ -131,7 +166,7 @@ def _centres(dot: str) -> dict[str, list[float]]:
         ) from None
 
 
-def run_graphviz(dot: str) -> dict[str, list[float]]:
+def run_graphviz(dot: str) -> list[list[float]]:
     """The centre of each node, in points. Runs in the helper process."""
     import pygraphviz
 
@@ -139,7 +174,5 @@ def run_graphviz(dot: str) -> dict[str, list[float]]:
     with warnings.catch_warnings(action="ignore"):
         plain = pygraphviz.AGraph(string=dot).draw(format="plain", prog="dot").decode()
     records = (line.split() for line in plain.splitlines() if line.startswith("node "))
-    return {
-        name: [float(x) * POINTS_PER_INCH, float(y) * POINTS_PER_INCH]
-        for _kind, name, x, y, *_rest in records
-    }
+    centres = sorted((int(name), float(x), float(y)) for _kind, name, x, y, *_rest in records)
+    return [[x * POINTS_PER_INCH, y * POINTS_PER_INCH] for _number, x, y in centres]

@@ -46,7 +46,6 @@ class Card:
     label: tuple[str, ...]
     confidence: str
     rows: str
-    share: str
     footer: tuple[str, ...]
     folded: bool
     warned: bool
@@ -67,6 +66,8 @@ class Card:
         label = tree.classes[node.label]
         confidence = format_percent(node.confidence) if node.rows else ""
         rows = rows_text(node.rows) if node.rows else _("no rows")
+        if node.rows and node is not tree.root:
+            rows += f" ({format_percent(node.rows / tree.root.rows, 0)})"
         footer = node.split.column if node.split and not folded else caption
         states = (_("Locked") if node.locked else "", warning, node.note)
         parts = (
@@ -84,7 +85,6 @@ class Card:
             wrap(label, INNER - 19 - text_width(confidence, SMALL + 1), LARGE, 3, True),
             confidence,
             rows,
-            format_percent(node.rows / max(tree.root.rows, 1), 0) if node.rows else "",
             wrap(footer, INNER, SMALL + 1, 4, True),
             folded,
             bool(warning),
@@ -148,10 +148,7 @@ class Card:
         y += _height(self.label, LARGE) + 4
         parts.append(self._bar(y))
         y += BAR + 5
-        parts += [
-            svg.text([self.rows], PADDING, y, SMALL, muted=True),
-            svg.text([self.share], WIDTH - PADDING, y, SMALL, anchor="end", muted=True),
-        ]
+        parts.append(svg.text([self.rows], PADDING, y, SMALL, muted=True))
         return "".join(parts)
 
     def _bar(self, y: float) -> str:
