@@ -50,6 +50,22 @@ def synthetic_frame(
     return pd.DataFrame(frame)
 
 
+SHAPES: dict[str, dict[str, float]] = {
+    "tall": {},
+    "wide": {"columns": 2000},
+    "categorical": {"categories": 12},
+    "5,000 categories": {"categories": 5000},
+    "26 classes": {"classes": 26},
+    "30% blanks": {"blanks": 0.3},
+}
+
+
+def shaped_frame(shape: str, rows: int, seed: int) -> pd.DataFrame:
+    """A table of that shape, with as many cells as `rows` x 20."""
+    options = SHAPES[shape]
+    return synthetic_frame(max(rows * 20 // options.get("columns", 20), 200), seed=seed, **options)
+
+
 def best_time(work: Callable[[], object], repeats: int = 3, patience: float = 10.0) -> float:
     """The shortest wall time of a few runs; slow work is run once."""
     times: list[float] = []

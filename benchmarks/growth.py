@@ -1,0 +1,78 @@
+"""Growing one tree from a data frame, beside LightGBM and scikit-learn.
+
+python -m benchmarks.growth [--rows 1000000]
+"""
+
+import argparse
+from functools import partial
+
+import lightgbm
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from benchmarks.common import (
+    SHAPES,
+    best_time,
+    fresh_seed,
+    print_header,
+    print_row,
+    shaped_frame,
+    synthetic_frame,
+)
+from treeweb.engine import TreeClassifier
+from treeweb.engine.threads import CORES
+from treeweb.engine.trees.training import warm_up
+
+DEPTH = 8
+
+
+def lightgbm_round(inputs: pd.DataFrame, target: pd.Series) -> None:
+    """One tree, binning included. With more than two classes it needs a tree for each."""
+    classes = len(target.cat.categories)
+    objective = {"objective": "multiclass", "num_class": classes}
+    options = {
+        **(objective if classes > 2 else {"objective": "binary"}),
+        "max_depth": DEPTH,
+        "num_leaves": 2**DEPTH,
+        "num_threads": CORES,
+        "verbosity": -1,
+    }
+    lightgbm.train(options, lightgbm.Dataset(inputs, target.cat.codes), num_boost_round=1)
+
+
+def beside_lightgbm(rows: int, seed: int) -> None:
+    print_header([f"`cart`, depth {DEPTH}", "Rows x columns", "Seconds", "LightGBM", "Ratio"])
+    for shape in SHAPES:
+        inputs = shaped_frame(shape, rows, seed)
+        target = inputs.pop("target")
+        model = TreeClassifier("cart", prune=False, max_depth=DEPTH)
+        ours = best_time(partial(model.fit, inputs, target))
+        peer = best_time(partial(lightgbm_round, inputs, target))
+        print_row(shape, "{:,} x {:,}".format(*inputs.shape), ours, peer, peer / ours)
+
+
+def beside_scikit_learn(sizes: list[int], seed: int) -> None:
+    print_header(["Method", "Rows x 20", "Leaves", "Seconds", "scikit-learn, full depth", "Ratio"])
+    for rows in sizes:
+        inputs = synthetic_frame(rows, seed=seed)
+        target = inputs.pop("target")
+        peer = best_time(partial(DecisionTreeClassifier().fit, inputs, target.cat.codes))
+        for name, model in {
+            "`cart`, full depth": TreeClassifier("cart", prune=False),
+            "`auto`, tuning included": TreeClassifier(),
+        }.items():
+            ours = best_time(partial(model.fit, inputs, target))
+            print_row(name, f"{rows:,}", f"{model.get_n_leaves():,}", ours, peer, peer / ours)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    rows, seed = parser.parse_args().rows, fresh_seed()
+    warm_up()
+    beside_lightgbm(rows, seed)
+    beside_scikit_learn([rows // 10, rows], seed)
+
+
+if __name__ == "__main__":
+    main()
