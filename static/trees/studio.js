@@ -67,7 +67,6 @@ document.addEventListener("htmx:afterSettle", () => {
   const lost = document.activeElement === document.body || document.activeElement.disabled;
   if (lost && touched) (view === "node" ? canvas.frame : part("panel")).focus({ preventScroll: true });
 });
-});
 studio.addEventListener("focusin", () => (touched = true));
 
 // The form for a split asks for its preview as it changes.
