@@ -1,5 +1,8 @@
 """A walk through every page, first with nothing in it and then with real work."""
 
+from pathlib import Path
+from typing import NamedTuple
+
 from django.core.files.base import ContentFile
 from django.template.loader import render_to_string
 from django.utils import translation
@@ -26,7 +29,19 @@ ERROR_PAGES = ("400", "403", "403_csrf", "404", "500")
 SETTLED = "!document.querySelector('.htmx-request, .htmx-swapping, .htmx-settling')"
 
 
-def tour(page, owner, language):
+class Subject(NamedTuple):
+    """The table to work on, and the columns of each kind to look at."""
+
+    file: Path
+    target: str
+    number: str
+    category: str
+
+
+CHURN = Subject(samples.FOLDER / "churn.csv", "Left", "Monthly bill", "Plan")
+
+
+def tour(page, owner, language, subject=CHURN):
     """Yields a name each time that `page`, signed in as `owner`, shows something new."""
     owner.is_superuser = True
     owner.save()
@@ -34,46 +49,55 @@ def tour(page, owner, language):
     client.defaults["HTTP_ACCEPT_LANGUAGE"] = language
     with translation.override(language), use_language(language):
         for leg in (_empty, _data, _trees, _decisions, _account):
-            for name, address in leg(page, owner, client):
+            for name, address in leg(page, owner, client, subject):
                 if address:
                     assert page.goto(address).status in (200, 403), address
                 page.wait_for_function(f"() => {SETTLED}")
                 yield name
 
 
-def _empty(page, owner, client):
+def _empty(page, owner, client, subject):
     for section in ("datasets", "trees", "decisions", "jobs", "account/tokens"):
         yield f"no {section}", f"/{section}/"
     yield "import", "/trees/import/"
 
 
-def _data(page, owner, client):
+def _data(page, owner, client, subject):
     untidy = make_dataset(owner, UNTIDY)
     yield "question on a file", untidy.get_absolute_url()
+    dated = make_dataset(owner, "churn.csv")
+    with Workspace(owner, dated.pk).changing() as choices:
+        choices.target = "Left"
+    yield "date column", f"/datasets/{dated.pk}/profile/columns/1/"
+    yield "step derive", f"/datasets/{dated.pk}/profile/columns/1/derive/"
 
-    dataset = make_dataset(owner, "churn.csv")
+    dataset = make_dataset(owner, subject.file)
+    names = dataset.current.table().names
+    number, category = names.index(subject.number), names.index(subject.category)
     profile = f"/datasets/{dataset.pk}/profile"
     yield "datasets", "/datasets/"
     yield "data", dataset.get_absolute_url()
     yield "no trees of a dataset", f"/trees/?dataset={dataset.pk}"
     yield "target", f"{profile}/target/"
-    yield "bands of a target", f"{profile}/target/7/"
+    yield "bands of a target", f"{profile}/target/{number}/"
     with Workspace(owner, dataset.pk).changing() as choices:
         choices.target = "Nothing"
     yield "profile that no longer fits", f"{profile}/"
     with Workspace(owner, dataset.pk).changing() as choices:
-        choices.target = "Left"
+        choices.target = subject.target
     yield "profile", f"{profile}/"
-    yield "number column", f"{profile}/columns/3/"
-    yield "category column", f"{profile}/columns/5/"
-    for place, step in ((3, "filter"), (3, "band"), (1, "derive"), (5, "merge"), (5, "order")):
-        yield f"step {step}", f"{profile}/columns/{place}/{step}/"
+    yield "number column", f"{profile}/columns/{number}/"
+    yield "category column", f"{profile}/columns/{category}/"
+    for step in ("filter", "band"):
+        yield f"step {step}", f"{profile}/columns/{number}/{step}/"
+    for step in ("merge", "order"):
+        yield f"step {step}", f"{profile}/columns/{category}/{step}/"
 
 
-def _trees(page, owner, client):
+def _trees(page, owner, client, subject):
     dataset = Dataset.objects.latest("pk")
-    stored = stored_tree(owner, dataset, "Left", max_rules=7, set_aside=0.25)
-    tree, cases = f"/trees/{stored.pk}", (samples.FOLDER / "churn.csv").read_bytes()
+    stored = stored_tree(owner, dataset, subject.target, max_rules=7, set_aside=0.25)
+    tree, cases = f"/trees/{stored.pk}", subject.file.read_bytes()
     root = stored_tree(owner, "transport.csv", "Đi xe", by_hand=True)
     for tab in ("", "quality/", "rules/", "predict/"):
         yield f"root alone {tab}", f"/trees/{root.pk}/{tab}"
@@ -83,9 +107,9 @@ def _trees(page, owner, client):
     for panel in (
         "grow",
         "describe",
-        "working&column=Plan",
-        "draft&column=Age",
-        "draft&column=Plan",
+        f"working&column={subject.category}",
+        f"draft&column={subject.number}",
+        f"draft&column={subject.category}",
     ):
         yield f"studio {panel}", f"{tree}/?panel={panel}"
     yield "outline", f"{tree}/outline/"
@@ -93,7 +117,7 @@ def _trees(page, owner, client):
     yield "quality", f"{tree}/quality/"
     yield "rows of a mistake", f"{tree}/quality/rows/?actual=0&predicted=1"
     yield "costs", f"{tree}/quality/costs/"
-    rival = stored_tree(owner, dataset, "Left", method="cart", max_depth=2, set_aside=0.25)
+    rival = stored_tree(owner, dataset, subject.target, method="cart", max_depth=2, set_aside=0.25)
     client.post(f"{tree}/quality/compare/start/", {"tree": rival.pk})
     yield "comparison", f"{tree}/quality/compare/"
     yield "rules", f"{tree}/rules/"
@@ -108,7 +132,7 @@ def _trees(page, owner, client):
     yield "profit", f"/decisions/from-tree/{stored.pk}/?{PAYOFFS}"
 
 
-def _decisions(page, owner, client):
+def _decisions(page, owner, client, subject):
     blank = DecisionModel.store(owner, "New", blank_model())
     yield "new decision", blank.get_absolute_url()
     edit = {"action": "kind", "target": 1, "kind": "chance", "revision": blank.revision}
@@ -122,7 +146,7 @@ def _decisions(page, owner, client):
     yield "decisions", "/decisions/"
 
 
-def _account(page, owner, client):
+def _account(page, owner, client, subject):
     invited = User.objects.create_user("invited")
     dataset = Dataset.objects.latest("pk")
     dataset.share_with(User.objects.create_user("reader"), Access.VIEW)
