@@ -3,6 +3,7 @@
 import re
 
 import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from tests.servers import wait_until
 from treeweb import samples
@@ -20,6 +21,9 @@ class Analyst:
         self.url = url
         self.session = requests.Session()
         self.session.trust_env = False
+        # Just after an install, the server asks us to wait for its engine.
+        patience = Retry(total=100, connect=0, read=False, allowed_methods=None)
+        self.session.mount("http://", HTTPAdapter(max_retries=patience))
         self.token = None
         if link:
             self.get(link)

@@ -15,7 +15,7 @@ from apps.accounts.models import User
 from apps.api.models import Token
 from apps.api.routes import datasets, jobs, predictions, trees
 from treeweb.engine.errors import InputError
-from treeweb.web.exhaustion import exhaustion
+from treeweb.web.unavailable import PREPARING, EngineNotReady, ask_again_soon, exhaustion
 
 
 class BearerToken(HttpBearer):
@@ -52,6 +52,11 @@ def explain(request: HttpRequest, error: Exception) -> HttpResponse:
     else:
         raise error
     return api.create_response(request, {"detail": detail}, status=status)
+
+
+@api.exception_handler(EngineNotReady)
+def ask_to_wait(request: HttpRequest, error: EngineNotReady) -> HttpResponse:
+    return ask_again_soon(api.create_response(request, {"detail": str(PREPARING)}, status=503))
 
 
 @api.exception_handler(ValidationError)

@@ -61,9 +61,14 @@ class JobOut(Schema):
     id: UUID
     state: State
     progress: float
+    note: str | None = Field(description="Why the job takes longer than usual")
     error: str | None = Field(description="Why the job failed")
     result: dict[str, Any] = Field(description='When done, such as {"tree": 7}')
     download: str | None = Field(description="The address of the file that the job made")
+
+    @staticmethod
+    def resolve_note(job: Job) -> str | None:
+        return job.delay or None
 
     @staticmethod
     def resolve_error(job: Job) -> str | None:

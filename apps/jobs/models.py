@@ -8,10 +8,13 @@ from django.db import models
 from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from apps.jobs import warm_up
 from apps.jobs.fields import JSONText
 from apps.jobs.files import remove_unless_used, unique_path
 from treeweb.engine.i18n import Message, message
+from treeweb.web.unavailable import PREPARING
 
 # Workers report every second or so. Times come from the database, so machines' clocks may differ.
 SILENCE_OF_THE_DEAD = timedelta(seconds=15)
@@ -120,8 +123,16 @@ class Job(models.Model):
         return self.state in (State.QUEUED, State.RUNNING)
 
     @property
-    def lacks_worker(self) -> bool:
-        return self.state == State.QUEUED and not Worker.objects.alive().exists()
+    def delay(self) -> str:
+        """What holds the job up, other than its own work and its turn."""
+        if self.state == State.QUEUED and not Worker.objects.alive().exists():
+            return _(
+                "Waiting: no worker is running. The job starts as soon as one is. "
+                "If this lasts, tell your administrator."
+            )
+        if self.is_unfinished and (self.compiling or warm_up.compiling.is_set()):
+            return str(PREPARING)
+        return ""
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):

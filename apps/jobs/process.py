@@ -12,9 +12,10 @@ import threading
 import time
 from contextlib import suppress
 from enum import Enum
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 
@@ -109,8 +110,8 @@ def _serve(pipe: Connection, scratch: Path) -> None:
     from apps.jobs.running import execute
 
     reverse("home")  # Imports every app's views, and through them its jobs.
-    _report_compiling(pipe)
-    with suppress(EOFError, ConnectionError):
+    reports = partial(pipe.send, News.COMPILING), partial(pipe.send, News.COMPILED)
+    with suppress(EOFError, ConnectionError), warm_up.on_compiling(*reports):
         while True:
             pipe.send(News.IDLE)
             order = pipe.recv()
@@ -121,7 +122,7 @@ def _serve(pipe: Connection, scratch: Path) -> None:
                 for job in Job.objects.filter(pk=order[0], attempt=order[1]):
                     execute(job)
             else:
-                warm_up.warm_up(warm_up.KERNELS)
+                warm_up.warm_up(*warm_up.KERNELS)
 
 
 def _end_with_parent() -> None:
@@ -137,23 +138,3 @@ def _give_way_to_pages() -> None:
     # When memory runs out, Linux is to pick the largest job and never the web server.
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
-
-
-def _report_compiling(pipe: Connection) -> None:
-    from numba.core import event
-
-    class Reporter(event.Listener):
-        # Kernels compile the kernels they call, all under numba's one lock.
-        depth = 0
-
-        def on_start(self, _: Any) -> None:
-            self.depth += 1
-            if self.depth == 1:
-                pipe.send(News.COMPILING)
-
-        def on_end(self, _: Any) -> None:
-            self.depth -= 1
-            if self.depth == 0:
-                pipe.send(News.COMPILED)
-
-    event.register("numba:compile", Reporter())

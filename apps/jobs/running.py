@@ -37,7 +37,7 @@ from apps.jobs.files import remove_unless_used, unique_path
 from apps.jobs.models import Job, State, reference
 from treeweb.engine.errors import Cancelled, InputError
 from treeweb.engine.i18n import Message, current_language, message, use_language
-from treeweb.web.exhaustion import exhaustion
+from treeweb.web.unavailable import exhaustion
 
 logger = logging.getLogger(__name__)
 JobFunction = TypeVar("JobFunction", bound=Callable[..., None])

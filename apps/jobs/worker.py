@@ -11,7 +11,7 @@ from multiprocessing.connection import wait
 from django.db import connection
 from django.db.models.functions import Now
 
-from apps.jobs import housekeeping, queue, scheduling, warm_up
+from apps.jobs import housekeeping, queue, scheduling
 from apps.jobs.models import Job, State, Worker
 from apps.jobs.process import JobProcess
 from apps.jobs.running import claim
@@ -129,9 +129,6 @@ class Supervisor:
 
         if any(process.warm for process in self._processes):
             self.warmed.set()
-            warm_up.compiling.clear()
-        elif any(process.compiling for process in self._processes):
-            warm_up.compiling.set()
         # One at a time: the first fills the disk cache from which the others load.
         cold = [process for process in idle if not process.warm]
         if cold and not any(process.warming for process in self._processes):

@@ -47,6 +47,20 @@
     finish(panel);
   }
 
+  // Having to wait for the engine is no error. A part of a page asks again by itself.
+  document.addEventListener("htmx:beforeSwap", async ({ detail }) => {
+    const seconds = detail.xhr.getResponseHeader("Retry-After");
+    if (detail.xhr.status !== 503 || !seconds) return;
+    detail.isError = false;
+    const { verb, elt, path } = detail.requestConfig;
+    if (verb !== "get" || !document.querySelector(".site-note")) {
+      const page = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
+      treeweb.notify(page.getElementById("problem").textContent, "info");
+    }
+    await pause(1000 * seconds);
+    if (verb === "get" && elt.isConnected) htmx.ajax(verb, path, { source: elt });
+  });
+
   const followed = new WeakSet();
   htmx.onLoad((content) => {
     for (const panel of [content, ...content.querySelectorAll("[data-job]")]) {

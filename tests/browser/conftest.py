@@ -12,6 +12,7 @@ from tests.conftest import signed_in
 # Playwright keeps an event loop on the test's thread, which Django takes for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+BROWSERS += ("/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",)
 # The default of five seconds is too little on a busy machine.
 expect.set_options(timeout=30_000)
 
@@ -19,7 +20,7 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="session")
 def browser():
     # Compiling in the middle of a request would outlast the browser's patience.
-    warm_up(KERNELS, *DRAWING)
+    warm_up(*KERNELS, *DRAWING)
     with sync_playwright() as playwright:
         installed = next(filter(None, map(shutil.which, BROWSERS)), None)
         chromium = playwright.chromium.launch(

@@ -66,7 +66,8 @@ def test_a_job_whose_worker_is_killed_completes_exactly_once(new_installation, s
         with database.transaction():
             database.execute("LOCK trees_storedtree IN EXCLUSIVE MODE")
             job = analyst.start_training(dataset)
-            held = "SELECT 1 FROM pg_locks WHERE relation = 'trees_storedtree'::regclass AND NOT granted"
+            held = "SELECT 1 FROM pg_locks WHERE relation = 'trees_storedtree'::regclass"
+            held += " AND NOT granted"
             wait_until(lambda: database.execute(held).fetchone())
             [name] = database.execute("SELECT worker FROM jobs_job WHERE id = %s", [job]).fetchone()
             [victim] = [worker for worker in workers if f":{worker.pid}:" in name]

@@ -1,6 +1,7 @@
 """`treeweb serve`: the web server and a worker, with no set-up."""
 
 import argparse
+import multiprocessing
 import os
 import socket
 import tempfile
@@ -17,6 +18,7 @@ from treeweb import startup
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.environment import LOOPBACK
+from treeweb.web.unavailable import PREPARING
 
 USUAL_PORTS = range(8000, 8020)
 
@@ -40,16 +42,14 @@ def run(options: argparse.Namespace) -> None:
     startup.stop_on_terminate()
     supervisor = Supervisor(settings.JOB_SLOTS)
     worker = threading.Thread(target=supervisor.run, name="worker", daemon=True)
-    if options.no_worker:
-        supervisor.warmed.set()
-    else:
+    if not options.no_worker:
         worker.start()
     try:
         with suppress(KeyboardInterrupt):
             server = _web_server(listener)
             _announce(listener, open_browser=not options.no_browser)
             # In a copy of the context, which holds the language.
-            warm_up = [_warm_up, supervisor.warmed]
+            warm_up = [_warm_up, None if options.no_worker else supervisor.warmed]
             threading.Thread(target=copy_context().run, args=warm_up, daemon=True).start()
             server.run()
     finally:
@@ -122,18 +122,20 @@ def _announce(listener: socket.socket, open_browser: bool) -> None:
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
 
-def _warm_up(compiled: threading.Event) -> None:
-    from apps.jobs.warm_up import DRAWING, KERNELS, compiling, warm_up
+def _warm_up(worker_warmed: threading.Event | None) -> None:
+    from apps.jobs.warm_up import DRAWING, KERNELS, load_kernels, warm_up
 
+    def have_compiled() -> None:
+        print(PREPARING, flush=True)
+        warm_up(*DRAWING)
+        if worker_warmed:
+            worker_warmed.wait()
+        else:
+            spawn = multiprocessing.get_context("spawn")
+            compiler = spawn.Process(target=warm_up, args=KERNELS, daemon=True)
+            compiler.start()
+            compiler.join()
+        print(_("The engine is ready."), flush=True)
+
+    load_kernels(have_compiled)
     warm_up(*DRAWING)
-    # Compiling here would hold up pages. A job process does it, and we load what it made.
-    while not compiled.wait(0.1):
-        if compiling.is_set():
-            note = _(
-                "Preparing the engine for this computer. This happens once after an install and "
-                "can take a minute."
-            )
-            print(note, flush=True)
-            compiled.wait()
-            print(_("The engine is ready."), flush=True)
-    warm_up(KERNELS)

@@ -11,7 +11,7 @@ from django.utils.translation import get_language
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import use_language
-from treeweb.web.exhaustion import exhaustion
+from treeweb.web.unavailable import PREPARING, EngineNotReady, ask_again_soon, exhaustion
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -65,11 +65,15 @@ def engine_language(get_response: Handler) -> Handler:
 
 
 class ExplainRefusals(MiddlewareMixin):
-    """Bad input that no form caught, or a full disk, is still shown as a message."""
+    """Bad input that no form caught, a full disk or a wait for the engine is a message."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, InputError):
             return render(request, "400.html", {"reason": str(error)}, status=400)
+        if isinstance(error, EngineNotReady):
+            # The page is the note, so it needs none in its header.
+            context = {"reason": str(PREPARING), "engine_is_compiling": False}
+            return ask_again_soon(render(request, "503.html", context, status=503))
         if reason := exhaustion(error):
             logger.error("%s: %r", quote(request.path), error)
             return render(request, "400.html", {"reason": str(reason)}, status=507)

@@ -1,12 +1,32 @@
+"""Why the server cannot do just now what it usually can."""
+
 import errno
 
 from django.db import OperationalError
+from django.http import HttpResponse
 
 from treeweb.engine.i18n import Message, message
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # SQLite's wording, and PostgreSQL's.
 _DATABASE_HAS_NO_ROOM = ("disk is full", "No space left")
+
+PREPARING = message(
+    "Preparing the engine for this computer. This happens once after an install and "
+    "can take a minute."
+)
+RETRY_SECONDS = 2
+
+
+class EngineNotReady(Exception):
+    """A request needs a kernel that is still being compiled."""
+
+
+def ask_again_soon(response: HttpResponse) -> HttpResponse:
+    response["Retry-After"] = RETRY_SECONDS
+    # Django would log the status as an error.
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response
 
 
 def exhaustion(error: Exception) -> Message | None:
