@@ -16,7 +16,7 @@ from typing import Generic, TypeVar
 import graphviz
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.exports.helper_process import HelperProcess, HelperTimedOut
+from treeweb.engine.exports.helper_process import HelperFailed, HelperProcess, HelperTimedOut
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -163,6 +163,14 @@ def _centres(dot: str) -> list[list[float]]:
     except HelperTimedOut:
         raise InputError(
             "The picture took too long to lay out. Fold some branches, or draw one branch."
+        ) from None
+    except HelperFailed as error:
+        if "cannot open shared object file" not in str(error):
+            raise
+        raise InputError(
+            "Pictures need system libraries that this computer lacks. On Debian or Ubuntu, "
+            "install %(packages)s.",
+            packages="libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1",
         ) from None
 
 
