@@ -1,11 +1,15 @@
 """How the engine's inner loops are compiled, and where the machine code is kept."""
 
 import hashlib
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
 import numba
+from numba.core import event
+
+from treeweb.engine.i18n import gettext as _
 
 Kernel = Callable[..., Any]
 
@@ -15,6 +19,25 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(_ENGINE.glob("*/kernels
 CACHE_DIR = _ENGINE / "__pycache__" / f"kernels-{hashlib.sha256(_SOURCES).hexdigest()[:12]}"
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+class _Notice(event.Listener):
+    """Tells the user of the command or of Python, once, why they are kept waiting."""
+
+    given = False
+
+    def on_start(self, compilation: Any) -> None:
+        module = compilation.data["dispatcher"].py_func.__module__ or ""
+        if module.startswith(__package__) and not self.given:
+            self.given = True
+            text = _("TreeWeb is compiling its engine. This takes up to a minute, once.")
+            logging.getLogger(__name__).warning(text)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
 
 
 def _cached(function: Kernel, **options: bool) -> Kernel:

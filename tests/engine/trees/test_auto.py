@@ -11,10 +11,10 @@ from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import grow, with_counts
 
 # Too few rows to validate, taught by forests, and grown from the rows alone.
-SIZES = [40, 400, 4000]
+SIZES = [24, 400, 4000]
 
 
-@pytest.mark.parametrize("rows", [100, 500, 2000, 10_000])
+@pytest.mark.parametrize("rows", [30, 100, 500, 2000, 10_000])
 @pytest.mark.parametrize("classes", [2, 3])
 def test_a_random_target_gives_the_root_or_little_more(rows, classes):
     rng = np.random.default_rng([rows, classes])

@@ -123,9 +123,13 @@ class FlatTree:
         parallel_slices(route_chunks, len(starts), cells=len(leaves) * len(used))
         return leaves
 
-    def split_at(self, index: int, columns: Sequence[Column]) -> Split:
-        """A grown node's split, in the form that is stored and shown."""
-        cut, kind, j, _, count, blank, unseen, start, stop, *_ = self.nodes[index].item()
+    def splits(self, columns: Sequence[Column]) -> dict[int, Split]:
+        """The grown nodes' splits, in the form that is stored and shown."""
+        nodes = zip(self.inner.tolist(), self.nodes[self.inner].tolist(), strict=True)
+        return {index: self._split(node, columns) for index, node in nodes}
+
+    def _split(self, node: tuple, columns: Sequence[Column]) -> Split:
+        cut, kind, j, _, count, blank, unseen, start, stop = node[:9]
         column = columns[j]
         if kind == CUT and column.kind != "category":
             return CutSplit(column.name, (cut,) if cut < np.inf else (), blank)

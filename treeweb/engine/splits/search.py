@@ -55,10 +55,10 @@ def rank_splits(
         nodes = with_room(grove.roots(len(kinds)), int(room[chosen].sum()))
         grove.step(OPEN_EACH, nodes, found, moves, hand=hand)
         tree, candidates = grove.flatten(nodes), {}
-        for j in tree.inner.tolist():
+        for j, split in tree.splits(sample.inputs).items():
             first, branches = tree.nodes["first_child"][j], tree.nodes["branches"][j]
             counts = tree.counts[first : first + branches].astype(np.int64)
-            candidates[j] = Candidate(tree.split_at(j, sample.inputs), counts, measure(counts))
+            candidates[j] = Candidate(split, counts, measure(counts))
         return candidates
 
     hands = parallel_slices(search, len(kinds), cells=len(rows) * len(kinds))

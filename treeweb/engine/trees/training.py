@@ -47,22 +47,17 @@ class Fit:
 
     def nodes(self, columns: Sequence[Column], first_id: int = 0) -> tuple[Node, ...]:
         flat, order, pending = self.flat, [], [0]
-        children = {index: flat.children(index) for index in flat.inner.tolist()}
+        firsts = flat.nodes["first_child"].tolist()
+        ends = (flat.nodes["first_child"] + flat.nodes["branches"]).tolist()
         while pending:
-            order.append(pending.pop())
-            pending.extend(reversed(children.get(order[-1], ())))
-        ids = {index: first_id + position for position, index in enumerate(order)}
-        counts, labels = flat.counts.tolist(), self.labels.tolist()
-        return tuple(
-            Node(
-                ids[index],
-                tuple(counts[index]),
-                labels[index],
-                flat.split_at(index, columns) if index in children else None,
-                tuple(ids[child] for child in children.get(index, ())),
-            )
-            for index in order
-        )
+            order.append(index := pending.pop())
+            pending.extend(range(ends[index] - 1, firsts[index] - 1, -1))
+        ids = tuple((np.argsort(order) + first_id).tolist())
+        counts = zip(*flat.counts.T.tolist(), strict=True)
+        children = (ids[first:end] for first, end in zip(firsts, ends, strict=True))
+        splits = map(flat.splits(columns).get, range(len(flat)))
+        nodes = list(map(Node, ids, counts, self.labels.tolist(), splits, children))
+        return tuple(nodes[index] for index in order)
 
 
 def fit(
@@ -148,8 +143,9 @@ def with_counts(tree: Tree, sample: Sample) -> Tree:
 
 def is_spread(tree: Tree) -> Node | None:
     """The first node with more branches than the classes times the tree's depth, if any."""
-    limit = max(len(tree.classes), 2) * max(tree.depths.values())
-    return next((node for node in tree.nodes if len(node.children) > limit), None)
+    wide = [node for node in tree.nodes if len(node.children) > 2]
+    limit = max(len(tree.classes), 2) * max(tree.depths.values()) if wide else 0
+    return next((node for node in wide if len(node.children) > limit), None)
 
 
 def warm_up() -> None:

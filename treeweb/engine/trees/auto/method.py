@@ -21,7 +21,7 @@ from treeweb.engine.trees.pruning import Ladder, prune_by_errors
 from treeweb.engine.trees.task import Grown, Task
 from treeweb.engine.trees.tuning import Trial, curve_of, fold_parts, run_trials
 
-_ROWS_TO_VALIDATE = 50
+_ROWS_TO_VALIDATE = 25
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 100_000
 # On more than this a forest has little to add, and takes too long.
