@@ -15,12 +15,11 @@ def test_first_start_keeps_its_data_private_and_its_workers_end_with_it(tmp_path
         analyst = Analyst(server.url, server.link)
         assert "Traceback" not in analyst.session.get(f"{server.url}/nowhere/").text
         analyst.upload(b"a,b\n1,x\n2,y\n")
-        for path in (tmp_path / "data").rglob("*"):
-            assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO), path
-
         assert living_in_group(server.pid) > 1
         server.kill(alone=True)
         wait_until(lambda: living_in_group(server.pid) == 0)
+    for path in (tmp_path / "data").rglob("*"):
+        assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO), path
 
 
 def living_in_group(group):

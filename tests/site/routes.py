@@ -1,9 +1,11 @@
 """Every route of the site: a request that works, and who may make it."""
 
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from string import Formatter
 
 from django.core.files.base import ContentFile
+from django.db import transaction
 from django.test import Client
 
 from apps.accounts.access import Access
@@ -102,6 +104,13 @@ def client_for(user, route):
     if user:
         client.force_login(user)
     return client
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
 
 
 def _needing(needs, *routes):

@@ -2,19 +2,29 @@
 
 import io
 import re
-from contextlib import contextmanager
 from urllib.parse import urlsplit
 from zipfile import ZipFile
 
 import pypdf
 import pytest
-from django.db import connection, transaction
+from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, resolve
 
 from apps.trees.models import StoredTree
-from tests.site.routes import EDIT, OWN, PUBLIC, ROUTES, SECRET, VIEW, Route, Work, client_for
+from tests.site.routes import (
+    EDIT,
+    OWN,
+    PUBLIC,
+    ROUTES,
+    SECRET,
+    VIEW,
+    Route,
+    Work,
+    client_for,
+    undone,
+)
 
 SHARED = ("dataset", "tree", "decision")
 PEOPLE = {
@@ -48,13 +58,6 @@ def patterns(resolver, prefix=""):
 
 def pattern_of(route, work):
     return resolve(urlsplit(work.fill(route.path)).path).route
-
-
-@contextmanager
-def undone():
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
 
 
 def readable(response):

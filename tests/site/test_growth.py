@@ -3,29 +3,35 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from tests.site.routes import PUBLIC, ROUTES, VIEW, Work, client_for
+from tests.site.routes import PUBLIC, ROUTES, VIEW, Work, client_for, undone
 
-PAGES = [route for route in ROUTES if route.method == "GET" and route not in PUBLIC]
 LISTS = ("/datasets/", "/trees/", "/decisions/", "/jobs/", "/account/people/", "/account/tokens/")
 LISTS += ("/api/v1/datasets", "/api/v1/trees")
 
 
-def costs(work, routes):
-    """The queries and bytes of a second visit: the first may work out something that is kept."""
-    found = {}
-    for route in routes:
+def cost(work, route):
+    with undone():
         client = client_for(work.owner, route)
-        route.send(client, work)
+        if route.method == "GET":
+            # A first visit may work out something that is kept.
+            route.send(client, work)
         with CaptureQueriesContext(connection) as queries:
             response = route.send(client, work)
-        content = response.getvalue()
-        is_file_of_rows = route.shows_rows and response.streaming
-        found[route.path] = len(queries), 0 if is_file_of_rows else len(content)
-    return found
+    content = response.getvalue()
+    assert response.status_code < 400, route
+    is_file_of_rows = route.shows_rows and response.streaming
+    # A job that runs inline reports its progress by the clock.
+    counted = [each for each in queries if 'SET "progress"' not in each["sql"]]
+    return len(counted), 0 if is_file_of_rows else len(content)
+
+
+def costs(work, routes):
+    """The queries and bytes of each route."""
+    return {f"{route} {list(route.data)}": cost(work, route) for route in routes}
 
 
 def test_no_page_grows_with_the_rows(owner, teammate):
-    routes = [route for route in PAGES if "people" not in route.needs]
+    routes = [route for route in ROUTES if route not in PUBLIC and "people" not in route.needs]
     small = costs(Work(owner, rows=1_000), routes)
     large = costs(Work(teammate, rows=20_000), routes)
     grown = {
@@ -39,12 +45,14 @@ def test_no_page_grows_with_the_rows(owner, teammate):
 def test_no_list_asks_the_database_for_each_line(owner, django_user_model):
     owner.is_superuser = True
     owner.save()
-    work, routes = Work(owner), [route for route in PAGES if route.path in LISTS]
+    work = Work(owner)
+    routes = [route for route in ROUTES if route.method == "GET" and route.path in LISTS]
     before = costs(work, routes)
     for name in "ab":
         other = Work(django_user_model.objects.create_user(name))
         for item in (other.dataset, other.tree, other.decision):
             item.share_with(owner, VIEW)
         other.owner.jobs.update(owner=owner)
+        other.owner.tokens.update(owner=owner)
     for path, (queries, size) in costs(work, routes).items():
         assert size > before[path][1] and queries == before[path][0], path
