@@ -5,9 +5,11 @@ import platform
 import secrets
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pyarrow import Table, csv
 from sklearn.datasets import make_classification
 
 
@@ -64,6 +66,12 @@ def shaped_frame(shape: str, rows: int, seed: int) -> pd.DataFrame:
     """A table of that shape, with as many cells as `rows` x 20."""
     options = SHAPES[shape]
     return synthetic_frame(max(rows * 20 // options.get("columns", 20), 200), seed=seed, **options)
+
+
+def save_csv(frame: pd.DataFrame, path: Path) -> Path:
+    plain = csv.WriteOptions(quoting_style="none", quoting_header="none")
+    csv.write_csv(Table.from_pandas(frame, preserve_index=False), path, plain)
+    return path
 
 
 def best_time(work: Callable[[], object], repeats: int = 3, patience: float = 10.0) -> float:

@@ -1,0 +1,98 @@
+"""Every feature through every interface, on small and large tables of each shape.
+
+python -m benchmarks.features [--rows 1000 200000] [--shapes tall wide ...]
+
+Each figure is one run, in seconds, so that no cache of results can shorten it.
+"""
+
+import argparse
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from benchmarks.common import (
+    SHAPES,
+    best_time,
+    fresh_seed,
+    print_header,
+    print_row,
+    save_csv,
+    shaped_frame,
+)
+from benchmarks.interfaces import Api, Command, Pages, Python, ready_server
+from tests.analyst import Analyst
+from tests.servers import Server, treeweb
+from treeweb.engine.exports.rule_formats import Format
+from treeweb.engine.trees.training import warm_up
+
+# `auto` comes last: the features after it work on its tree.
+METHODS = ("id3", "threshold-id3", "c45", "cart", "auto")
+
+
+def features(file: Path) -> list[tuple[str, str, tuple[object, ...]]]:
+    """Title, the interfaces' method and its arguments."""
+    return [
+        ("upload, or read", "upload", (file,)),
+        ("profile", "profile", ()),
+        *((f"train `{method}`", "train", (method,)) for method in METHODS),
+        ("cross-validation", "cross_validate", ()),
+        ("first click on a node", "click", ()),
+        ("drawing", "draw", ()),
+        ("rule list", "list_rules", ()),
+        *((f"export {format}", "export", (format,)) for format in get_args(Format)),
+        ("score the file", "score", (file,)),
+        ("edit", "edit", ()),
+    ]
+
+
+def time_features(title: str, file: Path, analyst: Analyst) -> None:
+    interfaces = [Pages(analyst), Api(analyst), Command(file.parent), Python()]
+    print_header([title, "Pages", "API", "Command", "Python"])
+    for feature, name, arguments in features(file):
+        steps = [getattr(interface, name, None) for interface in interfaces]
+        print_row(feature, *(best_time(partial(s, *arguments), 1) if s else "" for s in steps))
+
+
+def time_start(folder: Path, file: Path) -> None:
+    """An empty folder for numba's cache stands for a new install."""
+    print_header(["Start-up", "Sign-in link", "First page", "First tree", "Command: first tree"])
+    for title, settings in {"after install": ["NUMBA_CACHE_DIR"], "later": []}.items():
+        cold = {name: tempfile.mkdtemp(dir=folder) for name in settings}
+        start, marks = time.perf_counter(), []
+        with Server(folder / "started", **cold) as server:
+            marks.append(time.perf_counter() - start)
+            pages = Pages(Analyst(server.url, server.link))
+            marks.append(time.perf_counter() - start)
+            pages.upload(file)
+            pages.profile()
+            pages.train("auto")
+            marks.append(time.perf_counter() - start)
+        cold = {name: tempfile.mkdtemp(dir=folder) for name in settings}
+        command = ("train", file, "--target", "target", "--out", folder / "first.json")
+        print_row(title, *marks, best_time(partial(treeweb, *command, **cold), 1))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, nargs="+", default=[1000, 200_000])
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--no-start-up", action="store_true")
+    arguments, seed = parser.parse_args(), fresh_seed()
+    warm_up()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        file = save_csv(shaped_frame("tall", 1000, seed), folder / "table.csv")
+        if not arguments.no_start_up:
+            time_start(folder, file)
+        with ready_server(folder / "data") as analyst:
+            for shape in arguments.shapes:
+                for rows in arguments.rows:
+                    frame = shaped_frame(shape, rows, seed)
+                    title = f"{shape}, {len(frame):,} x {frame.shape[1] - 1:,}"
+                    time_features(title, save_csv(frame, file), analyst)
+
+
+if __name__ == "__main__":
+    main()
