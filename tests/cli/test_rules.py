@@ -80,12 +80,12 @@ def test_bad_input_is_explained_and_loses_nothing(rules, saved):
     assert "not a tree" in rules(code=2)
 
 
-@pytest.mark.parametrize("format", ["text", "csv", "sql"])
-def test_no_heavy_library_is_imported(saved, format):
+@pytest.mark.parametrize(("format", "needed"), [("text", ""), ("csv", ""), ("sql", "numpy")])
+def test_no_heavy_library_is_imported(saved, format, needed):
+    heavy = {"pandas", "sklearn", "scipy", "django", "numba", "pyarrow", "numpy"} - {needed}
     script = (
         "import sys; from treeweb.cli import main; main(sys.argv[1:]);"
-        "heavy = {'pandas', 'sklearn', 'scipy', 'django', 'numba', 'pyarrow'} & {*sys.modules};"
-        "sys.exit(' '.join(heavy) or 0)"
+        f"sys.exit(' '.join({heavy} & set(sys.modules)) or 0)"
     )
     command = [sys.executable, "-c", script, "rules", saved, "--format", format]
     assert subprocess.run(command, capture_output=True, check=False).stderr == b""

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, get_args
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.options import DateOrder, DecimalMark, ReadingOptions
-from treeweb.engine.tables.report import Report
-from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.values import Kind
 
 if TYPE_CHECKING:
     from treeweb.engine.tables.reading import Reading
+    from treeweb.engine.tables.report import Report
 
 _DECIMALS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", ",": ","}
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
@@ -77,7 +77,7 @@ def warn(text: object) -> None:
     print(_("warning: %(text)s") % {"text": text}, file=sys.stderr)
 
 
-def print_notes(report: Report) -> None:
+def print_notes(report: "Report") -> None:
     for note in report.warnings:
         warn(note)
 

@@ -17,7 +17,7 @@ from apps.scoring.tasks import start_scoring
 from apps.trees.models import StoredTree
 from treeweb.engine.exports.tree_picture import draw_tree
 from treeweb.engine.scoring.case import score_case
-from treeweb.engine.trees.evaluation import wilson_interval
+from treeweb.engine.trees.intervals import wilson_interval
 from treeweb.engine.trees.tree import Tree
 from treeweb.web.responses import go_to
 

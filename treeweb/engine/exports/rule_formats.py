@@ -7,10 +7,10 @@ from treeweb.engine.exports.code.dialects import DialectName
 from treeweb.engine.exports.rule_tables import rules_csv, rules_json, rules_text, rules_xlsx
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.rules.rule import RuleSet
-from treeweb.engine.trees.evaluation import Evaluation
 
 if TYPE_CHECKING:
     from treeweb.engine.exports.pdf.render import Paper
+    from treeweb.engine.trees.evaluation import Evaluation
 
 Format = Literal["text", "csv", "xlsx", "pdf", "sql", "python", "pmml", "json"]
 
@@ -36,7 +36,7 @@ class ExportOptions:
     for_excel: bool = True
     title: str = ""
     data_name: str = ""
-    evaluation: Evaluation | None = None
+    evaluation: "Evaluation | None" = None
 
 
 def export_rules(

@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Iterator
+from functools import cache
 
 import msgspec
 
 from treeweb.engine.exports.spreadsheet.csv_rows import Cell, csv_bytes
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import pgettext
-from treeweb.engine.rules.rule import Figures, RuleSet
+from treeweb.engine.rules.rule import RuleSet, figures
 from treeweb.engine.rules.summary import (
     evidence,
     export_notes,
@@ -44,8 +45,8 @@ def rules_xlsx(rule_set: RuleSet) -> bytes:
     from treeweb.engine.exports.spreadsheet.xlsx import Sheet, write_xlsx
     from treeweb.engine.exports.spreadsheet.xlsx_cells import Style
 
-    figures = [Style.COUNT, Style.PERCENT, Style.PERCENT, Style.PERCENT, Style.DECIMAL]
-    styles = [Style.PLAIN, Style.WRAPPED, Style.PLAIN, *figures * (1 + rule_set.has_aside)]
+    numbers = [Style.COUNT, Style.PERCENT, Style.PERCENT, Style.PERCENT, Style.DECIMAL]
+    styles = [Style.PLAIN, Style.WRAPPED, Style.PLAIN, *numbers * (1 + rule_set.has_aside)]
     notes = [_("Notes"), *export_notes(rule_set, ways=False), *figure_meanings()]
     notes.append(_("“Also takes” names the blanks and new values that pass a rule’s conditions."))
     sheets = [
@@ -86,13 +87,21 @@ def _rows(rule_set: RuleSet) -> Iterator[list[Cell]]:
     yield [*first, *header, _("Name"), _("Also takes"), _("Rule set")]
     wording = Wording(rule_set.tree)
     which = " – ".join(filter(None, (set_name(rule_set), partial_sentence(rule_set))))
+    labels = [one_line(label) for label in rule_set.tree.classes]
+    root, has_aside, cells = rule_set.tree.root, rule_set.has_aside, cache(_figure_cells)
     for rule, also in zip(rule_set.shown, also_taken(rule_set), strict=True):
-        figures = _cells(rule_set.figures(rule))
-        figures += _cells(rule_set.aside_figures(rule)) if rule_set.has_aside else []
-        label = one_line(rule_set.tree.classes[rule.label])
-        sentence = rule_set.sentence(rule, wording)
-        yield [rule.number, sentence, label, *figures, one_line(rule.name), also, which]
+        yield [
+            rule.number,
+            rule_set.sentence(rule, wording),
+            labels[rule.label],
+            *cells(rule.counts, rule.label, root.counts),
+            *(cells(rule.aside, rule.label, root.aside) if has_aside else ()),
+            one_line(rule.name),
+            also,
+            which,
+        ]
 
 
-def _cells(figures: Figures) -> list[Cell]:
-    return [v if v is None else round(v, _DECIMALS) for v in msgspec.structs.astuple(figures)]
+def _figure_cells(counts: tuple[int, ...], label: int, whole: tuple[int, ...]) -> list[Cell]:
+    values = msgspec.structs.astuple(figures(counts, label, whole))
+    return [value if value is None else round(value, _DECIMALS) for value in values]

@@ -8,7 +8,7 @@ import msgspec
 
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.tables.conditions import Condition
-from treeweb.engine.trees.evaluation import wilson_interval
+from treeweb.engine.trees.intervals import wilson_interval
 from treeweb.engine.trees.tree import Tree
 
 RuleSetKind = Literal["tree", "short"]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.wording import condition_text, one_line
-from treeweb.engine.tables.preparation import step_column
 from treeweb.engine.tables.steps import (
     BandNumber,
     DeriveFromDate,
@@ -12,8 +11,9 @@ from treeweb.engine.tables.steps import (
     MergeCategories,
     OrderCategories,
     Step,
+    step_column,
 )
-from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.tree import ColumnInfo
 
 _MOST_LISTED = 12

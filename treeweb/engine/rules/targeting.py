@@ -8,7 +8,8 @@ from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import rule_numbers
 from treeweb.engine.rules.rule import Figures, Rule, RuleSet, figures
-from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation, wilson_interval
+from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation
+from treeweb.engine.trees.intervals import wilson_interval
 
 MOST_STEPS = 10
 

@@ -10,7 +10,7 @@ from treeweb.engine.rules.step_wording import describe_step
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.splits.split import GroupSplit
 from treeweb.engine.tables.conditions import Condition
-from treeweb.engine.tables.preparation import step_column
+from treeweb.engine.tables.steps import step_column
 from treeweb.engine.trees.tree import Tree
 
 
@@ -46,14 +46,16 @@ def also_taken(rule_set: RuleSet) -> Iterator[str]:
     tree = rule_set.tree
     grouped = _grouped_columns(tree)
     columns = [tree.column_by_name[name] for name in tree.used_columns]
-    blank = {c.name: _("blank %(name)s") % {"name": c.name} for c in columns if not c.blanks}
-    unseen = {name: _("new values of %(name)s") % {"name": name} for name in grouped}
+    blank = {
+        c.name: _("blank %(name)s") % {"name": one_line(c.name)} for c in columns if not c.blanks
+    }
+    unseen = {name: _("new values of %(name)s") % {"name": one_line(name)} for name in grouped}
     for rule in rule_set.shown:
         taken = [blank[c.column] for c in rule.conditions if c.blank and c.column in blank]
-        taken += [
-            unseen[c.column] for c in rule.conditions if c.values is None and c.column in unseen
-        ]
-        yield one_line("; ".join(taken))
+        if unseen:
+            open_ended = (c.column for c in rule.conditions if c.values is None)
+            taken += [unseen[name] for name in open_ended if name in unseen]
+        yield "; ".join(taken)
 
 
 def _grouped_columns(tree: Tree) -> set[str]:

@@ -6,13 +6,13 @@ had any. `ways` says once, apart, where other blanks and unseen values go.
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import local_marks, ngettext, pgettext
 from treeweb.engine.splits.split import GroupSplit, Split
 from treeweb.engine.tables.conditions import Condition, Value
-from treeweb.engine.tables.table import Kind, value_text
+from treeweb.engine.tables.values import Kind, value_text
 from treeweb.engine.trees.tree import ColumnInfo, Tree
 
 # Up to this many values read better named than described by what they are not.
@@ -65,7 +65,7 @@ def condition_text(
     else:
         values = _either(_listed(column, taken or []))
         text = _("%(column)s is %(values)s") % {"column": name, "values": values}
-    return _or_blank(text) if condition.blank and column.blanks else text
+    return _or_blank(text, condition, column)
 
 
 def branch_text(split: Split, branch: int, column: ColumnInfo, limit: int | None = None) -> str:
@@ -82,7 +82,7 @@ def branch_text(split: Split, branch: int, column: ColumnInfo, limit: int | None
     else:
         both = condition.low is not None and condition.high is not None
         text = _range_text(condition, column.kind, "…" if both else "").strip()
-    return _or_blank(text) if condition.blank and column.blanks else text
+    return _or_blank(text, condition, column)
 
 
 def join_conditions(texts: Iterable[str]) -> str:
@@ -99,7 +99,8 @@ class Wording:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self._texts: dict[Condition, str] = {}
+        self.condition = cache(self._condition)
+        self._names = {column.name: one_line(column.name) for column in tree.columns}
         self._if_then = _("If %(conditions)s, then %(target)s is %(label)s")
         self.joint = join_conditions(["", ""])
         self._target = one_line(tree.target)
@@ -118,21 +119,23 @@ class Wording:
     def _column(self, name: str) -> ColumnInfo:
         return self.tree.column_by_name[name]
 
-    def condition(self, condition: Condition) -> str:
-        text = self._texts.get(condition)
-        if text is None:
-            column = self._column(condition.column)
-            known: Sequence[Value] = column.labels
-            if column.kind != "category":
-                known = self._grouped_numbers[column.name] if condition.excluded else ()
-            text = self._texts[condition] = condition_text(condition, column, known)
-        return text
+    def _condition(self, condition: Condition) -> str:
+        column = self._column(condition.column)
+        if column.kind == "category":
+            return condition_text(condition, column)
+        if condition.excluded:
+            return condition_text(condition, column, self._grouped_numbers[column.name])
+        if condition.values is None and (condition.low, condition.high) != (None, None):
+            # Nearly every condition of a large tree, so it skips the other cases.
+            text = _range_text(condition, column.kind, self._names[column.name])
+            return _or_blank(text, condition, column)
+        return condition_text(condition, column)
 
     def conditions(self, conditions: Iterable[Condition]) -> list[str]:
-        return [self.condition(condition) for condition in conditions]
+        return list(map(self.condition, conditions))
 
     def premise(self, conditions: Iterable[Condition]) -> str:
-        return self.joint.join(self.conditions(conditions))
+        return self.joint.join(map(self.condition, conditions))
 
     def template(self, has_conditions: bool, follows: bool) -> str:
         """A rule that `follows` others in an ordered list holds only where they do not."""
@@ -172,10 +175,12 @@ def _sort_values(
 
 
 def _range_text(condition: Condition, kind: Kind, name: str) -> str:
-    low, high = (b if b is None else shown_value(kind, b) for b in (condition.low, condition.high))
-    if low is None:
-        return f"{name} < {high}"
-    return f"{name} ≥ {low}" if high is None else f"{low} ≤ {name} < {high}"
+    low, high = condition.low, condition.high
+    if high is None:
+        assert low is not None
+        return f"{name} ≥ {shown_value(kind, low)}"
+    below = f"{name} < {shown_value(kind, high)}"
+    return below if low is None else f"{shown_value(kind, low)} ≤ {below}"
 
 
 def _is_run(values: Sequence[Value], column: ColumnInfo) -> bool:
@@ -206,7 +211,9 @@ def _is_not(name: str, texts: Sequence[str]) -> str:
     return _("%(column)s is none of %(values)s") % {"column": name, "values": ", ".join(texts)}
 
 
-def _or_blank(text: str) -> str:
+def _or_blank(text: str, condition: Condition, column: ColumnInfo) -> str:
+    if not (condition.blank and column.blanks):
+        return text
     return _("%(condition)s (or blank)") % {"condition": text}
 
 

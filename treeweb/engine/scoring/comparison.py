@@ -16,7 +16,8 @@ from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.steps import FilterRows
 from treeweb.engine.tables.table import Table
-from treeweb.engine.trees.evaluation import Z_95, Interval, Source, wilson_interval
+from treeweb.engine.trees.evaluation import Source
+from treeweb.engine.trees.intervals import Z_95, Interval, wilson_interval
 from treeweb.engine.trees.prediction import predict_classes
 from treeweb.engine.trees.settings import Method, Settings
 from treeweb.engine.trees.stakes import stakes_of

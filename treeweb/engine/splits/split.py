@@ -1,13 +1,21 @@
 """A split: the way from a node to its branches. Every row takes exactly one."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import msgspec
-import numpy as np
 
 from treeweb.engine.tables.conditions import Condition, Value
-from treeweb.engine.tables.table import Column, Table
+
+# As in `conditions`, numpy is loaded only where there are rows.
+if TYPE_CHECKING:
+    import numpy as np
+
+    from treeweb.engine.tables.table import Column, Table
 
 
-class CutSplit(msgspec.Struct, frozen=True, tag_field="kind", tag="cuts"):
+class CutSplit(msgspec.Struct, frozen=True, gc=False, tag_field="kind", tag="cuts"):
     """Rising cuts of a number or date: branch i takes `cuts[i-1] <= x < cuts[i]`.
 
     Blanks take `blank_branch`; one past the last range gives them a branch of their own. With no
@@ -31,11 +39,13 @@ class CutSplit(msgspec.Struct, frozen=True, tag_field="kind", tag="cuts"):
 
     def branches(self, column: Column) -> np.ndarray:
         """The branch of each row."""
+        import numpy as np
+
         ranges = np.searchsorted(np.array(self.cuts, dtype=float), column.data, side="right")
         return np.where(column.is_blank(), self.blank_branch, ranges)
 
 
-class GroupSplit(msgspec.Struct, frozen=True, tag_field="kind", tag="groups"):
+class GroupSplit(msgspec.Struct, frozen=True, gc=False, tag_field="kind", tag="groups"):
     """A group of values for each branch: labels, or numbers that are treated as labels.
 
     A value in no group takes `unseen_branch`. A branch for blanks alone has an empty group.
@@ -59,6 +69,8 @@ class GroupSplit(msgspec.Struct, frozen=True, tag_field="kind", tag="groups"):
 
     def branches(self, column: Column) -> np.ndarray:
         """The branch of each row."""
+        import numpy as np
+
         branch_of = {value: i for i, group in enumerate(self.groups) for value in group}
         if column.kind == "category":
             by_code = [branch_of.get(label, self.unseen_branch) for label in column.labels]
@@ -73,6 +85,8 @@ Split = CutSplit | GroupSplit
 
 def partition(table: Table, split: Split, rows: np.ndarray) -> list[np.ndarray]:
     """The rows of each branch."""
+    import numpy as np
+
     branches = split.branches(table[split.column].take(rows))
     ends = np.bincount(branches, minlength=split.branch_count).cumsum().tolist()
     rows = rows[branches.astype(np.min_scalar_type(split.branch_count)).argsort(kind="stable")]

@@ -1,17 +1,23 @@
 """The one condition type behind branches, rules, row filters and every export."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import msgspec
-import numpy as np
 
-from treeweb.engine.tables.table import Column, Table
+# Printing a saved tree's rules needs no rows, and numpy would be half of that command's time.
+if TYPE_CHECKING:
+    import numpy as np
+
+    from treeweb.engine.tables.table import Column, Table
 
 # A category's label, or a number (dates are seconds since 1970).
 Value = str | float
 
 
-class Condition(msgspec.Struct, frozen=True, omit_defaults=True):
+class Condition(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
     """A test of one column.
 
     A blank passes when `blank` is set. Any other value must lie in `low <= x < high` and be
@@ -29,12 +35,13 @@ class Condition(msgspec.Struct, frozen=True, omit_defaults=True):
     def accepts(self, value: Value | None) -> bool:
         if value is None:
             return self.blank
-        if isinstance(value, str):
-            return bool(self.matches(Column.from_codes(self.column, np.zeros(1), [value]))[0])
-        return bool(self.matches(Column(self.column, "number", np.array([float(value)])))[0])
+        admitted = value not in self.excluded if self.values is None else value in self.values
+        return admitted and _within(value, self.low, self.high)
 
     def matches(self, column: Column) -> np.ndarray:
         """For each row of the column, whether it passes."""
+        import numpy as np
+
         named = self.excluded if self.values is None else self.values
         if column.kind == "category":
             names = set(named)
@@ -48,17 +55,21 @@ class Condition(msgspec.Struct, frozen=True, omit_defaults=True):
             passes &= column.data < np.float64(self.high)
         return np.where(column.is_blank(), self.blank, passes)
 
-    def __and__(self, other: "Condition") -> "Condition":
+    def __and__(self, other: Condition) -> Condition:
         """The condition that passes what both pass. Both test the same column."""
-        low = max((c.low for c in (self, other) if c.low is not None), default=None)
-        high = min((c.high for c in (self, other) if c.high is not None), default=None)
-        excluded = tuple(dict.fromkeys(self.excluded + other.excluded))
+        low, high = self.low, self.high
+        if low is None or (other.low is not None and other.low > low):
+            low = other.low
+        if high is None or (other.high is not None and other.high < high):
+            high = other.high
+        excluded = self.excluded + other.excluded
+        excluded = excluded and tuple(dict.fromkeys(excluded))
         blank = self.blank and other.blank
-        lists = [c.values for c in (self, other) if c.values is not None]
-        if not lists:
+        if self.values is None and other.values is None:
             if low is not None and high is not None and low >= high:
                 return Condition(self.column, values=(), blank=blank)
             return Condition(self.column, low, high, None, excluded, blank)
+        lists = [c.values for c in (self, other) if c.values is not None]
         allowed = set(lists[-1]).difference(excluded)
         values = tuple(v for v in lists[0] if v in allowed and _within(v, low, high))
         return Condition(self.column, values=values, blank=blank)
@@ -81,6 +92,8 @@ def merge_conditions(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
 
 def matching_rows(table: Table, conditions: Iterable[Condition]) -> np.ndarray:
     """For each row of the table, whether it passes every condition."""
+    import numpy as np
+
     passes = np.ones(len(table), dtype=bool)
     for condition in conditions:
         passes &= condition.matches(table[condition.column])

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.values import Kind
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]

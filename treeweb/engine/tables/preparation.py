@@ -13,16 +13,12 @@ from treeweb.engine.tables.steps import (
     MergeCategories,
     OrderCategories,
     Step,
+    step_column,
 )
 from treeweb.engine.tables.table import BLANK_CODE, Column, Table
 from treeweb.engine.tables.values import DAY
 
 _THURSDAY = 3  # The weekday of 1 January 1970, counting Monday as 0.
-
-
-def step_column(step: Step) -> str:
-    """The name of the column that the step reads."""
-    return step.condition.column if isinstance(step, FilterRows) else step.column
 
 
 def prepare(table: Table, steps: Iterable[Step], keep_rows: bool = False) -> Table:

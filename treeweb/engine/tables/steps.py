@@ -50,3 +50,8 @@ class DeriveFromDate(_Step, frozen=True, tag="derive"):
 
 
 Step = FilterRows | MergeCategories | OrderCategories | BandNumber | DeriveFromDate
+
+
+def step_column(step: Step) -> str:
+    """The name of the column that the step reads."""
+    return step.condition.column if isinstance(step, FilterRows) else step.column

@@ -3,25 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.tables.values import date_text, number_text, spelling_key
+from treeweb.engine.tables.values import Kind, spelling_key, value_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Kind = Literal["number", "category", "date"]
 BLANK_CODE = -1
-
-
-def value_text(kind: Kind, value: str | float) -> str:
-    """A value as files and code spell it, whatever the reader's language."""
-    if isinstance(value, str):
-        return value
-    return date_text(value) if kind == "date" else number_text(value)
 
 
 @dataclass(frozen=True, eq=False)

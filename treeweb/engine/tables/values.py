@@ -3,7 +3,9 @@
 import unicodedata
 from datetime import datetime, timedelta
 from decimal import Decimal
+from typing import Literal
 
+Kind = Literal["number", "category", "date"]
 EPOCH = datetime(1970, 1, 1)
 DAY = 86_400
 
@@ -27,6 +29,13 @@ def to_seconds(moment: datetime) -> float:
 def date_text(seconds: float) -> str:
     """ISO 8601, with the time only when it is not midnight."""
     return to_datetime(seconds).isoformat(sep=" ").removesuffix(" 00:00:00")
+
+
+def value_text(kind: Kind, value: str | float) -> str:
+    """A value as files and code spell it, whatever the reader's language."""
+    if isinstance(value, str):
+        return value
+    return date_text(value) if kind == "date" else number_text(value)
 
 
 def spelling_key(text: str) -> str:

@@ -10,21 +10,10 @@ import msgspec
 import numpy as np
 
 from treeweb.engine.splits.measures import entropy, shares
+from treeweb.engine.trees.intervals import Interval, wilson_interval
 from treeweb.engine.trees.tree import Tree
 
 Source = Literal["training", "set-aside", "cross-validation", "file"]
-Interval = tuple[float, float]
-
-Z_95 = 1.959963984540054
-
-
-def wilson_interval(hits: float, rows: float) -> Interval:
-    """The 95% interval of a share. It stays sound for few rows and for shares near 0 or 1."""
-    if rows == 0:
-        return 0.0, 1.0
-    centre = (hits + Z_95**2 / 2) / (rows + Z_95**2)
-    reach = Z_95 * math.sqrt(hits * (rows - hits) / rows + Z_95**2 / 4) / (rows + Z_95**2)
-    return (centre - reach if hits else 0.0), (centre + reach if hits < rows else 1.0)
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache, partial
 from itertools import pairwise
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.splits.split import CutSplit, Split
 from treeweb.engine.tables.conditions import Value
-from treeweb.engine.tables.preparation import step_column
 from treeweb.engine.tables.steps import (
     BandNumber,
     DeriveFromDate,
@@ -17,9 +17,9 @@ from treeweb.engine.tables.steps import (
     MergeCategories,
     OrderCategories,
     Step,
+    step_column,
 )
-from treeweb.engine.tables.table import Kind
-from treeweb.engine.tables.values import to_seconds
+from treeweb.engine.tables.values import Kind, to_seconds
 from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
 
 _LARGEST_ID = 2**31 - 1
@@ -117,32 +117,39 @@ def _shape_fault(nodes: Sequence[Node]) -> str | None:
 
 
 def _nodes_fault(tree: Tree) -> str | None:
-    classes = len(tree.classes)
+    # Most nodes of a large tree have the same few counts.
+    are_sound = cache(partial(_are_sound_counts, len(tree.classes)))
+    by_id, columns = tree.by_id, tree.column_by_name
     # Children first, so that their counts are known to be whole when they are added up.
     for node in reversed(tree.nodes):
-        numbers = node.counts + node.aside
-        if (
-            len(node.counts) != classes
-            or len(node.aside) not in (0, classes)
-            or not 0 <= min(numbers) <= max(numbers) <= _LARGEST_COUNT
-            or not 0 <= node.label < classes
-        ):
+        if not are_sound(node.counts, node.aside, node.label):
             return _("The counts or the class of node %(id)s are wrong.") % {"id": node.id}
         if node.split is None and not node.children:
             continue
         if (
             node.split is None
-            or not _is_sound_split(node.split, tree.column_by_name.get(node.split.column))
+            or not _is_sound_split(node.split, columns.get(node.split.column))
             or len(node.children) != node.split.branch_count
         ):
             return _("The split of node %(id)s is wrong.") % {"id": node.id}
-        children = [tree.by_id[child] for child in node.children]
+        children = [by_id[child] for child in node.children]
         if not (
             _adds_up(node.counts, [child.counts for child in children])
             and _adds_up(node.aside, [child.aside for child in children if child.aside])
         ):
             return _("The rows below node %(id)s do not add up to its own.") % {"id": node.id}
     return None if tree.root.rows else _("It was trained on no rows.")
+
+
+def _are_sound_counts(
+    classes: int, counts: tuple[int, ...], aside: tuple[int, ...], label: int
+) -> bool:
+    return (
+        len(counts) == classes
+        and len(aside) in (0, classes)
+        and 0 <= min(counts + aside) <= max(counts + aside) <= _LARGEST_COUNT
+        and 0 <= label < classes
+    )
 
 
 def _is_sound_split(split: Split, column: ColumnInfo | None) -> bool:
@@ -165,7 +172,7 @@ def _is_sound_split(split: Split, column: ColumnInfo | None) -> bool:
 
 
 def _adds_up(whole: tuple[int, ...], parts: list[tuple[int, ...]]) -> bool:
-    added = tuple(map(sum, zip(*parts, strict=True)))
+    added = tuple(map(sum, zip(*parts, strict=True))) if parts else ()
     return added == whole or not any(added + whole)
 
 
@@ -173,8 +180,8 @@ def _all_differ(items: Sequence[object]) -> bool:
     return len(set(items)) == len(items)
 
 
-def _rises(cuts: Iterable[float]) -> bool:
-    return all(low < high for low, high in pairwise(cuts))
+def _rises(cuts: Sequence[float]) -> bool:
+    return len(cuts) < 2 or all(low < high for low, high in pairwise(cuts))
 
 
 def _are_of_kind(values: Iterable[Value], kind: Kind) -> bool:

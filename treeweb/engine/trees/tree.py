@@ -7,13 +7,13 @@ import msgspec
 from treeweb.engine.i18n import Message
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.conditions import Condition, merge_conditions
-from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.settings import Settings
 
 FORMAT_VERSION = 1
 
 
-class Node(msgspec.Struct, frozen=True, omit_defaults=True):
+class Node(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """`counts` are real training rows by class, `aside` the same for set-aside rows, if any.
 
     `label` indexes the tree's classes; `label_fixed` says that the user chose it. `children` are
