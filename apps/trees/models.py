@@ -16,6 +16,7 @@ from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.document import dump_tree, load_tree
+from treeweb.engine.trees.editing.feedback import rarer_class
 from treeweb.engine.trees.evaluation import stored_evaluation
 from treeweb.engine.trees.tree import Tree
 
@@ -26,7 +27,7 @@ def _parsed(document: str) -> Tree:
 
 
 def summarise(tree: Tree) -> dict[str, Any]:
-    evaluation = stored_evaluation(tree)
+    evaluation, rare = stored_evaluation(tree), rarer_class(tree)
     return {
         "target": one_line(tree.target),
         "method": tree.settings.method,
@@ -38,6 +39,8 @@ def summarise(tree: Tree) -> dict[str, Any]:
         "accuracy": evaluation.accuracy,
         "baseline": evaluation.baseline,
         "baseline_class": one_line(evaluation.baseline_class),
+        "rare_class": None if rare is None else one_line(tree.classes[rare]),
+        "recall": None if rare is None else evaluation.class_scores[rare].recall,
     }
 
 

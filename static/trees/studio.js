@@ -10,7 +10,10 @@ htmx.config.responseHandling.unshift({ code: "409", swap: true, error: false });
 // New buttons work from the moment they are shown.
 htmx.config.defaultSettleDelay = 0;
 
-studio.addEventListener("canvas:select", ({ detail }) => show("panel", { node: detail.id }));
+// The working stays open from node to node, so that a tree can be checked step by step.
+studio.addEventListener("canvas:select", ({ detail }) => {
+  show("panel", { node: detail.id, panel: part("panel").dataset.view === "working" ? "working" : "node" });
+});
 studio.addEventListener("canvas:open", () => part("panel").focus());
 studio.addEventListener("canvas:fold", ({ detail }) => {
   const hidesSelection = detail.folded && canvas.lineage(canvas.selected?.parent).some((node) => node.id === detail.id);

@@ -102,6 +102,35 @@ def test_the_five_rule_tree_by_hand(owner, page):
     assert saved(page, "Report as PDF").startswith(b"%PDF")
 
 
+def test_a_student_checks_the_transport_tree_step_by_step(owner, page):
+    page.goto(stored_tree(owner, "transport.csv", "Đi xe", by_hand=True).get_absolute_url())
+    button(page, "Ranked by gain").click(timeout=COMPILING)
+    result, column = page.locator(".is-result"), page.get_by_label("Column", exact=True)
+    column.select_option("Giá xăng")
+    expect(result).to_contain_text("= 0.3761")
+    button(page, "One for each value").click()
+    expect(result).to_have_text("Gain = 1.5850 − 0.9675 = 0.6175")
+    expect(page.locator(".working-branch").first).to_have_text("CaoBus 3Taxi 25 rows")
+    column.select_option("Thu nhập")
+    expect(result).to_contain_text("= 0.7094")
+    button(page, "Take this split").click()
+    button(page, "gain 0.7094").click()
+    expect(result).to_contain_text("= 0.7094")
+
+    select(page, "Thu nhập: [10,)")
+    expect(result).to_have_text("Gain = 0.7219 − 0.0000 = 0.7219")
+    expect(column.get_by_role("option")).to_have_text(["Giá xăng · 0.7219", "Giới tính · 0.1710"])
+    select(page, "Thu nhập: [0,10)")
+    expect(result).to_have_text("Gain = 0.9852 − 0.2857 = 0.6995")
+    expect(column.get_by_role("option")).to_have_text(["Giá xăng · 0.6995", "Giới tính · 0.0202"])
+
+    button(page, "Take this split").click()
+    page.get_by_role("link", name="Go to the node above").click()
+    expect(page.locator("#panel-title")).to_have_text("All rows")
+    page.get_by_role("tree").press("g")
+    expect_score(page, "6 rules (7 leaves) 100.0% right")
+
+
 def test_force_a_split_lock_it_and_grow_below(churn, page):
     button(way(page, "Age"), "Adjust").click()
     page.get_by_label("Cut at").fill("25, old")

@@ -8,7 +8,7 @@ import numpy as np
 from django.http import QueryDict
 
 from apps.trees.studio.state import State, whole_number
-from apps.trees.studio.suggestions import Preview, ranked_splits
+from apps.trees.studio.suggestions import Branch, Preview, ranked_splits
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.headers import searchable
 from treeweb.engine.rules.wording import shown_value
@@ -30,9 +30,7 @@ BRANCH_BUTTONS = 5
 @dataclass(frozen=True)
 class ValueRow:
     position: int
-    text: str
-    counts: list[int]
-    rows: int
+    mix: Branch
     branch: int
 
 
@@ -220,7 +218,7 @@ class Draft:
         moved = (
             (i, self.branch_of[v]) for i, v in enumerate(values) if self.branch_of[v] != base[v]
         )
-        used = sorted(set(self.branch_of.values()))
+        kind, used = self.column.kind, sorted(set(self.branch_of.values()))
         spare = next(branch for branch in range(len(used) + 1) if branch not in used)
         choices = sorted([*used, spare]) if len(used) < len(values) else used
         return {
@@ -228,9 +226,7 @@ class Draft:
             "values": [
                 ValueRow(
                     i,
-                    shown_value(self.column.kind, values[i]),
-                    counts[i].tolist(),
-                    int(counts[i].sum()),
+                    Branch.of(self.tree, shown_value(kind, values[i]), counts[i].tolist()),
                     self.branch_of[values[i]],
                 )
                 for i in self.matches[:VALUES_SHOWN]

@@ -56,6 +56,7 @@ def node_title(tree: Tree, node: Node, wording: Wording | None = None, named: bo
 def node_context(tree: Tree, node: Node) -> dict[str, Any]:
     below, shares = tree.subtree(node.id), class_shares(tree, node)
     current = Preview.of(tree, node.split, branch_counts(tree, node)) if node.split else None
+    numbers = {} if node.split else rule_numbers(tree)
     return {
         "title": node_title(tree, node),
         "conditions": Wording(tree).conditions(tree.path(node.id)),
@@ -66,7 +67,10 @@ def node_context(tree: Tree, node: Node) -> dict[str, Any]:
         "aside_rows": sum(node.aside),
         "aside_share": aside_share(node),
         "disagrees": disagrees(node),
-        "rule": None if node.split else rule_numbers(tree)[node.id],
+        "parent": tree.parents[node.id][0] if node is not tree.root else None,
+        "rule": numbers.get(node.id),
+        "shares_rule": list(numbers.values()).count(numbers.get(node.id, 0)) > 1,
+        "changes_nothing": all(each.label == node.label for each in below if not each.split),
         "current": current,
         "children": list(zip(node.children, current.branches, strict=False)) if current else [],
         "locked_below": any(each.locked for each in below),

@@ -69,6 +69,7 @@ class Studio:
             "state": self.state,
             "dataset": self.dataset,
             "editable": self.editable,
+            "has_categories": any(each.kind == "category" for each in self.state.tree.columns),
             "urls": {name: reverse(f"trees:{name}", args=[self.stored.pk]) for name in ROUTES},
         }
 

@@ -8,6 +8,7 @@ from django.utils.http import urlencode
 
 from treeweb.engine.exports.tree_picture import opening_folds
 from treeweb.engine.splits.search import Style
+from treeweb.engine.splits.split import GroupSplit
 from treeweb.engine.trees.tree import Node, Tree
 
 PANELS = ("node", "draft", "working", "grow", "describe")
@@ -36,7 +37,10 @@ def _text(ids: frozenset[int]) -> str:
 
 
 def default_style(tree: Tree) -> Style:
-    return "binary" if tree.settings.method in ("auto", "cart") else "each-value"
+    """That of the tree's method, unless the tree already has a branch for each of many values."""
+    splits = (node.split for node in tree.nodes if isinstance(node.split, GroupSplit))
+    fanned = any(len(s.groups) > 2 and all(len(group) == 1 for group in s.groups) for s in splits)
+    return "binary" if tree.settings.method in ("auto", "cart") and not fanned else "each-value"
 
 
 @dataclass(frozen=True)
@@ -127,7 +131,7 @@ class State:
         return {
             "node": str(self.node.id),
             "focus": "" if self.focus is self.tree.root else str(self.focus.id),
-            "style": "" if self.style == default_style(self.tree) else self.style,
+            "style": self.style,
             "opened": _text(self.opened),
             "closed": _text(self.closed),
         }
@@ -135,6 +139,8 @@ class State:
     @property
     def query(self) -> str:
         fields = self.fields
+        if self.style == default_style(self.tree):
+            del fields["style"]
         if self.panel != "node":
             fields |= {"panel": self.panel, "column": self.column}
         all_open = not self.closed and len(self.tree.leaves) <= SMALL_TREE

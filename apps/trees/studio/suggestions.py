@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Self
 from weakref import ref
 
 import numpy as np
@@ -12,7 +13,9 @@ from treeweb.engine.splits.measures import Measures, measure
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import Candidate, Style, rank_splits
 from treeweb.engine.splits.split import Split
-from treeweb.engine.tables.conditions import Condition, matching_rows
+from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.trees.editing.feedback import rarer_class
+from treeweb.engine.trees.editing.structure import rows_on_path
 from treeweb.engine.trees.tree import Node, Tree
 
 VALUES_NAMED = 4
@@ -24,10 +27,7 @@ def _ranked(held: ref[Sample], path: tuple[Condition, ...], style: Style) -> lis
     # The reference is weak so that this cache keeps no table alive.
     sample = held()
     assert sample is not None
-    rows = sample.train_rows
-    return rank_splits(
-        sample, rows[matching_rows(sample.table, path)[rows]] if path else rows, style
-    )
+    return rank_splits(sample, rows_on_path(held, path, False), style)
 
 
 def ranked_splits(tree: Tree, sample: Sample, node: Node, style: Style) -> list[Candidate]:
@@ -46,26 +46,24 @@ def suggestion_for(tree: Tree, sample: Sample, node: Node, style: Style, column:
 
 @dataclass(frozen=True)
 class Branch:
-    """`featured` is the class whose share is written beside the branch."""
+    """Some rows in brief: `share` of them have the class `featured`."""
 
     text: str
     counts: list[int]
-    featured: int
+    featured: str
+    share: float
+
+    @classmethod
+    def of(cls, tree: Tree, text: str, counts: list[int]) -> Self:
+        """Of two classes the rarer is featured, so that rates compare; of more, the commonest."""
+        index = rarer_class(tree)
+        if index is None:
+            index = counts.index(max(counts))
+        return cls(text, counts, tree.classes[index], counts[index] / max(sum(counts), 1))
 
     @property
     def rows(self) -> int:
         return sum(self.counts)
-
-    @property
-    def share(self) -> float:
-        return self.counts[self.featured] / max(self.rows, 1)
-
-
-def _featured(tree: Tree, counts: list[int]) -> int:
-    """Of two classes the rarer in the whole tree, so that rates compare; else the commonest."""
-    if len(counts) == 2:
-        return int(tree.root.counts[1] <= tree.root.counts[0])
-    return counts.index(max(counts))
 
 
 @dataclass(frozen=True)
@@ -85,11 +83,11 @@ class Preview:
     @classmethod
     def of(
         cls, tree: Tree, split: Split, counts: np.ndarray, limit: int = BRANCHES_IN_BRIEF
-    ) -> "Preview":
+    ) -> Self:
         column = tree.column_by_name[split.column]
         shown = len(counts) if len(counts) <= limit + 1 else limit
         branches = [
-            Branch(branch_text(split, branch, column, VALUES_NAMED), own, _featured(tree, own))
+            Branch.of(tree, branch_text(split, branch, column, VALUES_NAMED), own)
             for branch, own in enumerate(counts[:shown].tolist())
         ]
         doubt = str(tree.doubts.get(split.column, ""))

@@ -13,6 +13,7 @@ from treeweb.engine.trees.tree import Node, Tree
 
 BRANCHES_WORKED = 30
 TERMS_WRITTEN = 30
+CLASSES_NAMED = 4
 DECIMALS = 4
 
 
@@ -31,6 +32,12 @@ def entropy_terms(counts: Sequence[int]) -> list[str]:
 
 def _added(terms: list[str]) -> list[str]:
     return _abridged([terms[0], *(f"+ {term}" for term in terms[1:])], "+")
+
+
+def _classes(tree: Tree, counts: Sequence[int]) -> list[tuple[int, str, int]]:
+    """The index, name and rows of the classes present, if they are few enough for one line."""
+    present = [(index, tree.classes[index], rows) for index, rows in enumerate(counts) if rows]
+    return present if len(present) <= CLASSES_NAMED else []
 
 
 def working_context(
@@ -52,7 +59,7 @@ def working_context(
     return context | {
         "worked": preview,
         "worked_branches": [
-            (branch, entropy_terms(branch.counts), value)
+            (branch, _classes(tree, branch.counts), entropy_terms(branch.counts), value)
             for branch, value in zip(preview.branches, entropies, strict=False)
         ],
         "expected_terms": _added(weighted),

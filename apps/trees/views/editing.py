@@ -30,12 +30,13 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     stored, sample = studio.stored, studio.sample
     try:
         revision = stored.expect(posted_revision(request.POST)).revision
-        if node_of(stored.tree, request.POST.get("node")) is None:
-            raise StaleEdit
-        if request.POST.get("action") in ("grow", "grow-level"):
-            return _grow(studio)
-        if request.POST.get("action") in STEPS:
+        action = request.POST.get("action")
+        if action in STEPS:
             take_step(stored, request.POST)
+        elif node_of(stored.tree, request.POST.get("node")) is None:
+            raise StaleEdit
+        elif action in ("grow", "grow-level"):
+            return _grow(studio)
         else:
             stored.save_tree(revision, *edited(studio.state, sample, request.POST))
     except StaleEdit as error:

@@ -42,7 +42,6 @@ def suggestions(request: SignedInRequest, pk: int) -> HttpResponse:
         "unable": len(tree.columns) - len(ranked),
         "top_gain": max((found.measures.gain for found in ranked), default=0),
         "pure": max(node.counts) == node.rows,
-        "has_categories": any(column.kind == "category" for column in tree.columns),
         "can_split": shown.editable and not any(each.locked for each in tree.subtree(node.id)),
     }
     return render(request, "trees/studio/suggestions.html", shown.context() | context)

@@ -8,7 +8,7 @@ from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.kernels.layout import CUT, LEAF, MANY_CUTS, NODE, TWO_GROUPS
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.split import CutSplit
-from treeweb.engine.tables.conditions import matching_rows
+from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.tree import Tree
 
@@ -68,8 +68,12 @@ def node_counts(tree: Tree, sample: Sample, rows: np.ndarray) -> np.ndarray:
     return counts[np.argsort(positions)]
 
 
+def rows_passing(path: Sequence[Condition], table: Table, rows: np.ndarray) -> np.ndarray:
+    for condition in path:
+        rows = rows.compress(condition.matches(table[condition.column].take(rows)))
+    return rows
+
+
 def rows_at(tree: Tree, node_id: int, table: Table, rows: np.ndarray) -> np.ndarray:
     """Those of the rows that reach the node."""
-    for condition in tree.path(node_id):
-        rows = rows[matching_rows(table.select([condition.column]).take(rows), [condition])]
-    return rows
+    return rows_passing(tree.path(node_id), table, rows)

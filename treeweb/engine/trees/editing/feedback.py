@@ -1,14 +1,20 @@
-"""Where the set-aside rows do not bear a node out."""
+"""What to watch while editing: the rare class, and nodes that set-aside rows do not bear out."""
 
 import math
 
-from treeweb.engine.trees.tree import Node
+from treeweb.engine.trees.tree import Node, Tree
 
 FEWEST_ROWS = 5
 SMALLEST_GAP = 0.05
 # One node in a hundred is marked by chance; one in twenty of those whose class would change.
 Z_ANY_GAP = 2.576
 Z_OTHER_CLASS = 1.645
+
+
+def rarer_class(tree: Tree) -> int | None:
+    """Of two classes, the one that analysts usually look for."""
+    counts = tree.root.counts
+    return int(counts[1] <= counts[0]) if len(counts) == 2 else None
 
 
 def aside_share(node: Node) -> float:

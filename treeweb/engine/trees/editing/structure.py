@@ -1,24 +1,35 @@
 """What every edit needs: a node's rows, new leaves, and putting changed nodes into a tree."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import count
+from weakref import ref
 
 import numpy as np
 from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.prediction import rows_at
+from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.trees.prediction import rows_passing
 from treeweb.engine.trees.training import leaf_label
 from treeweb.engine.trees.tree import Node, Tree
 
 
+@lru_cache(maxsize=8)
+def rows_on_path(held: ref[Sample], path: tuple[Condition, ...], aside: bool) -> np.ndarray:
+    """Remembered, as a node's ranking, previews and edit all ask. No table is kept alive."""
+    sample = held()
+    assert sample is not None
+    return rows_passing(path, sample.table, sample.aside_rows if aside else sample.train_rows)
+
+
 def training_rows(tree: Tree, sample: Sample, node_id: int) -> np.ndarray:
-    return rows_at(tree, node_id, sample.table, sample.train_rows)
+    return rows_on_path(ref(sample), tree.path(node_id), False)
 
 
 def aside_rows(tree: Tree, sample: Sample, node_id: int) -> np.ndarray:
-    return rows_at(tree, node_id, sample.table, sample.aside_rows)
+    return rows_on_path(ref(sample), tree.path(node_id), True)
 
 
 def fresh_ids(tree: Tree) -> Iterator[int]:
