@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
+from apps.jobs.warm_up import KERNELS, warm_up
 from benchmarks.common import (
     SHAPES,
     best_time,
@@ -25,7 +26,6 @@ from benchmarks.interfaces import Api, Command, Pages, Python, ready_server
 from tests.analyst import Analyst
 from tests.servers import Server, treeweb
 from treeweb.engine.exports.rule_formats import Format
-from treeweb.engine.trees.training import warm_up
 
 # `auto` comes last: the features after it work on its tree.
 METHODS = ("id3", "threshold-id3", "c45", "cart", "auto")
@@ -80,7 +80,7 @@ def main() -> None:
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
     parser.add_argument("--no-start-up", action="store_true")
     arguments, seed = parser.parse_args(), fresh_seed()
-    warm_up()
+    warm_up(*KERNELS)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         file = save_csv(shaped_frame("tall", 1000, seed), folder / "table.csv")

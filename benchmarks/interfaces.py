@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 import requests
 
+from apps.jobs.warm_up import KERNELS, warm_up
 from tests.analyst import Analyst
 from tests.servers import Server, treeweb
 from treeweb.engine import TreeClassifier, read_table
@@ -27,6 +28,7 @@ _WARM_UP_SECONDS = 10
 @contextmanager
 def ready_server(data_dir: Path) -> Iterator[Analyst]:
     """A server that has had the time to load its kernels, as it has while a user finds a file."""
+    warm_up(*KERNELS)
     with Server(data_dir) as server:
         time.sleep(_WARM_UP_SECONDS)
         yield Analyst(server.url, server.link)
@@ -60,7 +62,8 @@ class Pages:
 
     def upload(self, file: Path) -> None:
         self.dataset = re.search(r"/datasets/\d+/", self._send("/datasets/upload/", file).url)[0]
-        self.target_place = file.open().readline().strip().split(",").index(TARGET)
+        with file.open() as lines:
+            self.target_place = next(lines).strip().split(",").index(TARGET)
 
     def profile(self) -> None:
         choice = f"{self.dataset}profile/target/"
@@ -95,7 +98,7 @@ class Pages:
 
     def score(self, file: Path) -> None:
         scored = urlsplit(self._send(f"{self.tree}predict/files/", file).url).path
-        self._follow(self.analyst.get(f"{scored}download/", format="csv"))
+        self._follow(self.analyst.post(f"{scored}download/", format="csv"))
 
     def edit(self) -> None:
         revision = self.analyst.hidden_field(self.tree, "revision")

@@ -21,7 +21,6 @@ from benchmarks.common import (
     synthetic_frame,
 )
 from benchmarks.interfaces import Command, Pages, ready_server
-from treeweb.engine.trees.training import warm_up
 
 SCRIPT = """
 import sys
@@ -37,8 +36,8 @@ feature, threshold, value, rows = tree.feature, tree.threshold, tree.value, tree
 while pending:
     node, path = pending.pop()
     if left[node] < 0:
-        shares = value[node, 0]
-        rules.append((" and ".join(path), model.classes_[shares.argmax()], rows[node], shares.max()))
+        best = value[node, 0].argmax()
+        rules.append((" and ".join(path), model.classes_[best], rows[node], value[node, 0, best]))
     else:
         name, cut = names[feature[node]], threshold[node]
         pending.append((right[node], [*path, f"{name} > {cut:g}"]))
@@ -71,7 +70,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[1000, 1_000_000])
     sizes, seed = parser.parse_args().rows, fresh_seed()
-    warm_up()
     print_header(["Rows x 20", "Settings", "Script", "Command", "Ratio", "Pages", "Ratio"])
     with tempfile.TemporaryDirectory() as folder, ready_server(Path(folder, "data")) as analyst:
         for rows in sizes:
