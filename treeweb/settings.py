@@ -167,6 +167,8 @@ LOGGING = {
         # An analyst's terminal stays quiet. A server's log has a line a request and a job.
         **{name: {"level": "INFO" if PUBLIC_URL else "WARNING"} for name in ("treeweb", "apps")},
         "django.request": {"level": "ERROR"},
+        # `serve` and the pages tell of compiling in their own way.
+        "treeweb.engine.compiling": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -19,7 +19,7 @@ class User(auth.AbstractUser):
     objects: ClassVar[UserManager] = UserManager()
 
     @classmethod
-    def normalize_username(cls, username: str) -> str:  # type: ignore[override]
+    def normalize_username(cls, username: str) -> str:
         # Phones capitalise the first letter, and nobody means a different person by it.
         return super().normalize_username(username).lower()
 

@@ -61,6 +61,13 @@
     if (verb === "get" && elt.isConnected) htmx.ajax(verb, path, { source: elt });
   });
 
+  async function reloadWhenReady() {
+    do await pause(2000);
+    while ((await fetch(location.href, { method: "HEAD" })).status === 503);
+    location.reload();
+  }
+  if (document.querySelector("[data-reload-when-ready]")) reloadWhenReady();
+
   const followed = new WeakSet();
   htmx.onLoad((content) => {
     for (const panel of [content, ...content.querySelectorAll("[data-job]")]) {

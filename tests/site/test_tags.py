@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 import pytest
 from django.template import Context, Template
+from django.utils import timezone
 
 from treeweb.engine.i18n import use_language
 
@@ -18,6 +21,12 @@ def test_numbers_follow_the_language_but_lengths_do_not(source, english, vietnam
     assert Template(source).render(Context()) == english
     with use_language("vi"):
         assert Template(source).render(Context()) == vietnamese
+
+
+@pytest.mark.parametrize(("minutes", "words"), [(0, "just now"), (150, "2\xa0hours ago")])
+def test_a_time_is_given_roughly(minutes, words):
+    context = Context({"moment": timezone.now() - timedelta(minutes=minutes)})
+    assert Template("{{ moment|ago }}").render(context) == words
 
 
 def test_a_class_mix_names_its_classes_as_text():

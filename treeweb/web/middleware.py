@@ -7,7 +7,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
-from django.utils.translation import get_language
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import use_language
@@ -58,7 +57,7 @@ def protective_headers(get_response: Handler) -> Handler:
 
 def engine_language(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
-        with use_language(get_language()):
+        with use_language(request.LANGUAGE_CODE):
             return get_response(request)
 
     return middleware

@@ -1,12 +1,16 @@
 """Tags and filters that every template has without loading them."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
 from django import forms, template
 from django.templatetags.static import static
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
 
 from treeweb.engine.exports import palette
 from treeweb.engine.i18n import format_number, format_percent
@@ -30,6 +34,13 @@ def css_percent(value: float | None, whole: float = 1) -> str:
     """A length for a style attribute, which takes a decimal point in every language."""
     share = value / whole if value and whole else 0
     return f"{100 * min(1, max(0, share)):.2f}%"
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    if timezone.now() - moment < timedelta(minutes=1):
+        return _("just now")
+    return _("%(time)s ago") % {"time": timesince(moment, depth=1)}
 
 
 register.filter("class_colour", palette.class_colour)

@@ -14,7 +14,7 @@ from apps.jobs.models import Job
 from treeweb.engine.profiling.profile import profile_table
 
 router = Router()
-OPTIONS = Form("", description=DESCRIPTION)  # type: ignore[type-arg]
+OPTIONS = Form("", description=DESCRIPTION)
 
 
 @router.get("", response=list[OwnedOut], url_name="datasets")

@@ -1,0 +1,30 @@
+"""What needs the engine while it is compiled says so, and goes on by itself afterwards."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.site.routes import Work
+from treeweb.web.unavailable import EngineNotReady
+
+
+@pytest.mark.parametrize(
+    ("address", "needs_engine", "shown"),
+    [
+        ("", "apps.trees.studio.suggestions.rank_splits", "Ranked by gain"),
+        ("rows/", "apps.trees.models.sample_of", "Customer ID"),
+    ],
+    ids=["part of a page", "whole page"],
+)
+def test_a_page_waits_for_the_engine(
+    address, needs_engine, shown, page, owner, monkeypatch, browser_errors
+):
+    def not_ready(*_):
+        raise EngineNotReady
+
+    tree = Work(owner).tree
+    with monkeypatch.context() as compiling:
+        compiling.setattr(needs_engine, not_ready)
+        page.goto(f"/trees/{tree.pk}/{address}")
+        expect(page.get_by_text("Preparing the engine")).to_be_visible()
+    expect(page.get_by_text(shown)).to_be_visible()
+    browser_errors[:] = [error for error in browser_errors if "status of 503" not in error]
