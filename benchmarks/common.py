@@ -54,7 +54,7 @@ def synthetic_frame(
 
 SHAPES: dict[str, dict[str, float]] = {
     "tall": {},
-    "wide": {"columns": 2000},
+    "wide": {"columns": 1999},
     "categorical": {"categories": 12},
     "5,000 categories": {"categories": 5000},
     "26 classes": {"classes": 26},

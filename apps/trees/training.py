@@ -13,15 +13,12 @@ from apps.jobs.running import Run, job, start_job
 from apps.trees.models import StoredTree
 from apps.trees.samples import sample_of
 from treeweb.engine.i18n import Message, message
-from treeweb.engine.profiling.advice import advise
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.rules.wording import one_line
+from treeweb.engine.trees.doubts import doubts_about
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import bare_root, train
 from treeweb.engine.trees.tree import Tree
-
-# A split by a repeated or constant column is merely redundant; by one of these it misleads.
-MISLEADING = ("identifier", "name", "text", "leak")
 
 
 def train_tree(
@@ -33,19 +30,13 @@ def train_tree(
 ) -> Tree:
     settings = replace(settings, blank_markers=version.options.blank_markers)
     sample = sample_of(version, settings)
-    advice = advise(sample.table, sample.target)
-    doubts = {
-        name: each.reason
-        for name, each in advice.items()
-        if name in sample.columns and each.finding in MISLEADING
-    }
     progress(0.05)
     tree = (
         bare_root(sample, settings)
         if by_hand
         else train(sample, settings, stage(progress, 0.05, 1))
     )
-    return replace(tree, left_out=dict(left_out), doubts=doubts)
+    return replace(tree, left_out=dict(left_out), doubts=doubts_about(sample))
 
 
 def start_training(

@@ -14,6 +14,7 @@ from treeweb.engine.profiling.advice import advise, choose_columns
 from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.document import dump_tree
+from treeweb.engine.trees.doubts import doubts_about
 from treeweb.engine.trees.settings import Criterion, Method, checked_settings
 from treeweb.engine.trees.training import is_spread, make_sample, train
 from treeweb.engine.trees.tree import Tree
@@ -77,6 +78,7 @@ def run(arguments: argparse.Namespace) -> None:
     columns, left_out = _columns(table, target, arguments.columns)
     chosen = {"target": target, "columns": columns, "blank_markers": arguments.blank or ()}
     settings = checked_settings({**vars(arguments), **chosen})
-    tree = replace(train(make_sample(table, settings), settings), left_out=left_out)
+    sample = make_sample(table, settings)
+    tree = replace(train(sample, settings), left_out=left_out, doubts=doubts_about(sample))
     arguments.out.write_bytes(dump_tree(tree))
     _report(tree, arguments.out)

@@ -150,7 +150,7 @@ def is_spread(tree: Tree) -> Node | None:
 
 def warm_up() -> None:
     """Compile every kernel, or load it from disk, so that no user's click has to."""
-    row = np.arange(160)
+    row = np.arange(300)
     table = Table(
         (
             Column("few", "number", (row % 7 / 7).astype(np.float32)),
@@ -158,6 +158,6 @@ def warm_up() -> None:
             Column.from_codes("class", row // 30 % 2, ("no", "yes")),
         )
     )
-    for method in ("auto", "c45"):
+    for method in ("auto", "c45", "id3"):
         settings = Settings("class", ("few", "many"), method=method, set_aside=0.25)
         train(make_sample(table, settings), settings)

@@ -18,9 +18,9 @@ def sort_by_key(items: Items, count: int) -> None:
     for bucket in range(1, count):
         ends[bucket] += ends[bucket - 1]
     for i in range(count - 1, -1, -1):
-        bucket = np.int64(key[i] / highest * (count - 1))
-        ends[bucket] -= 1
-        order[ends[bucket]] = i
+        own = np.int64(key[i] / highest * (count - 1))
+        ends[own] -= 1
+        order[ends[own]] = i
     for i in range(count):
         ends[i] = 0
         moving, at = order[i], i

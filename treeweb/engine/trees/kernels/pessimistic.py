@@ -76,7 +76,7 @@ def prune_pessimistically(
                 fill[child_of[row]] += 1
             at = start
             for child in children:
-                pending.append((np.int64(child), at, at + fill[child], False))
+                pending.append((np.int64(child), at, at + fill[child], False))  # type: ignore[arg-type]
                 at, fill[child] = at + fill[child], at
             for row in rows[start:stop]:
                 spare[fill[child_of[row]]] = row

@@ -1,0 +1,63 @@
+"""The examples in docs/commands.md run, and the manual's links lead somewhere."""
+
+import csv
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from pypdf import PdfReader
+
+from tests.servers import COMMAND
+from treeweb import samples
+from treeweb.engine import TreeClassifier
+from treeweb.engine.trees.document import load_tree
+
+ROOT = Path(__file__).parents[2]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+COMMANDS = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+
+
+def examples(language):
+    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", COMMANDS, re.MULTILINE | re.DOTALL))
+
+
+@pytest.fixture
+def among_the_samples(monkeypatch, tmp_path):
+    monkeypatch.chdir(shutil.copytree(samples.FOLDER, tmp_path / "samples"))
+
+
+def test_the_commands_run(among_the_samples):
+    script = f'set -e\ntreeweb() {{ {shlex.join(COMMAND)} "$@"; }}\n{examples("sh")}'
+    printed = subprocess.check_output(["sh", "-c", script], encoding="utf-8")
+    assert "Nếu" in printed and "Xe" in printed
+    assert "Contract" in "".join(page.extract_text() for page in PdfReader("rules.pdf").pages)
+    with Path("scored.csv").open(encoding="utf-8") as file:
+        assert 1 < len({row["rule"] for row in csv.DictReader(file)}) <= 8
+
+
+def test_the_python_examples_run(among_the_samples):
+    exec(examples("python"), made := {})
+    assert "Customer ID" in made["model"].left_out_
+    assert made["chances"].shape == (len(made["predicted"]), 2)
+    assert made["recall"] > 0.6
+    assert len(load_tree(Path("tree.json").read_bytes()).leaves) == made["model"].get_n_leaves()
+
+
+def test_every_parameter_of_the_classifier_is_listed():
+    assert [name for name in TreeClassifier().get_params() if f"`{name}" not in COMMANDS] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {"", *(re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings)}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
