@@ -21,13 +21,15 @@ COSTED_CLASSES = 100
 
 class SizeForm(forms.Form):
     rules = forms.IntegerField(
-        label=gettext_lazy("At most this many rules"), min_value=1, max_value=MOST_RULES
+        label=gettext_lazy("At most this many rules"),
+        min_value=1,
+        max_value=MOST_RULES,
+        widget=forms.NumberInput({"list": "size-points"}),
     )
-    exactly = forms.BooleanField(required=False)
 
     def settings(self, tree: Tree) -> Settings:
-        """A point of the curve is cut from the unpruned tree; "at most" caps the tuned one."""
-        prune = not self.cleaned_data["exactly"] if tree.size_curve else tree.settings.prune
+        """With a curve to go by, the user's number replaces the tuned size, even a smaller one."""
+        prune = tree.settings.prune and not tree.size_curve
         return replace(tree.settings, max_rules=self.cleaned_data["rules"], prune=prune)
 
 

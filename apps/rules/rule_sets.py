@@ -20,27 +20,31 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.naming import checked_name, with_rule_name
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.shortening import shorten
-from treeweb.engine.trees.document import load_tree
 
 # A list is made while the page waits when the tree has at most this many rules and rows.
 QUICK_RULES, QUICK_ROWS = 300, 50_000
 
 
 @lru_cache(maxsize=4)
-def _own(document: str) -> tuple[RuleSet, str]:
-    tree = load_tree(document, check=False)
+def _own(document: str) -> RuleSet:
+    return tree_rules(StoredTree(document=document).tree)
+
+
+@lru_cache(maxsize=4)
+def _shape(document: str) -> str:
+    tree = StoredTree(document=document).tree
     shape = [(node.id, node.split, node.label, node.label_fixed) for node in tree.nodes]
-    return tree_rules(tree), hashlib.sha256(msgspec.json.encode((tree.settings, shape))).hexdigest()
+    return hashlib.sha256(msgspec.json.encode((tree.settings, shape))).hexdigest()
 
 
 def own_rules(stored: StoredTree) -> RuleSet:
-    return _own(stored.document)[0]
+    return _own(stored.document)
 
 
 def short_rules(stored: StoredTree, user: User) -> RuleSet | None:
     """None until it is made, which takes someone who may see the rows."""
-    own, shape = _own(stored.document)
-    if kept := ShortList.objects.filter(tree=stored, shape=shape).first():
+    own, kept = own_rules(stored), ShortList.objects.filter(tree=stored).first()
+    if kept and kept.shape == _shape(stored.document):
         return RuleSet(own.tree, _rules_in(kept), "short")
     quick = len(own.rules) <= QUICK_RULES and own.tree.root.rows <= QUICK_ROWS
     if quick and stored.rows_visible_to(user):
@@ -78,7 +82,7 @@ def name_rule(stored: StoredTree, revision: int, rules: RuleSet, rule: Rule, nam
     stored.expect(revision)
     named = replace(rule, name=checked_name(name))
     with transaction.atomic():
-        current = ShortList.objects.filter(tree=stored, shape=_own(stored.document)[1])
+        current = ShortList.objects.filter(tree=stored, shape=_shape(stored.document))
         if (kept := current.select_for_update().first()) is None:
             raise StaleEdit
         renamed = [named if each.number == rule.number else each for each in _rules_in(kept)]
@@ -95,6 +99,6 @@ def _keep(stored: StoredTree, short: RuleSet) -> RuleSet:
     earlier = ShortList.objects.select_for_update().filter(tree=stored).first()
     names = {(r.conditions, r.label): r.name for r in _rules_in(earlier)} if earlier else {}
     rules = tuple(replace(r, name=names.get((r.conditions, r.label), "")) for r in short.rules)
-    fields = {"shape": _own(stored.document)[1], "document": msgspec.json.encode(rules).decode()}
+    fields = {"shape": _shape(stored.document), "document": msgspec.json.encode(rules).decode()}
     ShortList.objects.update_or_create(tree=stored, defaults=fields)
     return RuleSet(short.tree, rules, "short")

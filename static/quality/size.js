@@ -1,9 +1,10 @@
-// The size curve's points and the options of #size-point are the same sizes in the same order.
+// The size curve's points and the options of #size-points are the same sizes in the same order.
 (() => {
   const curve = document.querySelector(".size-curve.is-pickable");
-  const select = document.getElementById("size-point");
-  if (!curve || !select) return;
-  const points = () => [...curve.querySelectorAll(".mark-symbol path")].slice(0, select.length);
+  if (!curve) return;
+  const field = document.querySelector(".size-form [name=rules]");
+  const sizes = [...field.list.options].map((option) => option.value);
+  const points = () => [...curve.querySelectorAll(".mark-symbol path")].slice(0, sizes.length);
 
   function nearest(event) {
     const distances = points().map((point) => {
@@ -17,12 +18,14 @@
     points().forEach((point, i) => point.classList.toggle(name, i === index));
   }
 
+  const markTyped = () => mark("is-picked", sizes.indexOf(field.value));
+
   curve.addEventListener("pointermove", (event) => mark("is-near", nearest(event)));
   curve.addEventListener("pointerleave", () => mark("is-near", -1));
   curve.addEventListener("click", (event) => {
     if (!points().length) return;
-    select.selectedIndex = nearest(event);
-    mark("is-picked", select.selectedIndex);
+    field.value = sizes[nearest(event)];
+    markTyped();
   });
-  select.addEventListener("change", () => mark("is-picked", select.selectedIndex));
+  field.addEventListener("input", markTyped);
 })();

@@ -35,7 +35,7 @@ def test_balancing_a_rare_class_picking_a_size_and_comparing(page, owner):
 
     point = newest_tree().tree.size_curve[3]
     page.locator(".size-curve .mark-symbol path").nth(3).click(force=True)
-    expect(page.get_by_label("A point of the curve")).to_have_value(str(point.rules))
+    expect(page.get_by_label("At most this many rules")).to_have_value(str(point.rules))
     page.get_by_role("button", name="Train this size").click()
     expect(page).to_have_title(re.compile(f"at most {point.rules} rules"), timeout=30_000)
     assert newest_tree().tree.settings.class_weight == "balanced"

@@ -80,9 +80,9 @@ def test_bad_input_is_explained_and_loses_nothing(rules, saved):
     assert "not a tree" in rules(code=2)
 
 
-@pytest.mark.parametrize(("format", "needed"), [("text", ""), ("csv", ""), ("sql", "numpy")])
-def test_no_heavy_library_is_imported(saved, format, needed):
-    heavy = {"pandas", "sklearn", "scipy", "django", "numba", "pyarrow", "numpy"} - {needed}
+@pytest.mark.parametrize("format", ["text", "csv", "sql", "python"])
+def test_no_heavy_library_is_imported(saved, format):
+    heavy = {"pandas", "sklearn", "scipy", "django", "numba", "pyarrow", "numpy"}
     script = (
         "import sys; from treeweb.cli import main; main(sys.argv[1:]);"
         f"sys.exit(' '.join({heavy} & set(sys.modules)) or 0)"

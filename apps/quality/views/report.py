@@ -45,8 +45,6 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         and all(each.key != "cross-validation" for each in sources)
     )
     importance = list(column_importance(tree).items())
-    rules = rule_count(tree)
-    sizes = [point for point in tree.size_curve if point.rules <= MOST_RULES]
     context = {
         "stored": stored,
         "tree": tree,
@@ -54,7 +52,7 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         "source": source,
         "evaluation": evaluation,
         "words": _sentences(tree, evaluation),
-        "rule_count": rules,
+        "rule_count": rule_count(tree),
         "example": evaluation.class_scores[class_of_interest(evaluation)],
         "has_rows": has_rows,
         "cells_open": has_rows or source.file is not None,
@@ -64,8 +62,7 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         "importance": importance[:COLUMNS_LISTED],
         "more_columns": len(importance[COLUMNS_LISTED:]),
         "size_form": size_form,
-        "sizes": sizes,
-        "nearest_size": min(sizes, key=lambda point: abs(point.rules - rules), default=None),
+        "sizes": [point for point in tree.size_curve if point.rules <= MOST_RULES],
         "chosen_class": chosen_index(request, "class", evaluation.classes),
     }
     status = 422 if size_form.errors else 200
@@ -78,6 +75,7 @@ def _sentences(tree: Tree, evaluation: Evaluation) -> dict[str, str]:
         "source": wording.source_sentence(evaluation),
         "accuracy": wording.accuracy_sentence(evaluation),
         "weighting": wording.weighting_sentence(tree, evaluation),
+        "sought": wording.sought_sentence(evaluation),
         "confusion": wording.confusion_sentence(evaluation),
         "classes": wording.class_sentence(evaluation),
         "importance": wording.importance_sentence(tree),

@@ -4,8 +4,6 @@ from typing import get_args
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_POST
 
 from apps.accounts.requests import SignedInRequest
@@ -16,6 +14,7 @@ from apps.trees.methods import METHOD_NAMES
 from apps.trees.models import StoredTree
 from treeweb.engine.errors import InputError
 from treeweb.engine.scoring.comparison import method_settings
+from treeweb.engine.trees.quality_wording import choice_words
 from treeweb.engine.trees.settings import Method, Settings
 
 _SEPARATOR = " · "
@@ -27,10 +26,12 @@ def _with_rows(request: SignedInRequest, pk: int) -> StoredTree:
     return stored
 
 
-def _retrain(
-    request: SignedInRequest, stored: StoredTree, settings: Settings, change: str
-) -> HttpResponse:
-    name = stored.name.rsplit(_SEPARATOR, 1)[0] + _SEPARATOR + change
+def _retrain(request: SignedInRequest, stored: StoredTree, settings: Settings) -> HttpResponse:
+    """The new tree's name says all that sets it apart, not only the latest change."""
+    marks = choice_words(settings)
+    if settings.method != "auto" or not marks:
+        marks.insert(0, str(METHOD_NAMES[settings.method]))
+    name = stored.name.rsplit(_SEPARATOR, 1)[0] + _SEPARATOR + ", ".join(marks)
     return redirect(start_retraining(request.user, stored, settings, name))
 
 
@@ -39,16 +40,14 @@ def resize(request: SignedInRequest, pk: int) -> HttpResponse:
     stored, form = _with_rows(request, pk), SizeForm(request.POST)
     if not form.is_valid():
         return report_page(request, stored, form)
-    rules = form.cleaned_data["rules"]
-    change = ngettext("at most %(rules)s rule", "at most %(rules)s rules", rules) % {"rules": rules}
-    return _retrain(request, stored, form.settings(stored.tree), change)
+    return _retrain(request, stored, form.settings(stored.tree))
 
 
 @require_POST
 def balance(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = _with_rows(request, pk)
     settings = reweighed(stored.tree, class_weight="balanced", costs=None)
-    return _retrain(request, stored, settings, _("balanced"))
+    return _retrain(request, stored, settings)
 
 
 @require_http_methods(["GET", "POST"])
@@ -56,7 +55,7 @@ def costs(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = _with_rows(request, pk)
     form = CostsForm(stored.tree, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        return _retrain(request, stored, form.settings(), _("with costs"))
+        return _retrain(request, stored, form.settings())
     context = {"stored": stored, "tree": stored.tree, "form": form}
     return render(request, "quality/costs.html", context, status=422 if form.errors else 200)
 
@@ -67,5 +66,5 @@ def keep_method(request: SignedInRequest, pk: int) -> HttpResponse:
     for method in get_args(Method):
         if method == request.POST.get("method"):
             settings = method_settings(stored.tree.settings, method)
-            return _retrain(request, stored, settings, str(METHOD_NAMES[method]))
+            return _retrain(request, stored, settings)
     raise InputError("Choose a method.")

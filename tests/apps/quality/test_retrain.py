@@ -52,13 +52,21 @@ def test_many_classes_have_one_cost_each(owner, owner_client):
 def test_a_point_of_the_curve_can_be_larger_than_the_tuned_tree(owner, owner_client):
     stored = stored_tree(owner, noisy_table(600), "y")
     point = next(p for p in stored.tree.size_curve if p.rules > len(stored.tree.leaves) + 3)
-    owner_client.post(quality_url(stored, "resize"), {"rules": point.rules, "exactly": "on"})
+    owner_client.post(quality_url(stored, "resize"), {"rules": point.rules})
     larger = newest_tree()
     assert len(stored.tree.leaves) < larger.summary["rules"] <= point.rules
     assert larger.tree.size_curve
 
-    owner_client.post(quality_url(larger, "resize"), {"rules": 500})
+    owner_client.post(quality_url(larger, "resize"), {"rules": stored.summary["rules"]})
     assert newest_tree().tree.nodes == stored.tree.nodes
+
+
+def test_a_balanced_tree_has_a_balanced_curve_and_says_so_at_another_size(rare, owner_client):
+    owner_client.post(quality_url(rare, "balance"))
+    root_alone = newest_tree().tree.size_curve[0]
+    assert (root_alone.rules, root_alone.accuracy) == (1, pytest.approx(0.5, abs=0.02))
+    owner_client.post(quality_url(newest_tree(), "resize"), {"rules": 3})
+    assert newest_tree().name == f"{rare.name} · balanced, at most 3 rules"
 
 
 def test_at_most_so_many_rules(owner, owner_client):

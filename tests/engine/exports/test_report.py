@@ -24,7 +24,7 @@ from treeweb.engine.i18n import message
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.shortening import shorten
 from treeweb.engine.splits.split import GroupSplit
-from treeweb.engine.trees.tree import ColumnInfo
+from treeweb.engine.trees.tree import ColumnInfo, Node
 
 
 def read(content):
@@ -131,6 +131,21 @@ def test_a_shortened_and_filtered_list_says_so():
     assert "The shortened list of rules" in text
     assert f"Partial: 1 of the {len(short.rules)} rules" in text
     assert "On the set-aside rows the list is right for" in text
+
+
+def test_a_balanced_tree_is_summed_up_by_what_it_finds():
+    nodes = (
+        Node(0, (90, 10), 0, age_cut(30), (1, 2), aside=(45, 5)),
+        Node(1, (70, 2), 0, aside=(36, 1)),
+        Node(2, (20, 8), 1, aside=(9, 4)),
+    )
+    plain = tree_of([age_cut(30), NO, YES], AGE)
+    settings = replace(plain.settings, class_weight="balanced")
+    text = text_of(read(report_pdf(tree_rules(replace(plain, settings=settings, nodes=nodes)))))
+    assert "80.0% of “yes” rows found by the tree 26.0% of all rows picked" in text
+    assert "“yes” makes up 30.8%, against 10.0% overall" in text
+    assert "Automatic, balanced" in text
+    assert "Judge such a rule by its lift" in text
 
 
 def test_past_the_limit_the_largest_rules_are_listed_as_partial(monkeypatch):

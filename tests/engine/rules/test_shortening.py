@@ -35,6 +35,12 @@ def test_it_finds_the_two_rules_that_a_tree_must_repeat():
     assert short.sentence(short.rules[-1]) == "Otherwise, y is no"
 
 
+def test_one_exception_is_one_rule_not_a_rule_for_each_way_around_it():
+    a, b, c, *_ = inputs = flags()
+    short = shorten(*trained(inputs, a & b & c & (np.random.default_rng(2).random(3000) < 0.7)))
+    assert [(len(rule.conditions), rule.label) for rule in short.rules] == [(3, 1), (0, 0)]
+
+
 def test_rules_that_only_fit_noise_go():
     inputs = flags()
     noise = np.random.default_rng(2).random(3000) < 0.3

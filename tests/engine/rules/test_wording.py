@@ -26,6 +26,7 @@ WITH_BLANKS = replace(JOB, blanks=3)
         (JOB, {"values": ("C", "A", "B")}, "job is A, B or C"),
         (JOB, {"excluded": tuple("CDEFG")}, "job is A or B"),
         (JOB, {"excluded": ("A",)}, "job is not A"),
+        (replace(JOB, labels=tuple("ABCD")), {"excluded": ("D",)}, "job is not D"),
         (JOB, {"values": tuple("CDEFG")}, "job is none of A, B"),
         (WITH_BLANKS, {"excluded": ("A",)}, "job is not A (blanks excluded)"),
         (WITH_BLANKS, {"excluded": ("A",), "blank": True}, "job is not A (blanks included)"),

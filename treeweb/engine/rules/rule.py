@@ -81,6 +81,11 @@ class RuleSet:
     def is_partial(self) -> bool:
         return len(self.shown) < len(self.rules)
 
+    @property
+    def shown_share(self) -> float:
+        """The part of the training rows that the shown rules decide."""
+        return sum(r.rows for r in self.shown) / self.tree.root.rows if self.is_partial else 1.0
+
     def showing(self, rules: tuple[Rule, ...]) -> "RuleSet":
         return replace(self, chosen=rules)
 

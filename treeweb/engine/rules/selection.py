@@ -28,6 +28,8 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def select_rules(rule_set: RuleSet, selection: Selection) -> RuleSet:
+    if selection == Selection():
+        return rule_set.showing(rule_set.rules)
     rules = [
         rule
         for rule in rule_set.rules

@@ -58,11 +58,13 @@ def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> Rul
 
     defaults = sorted(range(len(tree.classes)), key=lambda c: -sets.weight(sets.of_class[c]))[:2]
     starts = [(start, default) for start in (general, exact) for default in defaults]
+    # The form that people expect: the exceptions, and the commonest class for the rest.
+    starts.append(([draft for draft in exact if draft.label != defaults[0]], defaults[0]))
     price, lists = _price(tree, len(own)), []
     for start, default in starts:
         progress(0.5 + 0.3 * len(lists) / len(starts))
         lists.append((*_pruned(start, default, sets, price), default))
-    _worth, best, default = max(lists, key=lambda found: found[0])
+    _worth, best, default = max(lists, key=lambda found: (found[0], -len(found[1])))
     return _counted(tree, sample, best, default, stage(progress, 0.8, 1))
 
 

@@ -22,6 +22,18 @@ def reading_sentence(rule_set: RuleSet) -> str:
     )
 
 
+def weighting_note(rule_set: RuleSet) -> str:
+    """Empty unless balancing or costs made a rule predict a class that is not its commonest."""
+    if not rule_set.tree.settings.is_weighted or all(
+        rule.counts[rule.label] == max(rule.counts) for rule in rule_set.shown
+    ):
+        return ""
+    return _(
+        "This tree looks for rare or costly classes, so a rule can name a class that most of its "
+        "rows do not have. Judge such a rule by its lift."
+    )
+
+
 def partial_sentence(rule_set: RuleSet) -> str:
     """Empty when every rule is there."""
     if not rule_set.is_partial:
@@ -73,7 +85,7 @@ def doubt_sentences(tree: Tree) -> list[str]:
 
 def export_notes(rule_set: RuleSet, ways: bool = True) -> list[str]:
     """All that someone needs, beside the rules themselves, to apply them as the tree does."""
-    notes = [reading_sentence(rule_set), partial_sentence(rule_set)]
+    notes = [reading_sentence(rule_set), partial_sentence(rule_set), weighting_note(rule_set)]
     notes += [comparison_sentence(rule_set)] if rule_set.kind == "short" else []
     notes += doubt_sentences(rule_set.tree) + preparation_sentences(rule_set.tree)
     notes += way_sentences(rule_set) if ways else []

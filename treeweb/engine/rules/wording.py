@@ -60,7 +60,7 @@ def condition_text(
     elif taken and _is_run(taken, column):
         ends = {"first": _listed(column, taken[:1])[0], "last": _listed(column, taken[-1:])[0]}
         text = _("%(column)s is from %(first)s to %(last)s") % {"column": name, **ends}
-    elif refused and (taken is None or len(taken) > max(len(refused), ALWAYS_LISTED)):
+    elif refused and (taken is None or _is_shorter_as_exception(condition, taken, refused)):
         return _say_of_blanks(_is_not(name, _listed(column, refused)), condition, column)
     else:
         values = _either(_listed(column, taken or []))
@@ -172,6 +172,13 @@ def _sort_values(
     if unlisted:
         return [*taken, *sorted(unlisted)], None
     return taken, [value for value in known if value not in passing]
+
+
+def _is_shorter_as_exception(
+    condition: Condition, taken: Sequence[Value], refused: Sequence[Value]
+) -> bool:
+    all_but_one = condition.values is None and len(refused) == 1 and len(taken) > 2
+    return all_but_one or len(taken) > max(len(refused), ALWAYS_LISTED)
 
 
 def _range_text(condition: Condition, kind: Kind, name: str) -> str:

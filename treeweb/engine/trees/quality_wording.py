@@ -1,15 +1,27 @@
 """A tree's quality in plain words, for page and report. No sentence claims more than the rows."""
 
-from treeweb.engine.i18n import format_number, format_percent, message
+from treeweb.engine.i18n import format_number, format_percent, message, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.trees.evaluation import Evaluation, column_importance, never_predicted
 from treeweb.engine.trees.ranking import Ranking, class_of_interest
+from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Tree
 
 TOP_SHARE = 0.2
 NAMES_SHOWN = 5
 # Of the rows that a class would have if all were equally common.
-RARE = 0.5
+RARE = 2 / 3
+
+
+def choice_words(settings: Settings) -> list[str]:
+    """How the stakes and the size were set: "balanced", "at most 10 rules"."""
+    words = []
+    if settings.is_weighted:
+        words.append(_("balanced") if settings.class_weight == "balanced" else _("with costs"))
+    if rules := settings.max_rules:
+        template = ngettext("at most %(rules)s rule", "at most %(rules)s rules", rules)
+        words.append(template % {"rules": format_number(rules)})
+    return words
 
 
 def source_sentence(evaluation: Evaluation) -> str:
@@ -89,6 +101,24 @@ def weighting_sentence(tree: Tree, evaluation: Evaluation) -> str:
     return template % {
         "found": format_percent(evaluation.balanced_accuracy),
         "guessing": format_percent(evaluation.balanced_baseline),
+    }
+
+
+def sought_sentence(evaluation: Evaluation) -> str:
+    """What acting on the rarest class brings; empty if the tree never picks it."""
+    sought = evaluation.class_scores[class_of_interest(evaluation)]
+    if not 0 < sought.predicted < evaluation.rows:
+        return ""
+    return _(
+        "It says “%(label)s” for %(picked)s of the rows, and these hold %(recall)s of all real "
+        "“%(label)s” rows. Among them “%(label)s” makes up %(precision)s, against %(share)s "
+        "overall."
+    ) % {
+        "label": sought.label,
+        "picked": format_percent(sought.predicted / evaluation.rows),
+        "recall": format_percent(sought.hits / sought.rows),
+        "precision": format_percent(sought.hits / sought.predicted),
+        "share": format_percent(sought.rows / evaluation.rows),
     }
 
 

@@ -35,6 +35,11 @@ class Settings(msgspec.Struct, frozen=True):
     set_aside: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
     blank_markers: tuple[str, ...] = ()
 
+    @property
+    def is_weighted(self) -> bool:
+        """Whether some mistakes count for more than others."""
+        return bool(self.costs or self.class_weight)
+
 
 def checked_settings(fields: dict[str, object]) -> Settings:
     try:

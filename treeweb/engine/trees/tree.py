@@ -65,7 +65,10 @@ class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class SizePoint(msgspec.Struct, frozen=True):
-    """Cross-validated accuracy at one number of rules. It tuned the tree, so it is no test."""
+    """Cross-validated accuracy at one number of rules. It tuned the tree, so it is no test.
+
+    With balancing or costs, each row counts for what its mistake costs.
+    """
 
     rules: int
     accuracy: float

@@ -39,10 +39,6 @@ class Trial:
         losses = np.einsum("nc,nc->n", counts, stakes.losses.T[labels])
         return cls(ladder, share, labels, counts, losses)
 
-    @property
-    def hits(self) -> np.ndarray:
-        return self.counts[np.arange(len(self.labels)), self.labels]
-
     def confusion(self, price: float) -> np.ndarray:
         """The held-out rows by predicted and actual class, at the whole tree's price."""
         leaves = self.ladder.leaves(price * self.share)
@@ -85,7 +81,6 @@ class Curve:
     prices: np.ndarray
     leaves: np.ndarray
     loss: np.ndarray
-    accuracy: np.ndarray
 
     def best_price(self) -> float:
         """That of the smallest tree with the least loss."""
@@ -96,9 +91,8 @@ class Curve:
         wanted = np.geomspace(1, self.leaves[0], _CURVE_POINTS)
         rungs = np.minimum(np.searchsorted(-self.leaves, -wanted), len(self.leaves) - 1)
         rungs = np.unique(np.append(rungs, np.searchsorted(self.prices, also_at)))[::-1]
-        return tuple(
-            SizePoint(int(self.leaves[i]), round(float(self.accuracy[i]), 5)) for i in rungs
-        )
+        right = np.clip(1 - self.loss, 0, 1).round(5)
+        return tuple(SizePoint(int(self.leaves[i]), float(right[i])) for i in rungs)
 
 
 def _rung_prices(ladder: Ladder) -> np.ndarray:
@@ -110,5 +104,4 @@ def _rung_prices(ladder: Ladder) -> np.ndarray:
 def curve_of(ladder: Ladder, trials: Sequence[Trial]) -> Curve:
     prices, held_out = _rung_prices(ladder), sum(trial.counts[0].sum() for trial in trials)
     loss = sum(trial.ladder.losses(trial.losses, prices * trial.share) for trial in trials)
-    hits = sum(trial.ladder.losses(trial.hits, prices * trial.share) for trial in trials)
-    return Curve(prices, ladder.sizes(prices), np.divide(loss, held_out), np.divide(hits, held_out))
+    return Curve(prices, ladder.sizes(prices), np.divide(loss, held_out))

@@ -104,7 +104,7 @@ def size_chart(tree: Tree) -> Chart:
     y = {
         "field": "accuracy",
         "type": "quantitative",
-        "title": _("Right while tuning"),
+        "title": _("Right, weighted") if tree.settings.is_weighted else _("Right while tuning"),
         "scale": {"zero": False},
         "axis": {"format": ".1~%"},
     }

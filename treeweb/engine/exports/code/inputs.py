@@ -6,10 +6,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Literal
 
 from treeweb.engine.rules.rule import RuleSet
-from treeweb.engine.tables.dates import parse_date
 from treeweb.engine.tables.steps import (
     BandNumber,
     DeriveFromDate,
@@ -17,8 +17,8 @@ from treeweb.engine.tables.steps import (
     MergeCategories,
     Step,
 )
-from treeweb.engine.tables.table import Kind
-from treeweb.engine.tables.typing.categories import merge_key, with_early_tones
+from treeweb.engine.tables.typing.spellings import merge_key, with_early_tones
+from treeweb.engine.tables.values import Kind, to_seconds
 from treeweb.engine.trees.tree import ColumnInfo
 
 Making = Literal["as is", "labels", "values", "bands", "month", "weekday"]
@@ -96,9 +96,10 @@ def _knowing(column: Input, labels: Iterable[str]) -> Input:
 
 
 def _value_of(label: str, kind: Kind) -> float | None:
+    """The inverse of `value_text`."""
     try:
-        return parse_date(label) if kind == "date" else float(label)
-    except ValueError:
+        return to_seconds(datetime.fromisoformat(label)) if kind == "date" else float(label)
+    except (ValueError, TypeError):
         return None
 
 

@@ -17,9 +17,8 @@ from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes, rule_remark
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.tables.conditions import Condition, Value
-from treeweb.engine.tables.table import Kind
 from treeweb.engine.tables.typing.markers import SPREADSHEET_ERROR
-from treeweb.engine.tables.values import number_text, to_datetime
+from treeweb.engine.tables.values import Kind, number_text, to_datetime
 
 # Python allows a hundred levels of indentation.
 DEEPEST = 30

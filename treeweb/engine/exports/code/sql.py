@@ -18,8 +18,7 @@ from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes, rule_remark
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.tables.conditions import Condition, Value
-from treeweb.engine.tables.table import Kind
-from treeweb.engine.tables.values import number_text
+from treeweb.engine.tables.values import Kind, number_text
 
 # SQL Server allows ten levels of CASE.
 DEEPEST = 7

@@ -18,11 +18,15 @@ class Swatch(_Part, frozen=True):
 
 
 class Clauses(_Part, frozen=True):
-    """A cell of phrases with a coloured `joint` between them, under a bold `title` if given."""
+    """A cell of phrases with a coloured `joint` between them, under a bold `title` if given.
+
+    The phrases at the places in `faint` are grey.
+    """
 
     items: Sequence[str]
     joint: str
     title: str = ""
+    faint: Sequence[int] = ()
 
 
 class Detailed(_Part, frozen=True):

@@ -33,7 +33,8 @@
   value.text + linebreak() + text(size: 8pt, weight: 400, fill: muted, value.detail)
 } else {
   if value.title != "" { strong(value.title) + linebreak() }
-  value.items.join(text(fill: accent, weight: 600, value.joint))
+  let items = value.items.enumerate().map(((i, item)) => if i in value.faint { text(fill: muted, item) } else { item })
+  items.join(text(fill: accent, weight: 600, value.joint))
 }
 
 #let heading-cell(name) = table.cell(fill: tint, text(size: 8.5pt, weight: 600, cell(name)))

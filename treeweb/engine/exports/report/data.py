@@ -4,6 +4,7 @@ from treeweb.engine.exports.pdf.blocks import Block, Bullets, Grid, Heading, Par
 from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.ways import preparation_sentences
+from treeweb.engine.trees.quality_wording import choice_words
 from treeweb.engine.trees.tree import Tree
 
 MOST_COLUMNS_LISTED = 60
@@ -41,7 +42,8 @@ def _method(tree: Tree) -> str:
     if tree.hand_edited:
         return _("Built or edited by hand")
     names = {"cart": "CART", "c45": "C4.5", "id3": "ID3", "threshold-id3": _("ID3 with thresholds")}
-    return names.get(tree.settings.method) or _("Automatic")
+    name = names.get(tree.settings.method) or _("Automatic")
+    return ", ".join([name, *choice_words(tree.settings)])
 
 
 def _some(names: list[str]) -> str:

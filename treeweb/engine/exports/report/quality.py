@@ -24,6 +24,7 @@ from treeweb.engine.rules.wording import Wording
 from treeweb.engine.trees import quality_wording as words
 from treeweb.engine.trees.evaluation import Evaluation
 from treeweb.engine.trees.ranking import class_of_interest, rank
+from treeweb.engine.trees.tree import Tree
 
 # More classes than this do not fit side by side on a page.
 WIDEST_MATRIX = 8
@@ -54,8 +55,14 @@ def quality_blocks(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
         whole = rule_set.kind == "tree" and not rule_set.is_partial
         if whole and (order := targeting(rule_set, evaluation, sought)):
             blocks += _where_to_look(rule_set, order)
+    return blocks
+
+
+def importance_blocks(tree: Tree) -> list[Block]:
+    if not tree.used_columns:
+        return []
     importance = _picture(importance_chart(tree), words.importance_sentence(tree))
-    return [*blocks, Together([Heading(_("Columns that matter"), 2), importance])]
+    return [Together([Heading(_("Columns that matter"), 2), importance])]
 
 
 def _picture(chart: Chart, sentence: str, title: str = "") -> Picture:

@@ -16,8 +16,8 @@ from treeweb.engine.exports.pdf.blocks import (
 )
 from treeweb.engine.exports.pdf.render import Paper, render_pdf
 from treeweb.engine.exports.report.data import data_blocks
-from treeweb.engine.exports.report.quality import quality_blocks
-from treeweb.engine.exports.report.rule_table import rule_blocks
+from treeweb.engine.exports.report.quality import importance_blocks, quality_blocks
+from treeweb.engine.exports.report.rule_table import brief, rule_blocks
 from treeweb.engine.exports.report.tree_parts import tree_blocks
 from treeweb.engine.i18n import format_number, format_percent, ngettext
 from treeweb.engine.i18n import gettext as _
@@ -32,7 +32,8 @@ from treeweb.engine.rules.summary import (
 )
 from treeweb.engine.trees import quality_wording
 from treeweb.engine.trees.editing.merging import can_merge_leaves, merge_leaves
-from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation
+from treeweb.engine.trees.evaluation import Evaluation, never_predicted, stored_evaluation
+from treeweb.engine.trees.ranking import class_of_interest
 
 MOST_RULES = 5_000
 FEW_RULES = 30
@@ -57,7 +58,7 @@ def report_pdf(
     overview, *parts = _pictures(rule_set, paper, stage(progress, 0, 0.5))
     rules, quality = rule_blocks(rule_set), quality_blocks(rule_set, evaluation)
     progress(0.6)
-    blocks = _summary(rule_set, evaluation) + data_blocks(tree)
+    blocks = _summary(rule_set, evaluation) + importance_blocks(tree) + data_blocks(tree)
     if len(rule_set.shown) <= FEW_RULES:
         blocks += [overview, *rules, *quality, *parts]
     else:
@@ -68,7 +69,7 @@ def report_pdf(
     return render_pdf(title, blocks, subtitle, paper)
 
 
-def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
+def _key_figures(rule_set: RuleSet, evaluation: Evaluation) -> KeyFigures:
     tree, count = rule_set.tree, len(rule_set.rules)
     rules = ngettext("rule", "rules", count)
     accuracy = _("right when tested") if evaluation.is_test else _("fit on the training rows")
@@ -78,20 +79,38 @@ def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
             _("right when the tree was tested") if evaluation.is_test else _("fit of the tree")
         )
     guessing = _("by always guessing “%(label)s”") % {"label": evaluation.baseline_class}
-    figures = [
-        (format_number(count), rules),
-        (format_percent(evaluation.accuracy), accuracy),
-        (format_percent(evaluation.baseline), guessing),
-        (format_number(tree.root.rows + sum(tree.root.aside)), _("rows of data")),
-    ]
+    results = [(evaluation.accuracy, accuracy), (evaluation.baseline, guessing)]
+    sought = evaluation.class_scores[class_of_interest(evaluation)]
+    if tree.settings.is_weighted and evaluation.is_test and sought.predicted:
+        # Such a tree is not after accuracy.
+        label = {"label": brief(sought.label)}
+        results = [
+            (sought.hits / sought.rows, _("of “%(label)s” rows found by the tree") % label),
+            (sought.predicted / evaluation.rows, _("of all rows picked to find them")),
+        ]
+    return KeyFigures(
+        [
+            (format_number(count), rules),
+            *((format_percent(share), caption) for share, caption in results),
+            (format_number(tree.root.rows + sum(tree.root.aside)), _("rows of data")),
+        ]
+    )
+
+
+def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
+    tree = rule_set.tree
+    seeks = len(tree.classes) == 2 or tree.settings.is_weighted
+    sought = quality_wording.sought_sentence(evaluation) if seeks else ""
+    rare = quality_wording.rare_class_sentence(tree, evaluation)
     sentences = (
         _("These rules predict “%(target)s”.") % {"target": tree.target},
         quality_wording.source_sentence(evaluation),
         quality_wording.accuracy_sentence(evaluation),
         quality_wording.weighting_sentence(tree, evaluation),
-        quality_wording.rare_class_sentence(tree, evaluation),
+        sought,
+        rare if never_predicted(tree) or not sought else "",
     )
-    blocks: list[Block] = [KeyFigures(figures), Heading(_("Summary"))]
+    blocks: list[Block] = [_key_figures(rule_set, evaluation), Heading(_("Summary"))]
     blocks += [Paragraph(partial_sentence(rule_set), "notice")] if rule_set.is_partial else []
     blocks.append(Paragraph(" ".join(filter(None, sentences))))
     blocks += [Paragraph(sentence, "notice") for sentence in doubt_sentences(tree)]
@@ -109,13 +128,13 @@ def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
 
 
 def _main_rules(rule_set: RuleSet) -> list[Rule]:
-    """The rules that get most rows right, taking the classes in turn so a rare one is heard."""
+    """The rules that get most rows right, taking the classes in turn, the rarest first."""
     turns: dict[int, int] = {}
     ranked = []
     for rule in sorted(rule_set.shown, key=lambda rule: -rule.counts[rule.label]):
         turns[rule.label] = turns.get(rule.label, 0) + 1
         ranked.append((turns[rule.label], rule))
-    ranked.sort(key=lambda pair: pair[0])
+    ranked.sort(key=lambda pair: (pair[0], rule_set.tree.root.counts[pair[1].label]))
     return [rule for _turn, rule in ranked if rule.rows][:MAIN_RULES]
 
 

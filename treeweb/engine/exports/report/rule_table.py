@@ -3,7 +3,6 @@
 from treeweb.engine.exports.palette import class_colour
 from treeweb.engine.exports.pdf.blocks import (
     Block,
-    Bullets,
     Cell,
     Clauses,
     Detailed,
@@ -12,10 +11,10 @@ from treeweb.engine.exports.pdf.blocks import (
     Paragraph,
     Swatch,
 )
-from treeweb.engine.i18n import format_number, format_percent
+from treeweb.engine.i18n import format_number, format_percent, pgettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import Figures, Rule, RuleSet
-from treeweb.engine.rules.summary import figure_meanings, reading_sentence
+from treeweb.engine.rules.summary import figure_meanings, reading_sentence, weighting_note
 from treeweb.engine.rules.ways import way_sentences
 from treeweb.engine.rules.wording import Wording
 
@@ -26,12 +25,16 @@ _STACKED_CONDITIONS, _COLOURED_CONDITIONS = 500, 5_000
 
 def rule_blocks(rule_set: RuleSet) -> list[Block]:
     tree = rule_set.tree
-    header: list[Cell] = ["#", _("If"), _("then %(target)s is") % {"target": brief(tree.target)}]
-    header += [Detailed(_("Rows"), _("Share")), Detailed(_("Confidence"), _("Lower bound"))]
+    outcome = _("then %(target)s is") % {"target": brief(tree.target)}
+    header: list[Cell] = ["#", _("If"), outcome]
+    header += [
+        Detailed(_("Rows"), pgettext("part of all rows", "Share")),
+        Detailed(_("Confidence"), _("Lower bound")),
+    ]
     header.append(_("Lift"))
     longest = max(len(word) for label in tree.classes for word in label.split() or [""])
     # Fixed widths: typst would measure every cell to fit a column.
-    widths = [number_width(rule_set), -1, min(max(20 + 5 * longest, 52), 96)]
+    widths = [number_width(rule_set), -1, min(max(20 + 5 * longest, 10 + 4.5 * len(outcome)), 96)]
     widths += [max(10 + 4.5 * len(format_number(tree.root.rows)), 38), 54, 34]
     notes = figure_meanings()
     if rule_set.has_aside:
@@ -40,15 +43,21 @@ def rule_blocks(rule_set: RuleSet) -> list[Block]:
         notes.append(_("Set aside: the confidence on rows that training never saw."))
     wording = Wording(tree)
     conditions = sum(len(rule.conditions) for rule in rule_set.shown)
-    rows = [_row(rule_set, rule, wording, conditions) for rule in rule_set.shown]
+    rows = [
+        _row(rule_set, rule, _premise(rule_set, rule, above, wording, conditions))
+        for above, rule in zip((None, *rule_set.shown), rule_set.shown, strict=False)
+    ]
+    lead = [reading_sentence(rule_set), weighting_note(rule_set)]
+    if _STACKED_CONDITIONS < conditions <= _COLOURED_CONDITIONS:
+        lead.append(_("Conditions repeated from the rule above are grey."))
     blocks: list[Block] = [
         Heading(_("The rules") if rule_set.kind == "tree" else _("The shortened list of rules")),
-        Paragraph(reading_sentence(rule_set), "lead"),
+        Paragraph(" ".join(filter(None, lead)), "lead"),
         Grid(header, rows, "rll" + "r" * (len(header) - 3), widths),
         Paragraph(" ".join(notes), "note"),
     ]
     if ways := way_sentences(rule_set):
-        blocks += [Heading(_("Blanks and new values"), 2), Bullets(ways)]
+        blocks += [Heading(_("Blanks and new values"), 2), Paragraph(" ".join(ways), "note")]
     return blocks
 
 
@@ -68,15 +77,24 @@ def lift_cell(figures: Figures) -> str:
     return "–" if figures.lift is None else format_number(figures.lift, 2)
 
 
-def _row(rule_set: RuleSet, rule: Rule, wording: Wording, conditions: int) -> list[Cell]:
+def _premise(
+    rule_set: RuleSet, rule: Rule, above: Rule | None, wording: Wording, conditions: int
+) -> Cell:
     texts = wording.conditions(rule.conditions)
     texts = texts or [_("Otherwise") if rule_set.follows(rule) else _("Always")]
-    joint = "\n" + wording.joint.lstrip() if conditions <= _STACKED_CONDITIONS else wording.joint
-    plain = conditions > _COLOURED_CONDITIONS and not rule.name
+    if conditions <= _STACKED_CONDITIONS:
+        return Clauses(texts, "\n" + wording.joint.lstrip(), rule.name)
+    if conditions > _COLOURED_CONDITIONS:
+        return Clauses(texts, wording.joint, rule.name) if rule.name else wording.joint.join(texts)
+    repeated = [i for i, c in enumerate(rule.conditions) if above and c in above.conditions]
+    return Clauses(texts, wording.joint, rule.name, repeated)
+
+
+def _row(rule_set: RuleSet, rule: Rule, premise: Cell) -> list[Cell]:
     figures = rule_set.figures(rule)
     cells: list[Cell] = [
         str(rule.number),
-        joint.join(texts) if plain else Clauses(texts, joint, rule.name),
+        premise,
         Swatch(rule_set.tree.classes[rule.label], class_colour(rule.label)),
         Detailed(format_number(figures.rows), share_cell(figures.share)),
         Detailed(share_cell(figures.confidence), share_cell(figures.lower_bound)),
