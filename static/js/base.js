@@ -14,8 +14,14 @@
     if (notice.matches(".notice-success")) setTimeout(() => notice.remove(), 8000);
   }
 
+  function openDialog(button) {
+    // A dialog gives the focus back to where it was, and by then the item's menu has closed.
+    if (button === document.activeElement) button.closest(".dropdown")?.querySelector("[data-bs-toggle]").focus();
+    document.getElementById(button.dataset.dialog).showModal();
+  }
+
   const clickActions = {
-    "data-dialog": (button) => document.getElementById(button.dataset.dialog).showModal(),
+    "data-dialog": openDialog,
     "data-close-dialog": (button) => button.closest("dialog").close(),
     "data-dismiss-notice": (button) => button.closest(".notice").remove(),
     "data-go-back": () => history.back(),

@@ -24,7 +24,7 @@ from treeweb.engine.i18n import use_language
 
 UNTIDY = "Report\n\nday,size,bought\n03/04/2025,1,Yes\n05/06/2025,N/A,yes\n07/08/2025,3,No\n"
 PAYOFFS = "action=Call&payoff-0-0=-10&payoff-0-1=40&action=Skip&payoff-1-0=0&payoff-1-1=0"
-ERROR_PAGES = ("400", "403", "403_csrf", "404", "500")
+ERROR_PAGES = ("400", "403", "403_csrf", "404", "500", "503")
 # Parts of a page that fetch themselves have all arrived.
 SETTLED = "!document.querySelector('.htmx-request, .htmx-swapping, .htmx-settling')"
 
@@ -52,6 +52,7 @@ def tour(page, owner, language, subject=CHURN):
             for name, address in leg(page, owner, client, subject):
                 if address:
                     assert page.goto(address).status in (200, 403), address
+                    assert address.partition("?")[0] in page.url, f"{name} leads elsewhere"
                 page.wait_for_function(f"() => {SETTLED}")
                 yield name
 
@@ -60,6 +61,10 @@ def _empty(page, owner, client, subject):
     for section in ("datasets", "trees", "decisions", "jobs", "account/tokens"):
         yield f"no {section}", f"/{section}/"
     yield "import", "/trees/import/"
+    page.goto("/datasets/")
+    page.set_input_files("[type=file]", {"name": "a.csv", "mimeType": "", "buffer": b"%PDF-1.7"})
+    page.wait_for_selector("main [role=alert]:visible")
+    yield "refused file", None
 
 
 def _data(page, owner, client, subject):
@@ -68,6 +73,7 @@ def _data(page, owner, client, subject):
     dated = make_dataset(owner, "churn.csv")
     with Workspace(owner, dated.pk).changing() as choices:
         choices.target = "Left"
+    page.goto(f"/datasets/{dated.pk}/profile/")
     yield "date column", f"/datasets/{dated.pk}/profile/columns/1/"
     yield "step derive", f"/datasets/{dated.pk}/profile/columns/1/derive/"
 
@@ -112,16 +118,25 @@ def _trees(page, owner, client, subject):
         f"draft&column={subject.category}",
     ):
         yield f"studio {panel}", f"{tree}/?panel={panel}"
+    yield "leaf", f"{tree}/?node={stored.tree.leaves[0].id}"
+    page.locator("#find").fill(stored.tree.root.split.column)
+    page.wait_for_selector("#found a")
+    yield "search for a node", None
+    yield from _versions(page, stored)
     yield "outline", f"{tree}/outline/"
     yield "rows of a node", f"{tree}/rows/"
     yield "quality", f"{tree}/quality/"
+    with page.expect_navigation():
+        page.locator("button[hx-post$='cross-validate/']").click()
+    yield "cross-validated", None
     yield "rows of a mistake", f"{tree}/quality/rows/?actual=0&predicted=1"
     yield "costs", f"{tree}/quality/costs/"
     rival = stored_tree(owner, dataset, subject.target, method="cart", max_depth=2, set_aside=0.25)
     client.post(f"{tree}/quality/compare/start/", {"tree": rival.pk})
+    client.post(f"{tree}/quality/compare/start/", {"kind": "methods"})
     yield "comparison", f"{tree}/quality/compare/"
     yield "rules", f"{tree}/rules/"
-    yield "no shortened rules", f"{tree}/rules/?set=short"
+    yield "no rule matches", f"{tree}/rules/?q=nothing"
     client.post(f"{tree}/rules/shorten/")
     yield "shortened rules", f"{tree}/rules/?set=short"
     yield "rule", f"{tree}/rules/1/"
@@ -143,7 +158,17 @@ def _decisions(page, owner, client, subject):
     model = DecisionModel.store(owner, translation.gettext(example.title), example.build())
     for part in ("", "?panel=values", "results/", "sensitivity/"):
         yield f"decision {part}", f"/decisions/{model.pk}/{part}"
+    yield from _versions(page, model)
     yield "decisions", "/decisions/"
+
+
+def _versions(page, item):
+    page.goto(item.get_absolute_url())
+    page.locator("[data-dialog=versions]").click()
+    page.locator("#version-name").fill("Before the meeting")
+    page.keyboard.press("Enter")
+    page.wait_for_selector(".versions strong")
+    yield f"versions of a {item._meta.model_name}", None
 
 
 def _account(page, owner, client, subject):
@@ -158,11 +183,14 @@ def _account(page, owner, client, subject):
     with page.expect_navigation():
         page.keyboard.press("Enter")
     yield "new token", None
+    yield "API reference", "/api/v1/"
 
     job = Job.objects.latest("created")
     Job.objects.filter(pk=job.pk).update(state=State.RUNNING, progress=0.4)
     yield "job", job.get_absolute_url()
     yield "jobs", "/jobs/"
+    Job.objects.filter(pk=job.pk).update(state=State.CANCELLED)
+    yield "cancelled job", job.get_absolute_url()
 
     for status in ERROR_PAGES:
         html = render_to_string(f"{status}.html")
@@ -175,5 +203,11 @@ def _account(page, owner, client, subject):
 
     page.context.clear_cookies()
     yield "sign in", "/account/sign-in/"
-    yield "invitation", password_link(invited, "")
+    page.locator("[name=username]").fill("nobody")
+    page.locator("[name=password]").fill("wrong")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    yield "wrong password", None
+    page.goto(password_link(invited, ""))
+    yield "invitation", None
     yield "expired link", "/account/link/"

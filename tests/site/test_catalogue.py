@@ -65,3 +65,10 @@ def test_no_english_is_passed_off_as_a_translation(stored):
 
 def test_accents_are_stored_as_people_type_them():
     assert unicodedata.is_normalized("NFC", translations.SOURCE.read_text(encoding="utf-8"))
+
+
+def test_the_manual_gives_the_terms_in_use(stored):
+    manual = (translations.ROOT / "docs/languages.md").read_text(encoding="utf-8")
+    table = manual.partition("## Terms")[2].partition("##")[0]
+    terms = re.findall(r"\| ([^|\n]+) \| ([^|\n]+) ", table)[2:]
+    assert terms and set(terms) <= set(pairs(stored))
