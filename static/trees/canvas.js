@@ -23,6 +23,7 @@ class Canvas {
     this.viewport = new Viewport(frame, this.sheet);
     this.nodes = new Map();
     new MutationObserver(() => this.adopt()).observe(this.sheet, { childList: true });
+    new ResizeObserver(() => this.selected && this.viewport.reveal(this.selected.box, false)).observe(frame);
     frame.addEventListener("pointerdown", (event) => (this.pressed = event), { capture: true });
     frame.addEventListener("click", (event) => this.click(event));
     frame.addEventListener("dblclick", (event) => this.doubleClick(event));
@@ -48,7 +49,7 @@ class Canvas {
 
     const anchor = this.lineage(this.nodes.get(this.held) ?? this.selected).find((node) => before.has(node.id));
     if (sameView && anchor) this.viewport.pin(anchor.box, this.viewport.toScreen(before.get(anchor.id).box));
-    else if (!this.viewport.fit(this.size, true)) this.centre(this.nodes.values().next().value);
+    else if (!this.viewport.fit(this.size, true)) this.openAt(this.nodes.values().next().value);
     const shown = this.nodes.get(this.held) ?? this.selected;
     const fresh = shown?.children.filter((child) => sameView && !before.has(child.id)) ?? [];
     for (const node of [fresh.at(-1), fresh[0], shown]) if (node) this.viewport.reveal(node.box, false);
@@ -85,10 +86,10 @@ class Canvas {
     return nodes;
   }
 
-  // A tree too large to fit opens at its root.
-  centre({ box }) {
-    const { clientWidth, clientHeight } = this.frame;
-    if ("sideways" in this.frame.dataset) this.viewport.pin({ x: 0, y: box.y + box.height / 2 }, { x: 12, y: clientHeight / 2 });
+  // A tree too large to fit opens at its top.
+  openAt({ box }) {
+    const { clientWidth } = this.frame;
+    if ("sideways" in this.frame.dataset) this.viewport.pin({ x: 0, y: 0 }, { x: 12, y: 12 });
     else if (this.size.width * this.viewport.scale > clientWidth) this.viewport.pin({ x: box.x + box.width / 2, y: 0 }, { x: clientWidth / 2, y: 12 });
   }
 

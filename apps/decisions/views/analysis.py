@@ -20,7 +20,7 @@ from treeweb.engine.decisions import wording
 from treeweb.engine.decisions.evaluation import Evaluation, evaluate
 from treeweb.engine.decisions.information import value_of_information
 from treeweb.engine.decisions.inputs import all_inputs, has_unlisted_inputs
-from treeweb.engine.decisions.naming import amount, chance
+from treeweb.engine.decisions.naming import amount, amounts, chance
 from treeweb.engine.decisions.sensitivity import MAX_LINES
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports import decision_charts as charts
@@ -84,11 +84,13 @@ def information(request: SignedInRequest, pk: int) -> HttpResponse:
         found = value_of_information(figures)
     except InputError as error:
         return render(request, "decisions/information.html", {"error": str(error)})
+    events = found.by_event[: charts.MAX_BARS]
+    worths = amounts([worth for _name, worth in events], 3)
     context = {
         "stored": stored,
         "sentences": wording.information_sentences(found, figures.sign),
         "assumptions": wording.information_assumptions(found),
-        "events": [(name, worth, amount(worth)) for name, worth in found.by_event[:12]],
+        "events": [(*pair, text) for pair, text in zip(events, worths, strict=True)],
         "whole": found.beyond_best,
     }
     return render(request, "decisions/information.html", context)
@@ -136,15 +138,19 @@ def _shown(evaluation: Evaluation, found: Study, question: dict[str, str]) -> di
     if found.swings:
         shown["tornado"] = charts.tornado_chart(evaluation, found.swings)
         shown["widest"] = found.swings[0].size
+        scores = iter(amounts([end.score for s in found.swings for end in (s.low, s.high)], 2))
+        sizes = amounts([swing.size for swing in found.swings], 1)
         shown["swings"] = [
             {
                 "swing": swing,
                 "query": urlencode({"input": swing.varied.key, "share": question["share"]}),
-                "ends": [wording.input_value(swing.varied, p.at) for p in (swing.low, swing.high)],
-                "scores": [amount(point.score) for point in (swing.low, swing.high)],
-                "size": amount(swing.size),
+                "ends": [
+                    wording.input_value(swing.varied, p.at, 4) for p in (swing.low, swing.high)
+                ],
+                "scores": [next(scores), next(scores)],
+                "size": size,
             }
-            for swing in found.swings
+            for swing, size in zip(found.swings, sizes, strict=True)
         ]
     if one_way := found.sensitivity:
         varied, ends = one_way.varied, (one_way.points[0].at, one_way.points[-1].at)

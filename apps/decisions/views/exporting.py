@@ -1,6 +1,6 @@
 """A model as a file."""
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -17,7 +17,7 @@ from treeweb.web.responses import download
 
 
 @require_safe
-def export(request: SignedInRequest, pk: int) -> HttpResponse:
+def export(request: SignedInRequest, pk: int) -> HttpResponseBase:
     """A draft can be saved as JSON. For anything else, its results page says what to mend."""
     stored = DecisionModel.objects.get_for(request.user, pk)
     table = request.GET.get("table")

@@ -5,12 +5,13 @@ from collections import Counter
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from apps.accounts.requests import SignedInRequest
+from apps.decisions.editor_state import EditorState
 from apps.decisions.models import DecisionModel
 from apps.decisions.payoff_table import PayoffTable
 from apps.trees.models import StoredTree
@@ -25,7 +26,7 @@ PAGE_RULES = 50
 
 
 @require_http_methods(["GET", "POST"])
-def from_tree(request: SignedInRequest, pk: int) -> HttpResponse:
+def from_tree(request: SignedInRequest, pk: int) -> HttpResponseBase:
     """The payoffs are in the address. Posting to it keeps them as a decision model."""
     stored = StoredTree.objects.get_for(request.user, pk)
     remembered = f"payoffs-{pk}"
@@ -42,13 +43,22 @@ def from_tree(request: SignedInRequest, pk: int) -> HttpResponse:
             request.session[remembered] = table.query
             context |= _shown(plan, request.GET.get("page"))
             if request.method == "POST":
-                name = _("Actions for %(name)s") % {"name": stored.name}
-                return redirect(DecisionModel.store(request.user, name, plan.model()))
+                return _explore(request, stored, plan)
     except InputError as error:
         context["error"] = str(error)
     return render(
         request, "decisions/from_tree.html", context, status=422 if "error" in context else 200
     )
+
+
+def _explore(request: SignedInRequest, stored: StoredTree, plan: ActionPlan) -> HttpResponse:
+    """The model opens with each rule folded to its best action. A large one folds by itself."""
+    model, name = plan.model(), _("Actions for %(name)s") % {"name": stored.name}
+    root, *others = model.nodes
+    rules = [node.id for node in others if node.kind == "decision"][:PAGE_RULES]
+    state = EditorState(root.id, folded=frozenset(rules))
+    url = DecisionModel.store(request.user, name, model).get_absolute_url()
+    return redirect(f"{url}?{state.query}")
 
 
 def _shown(plan: ActionPlan, page_number: str | None) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from django import forms
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -80,7 +80,7 @@ def upload(request: SignedInRequest) -> HttpResponse:
 
 
 @require_safe
-def example_sheet(request: SignedInRequest) -> HttpResponse:
+def example_sheet(request: SignedInRequest) -> FileResponse:
     # Excel reads UTF-8 only after a byte order mark.
     content = INVESTMENT_SHEET.read_text(encoding="utf-8").encode("utf-8-sig")
     return download(content, INVESTMENT_SHEET.name)

@@ -10,17 +10,25 @@ from treeweb.engine.exports.palette import class_colour
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.table import Kind
 from treeweb.engine.tables.values import DAY
-from treeweb.engine.trees.editing.cut_chart import CutChart, cut_chart
+from treeweb.engine.trees.editing.cut_chart import cut_chart
 from treeweb.engine.trees.editing.drafts import cut_separator, cut_text
 
 # Both panes are drawn in a square of this side, and stretched to fit.
 SIDE = 100
 BAR_GAP = 0.12
+# One bar, often of zeros, may be this many times the next tallest; more would flatten the rest.
+TALLEST = 3
 
 
-def _bar_paths(chart: CutChart) -> list[tuple[str, str]]:
+def _shortened(bars: np.ndarray) -> np.ndarray:
+    sizes = bars.sum(axis=1)
+    limit = TALLEST * np.sort(sizes)[:-1].max(initial=1)
+    return bars * (limit / np.maximum(sizes, limit))[:, None]
+
+
+def _bar_paths(bars: np.ndarray) -> list[tuple[str, str]]:
     """A colour and an outline for each class, stacked."""
-    tops = chart.bars.cumsum(axis=1) * SIDE / chart.bars.sum(axis=1).max()
+    tops = bars.cumsum(axis=1) * SIDE / bars.sum(axis=1).max()
     heights = np.diff(tops, axis=1, prepend=0)
     width = SIDE / len(tops)
     paths = []
@@ -52,8 +60,10 @@ def chart_context(draft: Draft) -> dict[str, Any] | None:
         f"{SIDE * place:.2f},{SIDE - 0.94 * SIDE * gain / (top or 1):.2f}"
         for (place, *_), gain in zip(stops, chart.gains.tolist(), strict=True)
     )
+    bars = _shortened(chart.bars)
     return {
-        "bars": _bar_paths(chart),
+        "bars": _bar_paths(bars),
+        "shortened": (bars < chart.bars).any(),
         "curve": curve,
         "area": f"{SIDE * stops[0][0]:.2f},{SIDE} {curve} {SIDE * stops[-1][0]:.2f},{SIDE}",
         "best": cut_text(kind, best[0]) if best else "",

@@ -166,8 +166,8 @@ class Draft:
             for number in numbers
         ]
         found = (
-            [(str(i), self.data["move_all"]) for i in self.matches]
-            if "move_all" in self.data
+            [(str(i), everyone) for i in self.matches]
+            if (everyone := self.data.get("move_all"))
             else []
         )
         for moves in (earlier, shown, found):
@@ -184,7 +184,9 @@ class Draft:
             return drafts.cut_split(self.sample, self.rows, name, cuts, self.blanks)
         # Numbers that the user has left unused are skipped, so there is never an empty group.
         place = {branch: i for i, branch in enumerate(sorted(set(self.branch_of.values())))}
-        blanks = self.blanks if isinstance(self.blanks, str) else place.get(self.blanks, "best")
+        blanks = self.blanks
+        if isinstance(blanks, int):
+            blanks = place.get(blanks, "best")
         branch_of = {value: place[branch] for value, branch in self.branch_of.items()}
         return drafts.group_split(name, self.present, branch_of, max(len(place), 1), blanks)
 

@@ -56,6 +56,8 @@ def node_title(tree: Tree, node: Node, wording: Wording | None = None, named: bo
 def node_context(tree: Tree, node: Node) -> dict[str, Any]:
     below, shares = tree.subtree(node.id), class_shares(tree, node)
     current = Preview.of(tree, node.split, branch_counts(tree, node)) if node.split else None
+    listed = zip(current.listed, current.branches, strict=True) if current else ()
+    children = [(node.children[index], branch) for index, branch in listed]
     numbers = {} if node.split else rule_numbers(tree)
     return {
         "title": node_title(tree, node),
@@ -72,7 +74,7 @@ def node_context(tree: Tree, node: Node) -> dict[str, Any]:
         "shares_rule": list(numbers.values()).count(numbers.get(node.id, 0)) > 1,
         "changes_nothing": all(each.label == node.label for each in below if not each.split),
         "current": current,
-        "children": list(zip(node.children, current.branches, strict=False)) if current else [],
+        "children": children,
         "locked_below": any(each.locked for each in below),
         "more_locked": any(each.locked for each in below[1:]),
         "all_locked": all(each.locked for each in below),

@@ -1,5 +1,6 @@
 """Every column's best split at a node, and splits worded for the page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
@@ -68,10 +69,11 @@ class Branch:
 
 @dataclass(frozen=True)
 class Preview:
-    """A split as the page shows it. `more` counts the branches that are not listed."""
+    """A split as the page shows it. `listed` are the indexes of `branches`; `more` are left out."""
 
     split: Split
     measures: Measures
+    listed: Sequence[int]
     branches: list[Branch]
     more: int
     doubt: str
@@ -81,17 +83,18 @@ class Preview:
         return self.split.column
 
     @classmethod
-    def of(
-        cls, tree: Tree, split: Split, counts: np.ndarray, limit: int = BRANCHES_IN_BRIEF
-    ) -> Self:
-        column = tree.column_by_name[split.column]
+    def of(cls, tree: Tree, split: Split, counts: np.ndarray, first: int | None = None) -> Self:
+        """Lists that many `first` branches, or else the largest few."""
+        column, limit = tree.column_by_name[split.column], first or BRANCHES_IN_BRIEF
         shown = len(counts) if len(counts) <= limit + 1 else limit
+        largest = np.argsort(-counts.sum(axis=1), kind="stable")[:shown]
+        listed = range(shown) if first else sorted(largest.tolist())
         branches = [
             Branch.of(tree, branch_text(split, branch, column, VALUES_NAMED), own)
-            for branch, own in enumerate(counts[:shown].tolist())
+            for branch, own in zip(listed, counts[listed].tolist(), strict=True)
         ]
         doubt = str(tree.doubts.get(split.column, ""))
-        return cls(split, measure(counts), branches, len(counts) - shown, doubt)
+        return cls(split, measure(counts), listed, branches, len(counts) - shown, doubt)
 
 
 def branch_counts(tree: Tree, node: Node) -> np.ndarray:

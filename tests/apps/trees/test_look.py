@@ -70,6 +70,39 @@ def test_an_address_that_names_nothing_shows_the_root(five_rules, ask, junk):
     assert 'data-selected="0"' in ask("studio", five_rules, **dict.fromkeys(names, junk)).text
 
 
+def test_the_panel_lists_the_largest_branches_and_leads_to_them(owner, ask):
+    rows = "".join(f"town {i},{'ab'[i % 2]}\n" * i for i in range(1, 9))
+    stored = stored_tree(owner, "town,y\n" + rows, "y", ["town"], method="id3")
+    links = re.findall(r'data-go-to="(\d+)" title="town (\d)"', ask("studio", stored).text)
+    assert [(stored.tree.by_id[int(i)].rows, int(town)) for i, town in links] == [
+        (size, size) for size in (5, 6, 7, 8)
+    ]
+
+
+def test_the_bar_says_how_much_of_the_rarer_class_is_found(churn_root, ask):
+    assert "finds <strong>0%</strong> of “Yes”" in ask("studio", churn_root).text
+    ask("edit", churn_root, action="draft", column="Age", cuts="30")
+    page = ask("edit", churn_root, action="label", node=1, label=1)
+    root, young = churn_root.tree.root, churn_root.tree.by_id[1]
+    assert f"finds <strong>{young.aside[1] / root.aside[1]:.0%}</strong>" in page.text
+
+
+def test_a_split_that_changes_no_prediction_says_so(churn_root, five_rules, ask):
+    page = ask("edit", churn_root, action="draft", column="Age", cuts="30")
+    assert "changes no prediction" in page.text
+    assert "Part of rule 1" in ask("studio", churn_root, node=1).text
+    assert "changes no prediction" not in ask("studio", five_rules).text
+
+
+def test_a_bar_of_zeros_does_not_flatten_the_chart(owner, ask):
+    rows = "0,a\n" * 500 + "".join(f"{i},b\n" for i in range(1, 31))
+    stored = stored_tree(owner, "x,y\n" + rows, "y", ["x"], by_hand=True)
+    page = ask("studio", stored, panel="draft").text
+    heights = [float(height) for height in re.findall(r"v([\d.]+)h-", page)]
+    assert (max(heights), min(heights) > 10) == (100, True)
+    assert "tallest bar is shortened" in page
+
+
 def test_search_ignores_case_and_accents(five_rules, ask):
     found = re.findall(r'data-go-to="(\d+)"', ask("search", five_rules, q="nongthon").text)
     [node] = [five_rules.tree.by_id[int(i)] for i in found]

@@ -21,6 +21,11 @@ def test_a_new_chance_has_two_outcomes_of_which_the_last_takes_the_rest():
     assert [node.probability for node in model.nodes if node.parent == 1] == ["", "rest"]
 
 
+def test_a_new_outcome_takes_the_rest_unless_another_has_it():
+    model = editing.add_branch(editing.add_branch(investment(), 1), 1)
+    assert [node.probability for node in model.nodes[-2:]] == ["rest", ""]
+
+
 def test_duplicate_move_and_delete():
     model = editing.duplicate_branch(investment(), 4)
     model = editing.move_branch(model, editing.next_id(investment()), -1)

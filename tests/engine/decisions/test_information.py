@@ -7,6 +7,7 @@ from pytest import approx
 
 from tests.decision_models import chance, decision, model_of, random_model
 from treeweb.engine.decisions import wording
+from treeweb.engine.decisions.editing import set_fields
 from treeweb.engine.decisions.evaluation import evaluate
 from treeweb.engine.decisions.examples import investment, wildcatter
 from treeweb.engine.decisions.information import value_of_information
@@ -21,8 +22,8 @@ def coin(heads, tails, name="", p=0.5):
     return chance(("Heads", p, heads), ("Tails", "rest", tails), name=name)
 
 
-def drilling(dry, wet):
-    well = chance(("Dry", dry, -70), ("Wet", wet, 50), ("Soaking", "rest", 200), name="Oil")
+def drilling(dry, wet, name="Oil"):
+    well = chance(("Dry", dry, -70), ("Wet", wet, 50), ("Soaking", "rest", 200), name=name)
     return decision(("Drill", 0, well), ("Stop", 0))
 
 
@@ -52,6 +53,27 @@ def test_wildcatter_typed_with_rounded_odds_and_a_pruned_branch():
     assert information(model).evpi == approx(35)
 
 
+def test_wildcatter_built_without_naming_its_chances():
+    test = chance(
+        ("None", 0.41, 0, drilling("30/41", "9/41", "")),
+        ("Open", 0.35, 0, drilling("15/35", "12/35", "")),
+        ("Closed", 0.24, 0, drilling("5/24", "9/24", "")),
+    )
+    root = decision(("No test", 0, drilling(0.5, 0.3, "")), ("Test", -10, test))
+    found = information(model_of(root))
+    assert found.evpi == approx(35)
+    assert "“Dry / Wet / Soaking”" in wording.information_assumptions(found)[0]
+
+
+def test_unnamed_options_face_one_event_only_if_their_odds_agree():
+    def evpi(p):
+        options = ("A", 0, coin(10, 0)), ("B", 0, coin(0, 10, p=p))
+        return information(model_of(decision(*options))).evpi
+
+    assert evpi(0.5) == approx(5)
+    assert evpi(0.6) == approx(10 * (1 - 0.5 * 0.6) - 5)
+
+
 def test_two_alternative_tests_of_one_event():
     def test(name, *results):
         return chance(
@@ -70,7 +92,7 @@ def test_two_alternative_tests_of_one_event():
 def test_one_name_makes_one_event_whatever_the_order_of_its_outcomes():
     reversed_coin = chance(("tails", 0.5, 10), ("HEADS", 0.5, 0), name="toss")
     same = decision(("A", 0, coin(10, 0, "Toss")), ("B", 0, reversed_coin))
-    apart = decision(("A", 0, coin(10, 0)), ("B", 0, coin(0, 10)))
+    apart = decision(("A", 0, coin(10, 0, "One")), ("B", 0, coin(0, 10, "Another")))
     assert information(model_of(same)).evpi == approx(5)
     assert information(model_of(apart)).evpi == approx(2.5)
 
@@ -98,7 +120,9 @@ def test_odds_that_contradict_bayes_are_not_passed_off_as_one_event():
 def test_equals_enumeration_of_all_outcomes():
     rng = random.Random(3)
     for _ in range(150):
-        figures = evaluate(random_model(rng)).figures
+        model = random_model(rng)
+        apart = {node.id: {"name": f"Event {node.id}"} for node in model.nodes}
+        figures = evaluate(set_fields(model, apart)).figures
         model = figures.model
         chances = [p for p, kind in enumerate(model.kinds) if kind == "chance"]
 
@@ -118,7 +142,7 @@ def test_equals_enumeration_of_all_outcomes():
 
 
 def test_independent_events_do_not_multiply_the_work():
-    root = decision(*((f"o{i}", 0, coin(1, 0, p=0.001)) for i in range(1000)))
+    root = decision(*((f"o{i}", 0, coin(1, 0, f"e{i}", 0.001)) for i in range(1000)))
     assert information(model_of(root)).informed == approx(1 - 0.999**1000)
 
 

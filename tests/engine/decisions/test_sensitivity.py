@@ -33,6 +33,16 @@ def test_investment_thresholds_are_exact():
     ) == ["At 508.75 the best choice flips: “Xe” below it, “Vàng” above it."]
 
 
+def test_the_odds_of_one_event_move_under_every_option_at_once():
+    large = chance(("High", 0.5, 100), ("Fair", 0.3, 0), ("Low", "rest", -100))
+    small = chance(("Low", 0.2, 10), ("High", "rest", 30), ("Fair", 0.3, 10))
+    model = model_of(decision(("Large", 0, large), ("Small", 0, small)))
+    chances = [i.label for i in model_inputs(evaluate(model).figures) if i.is_chance]
+    assert chances == [f"Probability of {name}, wherever it occurs" for name in ("High", "Fair")]
+    # 200 p - 70 = 20 p + 10
+    assert flips(model, chances[0]) == [approx(4 / 9)]
+
+
 def test_the_test_is_worth_its_fee_up_to_twelve_and_a_half():
     found = vary(wildcatter(), "Test fee")
     assert wording.sensitivity_sentences(wildcatter(), found) == [

@@ -35,11 +35,13 @@ def set_fields(model: Model, changes: Mapping[int, Mapping[str, str]]) -> Model:
 
 
 def add_branch(model: Model, node_id: int) -> Model:
-    """The new branch has the id `next_id(model)`."""
+    """The new branch has the id `next_id(model)`. An outcome takes the rest, if none does."""
     position = position_of(model, node_id)
     if model.kinds[position] == "end":
         raise InputError("Make this node a decision or a chance before adding branches.")
-    return _with(model, [*model.nodes, Node(next_id(model), "end", node_id)])
+    taken = any(model.nodes[child].probability == REST for child in model.children[position])
+    probability = REST if model.kinds[position] == "chance" and not taken else ""
+    return _with(model, [*model.nodes, Node(next_id(model), "end", node_id, "", probability)])
 
 
 def set_kind(model: Model, node_id: int, kind: Kind) -> Model:

@@ -1,9 +1,10 @@
 """Which chance nodes are one event in the world, and how those events go together.
 
-Chance nodes with the same name and outcomes are one event, unless one follows the other. Where an
-event's probabilities differ between its nodes, they are read as conditional on the outcomes above
-them, as after a test. If no joint distribution gives them all, as when a decision changes the odds,
-the nodes that differ are separate events. Everything else is independent.
+Chance nodes with the same name and outcomes are one event, unless one follows the other; for nodes
+without a name, see `_implied_names`. Where an event's probabilities differ between its nodes, they
+are read as conditional on the outcomes above them, as after a test. If no joint distribution gives
+them all, as when a decision changes the odds, the nodes that differ are separate events. Everything
+else is independent.
 """
 
 import math
@@ -58,7 +59,8 @@ class Events:
 
 
 def find_events(figures: Figures) -> Events:
-    events, separated = _group_by_name(figures), []
+    events = events_by_name(figures)
+    separated: list[str] = []
     while True:
         linked = _linked(figures, events)
         conditionals, at_fault = _conditionals(figures, linked)
@@ -75,8 +77,37 @@ def _rounded(chances: tuple[float, ...]) -> tuple[float, ...]:
     return tuple(round(chance, 9) for chance in chances)
 
 
-def _group_by_name(figures: Figures) -> list[Event]:
+def _implied_names(figures: Figures) -> dict[int, str]:
+    """Names for the unnamed chance nodes that list the same outcomes and are plainly one event.
+
+    They all are if every branch into them meets the same odds, as in a payoff table. Otherwise
+    those after branches of one label are, such as each "Drill".
+    """
     model = figures.model
+    alike: dict[frozenset[str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    odds_at = {}
+    for position, node in enumerate(model.nodes):
+        if node.kind == "chance" and not node.name:
+            below = model.children[position]
+            labels = [spelling_key(model.nodes[child].label) for child in below]
+            chances = _rounded(tuple(figures.probabilities[child] for child in below))
+            odds_at[position] = frozenset(zip(labels, chances, strict=True))
+            if all(labels):
+                alike[frozenset(labels)][spelling_key(node.label)].append(position)
+    names: dict[int, str] = {}
+    for by_label in alike.values():
+        groups = list(by_label.values())
+        is_one = len({frozenset(odds_at[p] for p in group) for group in groups}) == 1
+        for group in [[p for group in groups for p in group]] if is_one else groups:
+            named_by = model.children[group[0]] if is_one else group[:1]
+            if len(group) > 1:
+                names |= dict.fromkeys(group, " / ".join(model.nodes[p].label for p in named_by))
+    return names
+
+
+def events_by_name(figures: Figures) -> list[Event]:
+    """Before it is checked that their probabilities fit together."""
+    model, implied = figures.model, _implied_names(figures)
     events: dict[object, Event] = {}
     on_path: Counter[object] = Counter()
     # A node to enter, or the key of the event whose subtree has just been left.
@@ -90,8 +121,9 @@ def _group_by_name(figures: Figures) -> list[Event]:
         if node.kind == "chance" and len(children) > 1:
             labels = {child: spelling_key(model.nodes[child].label) for child in children}
             branches = sorted(children, key=labels.__getitem__)
-            key = (spelling_key(node.name) or position, *sorted(labels.values()))
-            event = events.setdefault((key, on_path[key]), Event(node.name, {}, {}))
+            name = node.name or implied.get(position, "")
+            key = (spelling_key(name) or position, *sorted(labels.values()))
+            event = events.setdefault((key, on_path[key]), Event(name, {}, {}))
             event.branches[position] = branches
             event.chances[position] = tuple(figures.probabilities[child] for child in branches)
             on_path[key] += 1

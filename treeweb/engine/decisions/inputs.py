@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from treeweb.engine.decisions.events import Event, events_by_name
 from treeweb.engine.decisions.figures import SUM_TOLERANCE, Figures, fill_rest
 from treeweb.engine.decisions.formulas import calculate, names_in
 from treeweb.engine.decisions.model import REST, Criterion
-from treeweb.engine.decisions.naming import path_name
+from treeweb.engine.decisions.naming import branch_name, path_name
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import spelling_key
@@ -21,7 +22,10 @@ InputKind = Literal["value", "probability", "payoff", "tolerance", "weight"]
 @dataclass(frozen=True)
 class Input:
     """`index` is a place in the named values or a node id; for risk tolerance, 1 avoids risk and 0
-    seeks it. `base` is the number now, and `low` and `high` are bounds that the user gave."""
+    seeks it. `base` is the number now, and `low` and `high` are bounds that the user gave.
+
+    A probability of an event that stands at several nodes moves at all: `twins` has their branches.
+    """
 
     kind: InputKind
     index: int
@@ -30,6 +34,7 @@ class Input:
     is_chance: bool = False
     low: float | None = None
     high: float | None = None
+    twins: tuple[tuple[int, ...], ...] = ()
 
     @property
     def key(self) -> str:
@@ -77,20 +82,34 @@ def _named_inputs(figures: Figures) -> list[Input]:
 
 def _typed_inputs(figures: Figures) -> list[Input]:
     """Stops one past the limit."""
-    model, found = figures.model, []
+    model = figures.model
+    found: list[Input] = []
+    events = (e for e in events_by_name(figures) if len(e.branches) > 1 and not e.varies)
+    event_at = {position: event for event in events for position in event.branches}
     for position, node in enumerate(model.nodes):
         if len(found) > MAX_TYPED_INPUTS:
             break
-        if _is_own_probability(figures, position):
-            label = _("Probability of %(branch)s") % {"branch": path_name(model, position)}
-            found.append(
-                Input("probability", node.id, label, figures.probabilities[position], True)
-            )
+        event = event_at.get(model.parents[position])
+        is_repeat = event is not None and event.first != model.parents[position]
+        if _is_own_probability(figures, position) and not is_repeat:
+            found.append(_probability_input(figures, position, event))
         if node.payoff and not names_in(node.payoff):
             template = _("Payoff of %(branch)s") if figures.sign > 0 else _("Cost of %(branch)s")
             label = template % {"branch": path_name(model, position)}
             found.append(Input("payoff", node.id, label, figures.sign * figures.gains[position]))
     return found
+
+
+def _probability_input(figures: Figures, position: int, event: Event | None) -> Input:
+    model, base = figures.model, figures.probabilities[position]
+    if event:
+        label = _("Probability of %(branch)s, wherever it occurs") % {
+            "branch": branch_name(model, position)
+        }
+    else:
+        label = _("Probability of %(branch)s") % {"branch": path_name(model, position)}
+    twins = tuple(map(tuple, event.branches.values())) if event else ()
+    return Input("probability", model.nodes[position].id, label, base, True, twins=twins)
 
 
 def _is_own_probability(figures: Figures, position: int) -> bool:
@@ -179,6 +198,9 @@ class Variation:
                 return None
             for child, share in zip(siblings, shares, strict=True):
                 probabilities[child] = share
+        for first, *others in zip(*self.varied.twins, strict=True):
+            for other in others:
+                probabilities[other] = probabilities[first]
         return replace(figures, gains=gains, probabilities=probabilities)
 
     def _make_room(self, siblings: list[int], moved: dict[int, float]) -> list[float] | None:

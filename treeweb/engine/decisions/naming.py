@@ -62,7 +62,8 @@ def amount(value: float, digits: int = 4) -> str:
 
 def amounts(values: Sequence[float], digits: int = 4) -> list[str]:
     """For a column: all with the decimals of the one that needs most, so that they line up."""
-    decimals = max((_decimals(value, digits) for value in values), default=0)
+    negligible = 1e-6 * max(map(abs, values), default=0)
+    decimals = max((_decimals(v, digits) for v in values if abs(v) > negligible), default=0)
     texts = (
         f"{value:.{digits + 2}g}" if abs(value) >= 1e15 else f"{value:z,.{decimals}f}"
         for value in values

@@ -163,7 +163,6 @@ def _as_shares(rows: list[_Row]) -> list[_Row]:
 
 def _nodes(options: list[list[_Row]]) -> list[Node]:
     nodes = [Node(0, "decision")]
-    shared_event = _("Outcome") if _is_payoff_table(options) else ""
     for rows in options:
         first, option_id = rows[0], len(nodes)
         stake = next((row.stake for row in rows if row.stake), "")
@@ -171,18 +170,10 @@ def _nodes(options: list[list[_Row]]) -> list[Node]:
         if len(rows) == 1 and first.probability in ("", "1", "100%"):
             nodes.append(Node(option_id, "end", 0, first.option, payoff=first.payoff, note=note))
             continue
-        event = next((row.event for row in rows if row.event), shared_event)
+        event = next((row.event for row in rows if row.event), "")
         nodes.append(Node(option_id, "chance", 0, first.option, name=event, note=note))
         nodes += [
             Node(number, "end", option_id, row.outcome, row.probability, row.payoff)
             for number, row in enumerate(rows, option_id + 1)
         ]
     return nodes
-
-
-def _is_payoff_table(options: list[list[_Row]]) -> bool:
-    """Every risky option lists the same outcomes with the same odds: they face one event."""
-    risky = [rows for rows in options if len(rows) > 1]
-    odds = {frozenset((spelling_key(r.outcome), r.probability) for r in rows) for rows in risky}
-    named = all(row.outcome and not row.event for rows in risky for row in rows)
-    return named and len(risky) > 1 and len(odds) == 1

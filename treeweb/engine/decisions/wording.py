@@ -112,7 +112,7 @@ def policy(evaluation: Evaluation) -> list[str]:
     """A sentence for each decision on the best path."""
     model, best = evaluation.model, evaluation.solution.best
     conditions: dict[int, tuple[str, ...]] = {0: ()}
-    sentences = []
+    sentences: list[str] = []
     for position in evaluation.lit:
         if position:
             conditions[position] = _conditions(evaluation, position, conditions)
@@ -189,7 +189,10 @@ def information_assumptions(information: Information) -> list[str]:
     assumptions = []
     if same := [event.name for event in shared]:
         assumptions.append(
-            _("Chance nodes with the same name and outcomes are one event: %(names)s.")
+            _(
+                "Each of these is taken as one event wherever it occurs: %(names)s. Give its "
+                "chance nodes different names if they are separate events."
+            )
             % {"names": _quoted(dict.fromkeys(same))}
         )
     if varying := [event.name for event in shared if event.varies]:
@@ -200,7 +203,7 @@ def information_assumptions(information: Information) -> list[str]:
     if events.separated:
         assumptions.append(
             _(
-                "The nodes named %(names)s have probabilities that cannot belong to one event, so "
+                "The nodes of %(names)s have probabilities that cannot belong to one event, so "
                 "those that differ are taken as separate events."
             )
             % {"names": _quoted(dict.fromkeys(events.separated))}
@@ -215,8 +218,8 @@ def information_assumptions(information: Information) -> list[str]:
     ]
 
 
-def input_value(varied: Input, value: float) -> str:
-    return chance(value, 6) if varied.is_chance else amount(value, 7)
+def input_value(varied: Input, value: float, digits: int = 7) -> str:
+    return chance(value, digits - 1) if varied.is_chance else amount(value, digits)
 
 
 def flip_sentence(model: Model, sensitivity: Sensitivity, flip: Flip) -> str:

@@ -92,7 +92,7 @@ class _Painter:
             value.append(self.captions[position])
         elif best and not self.outline.branches[position]:
             chosen = " / ".join(branch_name(model, branch) for branch in best[:3])
-            value += wrap(f"→ {chosen}", NAME_WIDTH, SMALL_SIZE, 1)
+            value += wrap(f"→ {chosen}", NAME_WIDTH, SMALL_SIZE, 2)
         elif left_out := self.outline.left_out(position):
             value.append(_("%(count)s more") % {"count": format_number(left_out)})
         return _Words(

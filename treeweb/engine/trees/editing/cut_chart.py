@@ -90,8 +90,8 @@ def _round_stops(low: float, high: float, is_date: bool) -> np.ndarray:
     rough = (high - low) / STOPS
     if is_date:
         unit = next((unit for unit in (DAY, 3600, 60) if high - low > 10 * unit), 1)
-        step = math.ceil(rough / unit) * unit
-        return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * float(step)
+        step = float(math.ceil(rough / unit) * unit)
+        return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
     exponent = math.floor(math.log10(rough))
     digit = next(digit for digit in (1, 2, 5, 10) if digit * 10.0**exponent >= rough * 0.999)
     step = digit * 10.0**exponent
