@@ -15,6 +15,7 @@ WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-prac
 COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 
 SERIOUS_ISSUES = """async ([part, runOnly]) => {
+  await new Promise(requestAnimationFrame);  // by when the page has heard of a change of theme
   const {violations} = await axe.run(part ?? document, {runOnly, resultTypes: ["violations"]});
   return violations
     .filter(rule => ["serious", "critical"].includes(rule.impact))
@@ -61,10 +62,8 @@ def page_templates():
 
 def axe_issues(page, part=None):
     page.emulate_media(color_scheme="dark")
-    page.wait_for_selector("html[data-bs-theme=dark]")
     in_dark = page.evaluate(SERIOUS_ISSUES, [part, COLOUR_RULES])
     page.emulate_media(color_scheme="light")
-    page.wait_for_selector("html[data-bs-theme=light]")
     return page.evaluate(SERIOUS_ISSUES, [part, WCAG_22_AA]) + [f"dark: {i}" for i in in_dark]
 
 

@@ -183,7 +183,9 @@ def _account(page, owner, client, subject):
     with page.expect_navigation():
         page.keyboard.press("Enter")
     yield "new token", None
-    yield "API reference", "/api/v1/"
+    page.goto("/api/v1/")
+    page.wait_for_selector(".opblock")
+    yield "API reference", None
 
     job = Job.objects.latest("created")
     Job.objects.filter(pk=job.pk).update(state=State.RUNNING, progress=0.4)
