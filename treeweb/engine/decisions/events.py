@@ -10,6 +10,7 @@ else is independent.
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -98,7 +99,7 @@ def _implied_names(figures: Figures) -> dict[int, str]:
     for by_label in alike.values():
         groups = list(by_label.values())
         is_one = len({frozenset(odds_at[p] for p in group) for group in groups}) == 1
-        for group in [[p for group in groups for p in group]] if is_one else groups:
+        for group in [list(chain(*groups))] if is_one else groups:
             named_by = model.children[group[0]] if is_one else group[:1]
             if len(group) > 1:
                 names |= dict.fromkeys(group, " / ".join(model.nodes[p].label for p in named_by))

@@ -73,7 +73,8 @@ def _named_inputs(figures: Figures) -> list[Input]:
             named.name,
             figures.values[spelling_key(named.name)],
             spelling_key(named.name) in chances,
-            *(calculate(end, figures.values) if end else None for end in (named.low, named.high)),
+            calculate(named.low, figures.values) if named.low else None,
+            calculate(named.high, figures.values) if named.high else None,
         )
         for index, named in enumerate(model.values)
         if not names_in(named.value)
