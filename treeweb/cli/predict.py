@@ -15,7 +15,7 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.scoring.files import score_file
 from treeweb.engine.scoring.summary import Summary, shift_sentence, summarise
 from treeweb.engine.trees.document import load_tree
-from treeweb.engine.trees.quality_wording import accuracy_sentence
+from treeweb.engine.trees.quality_wording import verdict
 from treeweb.engine.trees.tree import Tree
 
 
@@ -62,4 +62,4 @@ def _report(tree: Tree, summary: Summary) -> None:
     for note in summary.evaluation_notes:
         print(note, file=sys.stderr)
     if summary.evaluation:
-        print(accuracy_sentence(summary.evaluation), file=sys.stderr)
+        print(verdict(tree, summary.evaluation), file=sys.stderr)

@@ -19,7 +19,7 @@ from apps.trees.models import StoredTree
 from apps.trees.rows import PAGE_COLUMNS, PAGE_ROWS, rows_page
 from treeweb.engine.scoring.summary import shift_sentence
 from treeweb.engine.tables.table import Column, Table
-from treeweb.engine.trees.quality_wording import accuracy_sentence
+from treeweb.engine.trees.quality_wording import verdict
 from treeweb.web.responses import download
 
 # A larger download takes over a second to write, so it is a job.
@@ -53,7 +53,7 @@ def scored_file(request: SignedInRequest, pk: int, file_pk: int) -> HttpResponse
             if rows
         ],
         "shifts": [shift_sentence(tree, shift) for shift in summary.shifts or ()],
-        "verdict": accuracy_sentence(summary.evaluation) if summary.evaluation else "",
+        "verdict": verdict(tree, summary.evaluation) if summary.evaluation else "",
     }
     return render(request, "scoring/file.html", context | _rows(request, scored))
 

@@ -14,6 +14,7 @@ from treeweb.engine.exports.spreadsheet.cells import TextColumn, text_array
 from treeweb.engine.exports.spreadsheet.csv_rows import csv_bytes
 from treeweb.engine.exports.spreadsheet.csv_table import csv_pieces
 from treeweb.engine.exports.spreadsheet.xlsx import Sheet, write_xlsx
+from treeweb.engine.exports.spreadsheet.xlsx_cells import Style
 from treeweb.engine.tables.table import Column
 
 FORMULAS = ["=1+1", "+cmd", "@x", "-2+3", "-x", " =1", "\t=1", "-1+cmd|' /C calc'!A0"]
@@ -84,6 +85,12 @@ def test_xlsx_has_real_numbers_dates_and_blanks():
         (-5, None, "1870-01-01"),
         (None, datetime(1971, 1, 1), None),
     ]
+
+
+def test_a_row_is_as_tall_as_its_wrapped_text():
+    rows = [["sentence"], ["short"], ["word " * 40]]
+    sheet = workbook(Sheet.from_rows("Rules", rows, {0: Style.WRAPPED})).active
+    assert [sheet.row_dimensions[row].height for row in (2, 3)] == [15, 45]
 
 
 def test_rows_past_a_sheet_go_on_in_the_next(monkeypatch):

@@ -105,13 +105,14 @@ def weighting_sentence(tree: Tree, evaluation: Evaluation) -> str:
 
 
 def sought_sentence(evaluation: Evaluation) -> str:
-    """What acting on the rarest class brings; empty if the tree never picks it."""
+    """What acting on the rarest class brings; empty unless the tree tells it from the rest."""
     sought = evaluation.class_scores[class_of_interest(evaluation)]
-    if not 0 < sought.predicted < evaluation.rows:
+    by_chance = evaluation.is_test and not evaluation.beats_balanced_baseline
+    if by_chance or not 0 < sought.predicted < evaluation.rows:
         return ""
     return _(
-        "It says “%(label)s” for %(picked)s of the rows, and these hold %(recall)s of all real "
-        "“%(label)s” rows. Among them “%(label)s” makes up %(precision)s, against %(share)s "
+        "The tree says “%(label)s” for %(picked)s of the rows, and these hold %(recall)s of all "
+        "real “%(label)s” rows. Among them “%(label)s” makes up %(precision)s, against %(share)s "
         "overall."
     ) % {
         "label": sought.label,
@@ -120,6 +121,14 @@ def sought_sentence(evaluation: Evaluation) -> str:
         "precision": format_percent(sought.hits / sought.predicted),
         "share": format_percent(sought.rows / evaluation.rows),
     }
+
+
+def verdict(tree: Tree, evaluation: Evaluation) -> str:
+    """The accuracy and, for a tree that aims at something else, that too."""
+    sentences = [accuracy_sentence(evaluation)]
+    if tree.settings.is_weighted:
+        sentences += [weighting_sentence(tree, evaluation), sought_sentence(evaluation)]
+    return " ".join(filter(None, sentences))
 
 
 def confusion_sentence(evaluation: Evaluation) -> str:

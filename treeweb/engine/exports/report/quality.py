@@ -32,12 +32,9 @@ WIDEST_MATRIX = 8
 
 def quality_blocks(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
     tree = rule_set.tree
-    sentences = (
-        words.source_sentence(evaluation),
-        words.accuracy_sentence(evaluation),
-        words.weighting_sentence(tree, evaluation),
+    opening = Paragraph(
+        f"{words.source_sentence(evaluation)} {words.verdict(tree, evaluation)}", "lead"
     )
-    opening = Paragraph(" ".join(filter(None, sentences)), "lead")
     blocks: list[Block] = [Heading(_("How good the tree is")), opening, *_by_class(evaluation)]
     if 1 < len(evaluation.classes) <= WIDEST_MATRIX:
         blocks.append(_mistakes(evaluation))

@@ -81,7 +81,7 @@ def _key_figures(rule_set: RuleSet, evaluation: Evaluation) -> KeyFigures:
     guessing = _("by always guessing “%(label)s”") % {"label": evaluation.baseline_class}
     results = [(evaluation.accuracy, accuracy), (evaluation.baseline, guessing)]
     sought = evaluation.class_scores[class_of_interest(evaluation)]
-    if tree.settings.is_weighted and evaluation.is_test and sought.predicted:
+    if tree.settings.is_weighted and evaluation.beats_balanced_baseline and sought.predicted:
         # Such a tree is not after accuracy.
         label = {"label": brief(sought.label)}
         results = [
@@ -102,17 +102,19 @@ def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
     seeks = len(tree.classes) == 2 or tree.settings.is_weighted
     sought = quality_wording.sought_sentence(evaluation) if seeks else ""
     rare = quality_wording.rare_class_sentence(tree, evaluation)
-    sentences = (
+    finding = (
         _("These rules predict “%(target)s”.") % {"target": tree.target},
-        quality_wording.source_sentence(evaluation),
-        quality_wording.accuracy_sentence(evaluation),
-        quality_wording.weighting_sentence(tree, evaluation),
         sought,
         rare if never_predicted(tree) or not sought else "",
     )
+    testing = (
+        quality_wording.source_sentence(evaluation),
+        quality_wording.accuracy_sentence(evaluation),
+        quality_wording.weighting_sentence(tree, evaluation),
+    )
     blocks: list[Block] = [_key_figures(rule_set, evaluation), Heading(_("Summary"))]
     blocks += [Paragraph(partial_sentence(rule_set), "notice")] if rule_set.is_partial else []
-    blocks.append(Paragraph(" ".join(filter(None, sentences))))
+    blocks += [Paragraph(" ".join(filter(None, part))) for part in (finding, testing)]
     blocks += [Paragraph(sentence, "notice") for sentence in doubt_sentences(tree)]
     if rule_set.kind == "short":
         # A rule of an ordered list means nothing without those before it, so none is quoted.

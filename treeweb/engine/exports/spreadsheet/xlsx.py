@@ -8,27 +8,36 @@ import re
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from html import escape
 from typing import IO
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from treeweb.engine.exports.spreadsheet.cells import (
     Columns,
     TextColumn,
     column_list,
+    constant,
     joined,
     line_blocks,
+    number_texts,
     text_array,
 )
 from treeweb.engine.exports.spreadsheet.csv_rows import Cell
 from treeweb.engine.exports.spreadsheet.xlsx_cells import STYLES, Style, renderer, text_cells
 from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.tables.arrays import to_numpy
 from treeweb.engine.tables.table import Column
 
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 ROWS_IN_A_SHEET = 1_048_575
-_NARROWEST, _WIDEST = 9, 80
+# In characters.
+_NARROWEST, _WIDEST, _WRAPPED = 9, 30, 70
+# In points.
+_LINE, _TALLEST = 15, 409
 # Only a sheet that may pass this gets a 64-bit zip entry, which some spreadsheet programs refuse.
 _PLAIN_ZIP_BYTES = 2**31 - 1
 
@@ -92,7 +101,7 @@ def _parts(sheet: Sheet) -> Iterator[tuple[str, Sheet, range]]:
 
 def _most_bytes(sheet: Sheet, rows: range) -> int:
     """No less than the size of the sheet's XML; escaping makes text at most 7 times as long."""
-    size = 0
+    size = 30 * len(rows)
     for column in column_list(sheet.columns):
         if isinstance(column, TextColumn):
             size += 70 * len(rows) + 7 * column.cells.nbytes
@@ -106,22 +115,39 @@ def _most_bytes(sheet: Sheet, rows: range) -> int:
 def _write_sheet(part: IO[bytes], sheet: Sheet, rows: range, progress: Progress) -> None:
     columns = column_list(sheet.columns)
     area = f"A1:{_column_letters(len(columns))}{len(rows) + 1}"
+    wrapped = {i: c for i, c in enumerate(columns) if sheet.styles.get(i) == Style.WRAPPED}
+    sizes = (_WRAPPED if i in wrapped else _width(column) for i, column in enumerate(columns))
     widths = "".join(
-        f'<col min="{n}" max="{n}" width="{_width(column)}" customWidth="1"/>'
-        for n, column in enumerate(columns, 1)
+        f'<col min="{n}" max="{n}" width="{size}" customWidth="1"/>'
+        for n, size in enumerate(sizes, 1)
     )
+    # On paper, a sheet of sentences is one page wide.
+    fit = '<pageSetUpPr fitToPage="1"/>' * bool(wrapped)
     header = text_cells(text_array([column.name for column in columns]), Style.HEADER)
     part.write(
-        f'{_PROLOG}<worksheet {_MAIN}><dimension ref="{area}"/><sheetViews>'
+        f'{_PROLOG}<worksheet {_MAIN}><sheetPr>{fit}</sheetPr><dimension ref="{area}"/><sheetViews>'
         '<sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" '
         f'state="frozen"/></sheetView></sheetViews><cols>{widths}</cols>'
         f"<sheetData><row>{''.join(header.to_pylist())}</row>".encode()
     )
     renderers = [renderer(c, sheet.styles.get(i, Style.PLAIN)) for i, c in enumerate(columns)]
-    for block in line_blocks(renderers, lambda c: joined("<row>", *c, "</row>"), rows, progress):
+    starts = partial(_row_starts, list(wrapped.values()))
+    for block in line_blocks([starts, *renderers], lambda c: joined(*c, "</row>"), rows, progress):
         part.write(block)
     buttons = f'<autoFilter ref="{area}"/>' if sheet.filterable else ""
-    part.write(f"</sheetData>{buttons}</worksheet>".encode())
+    paper = '<pageSetup orientation="landscape" fitToHeight="0"/>'
+    part.write(f"</sheetData>{buttons}{paper}</worksheet>".encode())
+
+
+def _row_starts(wrapped: Sequence[Column | TextColumn], start: int, stop: int) -> pa.Array:
+    """With heights, as LibreOffice would draw wrapped text over the next row."""
+    lengths = [
+        to_numpy(pc.utf8_length(c.block(start, stop))) for c in wrapped if isinstance(c, TextColumn)
+    ]
+    if not lengths:
+        return pa.repeat(constant("<row>"), stop - start)
+    heights = np.clip(_LINE * np.ceil(np.max(lengths, axis=0) / _WRAPPED), _LINE, _TALLEST)
+    return joined('<row ht="', number_texts(heights), '">')
 
 
 def _width(column: Column | TextColumn) -> int:

@@ -47,7 +47,7 @@ def _format(number_format: int) -> str:
 
 _TOP = '<alignment vertical="top"'
 STYLES = (
-    '<numFmts><numFmt numFmtId="164" formatCode="0.0#%"/>'
+    '<numFmts><numFmt numFmtId="164" formatCode="0.00%"/>'
     '<numFmt numFmtId="165" formatCode="yyyy\\-mm\\-dd"/>'
     '<numFmt numFmtId="166" formatCode="yyyy\\-mm\\-dd\\ hh:mm:ss"/></numFmts>'
     '<fonts><font><sz val="11"/><name val="Calibri"/></font>'
@@ -55,7 +55,7 @@ STYLES = (
     '<fills><fill><patternFill patternType="none"/></fill>'
     '<fill><patternFill patternType="gray125"/></fill>'
     '<fill><patternFill patternType="solid"><fgColor rgb="FFE7EEF1"/></patternFill></fill></fills>'
-    "<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs><cellXfs>"
+    f"<borders><border/></borders><cellStyleXfs>{_format(0)}</cellStyleXfs><cellXfs>"
     f'{_format(0)}<xf fontId="1" fillId="2" applyFont="1" applyFill="1" applyAlignment="1">'
     f'{_TOP} wrapText="1"/></xf><xf applyAlignment="1">{_TOP} wrapText="1"/></xf>'
     f"{_format(164)}{_format(2)}{_format(3)}{_format(165)}{_format(166)}</cellXfs>"
