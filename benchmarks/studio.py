@@ -79,6 +79,12 @@ def layout_seconds(nodes: int) -> float:
     )
 
 
+def larger_child(panel: str) -> int:
+    """The smaller may have only a handful of rows."""
+    branches = re.findall(r'data-go-to="(\d+)".*?class="num">([\d,]+)<', panel, re.DOTALL)
+    return int(max(branches, key=lambda branch: int(branch[1].replace(",", "")))[0])
+
+
 def clicks_and_edits(browser: Browser, tree: str, frame: pd.DataFrame) -> None:
     first = browser.seconds(f"{tree}suggestions/?node=0")
     # The other style is the same search on numbers, but is not in the cache of rankings.
@@ -102,8 +108,7 @@ def clicks_and_edits(browser: Browser, tree: str, frame: pd.DataFrame) -> None:
         taken.append(edit(0, action="suggested", column=f"x{j}"))
         panel = browser.ask(f"{tree}?revision={revision}", htmx=True)
         assert f"Split by x{j}" in panel
-        picture = browser.ask(f"{tree}?parts=picture&revision={revision}", htmx=True)
-        child = int(re.findall(r'data-node="(\d+)"', picture)[1])
+        child = larger_child(panel)
         click.append(
             browser.seconds(f"{tree}?node={child}&revision={revision}", htmx=True)
             + browser.seconds(f"{tree}suggestions/?node={child}")

@@ -41,8 +41,12 @@ class CutSplit(msgspec.Struct, frozen=True, gc=False, tag_field="kind", tag="cut
         """The branch of each row."""
         import numpy as np
 
-        ranges = np.searchsorted(np.array(self.cuts, dtype=float), column.data, side="right")
-        return np.where(column.is_blank(), self.blank_branch, ranges)
+        # Cuts are few, so a comparison with each is many times faster than a search among them.
+        branches = np.zeros(len(column.data), dtype=np.int32)
+        for cut in np.array(self.cuts, dtype=np.float64):
+            branches += column.data >= cut
+        branches[column.is_blank()] = self.blank_branch
+        return branches
 
 
 class GroupSplit(msgspec.Struct, frozen=True, gc=False, tag_field="kind", tag="groups"):
