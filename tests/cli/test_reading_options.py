@@ -1,4 +1,7 @@
 import json
+import re
+import shlex
+from pathlib import Path
 
 from treeweb.cli import main
 
@@ -20,3 +23,14 @@ def test_an_ambiguous_file_names_the_option_that_then_reads_it(tmp_path, capsys)
 def test_a_faulty_type_is_explained(tmp_path, capsys):
     assert main(["inspect", str(tmp_path), "--type", "size=big"]) == 2
     assert "COLUMN=number" in capsys.readouterr().err
+
+
+def test_the_example_in_the_manual(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "reading-files.md").read_text(encoding="utf-8")
+    file, session = re.findall(r"^```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    command, printed = session.split("\n", 1)
+    monkeypatch.chdir(tmp_path)
+    Path("sales.csv").write_text(file, encoding="utf-8")
+    assert main(shlex.split(command)[2:]) == 0
+    output = capsys.readouterr()
+    assert output.err + output.out == printed

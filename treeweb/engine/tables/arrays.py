@@ -67,6 +67,17 @@ def text_buffers(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return bounds, np.frombuffer(data or b"", np.uint8)[: bounds[-1]]
 
 
+def to_floats(texts: pa.Array, chosen: np.ndarray) -> np.ndarray:
+    """The chosen texts as numbers, and NaN for the others. Raises ArrowInvalid at a word."""
+    valid = None if chosen.all() else to_arrow(chosen).buffers()[1]
+    buffers = [valid, *map(pa.py_buffer, text_buffers(texts))]
+    masked = pa.Array.from_buffers(pa.string(), len(texts), buffers)
+    values = to_numpy(masked.cast(pa.float64()), np.nan)
+    # Turns -0 into 0.
+    values += 0.0
+    return values
+
+
 def matches(texts: pa.Array, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
     """For each text, whether the RE2 pattern occurs in it. Only those `among` are tried."""
     found = np.zeros(len(texts), dtype=bool)

@@ -29,18 +29,24 @@ DATE_SHAPE = (
     r"(?:$|[^a-z]|T\d|st|nd|rd|th)"
 )
 
-_MONTH_NAMES = (
+
+def _numbered(names: str) -> dict[str, int]:
+    """Each name, in full and cut short, with its place from 1."""
+    return {name[:cut]: n for n, name in enumerate(names.split(), 1) for cut in (3, 4, None)}
+
+
+MONTHS = _numbered(
     "january february march april may june july august september october november december"
 )
-_MONTHS = {
-    name[:length]: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
-    for length in (3, 4, None)
-}
-_DAY_AND_TIME = r"(?s)^(?P<day>.*?)(?:(?:T|,?\s+(?:at\s+)?)(?P<time>\d{1,2}[:h]\d\d.*))?$"
+WEEKDAYS = _numbered("monday tuesday wednesday thursday friday saturday sunday")
+_CLOCK = r"\d\d?(?:[:h]\d\d.*|\.\d\d\.\d\d(?:\.\d+)? [AP]M| ?(?i:[ap]m))"
+_DAY_AND_TIME = rf"(?s)^(?P<day>.*?)(?:(?:T|:|,?\s+(?:at\s+)?)(?P<time>{_CLOCK}))?$"
 _TIME_FIRST = r"^(\d\d?[:h]\d\d(?::\d\d)?(?: (?i:[ap]m|sa|ch))?),? (?:- )?(\d+[-/.]\d+[-/.]\d+)$"
+# As in "Tue Mar 10 10:00:00 UTC 2024".
+_YEAR_LAST = r"^(\D+ \d\d?) (\d\d:\d\d:\d\d)(?: \S+)? (\d{4})$"
 _TIME = re.compile(
-    r"(\d{1,4})[:h]([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?|(sa|ch))?"
+    r"(\d{1,4})(?:[:h.]([0-5]\d)|(?= ?[ap]m))(?:[:.]([0-5]\d(?:[.,]\d+)?))?"
+    r"\s*(?:([ap])\.?m\.?|(sa|ch))?"
     r"\s*(?:z|utc|gmt|[a-z]{2,3}t)?(?:[-+]\d\d?(?::?\d\d)?)?",
     re.IGNORECASE,
 )
@@ -56,7 +62,9 @@ _NAMED = (
     re.compile(rf"(?P<year>\d{{4}})[-/. ]+{_MONTH}[-/. ]+{_DAY}"),
 )
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
-_SERIAL = re.compile(r"\d{5}(?:\.\d+)?")
+# A spreadsheet's day number. Among dates that are spelled out, only those of 1954 to 2064 count.
+_SERIAL = re.compile(r"(?:\d{5}|[3-9]\d{3})(?:\.\d+)?")
+_LIKELY_SERIAL = re.compile(r"[2-5]\d{4}(?:\.\d+)?")
 _SERIAL_OF_1970 = 25_569
 _WHOLE_MONTH = (
     re.compile(r"(?P<year>\d{4})(?:[-/](?P<month>\d\d?))?"),
@@ -68,10 +76,12 @@ def read_dates(texts: pa.Array, lenient: bool = False) -> dict[DateOrder, np.nda
     """Each trimmed text in seconds since 1970 under each order; NaN where it is no such date.
 
     A time is taken as written, whatever its zone. `lenient` is for a column known to hold dates:
-    it also takes 20250403, a spreadsheet's day number, a month and a year.
+    it also takes 20250403, any day number of a spreadsheet, a month and a year.
     """
     if matches(texts, r"^\d\d?[:h]").any():
         texts = pc.replace_substring_regex(texts, _TIME_FIRST, r"\2 \1")
+    if matches(texts, r":\d\d (?:\S+ )?\d{4}$").any():
+        texts = pc.replace_substring_regex(texts, _YEAR_LAST, r"\1 \3 \2")
     parts = pc.extract_regex(texts, _DAY_AND_TIME)
     # A million moments share far fewer days and times of day.
     days, times = parts.field("day").dictionary_encode(), parts.field("time").dictionary_encode()
@@ -92,7 +102,7 @@ def seconds_of_day(text: str) -> float:
     hour, half = int(found[1]), (found[4] or found[5] or "").lower()
     if half and hour <= 12:
         hour = hour % 12 + (12 if half in ("p", "ch") else 0)
-    return hour * 3600 + int(found[2]) * 60 + float((found[3] or "0").replace(",", "."))
+    return hour * 3600 + int(found[2] or 0) * 60 + float((found[3] or "0").replace(",", "."))
 
 
 def _day(text: str, lenient: bool) -> tuple[float, ...]:
@@ -116,12 +126,12 @@ def _unmistakable_day(text: str, lenient: bool) -> float:
     for pattern in _NAMED:
         if found := pattern.fullmatch(text):
             return _start(**found.groupdict())
+    if (_SERIAL if lenient else _LIKELY_SERIAL).fullmatch(text):
+        return round((float(text) - _SERIAL_OF_1970) * DAY)
     if not lenient:
         return np.nan
     if found := _COMPACT.fullmatch(text):
         return _start(*found.groups())
-    if _SERIAL.fullmatch(text):
-        return round((float(text) - _SERIAL_OF_1970) * DAY)
     for pattern in _WHOLE_MONTH:
         if found := pattern.fullmatch(text):
             return _start(found["year"], found["month"] or "1", "1")
@@ -132,7 +142,7 @@ def _start(year: str, month: str, day: str) -> float:
     full_year = int(year)
     if len(year) <= 2:
         full_year += 2000 if full_year < CENTURY_PIVOT else 1900
-    number = int(month) if month.isdigit() else _MONTHS.get(month, 0)
+    number = int(month) if month.isdigit() else MONTHS.get(month, 0)
     if not (full_year and 1 <= number <= 12):
         return np.nan
     if not 1 <= int(day) <= calendar.monthrange(full_year, number)[1]:

@@ -28,7 +28,7 @@ def label_of(value: object) -> str:
 def as_category(name: str, series: pd.Series) -> Column:
     ordered = isinstance(series.dtype, pd.CategoricalDtype) and bool(series.dtype.ordered)
     if isinstance(series.dtype, pd.CategoricalDtype):
-        codes, values = series.array.codes, series.dtype.categories  # type: ignore[attr-defined]
+        codes, values = series.array.codes, series.dtype.categories
     else:
         codes, values = pd.factorize(series)
     texts = [label_of(value) for value in values.tolist()]

@@ -152,6 +152,8 @@ def _type(untyped: _Untyped, options: ReadingOptions, progress: Progress) -> tup
         key = spelling_key(name)
         return typist.examine(name, untyped.columns.pop(name), kinds.get(key), key not in unmerged)
 
+    # Arrow keeps what the parser freed, and the labels made next are Python's.
+    pa.default_memory_pool().release_unused()
     findings = parallel_map(examine, list(untyped.columns), stage(progress, _PARSED, 1))
     candidates = [f.result for f in findings if isinstance(f.result, Candidate)]
     conventions = Conventions.gather(candidates, options, untyped.report.separator)

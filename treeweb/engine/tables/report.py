@@ -12,6 +12,7 @@ from treeweb.engine.tables.table import Kind
 
 Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "parquet"]
 Topic = Literal["sheet", "layout", "skipped", "merged", "unreadable", "blanks", "type"]
+_GRAVITY: dict[Topic, int] = {"unreadable": 0, "type": 1, "merged": 2}
 
 
 class Note(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -70,8 +71,13 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
         return any(row.role == "skipped" for row in self.excerpt)
 
     @property
+    def gravest_first(self) -> list[Note]:
+        """What happened to cells comes before what was skipped around the table."""
+        return sorted(self.notes, key=lambda note: (not note.warning, _GRAVITY.get(note.topic, 3)))
+
+    @property
     def warnings(self) -> list[Note]:
-        return [note for note in self.notes if note.warning]
+        return [note for note in self.gravest_first if note.warning]
 
 
 class Unanswered(InputError):

@@ -88,3 +88,9 @@ def test_both_places_of_a_tone_mark_are_one_spelling(column):
     read, notes = column(["Hòa", "Hoà", "Hòa", "Thuỷ", "Thủy", "Thuỷ", "Hoa", "Hóa"])
     assert set(read.labels) == {"Hòa", "Thuỷ", "Hoa", "Hóa"}
     assert "“Hoà” → “Hòa”" in notes[0]
+
+
+def test_months_and_weekdays_come_in_the_order_of_the_calendar(column):
+    assert column(["oct", "Apr", "June", "jan"])[0].labels == ("jan", "Apr", "June", "oct")
+    assert column(["Sun", "Friday", "Mon"])[0].labels == ("Mon", "Friday", "Sun")
+    assert column(["May", "Ann", "June"])[0].labels == ("Ann", "June", "May")

@@ -22,6 +22,10 @@ from treeweb.engine.tables.values import date_text
         ["2025年4月3日", "2024年12月31日"],
         ["2025-04-03T00:00:00+07:00", "2024-12-31T00:00:00Z"],
         ["4/3/2025 12:00:00 AM", "12/31/2024 0:00"],
+        ["4/3/2025 12 AM", "12/31/2024 12am"],
+        ["Thu Apr 3 00:00:00 UTC 2025", "Tue Dec 31 00:00:00 2024"],
+        ["03APR2025:00:00:00", "31-DEC-24 12.00.00.000000 AM"],
+        ["45750", "31/12/2024"],
     ],
 )
 def test_spellings_of_dates(column, cells):
@@ -101,3 +105,8 @@ def test_dates_that_a_spreadsheet_may_have_swapped_are_pointed_out(column):
     as_text = ["15/03/2024", "28/04/2024"]
     assert "swapped" in column(["2024-03-04", "2024-11-04", "2024-01-05", *as_text])[1][0]
     assert column(["2024-03-04", "2024-11-24", "2024-01-05", *as_text])[1] == []
+
+
+def test_day_numbers_of_births_before_1927(column):
+    read, _notes = column(["6287", "17175"], name="Date of birth")
+    assert read.texts() == ["1917-03-18", "1947-01-08"]

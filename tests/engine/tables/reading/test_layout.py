@@ -27,6 +27,7 @@ def warnings(reading):
         ["Sales report"],
         ["Sales report,,,", ",,,"],
         ["Sales, by region", ""],
+        ["Sales, by region, product, month, and channel"],
         ["Report:,Sales", "Printed:,2025-01-31", ""],
         ["# exported, 2025, by the till"],
         ["Shop,Hue", "Year,2025", "Rows,6", ""],
@@ -54,6 +55,7 @@ def test_what_stands_above_the_header_is_skipped_and_shown(read, above):
         ["", "Prices include tax."],
         ["* provisional,,,"],
         ["(6 rows affected)"],
+        ["", "Checked by,Lan,today"],
         ["Total,,33,", "", "Prepared by,,,Approved by"],
         ["", "Shop,Manager,Opened,Floor", "A,B,2020,1", "C,D,2021,2"],
     ],
@@ -210,3 +212,47 @@ def test_a_form_or_report_gives_its_plain_table_and_says_so(read, form):
 @pytest.mark.parametrize("place", [3, 6])
 def test_a_row_of_data_with_many_blanks_is_kept(read, row, place):
     assert len(read("\n".join([FORM, *BUYERS[:place], row, *BUYERS[place:]])).table) == 7
+
+
+def test_a_total_above_the_rows_is_skipped_only_if_it_adds_up(read):
+    rows = "Shell,10\nBP,25\nEni,7\nRepsol,8"
+    assert len(read(f"firm,sales\nTotal,50\n{rows}").table) == 4
+    assert len(read(f"firm,sales\nTotal,31\n{rows}").table) == 5
+
+
+def test_statistics_below_a_list_of_names_go_and_max_stays(read):
+    rows = "name,age\n" + "".join(f"{name},{20 + ord(name[0]) % 9}\n" for name in "ABCDEFGHIJ")
+    assert len(read(rows + "Average,24.1\nStd dev,2.5").table) == 10
+    assert len(read(rows + "Max,31").table) == 11
+
+
+def test_lettered_sections_with_their_sums_are_headings(read):
+    lines = ["STT,Tên,Lương"]
+    for letter, unit in (("I", "Kế toán"), ("II", "Kho")):
+        lines += [f"{letter},{unit},60", *(f"{n},{unit[:2]}{n},{10 * n}" for n in (1, 2, 3))]
+    reading = read("\n".join(lines))
+    assert reading.table["Lương"].texts() == ["10", "20", "30"] * 2
+    assert "heading within the table: “I Kế toán 60” (row 2, 6)" in warnings(reading)
+
+
+def test_a_comment_among_three_columns_goes_and_a_row_with_blanks_stays(read):
+    rows = [f"k{n},{n},{'xy'[n % 2]}" for n in range(12)]
+    reading = read("\n".join(["key,n,c", *rows[:4], "# checked", "other,,", *rows[4:]]))
+    assert reading.table["key"].texts()[3:6] == ["k3", "other", "k4"]
+
+
+def test_evenly_spaced_numbers_beside_a_name_are_a_header(read):
+    rows = "".join(f"{'xy'[n % 2]},0.{n}1,0.{n}5,0.{n}7\n" for n in range(9))
+    assert read("class,400,410,420\n" + rows).table.names == ["class", "400", "410", "420"]
+    assert len(read("x,400,410,420\n" + rows).table) == 10
+
+
+def test_two_equal_rows_of_data_are_no_repeated_header(read):
+    rows = [",high,", "f,high,bus", "f,low,bike", "f,low,bike", "m,,bus", "m,mid,bike"]
+    rows += ["m,mid,taxi", "m,mid,bike"]
+    assert cells(read("\n".join(["sex,price,way", *rows]))) == rows
+
+
+def test_a_header_that_lacks_a_name_is_refused(read):
+    with pytest.raises(InputError, match="Every row has more cells than the 3 of the header"):
+        read("\n".join(["Product,Units,Price", *ROWS]))

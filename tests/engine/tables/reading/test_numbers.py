@@ -160,3 +160,15 @@ def test_suffixes_that_make_no_measure(column, cells):
 def test_round_thousands_in_a_comma_separated_file_are_not_taken_for_decimals(read):
     with pytest.raises(InputError, match=r"“45\.000” in row 2 of “Giá” is ambiguous"):
         read("Tỉnh,Giá\nHuế,45.000\nVinh,12.500\n")
+
+
+def test_footnote_marks_are_no_part_of_a_number(column):
+    read, _notes = column(["1,200.5[3]", "17.25*", "4†", "9"])
+    assert read.texts() == ["1200.5", "17.25", "4", "9"]
+    assert column(["3*", "4*", "5*", "4*"])[0].kind == "category"
+
+
+def test_b_is_a_billion_only_beside_a_currency_or_other_factors(column):
+    assert column(["$1.5B", "$2B", "$3B", "$4B"])[0].data[0] == 1.5e9
+    assert column(["1.5B", "20M", "3M", "4K"])[0].data[0] == 1.5e9
+    assert column(["1B", "2B", "3B", "14B"])[0].kind == "category"

@@ -130,6 +130,7 @@ def test_a_quote_left_open_loses_no_rows_in_silence(read, text):
         (b"\x89PNG\r\n", "picture"),
         (b"\x1f\x8b\x08", "compressed"),
         (b"<html><table>", "web page"),
+        (b"% weather\n@relation w\n", "ARFF"),
         (b'[{"a": 1}]', "JSON"),
         (bytes(range(256)), "binary"),
     ],
@@ -186,3 +187,19 @@ def test_the_scanner_hands_back_what_it_cannot_do(save, monkeypatch, late_row):
     monkeypatch.setattr(delimited, "SCANNED_FROM_BYTES", 0)
     scanned.warm_up()
     assert contents(read_table(path)) == contents(by_arrow)
+
+
+@pytest.mark.parametrize("text", ["a:b:c\n1:x:2\n3:y:4\n", "a,b,c;;\n1,x,2;;\n3,y,4;;\n"])
+def test_colons_and_lines_that_a_spreadsheet_left_in_one_cell(read, text):
+    assert contents(read(text).table) == contents(read("a,b,c\n1,x,2\n3,y,4\n").table)
+
+
+def test_tab_separated_text_without_quoting_keeps_its_quotation_marks(read):
+    titles = ['"Best" film', '"Open', "Plain"]
+    text = "title\tyear\n" + "".join(f"{title}\t1999\n" for title in titles)
+    assert read(text).table["title"].texts() == titles
+
+
+def test_columns_that_were_not_told_apart_are_pointed_out(read):
+    reading = read("name     town\nAnn Lee  Rome\nBob      New York\n")
+    assert "choose the separator" in str(reading.report.warnings[0])

@@ -198,3 +198,43 @@ def test_a_stored_table_comes_back_exactly():
         assert (after.name, after.kind, after.ordered) == (before.name, before.kind, before.ordered)
         assert after.labels == before.labels
         np.testing.assert_array_equal(after.data, before.data, strict=True)
+
+
+def test_a_legend_before_the_data_is_passed_over(read, xlsx):
+    legend = [["code", "label", "unit"], *([f"v{n}", f"Variable {n}", "kg"] for n in range(12))]
+    survey = [["a", "b", "c", "d"], *([n, n % 3, n % 5, "x"] for n in range(80))]
+    assert read(xlsx({"Codes": legend, "Survey": survey})).report.sheet == "Survey"
+
+
+def test_formulas_that_were_never_calculated_are_pointed_out(read, xlsx):
+    reading = read(xlsx([["a", "twice"], [1, "=2*A2"], [2, "=2*A3"]]))
+    assert "formulas whose results were never saved" in str(reading.report.warnings[0])
+
+
+def test_merged_cells_and_long_durations_in_ods(read):
+    def cell(text, more=""):
+        start = f'<table:table-cell office:value-type="string" {more}>'
+        return f"{start}<text:p>{text}</text:p></table:table-cell>"
+
+    def hours(count):
+        return f'<table:table-cell office:value-type="time" office:time-value="PT{count}H30M00S"/>'
+
+    rows = [cell("region") + cell("worked")]
+    rows += [cell("North", 'table:number-rows-spanned="20"') + hours(20)]
+    rows += ["<table:covered-table-cell/>" + hours(count) for count in range(21, 40)]
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><table:table table:name="s">{body}</table:table>'
+            "</office:document-content>",
+        )
+    table = read(file.getvalue()).table
+    assert table["region"].texts() == ["North"] * 20
+    assert table["worked"].data.tolist() == [count + 0.5 for count in range(20, 40)]

@@ -20,6 +20,7 @@ from treeweb.engine.tables.values import number_text
 PADDING = "\0\t\n\v\f\r\x1a \x85\xa0\u202f\u205f\u2060\u3000\ufeff" + "".join(
     map(chr, range(0x2000, 0x200C))
 )
+FULL_PRECISION = -100
 
 
 def trim(texts: pa.Array) -> pa.Array:
@@ -73,7 +74,7 @@ class CodedColumn:
     """A code indexes `labels`, or is negative where the cell is one of `numbers`.
 
     Numbers from a text file have their `decimal` mark ("" if all are whole) and were written with
-    `-code - 1` decimals. A workbook's numbers were never text, and have None.
+    `-code - 1` decimals, or have the code FULL_PRECISION. A workbook's numbers have no mark: None.
     """
 
     labels: pa.Array
@@ -96,14 +97,15 @@ class CodedColumn:
             return texts
         for code in np.unique(self.codes[is_number]).tolist():
             alike = self.codes == code
-            spelled = self._spell(self.numbers[alike], -code - 1)
+            spelled = self._spell(self.numbers[alike], code)
             texts = pc.replace_with_mask(texts, to_arrow(alike), spelled)
         return texts
 
-    def _spell(self, numbers: np.ndarray, decimals: int) -> pa.Array:
-        if self.decimal is None:
+    def _spell(self, numbers: np.ndarray, code: int) -> pa.Array:
+        if self.decimal is None or code == FULL_PRECISION:
             texts = to_arrow(numbers + 0.0).cast(pa.string())
             return rewrite(texts, matches(texts, "e"), lambda text: number_text(float(text)))
+        decimals = -code - 1
         digits = np.round(np.abs(numbers) * 10.0**decimals).astype(np.int64)
         texts = pc.utf8_lpad(to_arrow(digits).cast(pa.string()), decimals + 1, "0")
         if decimals:

@@ -67,7 +67,8 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress, as_t
             # Imported here: a small file is read in less time than numba takes to load.
             from treeweb.engine.tables.files.scanned import scan
 
-            grid = scan(path, dialect.separator, sample, report, stage(progress, 0.1, 1))
+            verbatim = "category" in options.types.values()
+            grid = scan(path, dialect.separator, sample, report, stage(progress, 0.1, 1), verbatim)
         if grid is None:
             grid = _parse_checked(path, dialect, sample, report, Path(folder), progress)
     grid.start = int(dialect.declared)
@@ -97,9 +98,10 @@ def split_lines(grid: Grid, as_text: bool) -> Grid:
 
 def _is_worth_scanning(path: Path, dialect: Dialect, sample: list[list[str]]) -> bool:
     usual = dialect == Dialect(dialect.separator, declared=dialect.declared)
-    one_line_a_row = not any("\n" in cell for row in sample for cell in row)
     large = path.stat().st_size >= SCANNED_FROM_BYTES and max(map(len, sample)) <= _SCANNED_COLUMNS
-    return large and usual and one_line_a_row and dialect.separator in (*SEPARATORS, NO_SEPARATOR)
+    if not (large and usual and dialect.separator in (*SEPARATORS, NO_SEPARATOR)):
+        return False
+    return not any("\n" in cell for row in sample for cell in row)
 
 
 def _parse_checked(

@@ -14,9 +14,11 @@ from treeweb.engine.errors import InputError
 SEPARATORS = ("\t", ";", "|", ",")
 # For a file of one column, whose lines stay whole.
 NO_SEPARATOR = "\x1f"
+# For a file in which quotation marks are text like any other.
+_NO_QUOTE = "\x1e"
 LONGEST_ROW = 4 * 2**20
 
-_RARE_SEPARATORS = "~^¦"
+_RARE_SEPARATORS = "~^¦:"
 _SAMPLE_ROWS = 300
 _DECLARED = re.compile(r'"?sep=(.)"?\1*[ ]*(?:[\r\n]|$)', re.IGNORECASE)
 _NUMBER = re.compile(r"[^\w,;|\t]{0,3}(?:\d+|\d{1,3}(?:[. \xa0]\d{3})+),\d+\W{0,3}")
@@ -70,7 +72,7 @@ def _likeliest_separator(head: str) -> str:
         return max(scores, key=scores.__getitem__)
     for rare in _RARE_SEPARATORS:
         widths = {len(row) for row in Dialect(rare).sample(head)}
-        if len(widths) == 1 and widths.pop() > 2:
+        if len(widths) == 1 and widths.pop() > 2 and not head[0].isdigit():
             return rare
     rows = [[cell for cell in row if cell] for row in Dialect(" ", padded=True).sample(head)]
     aligned = len(rows) > 2 and len(rows[0]) > 1 and len(set(map(len, rows))) == 1
@@ -107,7 +109,13 @@ def _with_quoting(head: str, separator: str) -> Dialect:
         dialect = replace(dialect, padded=dialect.padded or opened)
     if '\\"' in head and separator != "\\" and not _is_well_formed(dialect, head):
         escaped = replace(dialect, escape="\\")
-        return escaped if _is_well_formed(escaped, head) else dialect
+        if _is_well_formed(escaped, head):
+            return escaped
+    if separator == "\t" and '"' in head and not _is_well_formed(dialect, head):
+        # Databases write tab-separated text without quoting it.
+        bare = replace(dialect, quote=_NO_QUOTE)
+        if len(set(map(len, bare.sample(head)[:-1]))) == 1:
+            return bare
     if "'" in head and '"' not in head and separator != "'":
         single = replace(dialect, quote="'")
         cells = [cell for row in dialect.sample(head) for cell in row]

@@ -29,7 +29,11 @@ ENCODINGS = {
     "cp949": "Windows-949",
     "gb18030": "GB 18030",
     "big5hkscs": "Big5",
+    "mac-roman": "Mac Roman",
+    "cp850": "MS-DOS 850",
 }
+# Rare, and too easily taken for Windows-1252: these have to be named.
+_NEVER_GUESSED = ("cp1257", "mac-roman", "cp850")
 UTF8_SUBSETS = ("ascii", "utf-8", "utf-8-sig")
 _EXAMINED_BYTES = 8 * 2**20
 _BLOCK_BYTES = 2**20
@@ -51,6 +55,7 @@ def choose_encoding(path: Path, chosen: str | None) -> str:
             file.read(_EXAMINED_BYTES + 4),
             max_bytes=_EXAMINED_BYTES,
             include_encodings=[*UTF8_SUBSETS, *ENCODINGS],
+            exclude_encodings=_NEVER_GUESSED,
             compat_names=False,
         )["encoding"]
     if encoding is None:

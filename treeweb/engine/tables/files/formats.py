@@ -26,6 +26,9 @@ _NOT_TABLES = {
         "This is a web page or an XML file, whatever its name says. "
         "Open it in a spreadsheet program and save it as XLSX or CSV."
     ),
+    rb"(?i)(\s*%.*\n)*\s*@relation\s": gettext_noop(
+        "This is Weka's ARFF format. Save it from Weka as CSV, and upload that."
+    ),
     rb'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': gettext_noop(
         "This is a JSON file, not a table. Upload a CSV file or a workbook."
     ),
@@ -34,7 +37,8 @@ _NOT_TABLES = {
 
 def open_grid(path: Path, options: ReadingOptions, progress: Progress, as_text: bool) -> Grid:
     grid = _read_cells(path, options, progress, as_text)
-    if len(grid.columns) == 1 and grid.names is None and options.separator is None:
+    one_column = grid.columns and all(column.is_empty().all() for column in grid.columns[1:])
+    if one_column and grid.names is None and options.separator is None:
         from treeweb.engine.tables.files.delimited import split_lines
 
         return split_lines(grid, as_text)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow as pa
 
 from treeweb.engine.tables.files.columns import RawColumn, trim
 from treeweb.engine.tables.report import Report
@@ -30,8 +31,11 @@ class Grid:
 
     def rows(self, positions: np.ndarray) -> list[list[str]]:
         """A few rows as trimmed text."""
-        columns = [trim(column.take(positions).as_text()).to_pylist() for column in self.columns]
-        return [list(row) for row in zip(*columns, strict=True)]
+        if not len(positions):
+            return []
+        texts = pa.concat_arrays([column.take(positions).as_text() for column in self.columns])
+        cells = trim(texts).to_pylist()
+        return [cells[row :: len(positions)] for row in range(len(positions))]
 
     def filled_rows(self) -> np.ndarray:
         """The positions of the rows that hold anything."""

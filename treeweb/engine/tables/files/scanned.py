@@ -13,8 +13,15 @@ import pyarrow as pa
 
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.tables import limits
-from treeweb.engine.tables.arrays import matches, text_array, to_numpy
-from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, TextColumn
+from treeweb.engine.tables.arrays import (
+    matches,
+    starts_with,
+    text_array,
+    to_arrow,
+    to_floats,
+    to_numpy,
+)
+from treeweb.engine.tables.files.columns import FULL_PRECISION, CodedColumn, RawColumn, TextColumn
 from treeweb.engine.tables.files.dialect import LONGEST_ROW
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.kernels import scanning
@@ -26,6 +33,8 @@ from treeweb.engine.threads import parallel_map
 BLOCK_ROWS = 16_000
 # Codes within a block are 16 bits wide.
 _MOST_BLOCK_ROWS = 2**15 - 2
+# The mode of numbers with more digits than the kernel reads exactly.
+_PRECISE = -3
 _SHORT_NUMBER = r"^-?(?:0|[1-9]\d{0,14})(?:[.,]\d{1,14})?$"
 
 
@@ -37,9 +46,14 @@ class _Block:
 
 
 def scan(
-    path: Path, separator: str, sample: list[list[str]], report: Report, progress: Progress
+    path: Path,
+    separator: str,
+    sample: list[list[str]],
+    report: Report,
+    progress: Progress,
+    verbatim: bool = False,
 ) -> Grid | None:
-    """`sample` is the first rows."""
+    """`sample` is the first rows. Unless `verbatim`, long decimals lose their spelling."""
     widest = max(map(len, sample))
     modes = np.array([_mode(sample, column, separator) for column in range(widest)])
     row_bytes = sum(sum(map(len, row)) + len(row) for row in sample) // len(sample)
@@ -49,6 +63,10 @@ def scan(
     first_rows = np.cumsum([0, *(block.rows for block in blocks)])
     number_rows = (np.cumsum(modes >= 0) - 1).clip(0).astype(np.uint64)
     numbers = np.empty((np.count_nonzero(modes >= 0), first_rows[-1]))
+    # The kernel leaves these as text, which is parsed block by block so that it never piles up.
+    parsed = [] if verbatim else np.flatnonzero(modes == _PRECISE).tolist()
+    precise = {position: np.empty(first_rows[-1]) for position in parsed}
+    modes[modes == _PRECISE] = DISTINCT
     codes = np.empty((widest, first_rows[-1]), np.int16)
     widths = np.empty(first_rows[-1], np.int32)
 
@@ -58,11 +76,14 @@ def scan(
         slots = np.zeros((widest, 2 ** (block.rows + block.rows // 2).bit_length()), np.int16)
         spans, counts = np.empty((widest, block.rows, 2), np.int32), np.zeros(widest, np.int64)
         results = numbers, codes, widths, slots, spans, counts
-        if scanning.scan_block(
-            data, ord(separator), modes, number_rows, first_rows[index], *results
-        ):
-            return _labels(data, spans, counts)
-        return None
+        rows = slice(first_rows[index], first_rows[index + 1])
+        if not scanning.scan_block(data, ord(separator), modes, number_rows, rows.start, *results):
+            return None
+        parts = _labels(data, spans, counts)
+        for position, values in precise.items():
+            parts[position] = _parse_precise(parts[position], values[rows], codes[position, rows])
+        # Copies, which let go of the block's text.
+        return [pa.concat_arrays([part]) for part in parts]
 
     scanned = parallel_map(scan_block, range(len(blocks)), progress)
     labels = [found for found in scanned if found is not None]
@@ -71,7 +92,7 @@ def scan(
 
     def column(position: int) -> RawColumn:
         parts, mode = [found[position] for found in labels], int(modes[position])
-        if mode == DISTINCT:
+        if mode == DISTINCT and position not in precise:
             return TextColumn(pa.chunked_array(parts))
         encoded = pa.concat_arrays(parts).dictionary_encode()
         kind = np.min_scalar_type(-max(len(encoded.dictionary), scanning.MOST_DIGITS) - 1)
@@ -80,6 +101,8 @@ def scan(
         scanning.recode(
             codes[position], first_rows, first_labels, to_numpy(encoded.indices), result
         )
+        if position in precise:
+            return CodedColumn(encoded.dictionary, result, precise[position], ".")
         if mode == REPEATED:
             return CodedColumn(encoded.dictionary, result)
         decimal = "" if mode == WHOLE_NUMBERS else chr(mode)
@@ -96,11 +119,26 @@ def _mode(sample: list[list[str]], column: int, separator: str) -> int:
     if short.any() and short.sum() >= 0.9 * matches(texts, r"\d").sum():
         if not (short & matches(texts, "[.,]")).any():
             return WHOLE_NUMBERS
-        decimal = shown_decimal(texts)
+        decimal = shown_decimal("\n".join(cells))
         if decimal and decimal != separator:
             return ord(decimal)
     long_numbers = matches(texts, r"^-?\d*[.,]\d{12}").sum() > len(cells) / 10
+    if long_numbers and shown_decimal("\n".join(cells)) == ".":
+        return _PRECISE
     return DISTINCT if long_numbers or len(set(cells)) == len(cells) > 0 else REPEATED
+
+
+def _parse_precise(texts: pa.Array, values: np.ndarray, codes: np.ndarray) -> pa.Array:
+    """Fill in a block's values and codes. Returns the texts that are no numbers."""
+    plain = starts_with(texts, "-0123456789")
+    try:
+        values[:] = to_floats(texts, plain)
+    except pa.ArrowInvalid:
+        values[:] = to_floats(texts, matches(texts, r"^-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?$", plain))
+    others = np.flatnonzero(~np.isfinite(values))
+    codes[:] = FULL_PRECISION
+    values[others], codes[others] = np.nan, np.arange(len(others))
+    return texts.take(to_arrow(others))
 
 
 def _blocks(path: Path, size: int, width: int) -> list[_Block] | None:
@@ -142,7 +180,7 @@ def _read(path: Path, block: _Block) -> np.ndarray:
 def _labels(data: np.ndarray, spans: np.ndarray, counts: np.ndarray) -> list[pa.Array]:
     offsets, text = np.empty(counts.sum() + 1, np.int32), np.empty(len(data), np.uint8)
     scanning.gather_labels(data, spans, counts, offsets, text)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text[: offsets[-1]].copy())]
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text)]
     labels = pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
     return [labels[end - count : end] for end, count in zip(counts.cumsum(), counts, strict=True)]
 

@@ -15,8 +15,6 @@ _FRONT_MATTER = re.compile(
 )
 _DATA = re.compile(r"(raw[ _]?)?data( ?set)?|d[ữu] ?li[ệe]u|số liệu")
 _PIVOT_LABELS = {"Row Labels", "Column Labels", "Nhãn Hàng", "Nhãn Cột"}
-# A sheet with this many rows is taken at once, without loading those after it.
-_CONVINCING_ROWS = 8
 
 
 def choose_sheet(
@@ -47,7 +45,7 @@ def choose_sheet(
             empty += 1
         elif best is None or _is_better(sheet, best, any(unlikeliness(candidate))):
             best = sheet
-        if best and _is_table(best) and best.height >= _CONVINCING_ROWS and best.width > 2:
+        if best and _is_convincing(best):
             break
     if best is None:
         raise InputError("Every sheet of the workbook is empty.")
@@ -74,6 +72,12 @@ def _is_table(sheet: calamine.CalamineSheet) -> bool:
         return False
     wide = sum(len(row) - row.count("") > 1 for row in rows)
     return wide >= 2 and wide >= sum(any(cell != "" for cell in row) for row in rows) / 3
+
+
+def _is_convincing(sheet: calamine.CalamineSheet) -> bool:
+    """Taken at once, without loading the sheets after it. A short list of words may be a legend."""
+    numbers = any(type(cell) in (int, float) for row in sheet.to_python(nrows=20) for cell in row)
+    return _is_table(sheet) and sheet.width > 2 and sheet.height >= (8 if numbers else 100)
 
 
 def _is_better(sheet: calamine.CalamineSheet, best: calamine.CalamineSheet, unlikely: bool) -> bool:

@@ -55,6 +55,12 @@ def read_workbook(path: Path, zipped: bool, sheet: str | None, progress: Progres
             count=answer.merged_cells,
         )
         notes.append(Note("layout", text, warning=False))
+    if answer.uncalculated:
+        text = message(
+            "The workbook has formulas whose results were never saved, and they count as blank. "
+            "Open it in a spreadsheet program and save it again."
+        )
+        notes.append(Note("unreadable", text))
     report = Report(
         format=kind, sheets=tuple(answer.sheets), sheet=answer.sheet, notes=tuple(notes)
     )

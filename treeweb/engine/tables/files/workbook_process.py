@@ -5,7 +5,7 @@ import sys
 import zipfile
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from itertools import count, islice
@@ -19,10 +19,14 @@ import python_calamine as calamine
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message
 from treeweb.engine.tables import limits
+from treeweb.engine.tables.files import ods
 from treeweb.engine.tables.files.sheet_choice import choose_sheet
 
 _BATCH_CELLS = 20_000
 _MERGED_RANGE = re.compile(rb"[<:]mergeCell ")
+_SPANNED_ROWS = re.compile(rb'number-rows-spanned="(?!1")')
+# As programs that write workbooks leave it. Excel gives a formula that shows "" a type.
+_UNCALCULATED = re.compile(rb'<c r="\w+"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 class Request(msgspec.Struct):
@@ -50,6 +54,7 @@ class Answer(msgspec.Struct):
     left: int = 0
     height: int = 0
     merged_cells: int = 0
+    uncalculated: bool = False
     columns: list[PackedColumn] = []
 
 
@@ -88,7 +93,12 @@ class _ColumnBuilder:
     def pack(self) -> PackedColumn:
         numbers = self.numbers.tobytes() if self.has_numbers else b""
         codes = self.codes.tobytes() if len(self.labels) > 1 else b""
-        return PackedColumn(numbers, codes, list(self.labels))
+        return PackedColumn(numbers, codes, list(map(_as_clock, self.labels)))
+
+
+def _as_clock(text: str) -> str:
+    found = text.endswith("S") and ods.DURATION.fullmatch(text)
+    return found.expand(r"\1\2:\3:\4") if found else text
 
 
 def _text(cell: object) -> str:
@@ -104,13 +114,14 @@ def _text(cell: object) -> str:
     return str(cell)
 
 
-def _repack(request: Request) -> tuple[Path, bool]:
-    """An uncompressed copy, and whether it has merged cells.
+def _repack(request: Request) -> tuple[Path, bool, bool]:
+    """An uncompressed copy, and whether it has merged cells and formulas without a result.
 
     calamine refuses zip headers that disagree, which Excel accepts; and zipfile holds each part
     to its declared size, on which the limit was checked.
     """
     path, merged = Path(request.scratch, f"workbook.{request.kind}"), request.kind == "xlsb"
+    uncalculated = False
     with zipfile.ZipFile(request.path) as source, zipfile.ZipFile(path, "w") as copy:
         for entry in source.infolist():
             if "/media/" in entry.filename or "pivotCacheRecords" in entry.filename:
@@ -120,22 +131,34 @@ def _repack(request: Request) -> tuple[Path, bool]:
                 while block := part.read(2**20):
                     written.write(block)
                     end = end[-(2**20) :] + block
+                    merged = merged or (request.kind == "ods" and bool(_SPANNED_ROWS.search(end)))
                 merged = merged or bool(_MERGED_RANGE.search(end))
-    return path, merged and request.kind != "ods"
+                uncalculated = uncalculated or bool(_UNCALCULATED.search(end))
+    return path, merged, uncalculated
+
+
+def _rename(request: Request) -> Path:
+    """Where the name says nothing, calamine tries each format and hides a password as the cause."""
+    path, data = Path(request.scratch, "workbook.xls"), Path(request.path).read_bytes()
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        raise calamine.PasswordError
+    path.write_bytes(data)
+    return path
 
 
 def _read(request: Request) -> Answer:
-    path, merged = (Path(request.path), True) if request.kind == "xls" else _repack(request)
-    if request.kind == "xls":
-        # Where the name says nothing, calamine tries each format and hides a password as the cause.
-        path = Path(request.scratch, "workbook.xls")
-        data = Path(request.path).read_bytes()
-        if "EncryptedPackage".encode("utf-16-le") in data:
-            raise calamine.PasswordError
-        path.write_bytes(data)
+    is_xls, is_ods = request.kind == "xls", request.kind == "ods"
+    path, merged, uncalculated = (_rename(request), True, False) if is_xls else _repack(request)
     with calamine.load_workbook(path) as workbook:
-        names, sheet, other_tables = choose_sheet(workbook, request.sheet, merged)
+        names, sheet, other_tables = choose_sheet(workbook, request.sheet, merged and not is_ods)
     top, left = sheet.start or (0, 0)
+    if sheet.width > limits.MAX_COLUMNS:
+        raise InputError(
+            "The sheet is filled across %(columns)s columns, and the limit is %(limit)s. "
+            "Remove columns, or look for a stray cell far from the table (Ctrl+End).",
+            columns=sheet.width,
+            limit=limits.MAX_COLUMNS,
+        )
     limits.check_shape(sheet.height, sheet.width)
     builders = [_ColumnBuilder() for _column in range(sheet.width)]
     # The rows start at the top of the sheet, but at the table's first column.
@@ -144,15 +167,19 @@ def _read(request: Request) -> Answer:
         for builder, cells in zip(builders, zip(*batch, strict=True), strict=True):
             builder.extend(cells)
     merged_cells = 0
-    for (first, column), (last, last_column) in sheet.merged_cell_ranges if merged else ():
+    ranges: Iterable[ods.Range] = ()
+    if merged:
+        ranges = ods.merged_ranges(path, sheet.name) if is_ods else sheet.merged_cell_ranges
+    for (first, column), (last, last_column) in ranges:
         inside = top <= first < top + sheet.height and left <= column < left + sheet.width
         # A range across columns is a title or a group of headers, and no value of each row.
         if inside and first < last and column == last_column:
             builders[column - left].fill_down(first - top, last - top)
             merged_cells += 1
     columns = [builder.pack() for builder in builders]
+    place = top, left, sheet.height
     return Answer(
-        None, names, sheet.name, other_tables, top, left, sheet.height, merged_cells, columns
+        None, names, sheet.name, other_tables, *place, merged_cells, uncalculated, columns
     )
 
 

@@ -14,6 +14,7 @@ from treeweb.engine.tables.kernels.words import (
     bytes_before,
     bytes_equal,
     first_bytes,
+    put_word,
     word_at,
 )
 
@@ -42,7 +43,8 @@ def _eight_digits(data: np.ndarray, position: int) -> tuple[int, int]:
     word = word << uint64(32 - 4 * count) << uint64(32 - 4 * count)
     word = (word * uint64(10) + (word >> uint64(8))) & uint64(0x00FF00FF00FF00FF)
     word = (word * uint64(100) + (word >> uint64(16))) & uint64(0x0000FFFF0000FFFF)
-    return count, np.int64((word * uint64(10_000) + (word >> uint64(32))) & uint64(0xFFFFFFFF))
+    word = (word * uint64(10_000) + (word >> uint64(32))) & uint64(0xFFFFFFFF)
+    return count, np.int64(word)  # type: ignore[return-value]
 
 
 @inlined
@@ -216,10 +218,11 @@ def gather_labels(
     offsets[0] = 0
     for column in range(len(counts)):
         for code in range(counts[column]):
-            start = spans[column, code, 0]
-            for index in range(start, start + spans[column, code, 1]):
-                text[uint64(end)] = _at(data, index)
-                end += 1
+            start, length = spans[column, code, 0], spans[column, code, 1]
+            # The last word runs over, into the next label's place or the slack.
+            for offset in range(0, length, 8):
+                put_word(text, end + offset, word_at(data, start + offset))  # type: ignore[call-arg]
+            end += length
             label += 1
             offsets[label] = end
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numba import uint64
+from numba import uint64, void
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
@@ -12,16 +12,29 @@ from treeweb.engine.compiling import inlined
 EACH_BYTE = np.uint64(0x0101010101010101)
 
 
+def _address(context: Any, builder: Any, data: Any, arguments: Any) -> Any:
+    start = context.make_array(data)(context, builder, arguments[0]).data
+    word = context.get_value_type(uint64).as_pointer()
+    return builder.bitcast(builder.gep(start, [arguments[1]]), word)
+
+
 @intrinsic
 def _load(_typing: Any, data: Any, position: Any) -> Any:
     """An unaligned load, which no view of an array can express."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        start = context.make_array(data)(context, builder, arguments[0]).data
-        word = context.get_value_type(uint64).as_pointer()
-        return builder.load(builder.bitcast(builder.gep(start, [arguments[1]]), word), align=1)
+        return builder.load(_address(context, builder, data, arguments), align=1)
 
     return uint64(data, position), generate
+
+
+@intrinsic
+def put_word(_typing: Any, data: Any, position: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, data, arguments), align=1)
+        return context.get_dummy_value()
+
+    return void(data, position, word), generate
 
 
 @inlined

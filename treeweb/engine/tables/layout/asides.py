@@ -15,7 +15,8 @@ from treeweb.engine.tables.values import spelling_key
 
 _ONLY_TOTAL = "(?:sub|grand)[- ]?totals?|tổng cộng|tổng số|gesamtsumme|total général"
 _TOTAL = f"{_ONLY_TOTAL}|total[es]?|totaal|sum|summe|gesamt|tổng|cộng|tong cong|итого|合[計计]"
-_STATISTIC = "average|avg|mean|median|count|min(?:imum)?|max(?:imum)?|overall|trung bình|bình quân"
+_ONLY_STATISTIC = r"average|mean|median|st(?:d|andard)?\.? ?dev(?:iation|\.)?|bình quân"
+_STATISTIC = f"{_ONLY_STATISTIC}|avg|count|min(?:imum)?|max(?:imum)?|overall|std|trung bình"
 # For RE2, whose \b knows no Vietnamese.
 _TOTAL_LABEL = rf"(?i)^[\s[:punct:]]{{0,3}}(?:{_TOTAL})(?:[\s[:punct:]]|$)| total\s*$"
 # A corporation, a director, a republic, a partner: names that only start like a total.
@@ -24,7 +25,7 @@ _NOTE = re.compile(
     r"(?:sources?|notes?|remarks?|legend|nguồn(?: số liệu)?|ghi chú|chú thích|lưu ý|đơn vị tính)"
     r" ?\d? ?:|(?:generated|exported|printed|created|downloaded|prepared) (?:on|by|at|from)\b"
     r"|end of (?:report|file|data)|page \d+ of|\(?\d+ (?:rows?|records?|row\(s\))\b"
-    r"|```|©|copyright "
+    r"|(?:checked|approved|reviewed|signed) by\b|người lập\b|```|©|copyright "
 )
 _DATELINE = re.compile(r"(?:.{2,40}, )?ngày[\s\d.…]+tháng[\s\d.…]+năm[\s\d.…]*")
 # What a formula or a checkbox shows in a row that nobody has filled in.
@@ -108,6 +109,9 @@ def totals(grid: Grid, rows: np.ndarray, pattern: Pattern, columns: list[int]) -
     found = read_rows(grid, suspected[labelled][-_ALWAYS_SEARCHED:])
     copies = Counter(spelling_key(row.lead) for row in found)
     last = set(rows[-3:].tolist())
+    # Official statistics put the total first.
+    if found[0].position == rows[0] and _adds_up(grid, rows, found[0]):
+        last.add(found[0].position)
     return [
         row
         for row in found
@@ -135,7 +139,7 @@ def headings(grid: Grid, rows: np.ndarray, pattern: Pattern) -> list[Row]:
     """Rows that only name the section below them, or the page: "II  Production"."""
     filled = Counter(column for row in pattern.rows for column in row.filled)
     usual = [column for column in sorted(filled) if filled[column] >= 0.9 * len(pattern.rows)]
-    if len(usual) < 4:
+    if len(usual) < 3:
         return []
     bare = rows
     for column in _cheapest_first(grid, usual[2:]):
@@ -143,7 +147,21 @@ def headings(grid: Grid, rows: np.ndarray, pattern: Pattern) -> list[Row]:
             bare = bare[grid.columns[column].take(bare).is_empty()]
     if not 0 < len(bare) <= min(len(rows) / 2, _MOST_HEADINGS):
         return []
-    return [row for row in read_rows(grid, bare) if not row.numbers and _is_label(row, pattern)]
+    # Among three columns, a row of data with two blanks is likelier than a heading.
+    found = [row for row in read_rows(grid, bare) if len(usual) > 3 or row.lead.startswith("#")]
+    return [row for row in found if not row.numbers and _is_label(row, pattern)]
+
+
+def numbered_sections(grid: Grid, rows: np.ndarray, pattern: Pattern, column: int) -> list[Row]:
+    """Rows I, II or A, B above rows 1, 2, 3: each names a section, and often sums it."""
+    if column not in pattern.numeric:
+        return []
+    cells = grid.columns[column].take(rows[:_ALWAYS_SEARCHED])
+    opening = trim(cells.take(np.arange(min(len(cells), 4))).as_text()).to_pylist()
+    if not re.match(r"(?:[AI]\.? )+1 2 ", " ".join(opening) + " "):
+        return []
+    lettered = cells.has_words(r"^\s*(?:[IVX]+|[A-H])\.?\s*$")
+    return read_rows(grid, rows[: len(cells)][lettered][:_MOST_HEADINGS])
 
 
 def _is_label(row: Row, pattern: Pattern) -> bool:
@@ -215,8 +233,11 @@ def _is_note(row: Row, pattern: Pattern, apart: bool) -> bool:
     if _NOTE.match(lead):
         return not pattern.resembles(row, column)
     if re.fullmatch(_STATISTIC, lead.rstrip(" :")) and len(row.texts) == 1:
-        undescribed = pattern.descriptive - row.texts - row.dates
-        return column in pattern.typed or (bool(undescribed) and not pattern.recurs(row, column))
+        # Max is also a name, and Average a rating.
+        undescribed = bool(pattern.descriptive - row.texts - row.dates)
+        among_names = len(pattern.rows) >= 8 and column not in pattern.repeating
+        plainly = undescribed or (among_names and bool(re.match(_ONLY_STATISTIC, lead)))
+        return column in pattern.typed or (plainly and not pattern.recurs(row, column))
     if not _is_sparse(row, pattern):
         return _is_foreign(row, pattern) and (apart or column in pattern.typed)
     if any(pattern.resembles(row, other) for other in row.texts):
@@ -239,10 +260,15 @@ def is_bare_total(grid: Grid, rows: np.ndarray, last: Row, pattern: Pattern) -> 
     sparse = len(last.filled) < pattern.usual_filled
     if last.texts or last.dates or not last.numbers or not sparse or len(rows) < 4:
         return False
+    return _adds_up(grid, rows, last)
 
-    def adds_up(column: int) -> bool:
+
+def _adds_up(grid: Grid, rows: np.ndarray, row: Row) -> bool:
+    """Whether one of the row's numbers is the sum of the others in its column."""
+    place = np.searchsorted(rows, row.position)
+    for column in sorted(row.numbers)[:5]:
         texts = trim(grid.columns[column].take(rows).as_text())
-        readings = (read_numbers(texts, decimal) for decimal in PATTERNS)
-        return any(v[-1] and np.isclose(np.nansum(v[:-1]), v[-1], rtol=1e-3) for v in readings)
-
-    return any(map(adds_up, sorted(last.numbers)[:5]))
+        for values in (read_numbers(texts, decimal) for decimal in PATTERNS):
+            if values[place] and np.isclose(np.nansum(values), 2 * values[place], rtol=5e-4):
+                return True
+    return False

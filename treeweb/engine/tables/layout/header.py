@@ -71,6 +71,9 @@ def _first_header(rows: list[Row], pattern: Pattern, width: int) -> Row:
             return row
         if fitting > alien and len(row.filled) >= 0.75 * width and not row.lead.endswith(":"):
             return best
+        # A row that comes again may be a header or data; below a full row of names it is data.
+        if row is not best and not wider and len(best.texts) >= width and pattern.has_copy(row):
+            return best
         if alien > 2 * fitting and (not row.numbers or len(row.filled) >= 1.5 * len(best.filled)):
             margin = strangeness(row) - strangeness(best)
             if margin > 0 or (margin == 0 and (wider or apart or aside)):
@@ -102,13 +105,22 @@ def _names_periods(row: Row) -> bool:
     return len(row.dates) >= 3 and not row.numbers and len(row.texts) <= len(row.dates)
 
 
+def _is_scale(row: Row, pattern: Pattern) -> bool:
+    """Wavelengths, doses or ages in even steps, beside a name that is no value of its column."""
+    marks = [int(row.cells[c]) for c in sorted(row.numbers) if row.cells[c].isdecimal()]
+    steps = {later - earlier for earlier, later in pairwise(marks)}
+    even = len(marks) == len(row.numbers) >= 3 and len(steps) == 1 and steps != {0}
+    named = (column for column in row.texts if not pattern.resembles(row, column))
+    return even and (len(marks) >= 6 or any(map(pattern.is_regular, named)))
+
+
 def _is_data(row: Row, pattern: Pattern) -> bool:
     """Whether the first row is data already, so that the table has no header."""
     fitting, alien = pattern.fitting(row), pattern.alien(row)
     counts_up = [row.cells[c] for c in sorted(row.numbers)] in (
         [str(start + step) for step in range(max(len(row.numbers), 3))] for start in (0, 1)
     )
-    if counts_up or _names_periods(row) or alien & pattern.typed:
+    if counts_up or _is_scale(row, pattern) or _names_periods(row) or alien & pattern.typed:
         return False
     # A few rare values do not make a header of a row whose other cells all fit.
     return len(fitting) > max(len(row.filled) / 2, 3 * len(alien)) or (

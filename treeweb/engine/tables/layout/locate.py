@@ -23,6 +23,7 @@ from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, row_list
 
 _SAMPLE_CELLS = 2_000
+_FEWEST_SAMPLED = 20
 _TAIL_ROWS = 40
 _TITLE_ROWS = 10
 
@@ -50,7 +51,7 @@ def locate_table(grid: Grid, options: ReadingOptions) -> Layout:
 class _Locator:
     def __init__(self, grid: Grid, options: ReadingOptions) -> None:
         self.grid, self.options = grid, options
-        self.sample_size = int(np.clip(_SAMPLE_CELLS // len(grid.columns), 30, 200))
+        self.sample_size = int(np.clip(_SAMPLE_CELLS // len(grid.columns), _FEWEST_SAMPLED, 200))
         self.notes: list[Note] = []
         self.rows = grid.filled_rows()
 
@@ -67,6 +68,9 @@ class _Locator:
         if not len(self.rows):
             raise InputError("The file has a header but no rows of data.")
         columns = self._columns(written)
+        if len(columns) == 1 and self.grid.report.format == "text" and not self.options.separator:
+            text = message("Only one column was found. If there are more, choose the separator.")
+            self.notes.append(Note("layout", text))
         written = [written[column] for column in columns]
         names = unique_names(written, [column + self.grid.first_column for column in columns])
         if header.rows and names != written:
@@ -96,7 +100,10 @@ class _Locator:
         if chosen == 0:
             return Header((), 0)
         if chosen is None:
-            header = find_header(self._opening_rows())
+            opening = self._opening_rows()
+            header = find_header(opening)
+            if self._is_split_title(header):
+                header = find_header([r for r in opening if r.position > header.rows[0].position])
             if not header.rows and len(self.rows) > 1:
                 text = message(
                     "The first row looks like data, so the columns were named by their letters. "
@@ -110,6 +117,15 @@ class _Locator:
         rows = read_rows(self.grid, self.rows[self.rows >= position - 1][: self.sample_size])
         row = next(row for row in rows if row.position == position)
         return header_at(row, rows) if row.filled else Header((row,), position + 1)
+
+    def _is_split_title(self, header: Header) -> bool:
+        """Whether the header is a title with commas, and the row below it fits the data's width."""
+        widths = self.grid.widths
+        if widths is None or not header.extras or len(header.extras[0].texts) < 2:
+            return False
+        names = header.extras[0]
+        usual = np.median(widths[self.rows[: self.sample_size]])
+        return widths[header.rows[0].position] != usual == len(names.texts)
 
     def _opening_rows(self) -> list[Row]:
         """The first rows, and more of them while most are as narrow as a preamble."""
@@ -182,7 +198,7 @@ class _Locator:
         total = message("Skipped as a total: “%(text)s” (row %(rows)s).")
         self._skip_rows(totals, total)
         if open_ended and len(self.rows):
-            tail = read_rows(grid, self.rows[-_TAIL_ROWS:])
+            tail = read_rows(grid, self.rows[-min(_TAIL_ROWS, self.sample_size) :])
             notes = asides.closing_notes(tail, pattern)
             self._skip_rows(notes, message("Skipped below the table: “%(text)s” (row %(rows)s)."))
             last = tail[-len(notes) - 1]
@@ -191,10 +207,10 @@ class _Locator:
             if len(unused := asides.unused_rows(grid, self.rows, named)):
                 rows = self._numbers(unused)
                 self._skip(unused, message("Skipped as not filled in: row %(rows)s.", rows=rows))
-        self._skip_rows(
-            asides.headings(grid, self.rows[:-1], pattern),
-            message("Skipped as a heading within the table: “%(text)s” (row %(rows)s)."),
-        )
+        heading = message("Skipped as a heading within the table: “%(text)s” (row %(rows)s).")
+        if named:
+            self._skip_rows(asides.numbered_sections(grid, self.rows, pattern, named[0]), heading)
+        self._skip_rows(asides.headings(grid, self.rows[:-1], pattern), heading)
 
     def _check_widths(self, header: Header) -> None:
         """In a text file, a row with more cells than the header has had its cells shifted."""
@@ -229,11 +245,17 @@ class _Locator:
             self.notes.append(Note("unreadable", text))
 
     def _refuse_or_skip(self, rows: np.ndarray, width: int) -> None:
+        if len(rows) == len(self.rows) > 1:
+            raise InputError(
+                "Every row has more cells than the %(width)s of the header. Add the missing names "
+                "to the header, or choose the header row among the reading options (--header-row).",
+                width=width,
+            )
         if not self.options.skip_long_rows:
             raise InputError(
                 "Row %(rows)s has more cells than the %(width)s of the header. A value that holds "
-                "the separator needs quotation marks. Correct the file, or leave such rows out "
-                "(--skip-long-rows).",
+                "the separator needs quotation marks. Correct the file, or choose among the "
+                "reading options to skip such rows (--skip-long-rows).",
                 rows=self._numbers(rows),
                 width=width,
             )

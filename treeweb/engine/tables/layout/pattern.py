@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import chain, compress
 from statistics import median
 
 import numpy as np
@@ -13,7 +14,9 @@ from treeweb.engine.tables.numbers import PATTERNS
 from treeweb.engine.tables.typing.markers import NO_VALUE
 
 _DIGITS = re.compile(r"\d+")
-_PLAIN = re.compile(r"(?P<number>-?\d+(?:[.,]\d+)?)|(?P<date>[12]\d{3}-\d\d-\d\d)", re.ASCII)
+_PLAIN = re.compile(
+    r"(?P<number>-?\d+(?:[.,]\d+)?(?:e-\d+)?)|(?P<date>[12]\d{3}-\d\d-\d\d)", re.ASCII
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +53,14 @@ def _shapes(cells: set[str]) -> dict[str, str]:
 
 
 def classify(positions: list[int], rows: list[list[str]]) -> list[Row]:
-    shape = _shapes({cell for row in rows for cell in row if cell})
+    shape = _shapes(set(chain.from_iterable(rows)) - {""})
 
     def describe(position: int, cells: list[str]) -> Row:
-        filled = tuple(column for column, cell in enumerate(cells) if cell)
-        numbers, dates, others = (
-            frozenset(column for column in filled if shape[cells[column]] == wanted)
-            for wanted in ("number", "date", "text")
-        )
+        filled = tuple(compress(range(len(cells)), cells))
+        columns = defaultdict(list)
+        for column in filled:
+            columns[shape[cells[column]]].append(column)
+        numbers, dates, others = (frozenset(columns[s]) for s in ("number", "date", "text"))
         return Row(position, cells, numbers, dates, others, filled)
 
     return list(map(describe, positions, rows))
@@ -77,9 +80,9 @@ class Pattern:
         self._by_outline: dict[int, dict[str, list[int]]] = {}
         self._copies = Counter(tuple(row.cells) for row in rows)
         self._seen = Counter((c, row.cells[c].casefold()) for row in rows for c in row.texts)
-        numbers = Counter(column for row in rows for column in row.numbers)
-        dates = Counter(column for row in rows for column in row.dates)
-        texts = Counter(column for row in rows for column in row.texts)
+        numbers = Counter(chain.from_iterable(row.numbers for row in rows))
+        dates = Counter(chain.from_iterable(row.dates for row in rows))
+        texts = Counter(chain.from_iterable(row.texts for row in rows))
         distinct = Counter(column for column, _text in self._seen)
         self.typed = {c for c, count in (numbers + dates).items() if count > texts[c]}
         self.numeric = {c for c in self.typed if numbers[c] > dates[c]}
@@ -90,6 +93,9 @@ class Pattern:
         self.descriptive = {
             c for c, count in (texts + dates).items() if count >= 0.7 * len(rows)
         } - self.numeric
+
+    def has_copy(self, row: Row) -> bool:
+        return self._copies[tuple(row.cells)] > (row in self.rows)
 
     def recurs(self, row: Row, column: int) -> bool:
         """Whether the cell's text is in a row that is no copy of this one, as headers can be."""

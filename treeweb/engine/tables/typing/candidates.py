@@ -10,9 +10,9 @@ import pyarrow as pa
 from treeweb.engine.tables.arrays import matches, rewrite, to_arrow, to_numpy
 from treeweb.engine.tables.dates import DATE_SHAPE, read_dates
 from treeweb.engine.tables.numbers import PATTERNS, read_numbers
-from treeweb.engine.tables.typing.cells import Cells
+from treeweb.engine.tables.typing.cells import NO_CELLS, Cells
 from treeweb.engine.tables.typing.plain import CODE_DIGITS
-from treeweb.engine.tables.typing.quantities import clock_hours, without_suffixes
+from treeweb.engine.tables.typing.quantities import clock_hours, without_footnotes, without_suffixes
 from treeweb.engine.tables.values import DAY
 
 # Leading zeros, more digits than a number keeps, or a phone number with its country.
@@ -97,7 +97,7 @@ def as_numbers(cells: Cells, known: np.ndarray | None, proven: str | None) -> Ca
     texts = rewrite(cells.texts, wide, lambda text: unicodedata.normalize("NFKC", text))
     if known is None and (hours := clock_hours(texts, cells)) is not None:
         return Candidate("number", cells, dict.fromkeys(PATTERNS, hours), form="clock")
-    texts, unit, factors = without_suffixes(texts, cells, known)
+    texts, unit, factors = without_suffixes(without_footnotes(texts), cells, known)
     readings: dict[str, np.ndarray] = {mark: read_numbers(texts, mark) for mark in PATTERNS}
     if factors is not None:
         readings = {mark: np.round(values * factors, 6) for mark, values in readings.items()}
@@ -106,6 +106,11 @@ def as_numbers(cells: Cells, known: np.ndarray | None, proven: str | None) -> Ca
     if candidate.proven is None and candidate.ambiguous.any():
         candidate.suggested = _suggested_decimal(texts, candidate)
     return candidate
+
+
+def only_numbers(known: np.ndarray, proven: str | None) -> Candidate:
+    """For a column with no cell left to parse, as most of a wide table's are."""
+    return Candidate("number", NO_CELLS, dict.fromkeys(PATTERNS, np.empty(0)), known, proven)
 
 
 def _suggested_decimal(texts: pa.Array, candidate: Candidate) -> str | None:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from treeweb.engine.i18n import message
 from treeweb.engine.tables.arrays import matches, rewrite, text_buffers, to_arrow
+from treeweb.engine.tables.dates import MONTHS, WEEKDAYS
 from treeweb.engine.tables.report import Note
 from treeweb.engine.tables.table import BLANK_CODE, Column
 from treeweb.engine.tables.typing.cells import Cells
@@ -18,6 +19,7 @@ from treeweb.engine.tables.typing.sorting import sort_texts
 from treeweb.engine.tables.typing.spellings import merge_key
 
 _NATURALLY_ORDERED = 1_000
+_CALENDAR = (MONTHS, WEEKDAYS)
 _PLAIN_NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,](\d*?)0*)?")
 
 
@@ -34,6 +36,14 @@ def _natural_key(key: str) -> list[tuple[int, str]]:
     ]
 
 
+def _natural_order(keys: list[str]) -> list[int]:
+    """Months and weekdays as the calendar has them, and all else by the alphabet."""
+    for names in _CALENDAR:
+        if all(key in names for key in keys):
+            return sorted(range(len(keys)), key=lambda i: names[keys[i]])
+    return sorted(range(len(keys)), key=lambda i: _natural_key(keys[i]))
+
+
 def as_category(name: str, cells: Cells, merge: bool) -> tuple[Column, list[Note]]:
     filled = ~cells.blank
     if not filled.any():
@@ -41,8 +51,9 @@ def as_category(name: str, cells: Cells, merge: bool) -> tuple[Column, list[Note
     texts = cells.texts if filled.all() else cells.texts.filter(to_arrow(filled))
     unusual = _is_unusual(texts)
     spellings = rewrite(texts, unusual, _tidy)
-    keys = pc.ascii_lower(rewrite(spellings, unusual, merge_key)) if merge else spellings
-    order, opens = sort_texts(keys)
+    order, opens = sort_texts(
+        pc.ascii_lower(rewrite(spellings, unusual, merge_key)) if merge else spellings
+    )
     label_of: np.ndarray = np.empty(len(order), dtype=np.int32)
     label_of[order] = np.cumsum(opens, dtype=np.int32) - 1
     labels = spellings.take(to_arrow(order[opens])).to_pylist()
@@ -55,7 +66,7 @@ def as_category(name: str, cells: Cells, merge: bool) -> tuple[Column, list[Note
         merges = _choose_spellings(labels, label_of[shared].tolist(), rivals, counts)
         notes = _merge_note(name, merges) if cells.distinct or merges else []
     if len(labels) <= _NATURALLY_ORDERED:
-        natural = sorted(range(len(labels)), key=lambda i: _natural_key(merge_key(labels[i])))
+        natural = _natural_order(list(map(merge_key, labels)))
         label_of, labels = np.argsort(natural)[label_of], [labels[i] for i in natural]
     recode = np.full(len(filled), BLANK_CODE, dtype=np.min_scalar_type(-len(labels) - 1))
     recode[filled] = label_of

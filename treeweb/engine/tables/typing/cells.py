@@ -108,3 +108,6 @@ class Cells:
     def text(self, code: int) -> str:
         text = " ".join(self.texts[code].as_py().split())
         return text if len(text) <= 40 else text[:39] + "…"
+
+
+NO_CELLS = Cells(text_array([]), np.empty(0, np.intp), np.empty(0, np.intp), ())

@@ -17,19 +17,20 @@ from treeweb.engine.tables.typing.candidates import (
     as_numbers,
     has_codes,
     looks_like_dates,
+    only_numbers,
 )
 from treeweb.engine.tables.typing.categories import as_category
-from treeweb.engine.tables.typing.cells import Cells
+from treeweb.engine.tables.typing.cells import NO_CELLS, Cells
 from treeweb.engine.tables.typing.markers import LIKELY_BLANK
 from treeweb.engine.tables.typing.plain import read_plain
 from treeweb.engine.tables.typing.remarks import blanks_note, quoted
 
 _DATE_NAME = re.compile(
-    r"(?i:(?<![^\W_])(?:date|dob|birthday|birthdate|datum|fecha)(?![^\W_]))|[a-z]Date\b|"
+    r"(?i:(?<![^\W_])(?:date|datetime|timestamp|dob|birthday|birthdate|datum|fecha)(?![^\W_]))|[a-z]Date\b|"
     r"^(?i:ng[àa]y)(?![a-z])|_(?:at|on)$"
 )
-# A spreadsheet's day numbers for 1927 to 2064, and 19000101 to 20991231.
-_DATE_RANGES = ((10_000, 60_000), (19_000_101, 20_991_231))
+# A spreadsheet's day numbers for 1908 to 2064, and 19000101 to 20991231.
+_DATE_RANGES = ((3_000, 60_000), (19_000_101, 20_991_231))
 # The day numbers of 2000 to 2030.
 _RECENT_DAYS = (36_526, 47_848)
 _STRAY_SHARE = 0.05
@@ -61,6 +62,10 @@ class Typist:
         if kind == "date":
             return Finding(name, as_dates(self._all_cells(raw), lenient=True))
         cells, known, decimal = self._split(raw)
+        if known is not None and cells is NO_CELLS:
+            numbers = only_numbers(known, decimal)
+            dates = None if kind else self._dates_as_numbers(name, raw, numbers)
+            return dates or Finding(name, numbers)
         if kind is None and known is None and _is_plainly_text(cells):
             return self._category(name, cells, merge)
         codes = kind is None and has_codes(cells, known)
@@ -100,7 +105,8 @@ class Typist:
             cells = self._all_cells(raw)
             others = others | cells.blank[cells.codes]
             known = np.where(others, np.nan, known)
-        return Cells.of(raw, self.blank_markers, np.flatnonzero(others)), known, decimal
+        rows = np.flatnonzero(others)
+        return Cells.of(raw, self.blank_markers, rows) if len(rows) else NO_CELLS, known, decimal
 
     def _category(self, name: str, cells: Cells, merge: bool) -> Finding:
         column, notes = as_category(name, cells, merge)
@@ -116,7 +122,7 @@ class Typist:
         low, high = np.nanmin(values), np.nanmax(values)
         if not _DATE_NAME.search(name):
             recent = _RECENT_DAYS[0] <= low < high <= _RECENT_DAYS[1]
-            if not recent or len(values) < 5 or np.nansum(values % 1):
+            if not recent or len(values) < 5:
                 return None
             text = message(
                 "“%(column)s” was read as numbers, but they could be a spreadsheet's day numbers "
@@ -124,7 +130,7 @@ class Typist:
                 column=name,
             )
             return Finding(name, numbers, [Note("type", text, name, remedy="date")])
-        if not any(first <= low and high <= last for first, last in _DATE_RANGES):
+        if high < 10_000 or not any(first <= low and high <= last for first, last in _DATE_RANGES):
             return None
         dates = as_dates(self._all_cells(raw), lenient=True)
         if dates.value_count() < numbers.value_count():

@@ -15,6 +15,6 @@ _ZERO_DATE = r"(?:0000-00-00|00[./]00[./]0000|00[-./]01[-./]1900|1/0/1900)(?: 0?
 # Blank in every column.
 SPREADSHEET_ERROR = f"^(?:{_ERRORS})$"
 # Blank among numbers and dates. Among categories NA is North America and None a level of cover.
-NO_VALUE = rf"(?i)^(?:{_ERRORS}|{_WORDS}|[-–—?.*_#…]+|{_ZERO_DATE})$"
+NO_VALUE = rf"(?i)^(?:{_ERRORS}|{_WORDS}|[-–—?.:*_#…]+|{_ZERO_DATE})$"
 # Kept among categories, but worth a word to the user.
 LIKELY_BLANK = r"^(?:\?|[Nn]/[Aa]|NULL|null|NaN|nan|<NA>)$"

@@ -15,7 +15,7 @@ _UNIT = (
     r"mmHg|sec|mins?|hrs?|hours?|days?|weeks?|months?|years?|yrs?|pcs|"
     r"tuổi|năm|tháng|tuần|ngày|giờ|phút|người|lần|cái|tấn)"
 )
-_FACTORS = {"(?i:k|nghìn|ngàn)": 1e3, "M|(?i:triệu|tr)": 1e6, "(?i:bn|tỷ|tỉ)": 1e9}
+_FACTORS = {"(?i:k|nghìn|ngàn)": 1e3, "M|(?i:triệu|tr)": 1e6, "B|(?i:bn|tỷ|tỉ)": 1e9}
 _NUMBER = r"^[-−]?\p{Sc}?\d(?:[\d.,\p{Zs}]*\d)?\p{Zs}*"
 
 
@@ -28,7 +28,8 @@ def without_suffixes(
     """
     suffix = "|".join([_UNIT, *_FACTORS])
     suffixed = matches(texts, f"{_NUMBER}(?:{suffix})$", among=matches(texts, r"\d.*\D$"))
-    if not suffixed.any():
+    # 12B alone is a seat or a flat.
+    if not matches(texts, r"\p{Sc}|[^B]$|\pLB$", among=suffixed).any():
         return texts, "", None
     endings = pc.replace_substring_regex(texts, _NUMBER, "")
     factors = np.ones(len(texts))
@@ -43,6 +44,14 @@ def without_suffixes(
         return texts, "", None
     bare = pc.replace_substring_regex(texts, rf"(\d)\p{{Zs}}*(?:{suffix})$", r"\1")
     return bare, max(units, default=""), None if units else factors
+
+
+def without_footnotes(texts: pa.Array) -> pa.Array:
+    """1,200[3] and 4.5† as tables on the web have them. 4* may be a hotel, and stays."""
+    mark = r"(\d%?)(?: ?\[\w{1,2}\]|†)+$|(\d[\d.,]\d+%?)\*+$"
+    if not matches(texts, r"[]*†]$").any():
+        return texts
+    return pc.replace_substring_regex(texts, mark, r"\1\2")
 
 
 def clock_hours(texts: pa.Array, cells: Cells) -> np.ndarray | None:

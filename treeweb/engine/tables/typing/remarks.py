@@ -34,7 +34,10 @@ def blanks_note(name: str, cells: Cells, blank: np.ndarray) -> list[Note]:
 
 def value_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarray) -> list[Note]:
     """Everything in a column of numbers or dates that was not read in the plain way."""
-    cells, notes = candidate.cells, []
+    cells = candidate.cells
+    notes: list[Note] = []
+    if not len(cells.codes):
+        return notes
 
     def about(chosen: np.ndarray) -> dict[str, str | int]:
         return {
