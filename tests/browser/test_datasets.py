@@ -5,7 +5,8 @@ from tests.datasets import make_dataset
 DROP = """text => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([text], "sales.csv"));
-  document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
+  const drop = new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true});
+  document.body.dispatchEvent(drop);
 }"""
 PASTE = """text => {
   const clipboardData = new DataTransfer();

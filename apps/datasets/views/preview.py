@@ -36,7 +36,7 @@ def _data_page(
     table = version.table_so_far()
     rows = slice(page.start_index() - 1, page.end_index())
     place_of = {column.name: place for place, column in enumerate(version.columns)}
-    notes = sorted(report.notes, key=lambda note: not note.warning)[:NOTES_SHOWN]
+    notes = report.gravest_first[:NOTES_SHOWN]
     context = {
         "dataset": dataset,
         "version": version,

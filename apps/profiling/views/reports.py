@@ -32,6 +32,7 @@ def show_reports(request: SignedInRequest, pk: int) -> HttpResponse:
     links = near_dependencies(sample.inputs)
     context = {
         "profile": profile,
+        "strongest": next((column for column in used if not column.within_chance), None),
         "blank_targets": sample.blank_targets,
         "rows": report_rows(sample.inputs, sample.y, sample.train_rows) if used else None,
         "compared": MOST_COLUMNS_COMPARED if len(used) > MOST_COLUMNS_COMPARED else None,

@@ -33,3 +33,8 @@ def test_table_with_no_variety_says_so(pages_for):
 def test_unknown_column_is_refused(purchases):
     assert purchases.post("target", column="99").status_code == 422
     assert purchases.work.choices.target == "MuaMáy"
+
+
+def test_a_header_that_is_often_an_input_loses_to_the_last_column(pages_for):
+    pages = pages_for("default,ticket class,took it\nno,a,yes\nyes,b,yes\nno,b,no\n")
+    assert pages.get("target").context["cards"][0][1].name == "took it"

@@ -101,3 +101,9 @@ def test_reports_name_rare_classes_and_repeated_rows(pages_for):
         "1 row is left",
     ):
         assertContains(pages.get("reports"), text)
+
+
+def test_the_strongest_column_in_use_is_named_as_one_to_check(pages_for):
+    rows = "".join(f"{n},{n % 7},{'yes' if n > 70 or n % 9 == 0 else 'no'}\n" for n in range(99))
+    pages = pages_for("minutes,age,bought\n" + rows).predict("bought")
+    assertContains(pages.get("reports"), "“minutes” tells the most")

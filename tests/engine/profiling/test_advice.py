@@ -237,3 +237,10 @@ def test_a_deciding_column_is_only_flagged_without_a_sign_of_hindsight(rng, head
     columns, _, warnings = choose_columns(table, target)
     assert header in columns
     assert "may be a leak" in str(*warnings)
+
+
+@pytest.mark.parametrize("header", ["PatientNbr", "pid"])
+def test_numbers_of_many_lengths_are_codes_under_a_header_that_says_so(rng, header):
+    numbers = rng.integers(10**5, 10**8, ROWS)
+    assert findings(table_with(rng, **{header: numbers})) == {header: ("identifier", False)}
+    assert findings(table_with(rng, c=numbers)) == {}

@@ -21,6 +21,7 @@ def _any_of(phrases: str, ending: str = "") -> re.Pattern[str]:
 _ENDS_AS_IDENTIFIER = re.compile(
     r"(?<!\bof )\b(?:id|code|key|uuid|guid)(?: no| number)?$|^(?:id|ma|stt)(?: |$)"
     r"|(?:customer|cust|client|user|member|patient|student|employee|order|record|row|case)id$"
+    r"|^[cpstu]id$"
 )
 _MEASURE = _any_of(
     """age, years?, income, salary, wages?, pay, price, costs?, amount, amt, balance, revenue,
@@ -79,10 +80,12 @@ _HINTS: tuple[tuple[re.Pattern[str], Hint], ...] = (
     (_ENDS_AS_RECORD, "record"),
 )
 _TARGET = _any_of(
-    r"""target, class, label, outcome, result, churn\w*, left, exited, attrition, surviv\w+,
-    default\w*, fraud\w*, approved, response, converted, bought, buys?, purchased, diagnosis,
+    r"""target, ^class$, label, outcome, result, churn\w*, ^left$, exited, attrition, surviv\w+,
+    defaulted, fraud\w*, approved, converted, bought, buys?, purchased, subscribed, diagnosis,
     decision, ^y$, ket qua, ket luan, quyet dinh, xep loai, phan loai, roi bo, nghi viec, mua"""
 )
+# As often an input: a ticket's class, an earlier default.
+_MAYBE_TARGET = _any_of("class, left, default, response, status")
 _FILLERS = _any_of(
     """the, has, was, will, for, and, not, type, class, label, flag, target, col, column, var,
     variable, field, feature, attr, attribute, loai, cua, cot"""
@@ -117,8 +120,17 @@ def names_individuals(header: str) -> bool:
     return bool(_INDIVIDUAL.search(plain_words(header)))
 
 
-def sounds_like_target(header: str) -> bool:
-    return bool(_TARGET.search(plain_words(header)))
+def numbers_individuals(header: str) -> bool:
+    """Such as "Patient nbr"."""
+    return names_individuals(header) and bool(
+        re.search(r" n(?:o|b?r|um|umber)$", plain_words(header))
+    )
+
+
+def target_likeness(header: str) -> float:
+    """1 for a header that names an outcome, a half for one that may, else 0."""
+    words = plain_words(header)
+    return 1 if _TARGET.search(words) else 0.5 * bool(_MAYBE_TARGET.search(words))
 
 
 def speaks_of_outcome(header: str, target: str) -> bool:

@@ -7,7 +7,13 @@ import numpy as np
 
 from treeweb.engine.i18n import message
 from treeweb.engine.profiling.chance import chance_gain_of_cut
-from treeweb.engine.profiling.headers import Hint, header_hint, names_individuals, plain_words
+from treeweb.engine.profiling.headers import (
+    Hint,
+    header_hint,
+    names_individuals,
+    numbers_individuals,
+    plain_words,
+)
 from treeweb.engine.profiling.probe import WIDE_ROWS, Outcomes, as_floats, best_cut_gain, scattered
 from treeweb.engine.profiling.verdict import Advice
 from treeweb.engine.tables.table import Column
@@ -67,6 +73,8 @@ def judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -
         return _RUNNING
     # A sample makes any long list of codes look all different.
     if hint == "identifier" and _is_many(column, column.distinct):
+        return _CODE
+    if all_differ and np.median(values) >= 1e5 and numbers_individuals(column.name):
         return _CODE
     widths = np.unique(np.floor(np.log10(np.maximum(values, 1))) + 1)
     # Amounts spill over into the next number of digits, and are often round.

@@ -18,7 +18,7 @@ from treeweb.engine.tables.table import Column, Kind, Table
 from treeweb.engine.threads import parallel_map
 
 # Columns are searched this many cells at a time, which bounds memory and paces the progress.
-_CELLS_AT_ONCE = 8_000_000
+_CELLS_AT_ONCE = 4_000_000
 # A category with more labels is only counted: the search would spell out a branch for each.
 _MOST_BRANCHES = 255
 

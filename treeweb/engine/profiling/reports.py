@@ -72,7 +72,7 @@ def rare_classes(class_counts: Sequence[int]) -> list[int]:
     return [
         label
         for label, count in enumerate(class_counts)
-        if count < 0.2 * even or (count < 5 and rows >= _FEWEST_ROWS)
+        if count < 0.3 * even or (count < 5 and rows >= _FEWEST_ROWS)
     ]
 
 

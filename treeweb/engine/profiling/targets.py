@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeweb.engine.profiling.advice import advise
-from treeweb.engine.profiling.headers import sounds_like_target
+from treeweb.engine.profiling.headers import target_likeness
 from treeweb.engine.profiling.probe import as_floats, scattered
 from treeweb.engine.profiling.verdict import Advice
 from treeweb.engine.tables.table import Column, Kind, Table, value_text
@@ -62,7 +62,7 @@ def _option(
     for_the_record = column.name in advice and advice[column.name].finding != "repeat"
     # Outcomes are usually few, filled in, named as such, and added at the right of a sheet.
     score = (
-        3 * sounds_like_target(column.name)
+        3 * target_likeness(column.name)
         + 2.5 * is_last
         + (len(counts) == 2)
         + 0.5 * (column.kind == "category")
