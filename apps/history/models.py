@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from apps.accounts.access import Owned
 from apps.accounts.models import User
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import Message, message
+from treeweb.engine.i18n import Message, gettext_noop, message
 from treeweb.engine.rules.wording import one_line
 
 NAME_LENGTH = 200
@@ -27,8 +27,10 @@ MAX_VERSION_NAME = 100
 class StaleEdit(InputError):
     def __init__(self) -> None:
         super().__init__(
-            "This was changed in another tab or by someone else, so your change was not saved. "
-            "You now see the latest state."
+            gettext_noop(
+                "This was changed in another tab or by someone else, so your change was not saved. "
+                "You now see the latest state."
+            )
         )
 
 

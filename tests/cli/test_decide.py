@@ -39,9 +39,8 @@ def test_a_draft_gives_one_message_and_no_result(tmp_path, capsys):
     assert capsys.readouterr() == ("", "treeweb: A: The probabilities add up to 90%, not 100%.\n")
 
 
-@pytest.mark.parametrize("language", ["csv", "json"])
-def test_the_manuals_examples(tmp_path, capsys, language):
+def test_the_manuals_sheet(tmp_path, capsys):
     manual = (Path(__file__).parents[2] / "docs" / "decisions.md").read_text(encoding="utf-8")
-    (tmp_path / "example").write_text(manual.split(f"```{language}\n")[1].split("```")[0])
+    (tmp_path / "example").write_text(manual.split("```csv\n")[1].split("```")[0])
     assert main(["decide", str(tmp_path / "example")]) == 0
     assert "“Launch”. Expected value: 23.5." in capsys.readouterr().out

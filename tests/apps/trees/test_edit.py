@@ -65,6 +65,17 @@ def test_a_long_list_of_values_is_searched_and_moved_together(owner, ask):
     assert set(stored.tree.root.split.groups[2]) == {f"Bắc {i}" for i in range(0, 300, 2)}
 
 
+@pytest.mark.parametrize(
+    ("base", "groups"), [("two", [{"a", "c"}, {"b"}]), ("each", [{"a"}, {"b"}, {"c"}])]
+)
+def test_a_grouping_starts_over_as_the_best_two_or_one_for_each(owner, ask, base, groups):
+    stored = stored_tree(owner, "x,y\n" + "a,no\nb,yes\nc,no\n" * 4, "y", ["x"], by_hand=True)
+    form = ask("preview", stored, action="draft", column="x", rebase=base, moves="0:2").text
+    kept = dict(re.findall(r'name="(base|moves)" value="([^"]*)"', form))
+    ask("edit", stored, action="draft", column="x", **kept)
+    assert sorted(map(set, stored.tree.root.split.groups), key=min) == groups
+
+
 def test_number_codes_can_be_grouped(owner, ask):
     rows = "".join(f"{i % 3 + 1},{'yes' if i % 3 == 1 else 'no'}\n" for i in range(30))
     stored = stored_tree(owner, "region,buys\n" + rows, "buys", ["region"], by_hand=True)

@@ -8,7 +8,10 @@ from pypdf import PdfReader
 from tests.decision_models import chain, chance, decision, model_of
 from treeweb.engine.decisions.evaluation import evaluate
 from treeweb.engine.decisions.examples import blank_model, wildcatter
+from treeweb.engine.decisions.inputs import all_inputs
 from treeweb.engine.decisions.outline import outline
+from treeweb.engine.decisions.sensitivity import one_way
+from treeweb.engine.exports.decision_charts import sensitivity_chart
 from treeweb.engine.exports.decision_picture import draw_model
 from treeweb.engine.exports.decision_report import decision_pdf
 from treeweb.engine.exports.decision_tables import branches_csv, options_csv
@@ -17,6 +20,14 @@ AWKWARD = ["=1+1", "<script>", "#let x", "R&D \\N\x07", "年齢", "Доход"]
 AWKWARD_MODEL = model_of(
     decision(*((n, 0, chance((n, 0.5, -5), ("b", 0.5, 9), name=n)) for n in AWKWARD))
 )
+
+
+@pytest.mark.parametrize(("key", "label"), [("tolerance-1", "1,000"), ("tolerance-0", "−1,000")])
+def test_the_axis_of_risk_tolerance_is_labelled_on_both_sides_of_zero(key, label):
+    figures = evaluate(wildcatter()).figures
+    varied = next(each for each in all_inputs(figures) if each.key == key)
+    chart = sensitivity_chart(figures.model, one_way(figures, varied))
+    assert label in ElementTree.fromstring(chart.svg()).itertext()
 
 
 def picture(model, **view):

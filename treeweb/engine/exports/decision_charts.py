@@ -130,6 +130,9 @@ def sensitivity_chart(model: Model, sensitivity: Sensitivity) -> Chart:
         "scale": {"type": "log" if is_log else "linear", "domain": [low, high], "nice": False},
         "axis": _AMOUNTS | ({"format": "~%"} if varied.is_chance else {}),
     }
+    if is_log:
+        # Vega leaves a log axis below 0 without labels.
+        x["axis"] = _AMOUNTS | {"labelExpr": "format(datum.value, ',')"}
     title = score_name(model, sensitivity.criterion)
     y = {"field": "y", "type": "quantitative", "title": title, "scale": {"zero": False}}
     flips = [
