@@ -40,7 +40,7 @@ def test_from_a_file_to_the_rule_pdf(page):
         assert words in text
 
     with (
-        download(page, page.get_by_role("link", name="CSV"))
+        download(page, page.get_by_role("link", name="CSV", exact=True))
         .path()
         .open(encoding="utf-8-sig") as file
     ):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tests.engine.rules.small_trees import AGE, NO, YES, age_cut, transport_tree, tree_of
 from treeweb.engine.exports.rule_formats import export_rules
 from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.rules.naming import with_rule_name
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import FilterRows
 
@@ -60,6 +61,13 @@ def test_each_export_carries_the_steps_and_says_when_it_is_partial(format):
         assert "Only rows where age ≥ 18 are used." in text
         assert "the tree’s own rules" in text
         assert ("Partial: 1 of the 2 rules" in text) == (rule_set is not whole)
+
+
+@pytest.mark.parametrize("format", ["text", "csv", "xlsx", "sql", "python", "pmml", "json"])
+def test_each_export_carries_a_rules_name(format):
+    own = tree_rules(tree_of([age_cut(30), NO, YES], AGE))
+    content = export_rules(tree_rules(with_rule_name(own.tree, own.rules[1], "Đã lớn")), format)
+    assert "Đã lớn" in (workbook_text(content) if format == "xlsx" else content.decode())
 
 
 def test_json_gives_each_rule_with_its_conditions():

@@ -6,12 +6,15 @@ from contextlib import closing
 from treeweb.engine.exports.code.python import python_text
 from treeweb.engine.exports.code.sql import sql_text
 from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.rules.naming import with_rule_name
 from treeweb.engine.rules.shortening import deciding_rules, shorten
 
 
 def rule_sets(case):
     """The tree's own rules and the shortened list, each whole and in part."""
-    for rule_set in (tree_rules(case.tree), shorten(case.tree, case.sample)):
+    own = tree_rules(case.tree)
+    named = with_rule_name(case.tree, own.rules[0], "O'Brien */ <&>")
+    for rule_set in (tree_rules(named), shorten(case.tree, case.sample)):
         yield rule_set
         yield rule_set.showing(rule_set.rules[::-2])
 

@@ -47,7 +47,7 @@ def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> Rul
         raise InputError("These are not the rows that the tree was trained on.")
     sets = _training_sets(tree, sample)
     own = sorted(tree_rules(tree).rules, key=lambda rule: -rule.rows)[:MOST_RULES]
-    drafts = {}
+    drafts: dict[tuple[frozenset[Condition], int], Draft] = {}
     for done, rule in enumerate(own):
         draft = _generalised(rule, sets)
         drafts.setdefault((frozenset(draft.conditions), draft.label), draft)
@@ -60,7 +60,8 @@ def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> Rul
     starts = [(start, default) for start in (general, exact) for default in defaults]
     # The form that people expect: the exceptions, and the commonest class for the rest.
     starts.append(([draft for draft in exact if draft.label != defaults[0]], defaults[0]))
-    price, lists = _price(tree, len(own)), []
+    price = _price(tree, len(own))
+    lists: list[tuple[float, list[Draft], int]] = []
     for start, default in starts:
         progress(0.5 + 0.3 * len(lists) / len(starts))
         lists.append((*_pruned(start, default, sets, price), default))

@@ -167,7 +167,7 @@ def _judge(
     actual = sample.y[aside] if len(aside) else sample.y[sample.y >= 0]
     sizes = np.bincount(actual, minlength=len(sample.classes))
     baseline = float(sizes.max() / len(actual))
-    by_cost = bool(settings.costs or settings.class_weight)
+    by_cost = settings.is_weighted
     stakes = stakes_of(settings, sample.classes, sample.class_counts(sample.train_rows))
     guessing = stakes.losses[actual, stakes.label(sizes, None)]
     losses = {c: stakes.losses[actual, c.predicted] for c in contenders if c.predicted is not None}
@@ -176,7 +176,7 @@ def _judge(
     def judged(contender: _Contender) -> Entry:
         if best is None or contender not in losses:
             return contender.entry
-        hits, loss = contender.predicted == actual, losses[contender]
+        hits, loss = np.asarray(contender.predicted == actual), losses[contender]
         found = np.bincount(actual[hits], minlength=len(sizes))
         interval = wilson_interval(int(hits.sum()), len(hits))
         standing = "behind" if _clearly_less(losses[best], loss) else "level"

@@ -44,7 +44,7 @@ class Dialect:
         return template.format(cell, filled=self.filled.format(cell))
 
     def name(self, name: str) -> str:
-        start, end = self.name_marks
+        start, end = self.name_marks[0], self.name_marks[1]
         return start + name.replace("\0", "").replace(end, end * 2) + end
 
     def string(self, text: str) -> str:

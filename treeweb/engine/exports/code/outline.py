@@ -48,7 +48,7 @@ def _nested(
 ) -> list[Test]:
     tests = []
     nests = len(placed) > flat_up_to
-    for below, run in groupby(placed, lambda p: p.line[level : level + 1] if nests else []):
+    for below, run in groupby(placed, lambda p: p.line[level : level + 1 if nests else level]):
         group = list(run)
         if below and len(group) > 1:
             parent, branch = tree.parents[below[0]]

@@ -106,7 +106,8 @@ def _node(rule_set: RuleSet, test: Test, names: dict[str, str]) -> Element:
         if rule.rows
     ]
     score = classes[rule.label]
-    return tag("Node", passes, *mix, id=rule.number, score=score, recordCount=rule.rows)
+    name = [tag("Extension", name="name", value=rule.name)] if rule.name else []
+    return tag("Node", *name, passes, *mix, id=rule.number, score=score, recordCount=rule.rows)
 
 
 def _compound(operator: str, parts: Sequence[Element]) -> Element:

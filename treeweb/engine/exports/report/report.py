@@ -99,7 +99,7 @@ def _key_figures(rule_set: RuleSet, evaluation: Evaluation) -> KeyFigures:
 
 def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
     tree = rule_set.tree
-    seeks = len(tree.classes) == 2 or tree.settings.is_weighted
+    seeks = evaluation.is_test and (len(tree.classes) == 2 or tree.settings.is_weighted)
     sought = quality_wording.sought_sentence(evaluation) if seeks else ""
     rare = quality_wording.rare_class_sentence(tree, evaluation)
     finding = (
