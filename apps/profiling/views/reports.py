@@ -30,7 +30,7 @@ def show_reports(request: SignedInRequest, pk: int) -> HttpResponse:
     ]
     lucky = [column.name for column in used if column.within_chance]
     links = near_dependencies(sample.inputs)
-    context = {
+    context: dict[str, object] = {
         "profile": profile,
         "strongest": next((column for column in used if not column.within_chance), None),
         "blank_targets": sample.blank_targets,

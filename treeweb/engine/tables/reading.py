@@ -9,7 +9,6 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.tables.files.columns import RawColumn
@@ -18,13 +17,13 @@ from treeweb.engine.tables.layout.excerpt import excerpt
 from treeweb.engine.tables.layout.locate import locate_table
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, Question, Report, unanswered
-from treeweb.engine.tables.table import Column, Kind, Table
+from treeweb.engine.tables.table import Column, Kind, Table, no_such_column
 from treeweb.engine.tables.typing.candidates import Candidate
 from treeweb.engine.tables.typing.categories import as_category, respell
 from treeweb.engine.tables.typing.conventions import Conventions, question
 from treeweb.engine.tables.typing.inference import Finding, Typist
 from treeweb.engine.tables.typing.remarks import value_notes
-from treeweb.engine.tables.values import spelling_key
+from treeweb.engine.tables.values import listed, spelling_key
 from treeweb.engine.threads import parallel_map
 
 _PARSED = 0.55
@@ -69,11 +68,7 @@ def read_file(
     keys = {spelling_key(name) for name in untyped.columns}
     for name in [*options.types, *options.keep_spellings]:
         if spelling_key(name) not in keys and not can_ask:
-            raise InputError(
-                "There is no column “%(name)s”. The columns are: %(names)s.",
-                name=name,
-                names=", ".join(list(untyped.columns)[:30]),
-            )
+            raise no_such_column(name, list(untyped.columns))
     table, report = _type(untyped, options, progress)
     if report.questions and not can_ask:
         raise unanswered(report.questions[0])
@@ -213,7 +208,7 @@ def _likely_blanks_note(findings: list[Finding]) -> list[Note]:
     text = message(
         "Kept as a category in %(columns)s: %(cells)s. If it means that the value is missing, "
         "name it as a blank marker.",
-        columns=", ".join(names[:4]) + (", …" if len(names) > 4 else ""),
+        columns=listed(names, 4),
         cells=", ".join(f"“{text}”" for text in texts),
     )
     return [Note("blanks", text)]

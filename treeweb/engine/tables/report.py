@@ -9,6 +9,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message
 from treeweb.engine.tables.options import DateOrder, DecimalMark
 from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.values import listed
 
 Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "parquet"]
 Topic = Literal["sheet", "layout", "skipped", "merged", "unreadable", "blanks", "type"]
@@ -116,4 +117,4 @@ def row_list(numbers: np.ndarray, most: int = 6) -> str:
     firsts = numbers[np.concatenate([[0], breaks[:most] + 1])]
     lasts = numbers[np.concatenate([breaks[:most], [-1]])]
     runs = [str(a) if a == b else f"{a}–{b}" for a, b in zip(firsts, lasts, strict=True)]
-    return ", ".join(runs if len(runs) <= most else [*runs[:most], "…"])
+    return listed(runs, most)

@@ -8,12 +8,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.tables.values import Kind, spelling_key, value_text
+from treeweb.engine.tables.values import Kind, listed, spelling_key, value_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
 BLANK_CODE = -1
+
+
+def no_such_column(name: str, names: Sequence[str]) -> InputError:
+    return InputError(
+        "There is no column “%(name)s”. The columns are: %(names)s.",
+        name=name,
+        names=listed(names, 30),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,11 +112,7 @@ class Table:
     def __getitem__(self, name: str) -> Column:
         column = self.find(name)
         if column is None:
-            raise InputError(
-                "There is no column “%(name)s”. The columns are: %(names)s.",
-                name=name,
-                names=", ".join(self.names[:30]) + (", …" if len(self.columns) > 30 else ""),
-            )
+            raise no_such_column(name, self.names)
         return column
 
     def take(self, rows: np.ndarray | slice) -> "Table":

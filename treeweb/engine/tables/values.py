@@ -1,6 +1,7 @@
 """How single values are written down and compared."""
 
 import unicodedata
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Literal
@@ -41,3 +42,7 @@ def value_text(kind: Kind, value: str | float) -> str:
 def spelling_key(text: str) -> str:
     """Equal for spellings that differ only in letter case, spaces or Unicode form."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+def listed(texts: Sequence[str], most: int) -> str:
+    return ", ".join(texts if len(texts) <= most else [*texts[:most], "…"])

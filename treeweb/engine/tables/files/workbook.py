@@ -25,6 +25,7 @@ from treeweb.engine.tables.files.columns import CodedColumn, RawColumn
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.files.workbook_process import Answer, PackedColumn, Request, damaged
 from treeweb.engine.tables.report import Format, Note, Report
+from treeweb.engine.tables.values import listed
 
 _MAIN_PARTS: dict[str, Format] = {
     "workbook.xml": "xlsx",
@@ -46,7 +47,7 @@ def read_workbook(path: Path, zipped: bool, sheet: str | None, progress: Progres
         text = message(
             "Sheet “%(sheet)s” was read. The workbook's sheets are: %(sheets)s.",
             sheet=answer.sheet,
-            sheets=", ".join(answer.sheets[:12]) + (", …" if len(answer.sheets) > 12 else ""),
+            sheets=listed(answer.sheets, 12),
         )
         notes.append(Note("sheet", text, warning=answer.other_tables))
     if answer.merged_cells:

@@ -21,6 +21,7 @@ from treeweb.engine.tables.layout.header import (
 from treeweb.engine.tables.layout.pattern import Pattern, Row
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, row_list
+from treeweb.engine.tables.values import listed
 
 _SAMPLE_CELLS = 2_000
 _FEWEST_SAMPLED = 20
@@ -77,7 +78,7 @@ class _Locator:
             renamed = [name for name, label in zip(names, written, strict=True) if name != label]
             text = message(
                 "Blank or repeated column names were made unique: %(names)s.",
-                names=", ".join(renamed[:10]) + (", …" if len(renamed) > 10 else ""),
+                names=listed(renamed, 10),
             )
             self.notes.append(Note("layout", text, warning=False))
         return Layout(names, columns, self.rows, [row.position for row in header.rows], self.notes)
