@@ -25,7 +25,7 @@ import requests
 
 from benchmarks.common import fresh_seed, print_header, print_row, synthetic_frame
 from tests.analyst import Analyst
-from tests.servers import Server
+from tests.servers import Server, wait_until
 
 LARGE_JOBS = 2
 Action = tuple[str, Callable[[], object]]
@@ -42,7 +42,7 @@ class Editor:
 
     def __init__(self, analyst: Analyst, dataset: int, seed: int) -> None:
         self.analyst, self.random = analyst, random.Random(seed)
-        self.tree = analyst.train(dataset, "target", method="cart", max_depth=3)
+        self.tree = analyst.train(dataset, target="target", method="cart", max_depth=3)
         self.revision = analyst.revision(self.tree)
         nodes = analyst.document(self.tree)["nodes"]
         self.leaves = [n["id"] for n in nodes if not n.get("split") and min(n["counts"]) >= 5]
@@ -80,7 +80,7 @@ class Load:
 
     def keep_training(self, analyst: Analyst, dataset: int) -> None:
         while not self.over.is_set():
-            self._timed(partial(analyst.train, dataset, "target"), self.job_seconds)
+            self._timed(partial(analyst.train, dataset, target="target"), self.job_seconds)
 
     def _timed(self, act: Callable[[], object], seconds: list[float]) -> None:
         start = time.perf_counter()
@@ -101,6 +101,7 @@ def run(server: Server, options: argparse.Namespace, seed: int) -> Load:
     ]
     large = table_csv(options.job_rows, seed)
     trainers = [(analyst, analyst.upload(large)) for analyst in people[:LARGE_JOBS]]
+    wait_until(lambda: "Preparing the engine" not in owner.get("/jobs/").text)
     load = Load(options.pause)
     with ThreadPoolExecutor(len(people)) as pool:
         work = [pool.submit(load.keep_training, *trainer) for trainer in trainers]
