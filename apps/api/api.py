@@ -31,7 +31,7 @@ api = NinjaAPI(
     description="Make a token under **API tokens** in the account menu, then press Authorize.",
     urls_namespace="api",
     auth=BearerToken(),
-    docs=Swagger({"validatorUrl": None}),
+    docs=Swagger({"validatorUrl": None, "deepLinking": False}),
 )
 api.add_router("datasets", datasets.router, tags=["Datasets"])
 api.add_router("trees", trees.router, tags=["Trees"])

@@ -13,8 +13,10 @@ from apps.jobs.running import Run, job, start_job
 from apps.trees.models import StoredTree
 from apps.trees.samples import sample_of
 from treeweb.engine.i18n import Message, message
+from treeweb.engine.profiling.advice import choose_columns
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.rules.wording import one_line
+from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.trees.doubts import doubts_about
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import bare_root, train
@@ -43,11 +45,14 @@ def start_training(
     user: User,
     dataset_version: DatasetVersion,
     settings: Settings,
-    left_out: Mapping[str, Message],
+    left_out: Mapping[str, Message] | None,
     name: str = "",
     by_hand: bool = False,
 ) -> Job:
-    """`by_hand` makes a bare root for the studio. The job's result is the new tree."""
+    """The job's result is the new tree. `by_hand` makes a bare root for the studio.
+
+    Without `left_out`, the job chooses the advised columns.
+    """
     return start_job(
         train_and_store,
         user,
@@ -63,9 +68,13 @@ def start_training(
 
 @job
 def train_and_store(run: Run, version_id: int, order: str, name: str, by_hand: bool) -> None:
-    settings, left_out = msgspec.json.decode(order, type=tuple[Settings, dict[str, Message]])
+    settings, left_out = msgspec.json.decode(order, type=tuple[Settings, dict[str, Message] | None])
     version = DatasetVersion.objects.get(pk=version_id)
     Dataset.objects.get_for(run.user, version.dataset_id)
+    if left_out is None:
+        table = prepare(version.table(), settings.steps)
+        columns, left_out, _warnings = choose_columns(table, settings.target)
+        settings = replace(settings, columns=columns)
     tree = train_tree(version, settings, left_out, run.progress, by_hand)
     with run.commit() as result:
         usual = _("Tree for %(target)s") % {"target": tree.target}
