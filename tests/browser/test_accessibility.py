@@ -23,9 +23,9 @@ SERIOUS_ISSUES = """async ([part, runOnly]) => {
 }"""
 OPEN_DETAILS = "document.querySelectorAll('details').forEach(details => { details.open = true; })"
 SCROLLS_SIDEWAYS = "document.documentElement.scrollWidth > innerWidth"
-# The ring may be on the control, or on the label or frame that stands in for a hidden one.
+# The ring may be on the control, a part of it, or the label or frame that stands in for it.
 WITHOUT_VISIBLE_FOCUS = """() => {
-  const look = control => [control, control.parentElement, ...control.labels ?? []]
+  const look = control => [control, control.parentElement, ...control.children, ...control.labels ?? []]
     .map(each => getComputedStyle(each))
     .map(style => style.outlineStyle + style.boxShadow + style.borderColor).join();
   const controls = document.querySelectorAll("a[href], button, input, select, textarea, summary, [tabindex='0']");

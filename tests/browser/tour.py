@@ -188,7 +188,7 @@ def _account(page, owner, client, subject):
     yield "API reference", None
 
     job = Job.objects.latest("created")
-    Job.objects.filter(pk=job.pk).update(state=State.RUNNING, progress=0.4)
+    Job.objects.filter(pk=job.pk).update(state=State.RUNNING, progress=0.4, result_url="")
     yield "job", job.get_absolute_url()
     yield "jobs", "/jobs/"
     Job.objects.filter(pk=job.pk).update(state=State.CANCELLED)
