@@ -101,7 +101,7 @@ class FlatTree:
     def leaves_at(self, cells: np.ndarray) -> np.ndarray:
         """The leaf of each row of `cells_of`, for rows that go down many trees."""
         leaves = np.zeros(cells.shape[1], dtype=np.int32)
-        route(self.nodes, self.values, self.branches, cells, leaves)
+        route(self.nodes, self.values, self.branches, cells, leaves, np.empty_like(leaves))
         return leaves
 
     def leaves_of(self, columns: Sequence[Column], rows: np.ndarray | int) -> np.ndarray:
@@ -113,12 +113,13 @@ class FlatTree:
 
         def route_chunks(hand: slice) -> None:
             cells = np.empty((len(columns), min(size, len(leaves))))
+            moving = np.empty(size, dtype=np.int32)
             for start in starts[hand]:
                 stop = min(start + size, len(leaves))
                 chunk = slice(start, stop) if isinstance(rows, int) else rows[start:stop]
                 for j in used:
                     fill_cells(columns[j], chunk, cells[j, : stop - start])
-                route(self.nodes, self.values, self.branches, cells, leaves[start:stop])
+                route(self.nodes, self.values, self.branches, cells, leaves[start:stop], moving)
 
         parallel_slices(route_chunks, len(starts), cells=len(leaves) * len(used))
         return leaves

@@ -33,19 +33,25 @@ def route(
     branches: np.ndarray,
     cells: np.ndarray,
     leaves: np.ndarray,
+    moving: np.ndarray,
 ) -> None:
-    """Move each row from the node in `leaves` down to its leaf. `cells` is (columns, rows)."""
-    # Several rows descend in turn, so that one's wait for memory overlaps the others' work.
-    for first in range(0, len(leaves), 16):
-        moving = True
-        while moving:
-            moving = False
-            for row in range(first, min(first + 16, len(leaves))):
-                node = nodes[np.uint64(leaves[row])]
-                if node["kind"] != LEAF:
-                    value = cells[np.uint64(node["column"]), np.uint64(row)]
-                    leaves[row] = node["first_child"] + branch_of(node, value, values, branches)
-                    moving = True
+    """Move each row from the root down to its place in `leaves`. `cells` is (columns, rows).
+
+    All rows still `moving` take one step a round, so that their waits for memory overlap.
+    """
+    count = len(leaves) if nodes[0]["kind"] != LEAF else 0
+    for i in range(count):
+        moving[i] = i
+    while count:
+        kept = 0
+        for place in range(count):
+            row = np.uint64(moving[place])
+            node = nodes[np.uint64(leaves[row])]
+            value = cells[np.uint64(node["column"]), row]
+            child = node["first_child"] + branch_of(node, value, values, branches)
+            leaves[row], moving[np.uint64(kept)] = child, row
+            kept += nodes[np.uint64(child)]["kind"] != LEAF
+        count = kept
 
 
 @kernel
