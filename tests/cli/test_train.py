@@ -42,6 +42,13 @@ def test_a_column_forced_in_is_used_with_a_warning(out, capsys):
     assert "“SốCMND” is used against advice" in capsys.readouterr().err
 
 
+def test_a_column_can_be_dropped_from_the_advised_ones(out):
+    assert train(out, "--without", "côngviệc") == 0
+    tree = load_tree(out.read_bytes())
+    assert tree.settings.columns == ("NơiSống", "SốNgườiGĐ", "ThuNhậpGĐ")
+    assert str(tree.left_out["CôngViệc"]) == "It was left out by choice."
+
+
 def test_a_spread_tree_is_pointed_out(out, capsys):
     assert train(out, "--method", "id3") == 0
     assert "“ThuNhậpGĐ” has 9 branches" in capsys.readouterr().err
@@ -49,7 +56,11 @@ def test_a_spread_tree_is_pointed_out(out, capsys):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["--columns", "Tuổi"], "no column “Tuổi”"), (["--max-rules", "0"], "max_rules")],
+    [
+        (["--columns", "Tuổi"], "no column “Tuổi”"),
+        (["--max-rules", "0"], "max_rules"),
+        (["--without", "MuaMáy"], "cannot be left out"),
+    ],
 )
 def test_bad_input_is_named_and_writes_nothing(out, capsys, options, cause):
     assert train(out, *options) == 2

@@ -1,6 +1,8 @@
 """`treeweb train`: from a file to a tree's JSON."""
 
 import argparse
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -8,7 +10,7 @@ from msgspec.structs import replace
 
 from treeweb.cli.reading_options import add_reading_options, read_from_arguments, warn
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import Message, format_number
+from treeweb.engine.i18n import Message, format_number, message
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.advice import advise, choose_columns
 from treeweb.engine.rules.extraction import rule_count
@@ -26,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target", required=True, metavar="COL", help=_("the column to predict"))
     add("--out", required=True, type=Path, metavar="TREE", help=_("where to save the tree"))
     add("--method", choices=get_args(Method), default="auto", help=_("default: auto"))
-    add("--columns", nargs="+", metavar="COL", help=_("use exactly these, not the advised ones"))
+    pick = partial(parser.add_mutually_exclusive_group().add_argument, nargs="+", metavar="COL")
+    pick("--columns", help=_("use exactly these, not the advised ones"))
+    pick("--without", default=(), help=_("leave these out as well"))
     add("--criterion", choices=get_args(Criterion), help=_("how splits are scored"))
     add("--max-depth", type=int, metavar="N", help=_("at most this many splits in a row"))
     add("--min-samples-leaf", type=int, metavar="N", help=_("at least this many rows in a leaf"))
@@ -43,15 +47,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _columns(
-    table: Table, target: str, wanted: list[str] | None
+    table: Table, target: str, wanted: list[str] | None, without: Sequence[str]
 ) -> tuple[tuple[str, ...], dict[str, Message]]:
     if wanted is None:
-        columns, left_out, leaks = choose_columns(table, target)
+        unwanted = {table[name].name: message("It was left out by choice.") for name in without}
+        if target in unwanted:
+            raise InputError("“%(name)s” is to be predicted, and cannot be left out.", name=target)
+        offered = table.select([name for name in table.names if name not in unwanted])
+        columns, left_out, leaks = choose_columns(offered, target)
         for name, reason in left_out.items():
             warn(_("“%(name)s” is left out. %(reason)s") % {"name": name, "reason": reason})
         for leak in leaks:
             warn(leak)
-        return columns, left_out
+        return columns, left_out | unwanted
     chosen = table.select(dict.fromkeys([*(table[name].name for name in wanted), target]))
     for name, advice in advise(chosen, target).items():
         text = _("“%(name)s” is used against advice. %(reason)s")
@@ -75,7 +83,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("The tree would overwrite the data. Give --out another name.")
     table = read_from_arguments(arguments).table
     target = table[arguments.target].name
-    columns, left_out = _columns(table, target, arguments.columns)
+    columns, left_out = _columns(table, target, arguments.columns, arguments.without)
     chosen = {"target": target, "columns": columns, "blank_markers": arguments.blank or ()}
     settings = checked_settings({**vars(arguments), **chosen})
     sample = make_sample(table, settings)
