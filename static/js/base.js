@@ -27,7 +27,9 @@
     "data-go-back": () => history.back(),
     "data-copy": async (button) => {
       const source = document.getElementById(button.dataset.copy);
-      await navigator.clipboard.writeText(source.value ?? source.textContent);
+      // A page on plain HTTP has no clipboard, and leaves the text selected for Ctrl+C.
+      if (!navigator.clipboard) return source.select();
+      await navigator.clipboard.writeText(source.value);
       notify(button.dataset.copied, "success");
     },
   };

@@ -103,6 +103,7 @@ def unmarked_in_python(source):
         ("apps/**/*.py", unmarked_in_python),
         ("treeweb/engine/**/*.py", unmarked_in_python),
         ("treeweb/cli/*.py", unmarked_in_python),
+        ("treeweb/backups/*.py", unmarked_in_python),
     ],
 )
 def test_all_text_is_marked(files, find):
