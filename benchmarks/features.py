@@ -8,6 +8,7 @@ Each figure is one run, in seconds, so that no cache of results can shorten it.
 import argparse
 import tempfile
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -25,6 +26,7 @@ from benchmarks.common import (
 from benchmarks.interfaces import Api, Command, Pages, Python, ready_server
 from tests.analyst import Analyst
 from tests.servers import Server, treeweb
+from treeweb.engine.errors import InputError
 from treeweb.engine.exports.rule_formats import Format
 
 # `auto` comes last: the features after it work on its tree.
@@ -47,12 +49,22 @@ def features(file: Path) -> list[tuple[str, str, tuple[object, ...]]]:
     ]
 
 
+def seconds(work: Callable[[], object]) -> float | str:
+    try:
+        return best_time(work, repeats=1)
+    except (AssertionError, InputError) as error:
+        # A rule that lists thousands of values fits no cell of a workbook.
+        if "that Excel can hold" not in str(error):
+            raise
+        return "refused"
+
+
 def time_features(title: str, file: Path, analyst: Analyst) -> None:
     interfaces = [Pages(analyst), Api(analyst), Command(file.parent), Python()]
     print_header([title, "Pages", "API", "Command", "Python"])
     for feature, name, arguments in features(file):
         steps = [getattr(interface, name, None) for interface in interfaces]
-        print_row(feature, *(best_time(partial(s, *arguments), 1) if s else "" for s in steps))
+        print_row(feature, *(seconds(partial(step, *arguments)) if step else "" for step in steps))
 
 
 def time_start(folder: Path, file: Path) -> None:
