@@ -1,20 +1,27 @@
 """A typed table, stored as Parquet and loaded again exactly as it was."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from treeweb.engine.tables.arrays import text_array, to_arrow, to_numpy
+from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.table import BLANK_CODE, Column, Kind, Table
 
 
 def store_table(table: Table, destination: str | Path | IO[bytes]) -> None:
     arrays = [_to_array(column) for column in table.columns]
     fields = [
-        pa.field(column.name, array.type, metadata={"kind": column.kind})
+        pa.field(
+            column.name,
+            array.type,
+            metadata={"kind": column.kind, "notation": msgspec.json.encode(column.notation)},
+        )
         for column, array in zip(table.columns, arrays, strict=True)
     ]
     pq.write_table(
@@ -43,8 +50,12 @@ def _to_array(column: Column) -> pa.Array:
 
 def _to_column(field: pa.Field, array: pa.ChunkedArray) -> Column:
     kind: Kind = field.metadata[b"kind"].decode()
+    notation = msgspec.json.decode(field.metadata.get(b"notation", b"{}"), type=Notation)
     if kind != "category":
-        return Column(field.name, kind, to_numpy(array, np.nan))
+        return Column(field.name, kind, to_numpy(array, np.nan), notation=notation)
     encoded = array.combine_chunks()
     codes = to_numpy(encoded.indices, BLANK_CODE)
-    return Column.from_codes(field.name, codes, encoded.dictionary.to_pylist(), field.type.ordered)
+    labels = encoded.dictionary.to_pylist()
+    return replace(
+        Column.from_codes(field.name, codes, labels, field.type.ordered), notation=notation
+    )

@@ -1,7 +1,7 @@
 """From a file to a typed table, with a report of how it was read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,7 @@ class _Untyped:
     columns: dict[str, RawColumn]
     report: Report
     row_numbers: np.ndarray
+    untidy_headers: dict[str, str]
 
 
 def read_table(path: str | Path, options: ReadingOptions | None = None, **fields: Any) -> Table:
@@ -130,11 +131,11 @@ def _open(
         last_row=int(row_numbers[-1]),
         notes=(*grid.report.notes, *layout.notes),
     )
-    columns = {}
+    columns, headers = {}, layout.untidy_headers(grid)
     for name, position in reversed(list(zip(layout.names, layout.columns, strict=True))):
         columns[name] = grid.columns[position].take(layout.rows)
         del grid.columns[position:]
-    return _Untyped(dict(reversed(columns.items())), report, row_numbers)
+    return _Untyped(dict(reversed(columns.items())), report, row_numbers, headers)
 
 
 def _type(untyped: _Untyped, options: ReadingOptions, progress: Progress) -> tuple[Table, Report]:
@@ -161,13 +162,17 @@ def _type(untyped: _Untyped, options: ReadingOptions, progress: Progress) -> tup
         if isinstance(result, Column):
             columns.append(result)
         elif convention := conventions.settle(result):
-            columns.append(Column(name, result.kind, result.values(convention)))
+            values, notation = result.values(convention), result.notation(convention)
+            columns.append(Column(name, result.kind, values, notation=notation))
             notes += value_notes(name, result, convention, untyped.row_numbers)
             if result.proven or result.ambiguous.any():
                 used.setdefault(result.kind, convention)
         else:
             questions.append(question(name, result, untyped.row_numbers))
             columns.append(_as_written(name, result))
+        if header := untyped.untidy_headers.get(name):
+            notation = msgspec.structs.replace(columns[-1].notation, header=header)
+            columns[-1] = replace(columns[-1], notation=notation)
     pa.default_memory_pool().release_unused()
     report = msgspec.structs.replace(
         untyped.report,

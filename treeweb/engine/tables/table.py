@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.values import Kind, listed, spelling_key, value_text
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Column:
     data: np.ndarray
     labels: tuple[str, ...] = ()
     ordered: bool = False
+    notation: Notation = PLAIN
 
     @classmethod
     def from_codes(

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache, partial
 from itertools import pairwise
+from typing import get_args
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.splits.split import CutSplit, Split
 from treeweb.engine.tables.conditions import Value
+from treeweb.engine.tables.options import DateOrder, DecimalMark
 from treeweb.engine.tables.steps import (
     BandNumber,
     DeriveFromDate,
@@ -24,6 +26,11 @@ from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
 
 _LARGEST_ID = 2**31 - 1
 _LARGEST_COUNT = 2**40
+_CONVENTIONS = {
+    "category": ("",),
+    "number": ("", *get_args(DecimalMark)),
+    "date": ("", *get_args(DateOrder)),
+}
 _DATES = (to_seconds(datetime(1, 1, 1)), to_seconds(datetime(9999, 12, 31, 23, 59, 59)))
 
 
@@ -59,6 +66,8 @@ def _columns_fault(tree: Tree) -> str | None:
 
 def _is_sound_column(column: ColumnInfo) -> bool:
     if not _all_differ(column.labels) or "" in column.labels or column.blanks < 0:
+        return False
+    if column.notation.convention not in _CONVENTIONS[column.kind] or "" in column.notation.units:
         return False
     if (histogram := column.histogram) is None:
         return not (column.labels and column.kind != "category")

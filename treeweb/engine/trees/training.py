@@ -87,7 +87,14 @@ def grow(
 
 
 def _describe(column: Column) -> ColumnInfo:
-    return ColumnInfo(column.name, column.kind, column.labels, column.ordered, column.blanks)
+    return ColumnInfo(
+        column.name,
+        column.kind,
+        column.labels,
+        column.ordered,
+        column.blanks,
+        notation=column.notation,
+    )
 
 
 def assemble(

@@ -7,6 +7,7 @@ import msgspec
 from treeweb.engine.i18n import Message
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.conditions import Condition, merge_conditions
+from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.settings import Settings
 
@@ -62,6 +63,7 @@ class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     ordered: bool = False
     blanks: int = 0
     histogram: Histogram | None = None
+    notation: Notation = PLAIN
 
 
 class SizePoint(msgspec.Struct, frozen=True):

@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Literal
 
 from treeweb.engine.rules.rule import RuleSet
+from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.steps import (
     BandNumber,
     DeriveFromDate,
@@ -44,6 +45,7 @@ class Input:
     keys: tuple = ()
     labels: tuple[str, ...] = ()
     seen: tuple[str, ...] = ()
+    notation: Notation = PLAIN
 
     def pairs(self) -> list[tuple]:
         return list(zip(self.keys, self.labels, strict=False))
@@ -64,8 +66,8 @@ def inputs_of(rule_set: RuleSet) -> list[Input]:
 
 def _raw(column: ColumnInfo) -> Input:
     making: Making = "labels" if column.kind == "category" else "as is"
-    texts = column.labels
-    return Input(column.name, column.name, column.kind, making, texts, texts, texts)
+    texts, source = column.labels, column.notation.header or column.name
+    return Input(column.name, source, column.kind, making, texts, texts, texts, column.notation)
 
 
 def _after(before: Input, step: Step) -> Input:
@@ -73,7 +75,7 @@ def _after(before: Input, step: Step) -> Input:
         return replace(before, making="bands", keys=step.cuts, labels=step.labels)
     if isinstance(step, DeriveFromDate):
         keys = tuple(range(len(step.labels)))
-        return Input(step.name, before.source, "date", step.part, keys, step.labels)
+        return replace(before, name=step.name, making=step.part, keys=keys, labels=step.labels)
     if before.making == "as is":
         before = replace(before, making="values")
     if not isinstance(step, MergeCategories):

@@ -29,7 +29,8 @@ _MODULE = '''\
 """Rules written by TreeWeb.
 
 A row is a mapping from column names to values or their text, such as a row of csv.DictReader.
-None, NaN and empty text are blanks. Pass decimal="," for numbers written like 1.234,5.
+None, NaN and empty text are blanks. Numbers and dates are read as the training file wrote them;
+pass decimal="." or decimal="," for numbers that have the other decimal mark.
 """
 
 {notes}
@@ -48,12 +49,12 @@ BLANKS = {blanks!r}
 ERROR_CELL = {error_cell!r}
 
 
-def predict(row, decimal="."):
+def predict(row, decimal=None):
     """The predicted class."""
     return explain(row, decimal)[0]
 
 
-def explain(row, decimal="."):
+def explain(row, decimal=None):
     """The predicted class, the confidence of its rule, and the rule's number."""
     x = {{
 {inputs}    }}
@@ -121,8 +122,12 @@ def _value(value: Value, kind: Kind) -> str:
 def _input(column: Input) -> str:
     if column.making == "labels":
         return f"_label(row, {column.source!r}, LABELS[{column.name!r}])"
-    source = repr(column.source)
-    value = f"_date(row, {source})" if column.kind == "date" else f"_number(row, {source}, decimal)"
+    source, notation = repr(column.source), column.notation
+    if column.kind == "date":
+        value = f"_date(row, {source}, {notation.convention!r})"
+    else:
+        mark = notation.convention or "."
+        value = f"_number(row, {source}, decimal or {mark!r}, {notation.units!r})"
     if column.making == "as is":
         return value
     if column.making in ("month", "weekday"):

@@ -1,9 +1,9 @@
 """Rules as one SELECT that adds a column `prediction` to a table."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, count, groupby
 
-from treeweb.engine.exports.code.dialects import DIALECTS, Dialect, DialectName
+from treeweb.engine.exports.code.dialects import DIALECTS, DialectName
 from treeweb.engine.exports.code.inputs import (
     ERROR_CELLS,
     Input,
@@ -13,12 +13,14 @@ from treeweb.engine.exports.code.inputs import (
     spellings,
 )
 from treeweb.engine.exports.code.outline import Test, outline
+from treeweb.engine.exports.code.sql_notation import is_rewritten, plain_cell
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes, rule_remark
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.tables.conditions import Condition, Value
-from treeweb.engine.tables.values import Kind, number_text
+from treeweb.engine.tables.values import Kind, number_text, spelling_key
+from treeweb.engine.trees.tree import Tree
 
 # SQL Server allows ten levels of CASE.
 DEEPEST = 7
@@ -30,13 +32,15 @@ _BLANKS = " ".join(f"WHEN '{text.lower()}' THEN NULL" for text in ("", *ERROR_CE
 
 def sql_text(rule_set: RuleSet, dialect: DialectName = "sqlite", table: str = "data") -> str:
     """`table` may be `schema.table`. There is no semicolon, so the query can be a subquery."""
-    writer = _Writer(rule_set, DIALECTS[dialect])
+    writer = _Writer(rule_set, dialect)
     notes = [
         _("Predicts “%(target)s”. Written by TreeWeb for %(database)s.")
         % {"target": rule_set.tree.target, "database": DIALECTS[dialect].title},
         *export_notes(rule_set, ways=False),
         _("NULL and empty text are blanks. A value that the tree has not seen is written ''."),
-        _("Text in a number or date column must be plain, such as 1234.5 or 2025-12-31."),
+        _("Text in a number or date column must be plain, or written as in the training file.")
+        if writer.rewritten
+        else _("Text in a number or date column must be plain, such as 1234.5 or 2025-12-31."),
     ]
     source = (
         "data" if table == "data" else ".".join(map(writer.sql.name, table.split("."))) + " data"
@@ -55,18 +59,35 @@ def _indented(lines: Sequence[str]) -> list[str]:
     return [f"  {line}" for line in lines]
 
 
+def _select_list(columns: Sequence[list[str]]) -> list[str]:
+    *others, last = columns
+    parted = ([*lines[:-1], f"{lines[-1]},"] for lines in others)
+    return _indented([*chain.from_iterable(parted), *last])
+
+
+def _result_name(tree: Tree) -> str:
+    """As in a scored file, the added column never has the name of one that is there."""
+    names = (tree.target, *tree.left_out, *(c.name for c in (*tree.columns, *tree.sources)))
+    taken = set(map(spelling_key, names))
+    choices = chain(["prediction"], (f"prediction ({n})" for n in count(2)))
+    return next(name for name in choices if name not in taken)
+
+
 class _Writer:
-    def __init__(self, rule_set: RuleSet, dialect: Dialect) -> None:
+    def __init__(self, rule_set: RuleSet, dialect: DialectName) -> None:
         self.rule_set = rule_set
-        self.sql = dialect
+        self.dialect, self.sql = dialect, DIALECTS[dialect]
         self.inputs = {column.name: column for column in inputs_of(rule_set)}
         self.aliases = _aliases(list(self.inputs))
+        self.rewritten = [c for c in self.inputs.values() if is_rewritten(c, dialect)]
         self._written: dict[Condition, str] = {}
 
     def prediction(self) -> Iterator[str]:
         tests = outline(self.rule_set, DEEPEST, FLAT_UP_TO)
+        result = _result_name(self.rule_set.tree)
+        result = result if result.isalpha() else self.sql.name(result)
         if not self.inputs or not tests:
-            yield f"{self._result(tests[0]) if tests else 'NULL'} AS prediction"
+            yield f"{self._result(tests[0]) if tests else 'NULL'} AS {result}"
             return
         selected = [
             self._named(self._input(column), self.aliases[name])
@@ -77,15 +98,21 @@ class _Writer:
             unreadable = ["CASE", *_indented([f"WHEN {c} THEN 1" for c in checks]), "END"]
             selected.append(self._named(unreadable, "unreadable"))
             cases.insert(0, "WHEN unreadable = 1 THEN NULL")
-        selected[-1][-1] = selected[-1][-1].removesuffix(",")
         yield "("
         yield from _indented(["SELECT CASE", *_indented(cases), "END", "FROM (SELECT"])
-        yield from _indented(_indented([line for lines in selected for line in lines]))
+        yield from _indented(_select_list(selected))
+        if plain := [
+            self._named(plain_cell(c, self._cell(c), self.dialect), self.aliases[c.name])
+            for c in self.rewritten
+        ]:
+            yield from _indented(
+                ["FROM (SELECT", *_select_list(plain), f"{self.sql.once} ) plain".strip()]
+            )
         yield f" {self.sql.once} ) inputs"
-        yield ") AS prediction"
+        yield f") AS {result}"
 
     def _named(self, lines: list[str], alias: str) -> list[str]:
-        return [*lines[:-1], f"{lines[-1]} AS {self.sql.name(alias)},"]
+        return [*lines[:-1], f"{lines[-1]} AS {self.sql.name(alias)}"]
 
     def _cases(self, tests: Sequence[Test]) -> list[str]:
         lines = []
@@ -136,6 +163,11 @@ class _Writer:
         return self.sql.moment(value) if kind == "date" else number_text(value)
 
     def _source(self, column: Input) -> str:
+        if is_rewritten(column, self.dialect):
+            return f"plain.{self.sql.name(self.aliases[column.name])}"
+        return self._cell(column)
+
+    def _cell(self, column: Input) -> str:
         cell = f"data.{self.sql.name(column.source)}"
         markers = self.rule_set.tree.settings.blank_markers
         if not markers:

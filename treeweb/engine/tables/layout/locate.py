@@ -21,7 +21,7 @@ from treeweb.engine.tables.layout.header import (
 from treeweb.engine.tables.layout.pattern import Pattern, Row
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, row_list
-from treeweb.engine.tables.values import listed
+from treeweb.engine.tables.values import listed, spelling_key
 
 _SAMPLE_CELLS = 2_000
 _FEWEST_SAMPLED = 20
@@ -38,6 +38,18 @@ class Layout:
     rows: np.ndarray
     header_rows: list[int]
     notes: list[Note]
+
+    def untidy_headers(self, grid: Grid) -> dict[str, str]:
+        """By name, the header cells that differ from it in spaces, line breaks or Unicode form."""
+        if len(self.header_rows) != 1:
+            return {}
+        row = np.array(self.header_rows)
+        cells = (grid.columns[column].take(row).as_text()[0].as_py() for column in self.columns)
+        return {
+            name: cell
+            for name, cell in zip(self.names, cells, strict=True)
+            if cell != name and spelling_key(cell) == spelling_key(name)
+        }
 
 
 def locate_table(grid: Grid, options: ReadingOptions) -> Layout:

@@ -1,14 +1,16 @@
 """A column read as numbers or as dates, under each convention that it could follow."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 
 from treeweb.engine.tables.arrays import matches, rewrite, to_arrow, to_numpy
 from treeweb.engine.tables.dates import DATE_SHAPE, read_dates
+from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.numbers import PATTERNS, read_numbers
 from treeweb.engine.tables.typing.cells import NO_CELLS, Cells
 from treeweb.engine.tables.typing.plain import CODE_DIGITS
@@ -17,6 +19,12 @@ from treeweb.engine.tables.values import DAY
 
 # Leading zeros, more digits than a number keeps, or a phone number with its country.
 _CODE = rf"^(?:0\d[\d ]*|\d{{{CODE_DIGITS},}}|\+\d[\d ]{{9,}})$"
+_PLAIN_TEXT = {
+    "number": re.compile(r"[-+]?\d*\.?\d*(?:[eE][-+]?\d+)?"),
+    "date": re.compile(r"\d{4}-\d\d-\d\d.*"),
+}
+_UNIT = re.compile(r"m2$|[^-−–+\d\s.,'’()%]+")
+_TEXTS_NOTED = 200
 
 
 @dataclass
@@ -80,6 +88,20 @@ class Candidate:
         values = self.known.copy()
         values[self.cells.rows] = distinct[self.cells.codes]
         return values
+
+    def notation(self, convention: Any) -> Notation:
+        """Judged from a spread of the texts."""
+        codes = np.flatnonzero(self.readable)
+        spread = codes[:: len(codes) // _TEXTS_NOTED + 1]
+        texts = self.cells.texts.take(to_arrow(spread)).to_pylist() if len(spread) else []
+        dressed = [text for text in texts if not _PLAIN_TEXT[self.kind].fullmatch(text)]
+        if not dressed and not (convention == "," and (self.proven or self.ambiguous.any())):
+            return PLAIN
+        if self.kind == "date" or self.form != "plain":
+            return Notation(convention=convention)
+        units = {unit for text in dressed for unit in _UNIT.findall(text)} - {"e", "E"}
+        longest_first = sorted(units, key=lambda unit: (-len(unit), unit))
+        return Notation(convention=convention, units=tuple(longest_first))
 
 
 def has_codes(cells: Cells, known: np.ndarray | None) -> bool:
