@@ -34,6 +34,26 @@ def ready_server(data_dir: Path) -> Iterator[Analyst]:
         yield Analyst(server.url, server.link)
 
 
+class _Upload:
+    """A form with one file, streamed as a browser does. requests would copy it in memory."""
+
+    HEADERS = {"Content-Type": "multipart/form-data; boundary=----TheOnlyPart"}
+    _HEAD = b'------TheOnlyPart\r\nContent-Disposition: form-data; name="file"; filename="t.csv"'
+    _TAIL = b"\r\n------TheOnlyPart--\r\n"
+
+    def __init__(self, file: Path) -> None:
+        self.file, self.head = file, self._HEAD + b"\r\n\r\n"
+
+    def __len__(self) -> int:
+        return len(self.head) + self.file.stat().st_size + len(self._TAIL)
+
+    def __iter__(self) -> Iterator[bytes]:
+        yield self.head
+        with self.file.open("rb") as content:
+            yield from iter(lambda: content.read(2**20), b"")
+        yield self._TAIL
+
+
 class Pages:
     """The requests that a browser makes, without the time that it takes to paint."""
 
@@ -57,8 +77,8 @@ class Pages:
         return response
 
     def _send(self, path: str, file: Path) -> requests.Response:
-        with file.open("rb") as content:
-            return self._follow(self.analyst.post(path, files={"file": content}))
+        headers = _Upload.HEADERS | {"X-CSRFToken": self.analyst.session.cookies["treeweb_csrf"]}
+        return self._follow(self.analyst.send("POST", path, data=_Upload(file), headers=headers))
 
     def upload(self, file: Path) -> None:
         self.dataset = re.search(r"/datasets/\d+/", self._send("/datasets/upload/", file).url)[0]
@@ -119,8 +139,9 @@ class Api:
         return job
 
     def _send(self, path: str, file: Path) -> dict:
-        with file.open("rb") as content:
-            return self._result(self.analyst.api("POST", path, files={"file": content}))
+        headers = _Upload.HEADERS | {"Authorization": f"Bearer {self.analyst.token}"}
+        sent = self.analyst.send("POST", f"/api/v1/{path}", data=_Upload(file), headers=headers)
+        return self._result(sent)
 
     def upload(self, file: Path) -> None:
         self.dataset = self._send("datasets", file)["result"]["dataset"]

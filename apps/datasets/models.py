@@ -88,6 +88,10 @@ class DatasetVersion(models.Model):
         """For the preview: a column that is still in question is text."""
         return _tables.get(self.parquet.name, self._load)
 
+    def remember(self, table: Table) -> None:
+        """Spare the next job, which will want this table, from loading it."""
+        _tables.get(self.parquet.name, lambda: table)
+
     def _load(self) -> Table:
         with self.parquet.storage.open(self.parquet.name or "", "rb") as file:
             return load_table(file)

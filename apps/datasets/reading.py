@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 import msgspec
 from django.conf import settings
 from django.core.files.base import File
+from django.core.files.storage import FileSystemStorage
 from django.db.models.fields.files import FieldFile
 from django.urls import reverse
 
@@ -124,7 +125,7 @@ def _read(run: Run, original: FieldFile, options: str) -> DatasetVersion:
         run.progress(0.95)
         file.seek(0)
         parquet = run.save_file(file)
-    return DatasetVersion(
+    version = DatasetVersion(
         parquet=parquet,
         rows=len(table),
         column_count=len(table.columns),
@@ -132,11 +133,16 @@ def _read(run: Run, original: FieldFile, options: str) -> DatasetVersion:
         stored_options=options,
         stored_report=_encode(reading.report),
     )
+    version.remember(table)
+    return version
 
 
 @contextmanager
 def local_copy(stored: FieldFile) -> Iterator[Path]:
     """A stored file as a path, which the reader needs and remote storage does not have."""
+    if isinstance(stored.storage, FileSystemStorage):
+        yield Path(stored.path)
+        return
     with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
         path = Path(folder, "file")
         with stored.storage.open(stored.name or "", "rb") as source, path.open("wb") as copy:

@@ -13,6 +13,8 @@ from treeweb.engine.tables.arrays import text_array, to_arrow, to_numpy
 from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.table import BLANK_CODE, Column, Kind, Table
 
+_CELLS_AT_ONCE = 1_000_000
+
 
 def store_table(table: Table, destination: str | Path | IO[bytes]) -> None:
     arrays = [_to_array(column) for column in table.columns]
@@ -37,8 +39,13 @@ def store_table(table: Table, destination: str | Path | IO[bytes]) -> None:
 
 def load_table(source: str | Path | IO[bytes]) -> Table:
     with pq.ParquetFile(source) as file:
-        stored = file.read()
-    return Table(tuple(map(_to_column, stored.schema, stored.columns)))
+        # A part at a time, so that the table is never in memory twice.
+        fields, step = list(file.schema_arrow), _CELLS_AT_ONCE // (file.metadata.num_rows + 1) + 1
+        columns: list[Column] = []
+        for start in range(0, len(fields), step):
+            part = file.reader.read_all(range(start, min(start + step, len(fields))))
+            columns += map(_to_column, fields[start:], part.columns)
+    return Table(tuple(columns))
 
 
 def _to_array(column: Column) -> pa.Array:
