@@ -10,6 +10,7 @@ import msgspec
 from django.conf import settings
 from django.core.files.base import File
 from django.core.files.storage import FileSystemStorage
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db.models.fields.files import FieldFile
 from django.urls import reverse
 
@@ -120,10 +121,11 @@ def _read(run: Run, original: FieldFile, options: str) -> DatasetVersion:
     with local_copy(original) as path:
         reading = read_file(path, chosen, stage(run.progress, 0, 0.8), can_ask=True)
     table = reading.table
-    with tempfile.TemporaryFile() as file:
+    # The kind of temporary file that local storage moves into place instead of copying.
+    with TemporaryUploadedFile("table", None, None, None) as file:
         store_table(table, file)
+        file.flush()
         run.progress(0.95)
-        file.seek(0)
         parquet = run.save_file(file)
     version = DatasetVersion(
         parquet=parquet,

@@ -75,9 +75,9 @@ class Run:
             raise Cancelled
         self._reported = time.monotonic()
 
-    def save_file(self, content: bytes | IO[bytes]) -> str:
+    def save_file(self, content: bytes | IO[bytes] | File) -> str:
         """Store a file and give its name, for a FileField. It goes unless the commit uses it."""
-        file = ContentFile(content) if isinstance(content, bytes) else File(content)
+        file = ContentFile(content) if isinstance(content, bytes) else content
         name = unique_path(self.job, "")
         self.saved_files.append(name)
         return default_storage.save(name, file)
