@@ -100,7 +100,8 @@ class RereadForm(OptionsForm):
                 _automatic(getattr(report, name)) if initial[name] is None else AUTOMATIC[1]
             )
         unused = ["sheet"] if len(report.sheets) < 2 else []
-        unused += ["separator", "encoding", "skip_long_rows"] if report.format != "text" else []
+        unused += ["separator", "skip_long_rows"] if report.format != "text" else []
+        unused += [] if report.encoding else ["encoding"]
         unused += ["header_row", "last_row"] if report.format == "parquet" else []
         for name in unused:
             del self.fields[name]

@@ -54,7 +54,7 @@ def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summa
         noted=int(noted.sum()),
         remarks=sorted(remarks, key=lambda remark: -remark[1]),
         reading_notes=[note.message for note in scored.report.warnings],
-        decimal=scored.report.decimal if scored.report.format == "text" else None,
+        decimal=scored.report.decimal if scored.report.format in ("text", "html") else None,
         shifts=find_shifts(tree, scores.table, np.flatnonzero(inside)),
         evaluation=trial.evaluation if trial else None,
         evaluation_notes=notes,

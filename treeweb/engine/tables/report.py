@@ -11,7 +11,7 @@ from treeweb.engine.tables.options import DateOrder, DecimalMark
 from treeweb.engine.tables.table import Kind
 from treeweb.engine.tables.values import listed
 
-Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "parquet"]
+Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "html", "xml", "parquet"]
 Topic = Literal["sheet", "layout", "skipped", "merged", "unreadable", "blanks", "type"]
 _GRAVITY: dict[Topic, int] = {"unreadable": 0, "type": 1, "merged": 2}
 

@@ -46,3 +46,8 @@ def spelling_key(text: str) -> str:
 
 def listed(texts: Sequence[str], most: int) -> str:
     return ", ".join(texts if len(texts) <= most else [*texts[:most], "…"])
+
+
+def column_letters(index: int) -> str:
+    """A, B, ..., Z, AA: a column's name in a spreadsheet."""
+    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

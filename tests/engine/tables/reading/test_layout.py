@@ -256,3 +256,18 @@ def test_two_equal_rows_of_data_are_no_repeated_header(read):
 def test_a_header_that_lacks_a_name_is_refused(read):
     with pytest.raises(InputError, match="Every row has more cells than the 3 of the header"):
         read("\n".join(["Product,Units,Price", *ROWS]))
+
+
+def test_a_name_alone_ends_a_short_list(read):
+    rows = "Lan,3,x,1.5\nMinh Anh,4,y,2.5\nBao,5,z,3.5\nThu Trang,,,\n"
+    assert read("name,a,b,c\n" + rows).table["name"].texts()[-1] == "Thu Trang"
+
+
+def test_dates_above_dates_are_no_header(read):
+    rows = [f"2024-01-{day},2024-02-{day},2024-03-{day}\n" for day in range(10, 20)]
+    assert len(read("".join(rows)).table) == 10
+
+
+def test_a_nearly_empty_first_row_does_not_make_the_header_a_title(read, xlsx):
+    rows = [["p", "q", "r"], ["s"], ["t", "u", "v", "w"], ["x", "y", "z", "zz"]]
+    assert read(xlsx(rows)).table.names[:3] == ["p", "q", "r"]

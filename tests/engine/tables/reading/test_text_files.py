@@ -129,7 +129,8 @@ def test_a_quote_left_open_loses_no_rows_in_silence(read, text):
         (b"%PDF-1.7\n1 0 obj", "PDF"),
         (b"\x89PNG\r\n", "picture"),
         (b"\x1f\x8b\x08", "compressed"),
-        (b"<html><table>", "web page"),
+        (b"<html><p>Sign in</p>", "web page"),
+        (b"MIME-Version: 1.0\n", "web archive"),
         (b"% weather\n@relation w\n", "ARFF"),
         (b'[{"a": 1}]', "JSON"),
         (bytes(range(256)), "binary"),
@@ -203,3 +204,9 @@ def test_tab_separated_text_without_quoting_keeps_its_quotation_marks(read):
 def test_columns_that_were_not_told_apart_are_pointed_out(read):
     reading = read("name     town\nAnn Lee  Rome\nBob      New York\n")
     assert "choose the separator" in str(reading.report.warnings[0])
+
+
+def test_figures_do_not_drown_the_few_words_that_show_the_encoding(read):
+    rows = [f"{('Élevé', 'Hélène')[n % 2]};{n};{n * 7919}\n" for n in range(200)]
+    reading = read(("Catégorie;id;x\n" + "".join(rows)).encode("cp1252"))
+    assert reading.table["Catégorie"].labels == ("Hélène", "Élevé")

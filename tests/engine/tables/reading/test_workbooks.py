@@ -238,3 +238,19 @@ def test_merged_cells_and_long_durations_in_ods(read):
     table = read(file.getvalue()).table
     assert table["region"].texts() == ["North"] * 20
     assert table["worked"].data.tolist() == [count + 0.5 for count in range(20, 40)]
+
+
+def test_a_pivot_table_beside_the_data_does_not_hide_its_sheet(read, xlsx):
+    rows = [["a", "b", "c"], *([n, n * 2, "x"] for n in range(10))]
+    rows[1] += [None, "Row Labels"]
+    assert read(xlsx({"one": rows, "two": [["p", "q"], [1, 2], [3, 4]]})).report.sheet == "one"
+
+
+def test_parts_in_utf_16(read, xlsx):
+    with zipfile.ZipFile(io.BytesIO(xlsx([["a", "b"], [1, "Huế"]]))) as source:
+        parts = {name: source.read(name).decode() for name in source.namelist()}
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
+        for name, text in parts.items():
+            declared = '<?xml version="1.0" encoding="UTF-16"?>' + text.rpartition("?>")[2]
+            copy.writestr(name, declared.encode("utf-16"))
+    assert read(file.getvalue()).table["b"].texts() == ["Huế"]

@@ -29,7 +29,7 @@ from treeweb.engine.tables.files.dialect import (
 from treeweb.engine.tables.files.encodings import (
     UTF8_SUBSETS,
     choose_encoding,
-    encoding_name,
+    guess_warnings,
     text_blocks,
 )
 from treeweb.engine.tables.files.grid import Grid
@@ -56,9 +56,8 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress, as_t
         raise InputError("The file is empty.")
     limits.check_shape(1, max(map(len, sample)))
     separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
-    report = Report(
-        format="text", encoding=encoding, separator=separator, notes=_guessed(encoding, options)
-    )
+    notes = tuple(Note("layout", text) for text in guess_warnings(encoding, options.encoding))
+    report = Report(format="text", encoding=encoding, separator=separator, notes=notes)
     with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
         if encoding not in UTF8_SUBSETS:
             path = _transcode(path, encoding, Path(folder, "utf-8"))
@@ -125,16 +124,6 @@ def _parse_checked(
     if census.quoted and len(grid) < census.lines and _holds_rows(grid, dialect, usual):
         _check_quotes(path, dialect)
     return grid
-
-
-def _guessed(encoding: str, options: ReadingOptions) -> tuple[Note, ...]:
-    if options.encoding or encoding.startswith(("utf", "ascii")):
-        return ()
-    text = message(
-        "The text was read as %(encoding)s. If letters look wrong, choose another encoding.",
-        encoding=encoding_name(encoding),
-    )
-    return (Note("layout", text),)
 
 
 def _take_census(blocks: Iterable[str], dialect: Dialect, width: int) -> _Census:

@@ -4,9 +4,8 @@ import codecs
 from collections.abc import Iterator
 from pathlib import Path
 
-import chardet
-
 from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import Message, message
 
 # What spreadsheet programs write, by Python's name and the name that users know.
 ENCODINGS = {
@@ -37,22 +36,28 @@ _NEVER_GUESSED = ("cp1257", "mac-roman", "cp850")
 UTF8_SUBSETS = ("ascii", "utf-8", "utf-8-sig")
 _EXAMINED_BYTES = 8 * 2**20
 _BLOCK_BYTES = 2**20
+# chardet knows languages by their words, and a table's figures and separators only mislead it.
+_ONLY_WORDS = bytes.maketrans(b",;\t\n0123456789", b" " * 14)
 
 
 def encoding_name(encoding: str) -> str:
     return "UTF-8" if encoding in UTF8_SUBSETS else ENCODINGS.get(encoding, encoding)
 
 
-def choose_encoding(path: Path, chosen: str | None) -> str:
+def choose_encoding(path: Path, chosen: str | None, markup: bool = False) -> str:
+    """`markup` may name its own encoding."""
     if chosen:
         try:
             b"\0\0\0\0".decode(chosen)
         except (LookupError, ValueError):
             raise InputError("There is no encoding “%(name)s”.", name=chosen) from None
         return codecs.lookup(chosen).name
+    # Imported here: workbooks have no need of it.
+    import chardet
+
     with path.open("rb") as file:
         encoding = chardet.detect(
-            file.read(_EXAMINED_BYTES + 4),
+            file.read(_EXAMINED_BYTES + 4).translate(None if markup else _ONLY_WORDS),
             max_bytes=_EXAMINED_BYTES,
             include_encodings=[*UTF8_SUBSETS, *ENCODINGS],
             exclude_encodings=_NEVER_GUESSED,
@@ -64,6 +69,16 @@ def choose_encoding(path: Path, chosen: str | None) -> str:
             "If it is text, name its encoding (--encoding)."
         )
     return encoding
+
+
+def guess_warnings(encoding: str, chosen: str | None) -> list[Message]:
+    if chosen or encoding.startswith(("utf", "ascii")):
+        return []
+    text = message(
+        "The text was read as %(encoding)s. If letters look wrong, choose another encoding.",
+        encoding=encoding_name(encoding),
+    )
+    return [text]
 
 
 def text_blocks(path: Path, encoding: str) -> Iterator[str]:

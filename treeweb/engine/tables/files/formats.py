@@ -9,9 +9,14 @@ from treeweb.engine.progress import Progress
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.limits import check_file_size
 from treeweb.engine.tables.options import ReadingOptions
+from treeweb.engine.tables.report import Format
 
 ZIP = b"PK\x03\x04"
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_MARKUP = (
+    rb"(?is)[\s\xbb\xbf\xef\xfe\xff]*"
+    rb"<(?:\?xml|!doctype|html|head>|meta |style|workbook |(?:.*<)?table[\s>])"
+)
 _NOT_TABLES = {
     rb"%PDF-": gettext_noop(
         "This is a PDF, not a table. Upload the spreadsheet it was made from, or paste its cells."
@@ -22,8 +27,8 @@ _NOT_TABLES = {
     rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY": gettext_noop(
         "This is a compressed archive. Unpack it and upload the table inside."
     ),
-    rb"(?i)\s*(<\?xml|<!doctype|<html|<table[ >]|<meta |<style|MIME-Version:)": gettext_noop(
-        "This is a web page or an XML file, whatever its name says. "
+    rb"MIME-Version:": gettext_noop(
+        "This is a web archive, whatever its name says. "
         "Open it in a spreadsheet program and save it as XLSX or CSV."
     ),
     rb"(?i)(\s*%.*\n)*\s*@relation\s": gettext_noop(
@@ -56,10 +61,10 @@ def _read_cells(path: Path, options: ReadingOptions, progress: Progress, as_text
             raise InputError(refusal)
 
     # Each reader is imported when its format turns up: start-up is most of a small file's time.
-    if start.startswith((ZIP, COMPOUND_FILE)):
+    if kind := _workbook_kind(start):
         from treeweb.engine.tables.files.workbook import read_workbook
 
-        return read_workbook(path, start.startswith(ZIP), options.sheet, progress)
+        return read_workbook(path, kind, options, progress)
     if start.startswith(b"PAR1\x15"):
         from treeweb.engine.tables.files.parquet import read_parquet
 
@@ -67,3 +72,14 @@ def _read_cells(path: Path, options: ReadingOptions, progress: Progress, as_text
     from treeweb.engine.tables.files.delimited import read_delimited
 
     return read_delimited(path, options, progress, as_text)
+
+
+def _workbook_kind(start: bytes) -> Format | None:
+    """Every ZIP archive is "xlsx" until it is opened."""
+    if start.startswith((ZIP, COMPOUND_FILE)):
+        return "xlsx" if start.startswith(ZIP) else "xls"
+    # Without its zeros, a tag in UTF-16 looks like any other.
+    tags = start.replace(b"\0", b"")
+    if re.match(_MARKUP, tags):
+        return "xml" if re.search(rb"[<:]Workbook\s", tags) else "html"
+    return None

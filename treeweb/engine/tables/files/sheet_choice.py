@@ -68,7 +68,8 @@ def _named(names: list[str], wanted: str) -> str:
 def _is_table(sheet: calamine.CalamineSheet) -> bool:
     """Not a cover, a few notes or a pivot table."""
     rows = sheet.to_python(nrows=60)
-    if any(cell in _PIVOT_LABELS for row in rows[:12] for cell in row):
+    # Further right, it stands beside the table that it sums up.
+    if any(cell in _PIVOT_LABELS for row in rows[:12] for cell in row[:2]):
         return False
     wide = sum(len(row) - row.count("") > 1 for row in rows)
     return wide >= 2 and wide >= sum(any(cell != "" for cell in row) for row in rows) / 3

@@ -1,4 +1,4 @@
-"""XLSX, XLSB, XLS and ODS, read in a process of their own.
+"""XLSX, XLSB, XLS, ODS, and HTML or XML in their place, read in a process of their own.
 
 The parser lays a sheet out densely and aborts when memory runs out, so one stray cell far from the
 table would take the server with it. A process can be capped and cancelled.
@@ -22,8 +22,10 @@ from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import text_array
 from treeweb.engine.tables.files import workbook_process
 from treeweb.engine.tables.files.columns import CodedColumn, RawColumn
+from treeweb.engine.tables.files.encodings import choose_encoding, guess_warnings
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.files.workbook_process import Answer, PackedColumn, Request, damaged
+from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Format, Note, Report
 from treeweb.engine.tables.values import listed
 
@@ -35,15 +37,18 @@ _MAIN_PARTS: dict[str, Format] = {
 _BYTES_A_SECOND = 30e6
 
 
-def read_workbook(path: Path, zipped: bool, sheet: str | None, progress: Progress) -> Grid:
-    kind, size = _inspect_zip(path) if zipped else ("xls", path.stat().st_size)
+def read_workbook(path: Path, kind: Format, options: ReadingOptions, progress: Progress) -> Grid:
+    kind, size = _inspect_zip(path) if kind == "xlsx" else (kind, path.stat().st_size)
+    is_text = kind in ("html", "xml")
+    encoding = choose_encoding(path, options.encoding, markup=True) if is_text else None
     with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
-        request = Request(str(path.resolve()), kind, size, sheet, folder)
+        request = Request(str(path.resolve()), kind, size, options.sheet, folder, encoding)
         answer = _run(request, progress)
     if answer.refusal:
         raise InputError(answer.refusal.template, **answer.refusal.values)
-    notes = []
-    if len(answer.sheets) > 1 and sheet is None:
+    guesses = guess_warnings(encoding, options.encoding) if encoding else []
+    notes = [Note("layout", text) for text in guesses]
+    if len(answer.sheets) > 1 and options.sheet is None:
         text = message(
             "Sheet “%(sheet)s” was read. The workbook's sheets are: %(sheets)s.",
             sheet=answer.sheet,
@@ -63,7 +68,11 @@ def read_workbook(path: Path, zipped: bool, sheet: str | None, progress: Progres
         )
         notes.append(Note("unreadable", text))
     report = Report(
-        format=kind, sheets=tuple(answer.sheets), sheet=answer.sheet, notes=tuple(notes)
+        format=kind,
+        sheets=tuple(answer.sheets),
+        sheet=answer.sheet,
+        encoding=encoding,
+        notes=tuple(notes),
     )
     columns = [_unpack(column, answer.height) for column in answer.columns]
     return Grid(columns, report, first_row=answer.top + 1, first_column=answer.left)

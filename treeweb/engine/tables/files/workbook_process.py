@@ -23,6 +23,7 @@ from treeweb.engine.tables.files import ods
 from treeweb.engine.tables.files.sheet_choice import choose_sheet
 
 _BATCH_CELLS = 20_000
+_UTF16_XML = tuple("\ufeff<?xml".encode(order) for order in ("utf-16-le", "utf-16-be"))
 _MERGED_RANGE = re.compile(rb"[<:]mergeCell ")
 _SPANNED_ROWS = re.compile(rb'number-rows-spanned="(?!1")')
 # As programs that write workbooks leave it. Excel gives a formula that shows "" a type.
@@ -35,6 +36,8 @@ class Request(msgspec.Struct):
     size: int
     sheet: str | None
     scratch: str
+    # Set for HTML and XML.
+    encoding: str | None
 
 
 class PackedColumn(msgspec.Struct):
@@ -117,8 +120,8 @@ def _text(cell: object) -> str:
 def _repack(request: Request) -> tuple[Path, bool, bool]:
     """An uncompressed copy, and whether it has merged cells and formulas without a result.
 
-    calamine refuses zip headers that disagree, which Excel accepts; and zipfile holds each part
-    to its declared size, on which the limit was checked.
+    calamine refuses zip headers that disagree and XML in UTF-16, which Excel accepts; and zipfile
+    holds each part to its declared size, on which the limit was checked.
     """
     path, merged = Path(request.scratch, f"workbook.{request.kind}"), request.kind == "xlsb"
     uncalculated = False
@@ -129,6 +132,8 @@ def _repack(request: Request) -> tuple[Path, bool, bool]:
             with source.open(entry) as part, copy.open(entry.filename, "w") as written:
                 end = b""
                 while block := part.read(2**20):
+                    if not end and block.startswith(_UTF16_XML):
+                        block = (block + part.read()).decode("utf-16").partition("?>")[2].encode()
                     written.write(block)
                     end = end[-(2**20) :] + block
                     merged = merged or (request.kind == "ods" and bool(_SPANNED_ROWS.search(end)))
@@ -146,9 +151,23 @@ def _rename(request: Request) -> Path:
     return path
 
 
+def _convert(request: Request, encoding: str) -> Path:
+    from treeweb.engine.tables.files.encodings import text_blocks
+    from treeweb.engine.tables.files.markup import write_as_xlsx
+
+    path = Path(request.scratch, "workbook.xlsx")
+    write_as_xlsx(text_blocks(Path(request.path), encoding), path)
+    return path
+
+
 def _read(request: Request) -> Answer:
-    is_xls, is_ods = request.kind == "xls", request.kind == "ods"
-    path, merged, uncalculated = (_rename(request), True, False) if is_xls else _repack(request)
+    is_ods, merged, uncalculated = request.kind == "ods", True, False
+    if request.encoding:
+        path = _convert(request, request.encoding)
+    elif request.kind == "xls":
+        path = _rename(request)
+    else:
+        path, merged, uncalculated = _repack(request)
     with calamine.load_workbook(path) as workbook:
         names, sheet, other_tables = choose_sheet(workbook, request.sheet, merged and not is_ods)
     top, left = sheet.start or (0, 0)

@@ -249,6 +249,8 @@ def _is_note(row: Row, pattern: Pattern, apart: bool) -> bool:
     lone_opening = (
         len(row.filled) == 1
         and pattern.usual_filled > 2
+        # A few full rows do not show that a name never stands alone.
+        and len(pattern.rows) >= 4
         and all(other.filled[0] >= column for other in pattern.rows if other.filled)
     )
     wordy = len(lead) > 1.5 * pattern.longest(column) + 8

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from treeweb.engine.tables.layout.pattern import Pattern, Row
-from treeweb.engine.tables.values import spelling_key
+from treeweb.engine.tables.values import column_letters, spelling_key
 
 _YEAR = re.compile(r"(19|20)\d\d")
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]{1,3}|[-:=_+ ]+")
@@ -35,7 +35,8 @@ def find_header(rows: list[Row]) -> Header:
     if width == 2 and rows[0].filled == (1,) and rows[1].filled == (0, 1) and rows[1].numbers:
         wide.insert(0, rows[0])
     pattern = Pattern(_surest_data(wide))
-    header = _main_table(_first_header(wide, pattern, width), wide, pattern)
+    first = _first_header(wide, pattern, width, {row.position for row in rows})
+    header = _main_table(first, wide, pattern)
     if header is wide[0] and _is_data(header, pattern):
         return Header((), header.position)
     return _with_neighbours(header, rows, pattern)
@@ -55,19 +56,21 @@ def _surest_data(rows: list[Row]) -> list[Row]:
     return data[min(max(len(data) // 3, 1), 10) :]
 
 
-def _first_header(rows: list[Row], pattern: Pattern, width: int) -> Row:
+def _first_header(rows: list[Row], pattern: Pattern, width: int, filled_rows: set[int]) -> Row:
     """Of the rows above the first data row, the one that is least like data."""
 
     def strangeness(row: Row) -> int:
         return len({row.cells[column] for column in pattern.alien(row)})
 
-    best = rows[0]
+    best, wide_rows = rows[0], {row.position for row in rows}
     for row in rows:
         fitting, alien = len(pattern.fitting(row)), len(pattern.alien(row))
         wider = len(row.filled) > len(best.filled)
-        apart = row.position - best.position > rows.index(row) - rows.index(best)
+        # A narrow row sets a title off as an empty one does, but below a full row it may be data.
+        joining = filled_rows if len(best.filled) >= 0.75 * width else wide_rows
+        apart = not joining.issuperset(range(best.position, row.position))
         aside = best.lead.endswith(":") or best.lead.startswith("#")
-        if _names_periods(row) and (row is best or wider):
+        if _names_periods(row, pattern) and (row is best or wider):
             return row
         if fitting > alien and len(row.filled) >= 0.75 * width and not row.lead.endswith(":"):
             return best
@@ -96,13 +99,14 @@ def _main_table(header: Row, rows: list[Row], pattern: Pattern) -> Row:
     return header
 
 
-def _names_periods(row: Row) -> bool:
+def _names_periods(row: Row, pattern: Pattern) -> bool:
     """Years or dates side by side are names, though they look like values."""
     years = [int(row.cells[c]) for c in sorted(row.numbers) if _YEAR.fullmatch(row.cells[c])]
     steps = {later - earlier for earlier, later in pairwise(years)}
     if len(years) == len(row.numbers) and len(steps) == 1 and steps <= {-1, 1, 5, 10}:
         return True
-    return len(row.dates) >= 3 and not row.numbers and len(row.texts) <= len(row.dates)
+    above_dates = row.dates <= pattern.typed - pattern.numeric
+    return len(row.dates) >= max(3, len(row.texts)) and not row.numbers and not above_dates
 
 
 def _is_scale(row: Row, pattern: Pattern) -> bool:
@@ -120,7 +124,12 @@ def _is_data(row: Row, pattern: Pattern) -> bool:
     counts_up = [row.cells[c] for c in sorted(row.numbers)] in (
         [str(start + step) for step in range(max(len(row.numbers), 3))] for start in (0, 1)
     )
-    if counts_up or _is_scale(row, pattern) or _names_periods(row) or alien & pattern.typed:
+    if (
+        counts_up
+        or _is_scale(row, pattern)
+        or _names_periods(row, pattern)
+        or alien & pattern.typed
+    ):
         return False
     # A few rare values do not make a header of a row whose other cells all fit.
     return len(fitting) > max(len(row.filled) / 2, 3 * len(alien)) or (
@@ -155,7 +164,7 @@ def _subdivides(lower: Row, upper: Row, pattern: Pattern) -> bool:
     spanned = [c for c in own if c and upper.cells[c] in ("", upper.cells[c - 1])]
     if not spanned or len(own) < 2:
         return False
-    return _names_periods(lower) or (
+    return _names_periods(lower, pattern) or (
         not pattern.fitting(lower) and bool(pattern.alien(lower).intersection(spanned))
     )
 
@@ -213,11 +222,6 @@ def labels(rows: tuple[Row, ...]) -> list[str]:
 def _tidy(label: str) -> str:
     label = re.sub(r"\s*[\r\n\t\xa0]\s*", " ", label.replace("\0", "")).strip()
     return unicodedata.normalize("NFC", label)
-
-
-def column_letters(index: int) -> str:
-    """A, B, ..., Z, AA: a column's name in a spreadsheet."""
-    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def unique_names(written: list[str], columns: list[int]) -> list[str]:
