@@ -244,3 +244,37 @@ def test_numbers_of_many_lengths_are_codes_under_a_header_that_says_so(rng, head
     numbers = rng.integers(10**5, 10**8, ROWS)
     assert findings(table_with(rng, **{header: numbers})) == {header: ("identifier", False)}
     assert findings(table_with(rng, c=numbers)) == {}
+
+
+@pytest.mark.parametrize("header", ["id", "Patient ID", "subject", "Mã KH"])
+def test_people_with_many_rows_each_are_identifiers(rng, header):
+    table = table_with(rng, **{header: np.repeat(np.arange(1, 41), 10)})
+    assert findings(table) == {header: ("identifier", False)}
+
+
+def test_counts_of_people_stay(rng):
+    assert findings(table_with(rng, household=rng.geometric(0.12, ROWS))) == {}
+
+
+@pytest.mark.parametrize(
+    ("header", "hint"),
+    [("townid", "record"), ("docno", "record"), ("unpaid", ""), ("citric acid", ""), ("bid", "")],
+)
+def test_headers_run_together(header, hint):
+    assert header_hint(header) == hint
+
+
+@pytest.mark.parametrize("filler", [None, "?", "N/A"])
+def test_particulars_noted_only_for_one_class_are_left_out(rng, filler):
+    left = rng.random(ROWS) < 0.4
+    desks = np.where(left, [f"desk {n}" for n in rng.integers(20, size=ROWS)], filler)
+    table = table_with(rng, c=desks, left=np.where(left, "yes", "no"))
+    assert findings(table) == {"c": ("leak", False)}
+
+
+def test_numbers_issued_to_part_of_one_class_are_left_out_and_a_measure_is_not(rng):
+    left = rng.random(ROWS) < 0.5
+    tagged = left & (rng.random(ROWS) < 0.3)
+    tags = np.where(tagged, 3 * tagged.cumsum(), np.nan)
+    for values, expected in ((tags, {"c": ("leak", False)}), (tags / 7, {})):
+        assert findings(table_with(rng, c=values, left=np.where(left, "yes", "no"))) == expected

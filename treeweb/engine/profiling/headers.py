@@ -55,19 +55,31 @@ _TEXT = _any_of(
 )
 # What a row is about, as opposed to a kind that many rows share, such as a product or a town.
 _INDIVIDUALS = """card, account, acct, ticket, invoice, order, receipt, policy, record, row, case,
-    transaction, txn, customer, cust, client, user, member, patient, student, employee, tai khoan,
-    hoa don, don hang, hop dong, phieu, khach hang, kh, nhan vien, nv, sinh vien, sv, benh nhan"""
+    transaction, txn, employee, tai khoan, hoa don, don hang, hop dong, phieu, nhan vien, nv, sv"""
+# Those who can come back on many rows, each time under the same number.
+_PEOPLE = """customer, cust, client, user, member, patient, student, subject, subj, participant,
+    respondent, person, passenger, applicant, household, khach hang, kh, sinh vien, benh nhan"""
 _PERSONAL = """phone, telephone, tel, mobile, fax, e mail, ssn, passport, dien thoai, di dong, sdt,
     cmnd, cccd"""
-_INDIVIDUAL = _any_of(f"{_INDIVIDUALS}, {_PERSONAL}, ^id$, ^name$, ^ten$", ending="(?:id)?")
+_INDIVIDUAL = _any_of(
+    f"{_INDIVIDUALS}, {_PEOPLE}, {_PERSONAL}, ^id$, ^name$, ^ten$", ending="(?:id)?"
+)
 # "Invoice" numbers invoices, but "Invoice VAT" does not.
-_ENDS_AS_RECORD = _any_of(_INDIVIDUALS, ending="(?:no|num)?$")
+_ENDS_AS_RECORD = _any_of(f"{_INDIVIDUALS}, {_PEOPLE}", ending="(?:no|num)?$")
+# "loanid" and "docno" are two words, but "unpaid" and "casino" are not.
+_RUN_TOGETHER = re.compile(
+    r"(?<![aeiou])(?<!ac|al|ol|ip|um|ap|br|gr|ov|rb|xb)(?<!\b[bklmr])id$"
+    r"|\b(?:doc|obs|seq|rec|reg|ref)(?:no|nr|num)$"
+)
+_ONE_OF_PEOPLE = re.compile(
+    rf"id|(?:ma |id )?{_any_of(_PEOPLE, ending='(?: ?(?:id|no|nr|number))?').pattern}"
+)
 _RECORD = _any_of(f"{_PERSONAL}, no$, nr$, nbr$, num$, number$, #, ref, reference, ^index$, ^tt$")
 _OUTCOME = _any_of(
     r"""cancel\w*, churn\w*, terminat\w+, exit\w*, leaving, closed, closing, closure, refund\w*,
-    resign\w*, death, outcome, result, reason, status, end date, written off, write off, huy,
-    nghi viec, thoi viec, roi bo, cham dut, ket thuc, ket qua, ly do, li do, hoan tien, tu vong,
-    trang thai"""
+    resign\w*, death, dead, died, deceased, alive, surviv\w+, censor\w*, outcome, result, reason,
+    status, target, predicted, prediction, end date, written off, write off, huy, nghi viec,
+    thoi viec, roi bo, cham dut, ket thuc, ket qua, ly do, li do, hoan tien, tu vong, trang thai"""
 )
 _HINTS: tuple[tuple[re.Pattern[str], Hint], ...] = (
     (_ENDS_AS_IDENTIFIER, "identifier"),
@@ -78,6 +90,7 @@ _HINTS: tuple[tuple[re.Pattern[str], Hint], ...] = (
     (_TEXT, "text"),
     (_RECORD, "record"),
     (_ENDS_AS_RECORD, "record"),
+    (_RUN_TOGETHER, "record"),
 )
 _TARGET = _any_of(
     r"""target, ^class$, label, outcome, result, churn\w*, ^left$, exited, attrition, surviv\w+,
@@ -118,6 +131,11 @@ def header_hint(header: str) -> Hint:
 def names_individuals(header: str) -> bool:
     """Customers or invoices, rather than products or towns."""
     return bool(_INDIVIDUAL.search(plain_words(header)))
+
+
+def only_names_people(header: str) -> bool:
+    """Such as "ID", "subject" or "Customer no", but not "customer type"."""
+    return bool(_ONE_OF_PEOPLE.fullmatch(plain_words(header)))
 
 
 def numbers_individuals(header: str) -> bool:

@@ -12,6 +12,7 @@ from treeweb.engine.profiling.headers import (
     header_hint,
     names_individuals,
     numbers_individuals,
+    only_names_people,
     plain_words,
 )
 from treeweb.engine.profiling.probe import WIDE_ROWS, Outcomes, as_floats, best_cut_gain, scattered
@@ -20,6 +21,7 @@ from treeweb.engine.tables.table import Column
 
 # Fewer different values than this say nothing about how a column was filled in.
 FEWEST_VALUES = 5
+_FEWEST_PEOPLE = 21
 
 _RUNNING = Advice(
     "identifier", message("It is a running number: it says where a row is, not what it is like.")
@@ -55,6 +57,8 @@ def may_be_numbering(values: np.ndarray) -> np.ndarray:
 
 def judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -> Advice | None:
     """For a column whose probe values passed `may_be_numbering`."""
+    if _numbers_people(column):
+        return _CODE
     hint = header_hint(column.name)
     seen = probe[~np.isnan(probe)].tolist()
     varied = len(set(seen)) >= (0.25 if hint == "identifier" else 0.8) * len(seen)
@@ -88,6 +92,18 @@ def judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -
         amount = not hint and outcomes and _tells_by_size(column, values, outcomes)
         return None if amount else _LONG_NUMBER
     return None
+
+
+def _numbers_people(column: Column) -> bool:
+    """In a diary or a trial each person has many rows, so the numbers repeat like a measure's."""
+    if not only_names_people(column.name) or column.distinct < _FEWEST_PEOPLE:
+        return False
+    if header_hint(column.name) == "identifier":
+        return True
+    # Under "customer" alone there could be a count. Those thin out towards the top.
+    values = as_floats(column, scattered(len(column), WIDE_ROWS))
+    low, middle, high = np.nanmin(values), np.nanmedian(values), np.nanmax(values)
+    return bool(low <= 1 and column.distinct >= 0.9 * high and 0.4 < middle / high < 0.6)
 
 
 def _tells_by_size(column: Column, values: np.ndarray, outcomes: Outcomes) -> bool:
@@ -183,7 +199,7 @@ def judge_category(column: Column) -> Advice | None:
     wordy = _mostly(lambda label: len(label.split()) >= 6, labels, 0.5)
     if (hint == "text" and many) or (wordy and (unique or (many and distinct > 20))):
         return _TEXT
-    if many and hint == "identifier":
+    if hint == "identifier" and (many or _numbers_people(column)):
         return _CODE
     if (many or distinct > max(100, 0.05 * filled)) and _mostly(_CONTACT.fullmatch, labels):
         return _CODE

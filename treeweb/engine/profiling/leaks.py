@@ -5,15 +5,18 @@ reported, and one is left out unasked only when something else also points to hi
 """
 
 import math
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from treeweb.engine.i18n import message
-from treeweb.engine.profiling.headers import speaks_of_outcome
-from treeweb.engine.profiling.probe import Outcomes, probe_values
+from treeweb.engine.profiling.headers import header_hint, speaks_of_outcome
+from treeweb.engine.profiling.probe import Outcomes, as_floats, probe_values
 from treeweb.engine.profiling.verdict import Advice
-from treeweb.engine.tables.table import Column
+from treeweb.engine.tables.table import BLANK_CODE, Column
+from treeweb.engine.tables.typing.markers import NO_VALUE
 from treeweb.engine.tables.values import spelling_key
 
 # The share of the mistakes of always guessing the largest class that a leak may still make.
@@ -21,6 +24,8 @@ _MISTAKES_LEFT = 0.02
 # In a smaller table one column often decides everything, honestly.
 _FEWEST_ROWS = 50
 _FEWEST_ROWS_WITH_HINT = 8
+_MANY_VALUES = 10
+_NO_VALUE = re.compile(NO_VALUE)
 
 
 def find_leaks(columns: Sequence[Column], outcomes: Outcomes) -> dict[str, Advice]:
@@ -32,16 +37,29 @@ def find_leaks(columns: Sequence[Column], outcomes: Outcomes) -> dict[str, Advic
     for place in np.flatnonzero(_values_follow_class(probe, y)).tolist():
         if advice := _by_values(columns[place], outcomes):
             leaks[columns[place].name] = advice
-    for place in np.flatnonzero(_blanks_follow_class(probe, y)).tolist():
-        if advice := _by_blanks(columns[place], outcomes):
-            leaks[columns[place].name] = advice
+    fillers = [_filler(column, values) for column, values in zip(columns, probe, strict=True)]
+    blank = np.isnan(probe) | (probe == np.array(fillers)[:, None])
+    for place in np.flatnonzero(_blanks_follow_class(blank, y)).tolist():
+        column = columns[place].take(outcomes.rows)
+        if not np.isnan(fillers[place]):
+            data = np.where(column.data == fillers[place], BLANK_CODE, column.data)
+            column = replace(column, data=data)
+        if advice := _by_blanks(column, outcomes):
+            leaks[column.name] = advice
     return leaks
 
 
-def _blanks_follow_class(probe: np.ndarray, y: np.ndarray) -> np.ndarray:
-    blank = np.isnan(probe)
+def _filler(column: Column, probe: np.ndarray) -> float:
+    """The code of a "?" or "N/A" that is the commonest of many labels, or else NaN."""
+    if len(column.labels) < _MANY_VALUES or np.isnan(probe).all():
+        return np.nan
+    code = int(np.bincount(probe[~np.isnan(probe)].astype(int)).argmax())
+    return code if _NO_VALUE.match(column.labels[code]) else np.nan
+
+
+def _blanks_follow_class(blank: np.ndarray, y: np.ndarray) -> np.ndarray:
     shares = np.stack([blank[:, y == label].mean(axis=1) for label in range(y.max() + 1)])
-    return np.ptp(shares, axis=0) >= 0.3
+    return (np.ptp(shares, axis=0) >= 0.3) | ((shares < 1).sum(axis=0) == 1)
 
 
 def _values_follow_class(probe: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -57,21 +75,26 @@ def _values_follow_class(probe: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _by_blanks(column: Column, outcomes: Outcomes) -> Advice | None:
-    blank = column.take(outcomes.rows).is_blank()
+    """`column` has just the rows of `outcomes`."""
+    blank = column.is_blank()
     if blank.all() or not blank.any():
         return None
     filled_counts, blank_counts = outcomes.counts_by(blank)
     totals = filled_counts + blank_counts
     by_header = speaks_of_outcome(column.name, outcomes.name)
     hinted, chance = by_header or column.kind == "date", 0.05 if by_header else 1e-4
-    if (label := _only_class(filled_counts, totals, 0.5, chance)) is not None:
+    recorded = hinted or _holds_particulars(column)
+    label = _only_class(filled_counts, totals, 0.5, chance)
+    if label is None and recorded:
+        label = _only_class(filled_counts, totals, 0.1, 1e-12)
+    if label is not None:
         reason = message(
             "It is filled in almost only where “%(target)s” is “%(label)s”, so it may have been "
             "written down after the outcome was known.",
             target=outcomes.name,
             label=outcomes.classes[label],
         )
-        return Advice("leak", reason, use=not hinted)
+        return Advice("leak", reason, use=not recorded)
     if (label := _only_class(blank_counts, totals, 0.9, chance)) is not None:
         reason = message(
             "It is blank almost only where “%(target)s” is “%(label)s”, so it may have been "
@@ -81,6 +104,17 @@ def _by_blanks(column: Column, outcomes: Outcomes) -> Advice | None:
         )
         return Advice("leak", reason, use=not hinted)
     return None
+
+
+def _holds_particulars(column: Column) -> bool:
+    """Many different labels, or issued numbers: what is noted of an event, not measured."""
+    if column.distinct < _MANY_VALUES or header_hint(column.name) == "measure":
+        return False
+    if column.kind == "category":
+        return True
+    values = as_floats(column, ~column.is_blank())
+    all_differ = column.distinct == len(values)
+    return all_differ and not (values % 1).any() and bool(np.ptp(values) < 5 * len(values))
 
 
 def _only_class(counts: np.ndarray, totals: np.ndarray, cover: float, chance: float) -> int | None:
