@@ -102,6 +102,7 @@ def profile_table(
     if target is None:
         return Profile(len(table), tuple(parallel_map(_facts, table.columns, progress)))
     whole = Sample(table, target, ())
+    counts = tuple(whole.train_counts.tolist())
     advice = advise(table, whole.target)
     found = {whole.target: _facts(table[whole.target])}
     for column in table.columns:
@@ -111,9 +112,8 @@ def profile_table(
     names = [name for name in table.names if name not in found]
     at_once = max(_CELLS_AT_ONCE // len(table), 4)
     for start in range(0, len(names), at_once):
-        found |= _measure_columns(Sample(table, target, names[start : start + at_once]), advice)
+        found |= _measure_columns(whole.of_other_columns(names[start : start + at_once]), advice)
         progress(len(found) / len(table.columns))
-    counts = tuple(whole.class_counts(whole.train_rows).tolist())
     columns = tuple(found[name] for name in table.names)
     return Profile(len(table), columns, whole.target, whole.classes, counts)
 
@@ -139,7 +139,7 @@ def _measure_many_labels(sample: Sample, column: Column, advice: Advice | None) 
         _facts(column),
         advice=advice,
         measures=replace(pooled, split_information=information, gain_ratio=ratio),
-        chance_gain=chance_gain_of_branches(sample.class_counts(rows), sizes),
+        chance_gain=chance_gain_of_branches(sample.train_counts, sizes),
     )
 
 
@@ -149,7 +149,7 @@ def _measure_columns(sample: Sample, advice: dict[str, Advice]) -> dict[str, Col
 
     ranked = rank_splits(sample, sample.train_rows, "each-value")
     candidates = {candidate.split.column: candidate for candidate in ranked}
-    whole = sample.class_counts(sample.train_rows)
+    whole = sample.train_counts
     unsplit = measure(whole[None])
     found = {}
     for column in sample.inputs:

@@ -68,7 +68,8 @@ class Grove:
         sources, total = self.encoding.orders, len(self.encoding.entries)
         orders = np.empty((len(sources), len(rows) + 1), dtype=np.uint32)
         wanted = np.zeros(-(-total // 64) * 64, dtype=bool)
-        wanted[rows] = True
+        if sources and len(rows) < total:
+            wanted[rows] = True
         bits = np.packbits(wanted, bitorder="little").view("<u8")
 
         def copy(part: slice) -> None:

@@ -1,5 +1,6 @@
 """The rows and columns that a tree learns from."""
 
+import copy
 import threading
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -105,6 +106,18 @@ class Sample:
     @cached_property
     def inputs(self) -> tuple[Column, ...]:
         return self.table.select(self.columns).columns
+
+    @cached_property
+    def train_counts(self) -> np.ndarray:
+        return self.class_counts(self.train_rows)
+
+    def of_other_columns(self, columns: Sequence[str]) -> "Sample":
+        """The same target and rows, without the work of dealing them again."""
+        other = copy.copy(self)
+        other.columns, other._encodings, other._lock = tuple(columns), {}, threading.Lock()
+        for cached in ("inputs", "_distinct"):
+            other.__dict__.pop(cached, None)
+        return other
 
     def of_other_rows(self, inputs: Sequence[Column], y: np.ndarray) -> "Sample":
         """A sample with the same columns and classes, whose trees also fit this one."""

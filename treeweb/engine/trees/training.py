@@ -67,7 +67,7 @@ def fit(
     progress: Progress = no_progress,
     parent_label: int | None = None,
 ) -> Fit:
-    stakes = stakes_of(settings, sample.classes, sample.class_counts(sample.train_rows))
+    stakes = stakes_of(settings, sample.classes, sample.train_counts)
     flat, size_curve = METHODS[settings.method](Task(sample, rows, settings, stakes, progress))
     if settings.max_rules and flat.leaf_count > settings.max_rules:
         flat = Ladder.of(flat, stakes).at(0, settings.max_rules)
@@ -124,7 +124,7 @@ def train(sample: Sample, settings: Settings, progress: Progress = no_progress) 
 
 
 def bare_root(sample: Sample, settings: Settings) -> Tree:
-    counts = sample.class_counts(sample.train_rows)
+    counts = sample.train_counts
     label = stakes_of(settings, sample.classes, counts).label(counts, None)
     tree = assemble(sample, settings, (Node(0, tuple(counts.tolist()), label),))
     return replace(tree, hand_edited=True)
