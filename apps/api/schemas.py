@@ -12,7 +12,7 @@ from apps.accounts.access import Access, Owned
 from apps.datasets.models import Dataset
 from apps.jobs.models import Job, State
 from apps.trees.models import StoredTree
-from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.settings import Criterion, Method
 
 MAX_CASES = 1000

@@ -11,7 +11,8 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.parquet import load_table
 from treeweb.engine.tables.report import Report
-from treeweb.engine.tables.table import Kind, Table
+from treeweb.engine.tables.table import Table
+from treeweb.engine.tables.values import Kind
 
 CACHED_BYTES = 512 * 2**20
 _BYTES_A_LABEL = 80

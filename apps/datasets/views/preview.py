@@ -16,7 +16,8 @@ from apps.datasets.views.adding import follow
 from apps.datasets.wording import answers
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.wording import kind_name
-from treeweb.engine.tables.table import Kind, Table
+from treeweb.engine.tables.table import Table
+from treeweb.engine.tables.values import Kind
 
 PAGE_ROWS = 50
 PAGE_COLUMNS = 60

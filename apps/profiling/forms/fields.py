@@ -7,7 +7,7 @@ from django import forms
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.dates import parse_date
 from treeweb.engine.tables.numbers import parse_number
-from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.values import Kind
 
 
 class ValueField(forms.CharField):

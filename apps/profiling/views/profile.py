@@ -17,7 +17,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.profile import Profile
 from treeweb.engine.profiling.targets import MOST_OUTCOMES
 from treeweb.engine.rules.step_wording import describe_step
-from treeweb.engine.tables.preparation import step_column
+from treeweb.engine.tables.steps import step_column
 from treeweb.web.responses import go_to
 
 # A table up to this size is profiled in well under a second.

@@ -8,8 +8,7 @@ import numpy as np
 from apps.trees.studio.draft import Draft
 from treeweb.engine.exports.palette import class_colour
 from treeweb.engine.splits.split import CutSplit
-from treeweb.engine.tables.table import Kind
-from treeweb.engine.tables.values import DAY
+from treeweb.engine.tables.values import DAY, Kind
 from treeweb.engine.trees.editing.cut_chart import cut_chart
 from treeweb.engine.trees.editing.drafts import cut_separator, cut_text
 

@@ -14,7 +14,8 @@ from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.split import CutSplit, GroupSplit
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.steps import BandNumber, DeriveFromDate, MergeCategories, OrderCategories
-from treeweb.engine.tables.table import Column, Table, value_text
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.values import value_text
 from treeweb.engine.trees.editing import edits
 from treeweb.engine.trees.editing.structure import training_rows
 from treeweb.engine.trees.settings import Settings

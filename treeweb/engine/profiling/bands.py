@@ -11,8 +11,8 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import local_marks
 from treeweb.engine.profiling.probe import WIDE_ROWS, as_floats, scattered
 from treeweb.engine.tables.steps import BandNumber
-from treeweb.engine.tables.table import Column, value_text
-from treeweb.engine.tables.values import DAY
+from treeweb.engine.tables.table import Column
+from treeweb.engine.tables.values import DAY, value_text
 
 MOST_BANDS = 20
 

@@ -14,7 +14,8 @@ from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.splits.measures import Measures, entropy, measure
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.split import CutSplit
-from treeweb.engine.tables.table import Column, Kind, Table
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.values import Kind
 from treeweb.engine.threads import parallel_map
 
 # Columns are searched this many cells at a time, which bounds memory and paces the progress.

@@ -2,7 +2,7 @@
 
 from treeweb.engine.i18n import pgettext
 from treeweb.engine.profiling.verdict import Finding
-from treeweb.engine.tables.table import Kind
+from treeweb.engine.tables.values import Kind
 
 
 def kind_name(kind: Kind) -> str:

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.tables.preparation import prepare, step_column
+from treeweb.engine.tables.preparation import prepare
+from treeweb.engine.tables.steps import step_column
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.drift import histograms
 from treeweb.engine.trees.methods import METHODS

@@ -15,7 +15,7 @@ from treeweb.engine.splits.split import CutSplit, GroupSplit
 from treeweb.engine.tables.conditions import Value
 from treeweb.engine.tables.dates import parse_date
 from treeweb.engine.tables.numbers import parse_number
-from treeweb.engine.tables.table import Kind, value_text
+from treeweb.engine.tables.values import Kind, value_text
 
 MAX_CUTS = 19
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.split import CutSplit, GroupSplit, Split
-from treeweb.engine.tables.table import value_text
+from treeweb.engine.tables.values import value_text
 from treeweb.engine.trees.tree import Tree
 
 MAX_BRANCHES = 1_000
