@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
@@ -85,3 +86,36 @@ def test_it_works_in_a_grid_search(frame):
 def test_a_bad_parameter_is_named(frame, options, cause):
     with pytest.raises(InputError, match=cause):
         fitted(frame, **options)
+
+
+DAYS = pd.Series(np.arange(120) % 30)
+MOMENTS = pd.to_datetime(DAYS, unit="D")
+DTYPES = {
+    "nullable": DAYS.astype("Int64"),
+    "arrow": DAYS.astype("int64[pyarrow]"),
+    "boolean": (DAYS > 14).astype("boolean"),
+    "categorical": DAYS.astype("category"),
+    "bands": pd.cut(DAYS, 6),
+    "datetime": MOMENTS.dt.tz_localize("Asia/Ho_Chi_Minh"),
+    "zones": pd.Series([m.tz_localize(f"Etc/GMT-{m.day % 2}") for m in MOMENTS]),
+    "date": MOMENTS.dt.date,
+    "period": MOMENTS.dt.to_period("D"),
+    "timedelta": pd.to_timedelta(DAYS, unit="D"),
+    "mixed": pd.Series([day if day % 2 else f"{day}.0" for day in DAYS]),
+}
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_every_dtype_learns_and_survives_cloning_and_pickling(dtype):
+    frame = pd.DataFrame({"x": DTYPES[dtype].mask(DAYS == 29)})
+    y = np.where(DAYS > 14, "late", "early")
+    model = pickle.loads(pickle.dumps(clone(TreeClassifier("cart")).fit(frame, y)))
+    assert (model.get_n_leaves(), model.score(frame, y)) == (2, 1)
+    assert model.predict(frame[20:21]).tolist() == ["late"]
+
+
+@pytest.mark.parametrize("values", [[False, True], [3, 7], pd.to_datetime(["2024", "2025"])])
+def test_classes_given_as_objects_come_back_in_their_own_type(values):
+    y = pd.Series([values[0], values[1]], dtype=object)
+    predicted = TreeClassifier("id3").fit([["a"], ["b"]], y).predict([["a"], ["b"]])
+    np.testing.assert_array_equal(predicted, np.asarray(values), strict=True)

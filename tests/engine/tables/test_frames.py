@@ -32,9 +32,30 @@ def test_dates_that_pandas_left_as_text_are_dates():
         pd.Series(WHOLE),
         pd.Series([*WHOLE, "?"], dtype="category"),
         pd.Series([*WHOLE, "007", "?"]),
-        pd.Series([*WHOLE, "more"]),
+        pd.Series([*WHOLE, *"abcdef"]),
         pd.Series(["1", "2", "?"]),
     ],
 )
 def test_text_that_is_meant_as_categories_stays(series):
     assert column_of("x", series).kind == "category"
+
+
+@pytest.mark.parametrize(
+    ("form", "first"), [("${},200.50", "1200.5"), ("{},5", "1.5"), ("{:02}/03/2024", "2024-03-01")]
+)
+def test_text_is_read_as_in_a_file_and_one_new_row_as_in_training(form, first):
+    series = pd.Series([form.format(number) for number in range(1, 21)])
+    column = column_of("x", series)
+    assert column.texts()[0] == column_like(column, series[:1]).texts()[0] == first
+
+
+def test_a_slip_among_numbers_is_blank_and_shown():
+    with pytest.warns(UserWarning, match="“twelve” in row 21"):
+        assert column_of("x", pd.Series([*WHOLE, "twelve"])).blanks == 1
+
+
+def test_day_numbers_for_a_date_are_no_nanoseconds():
+    known = column_of("x", pd.Series(pd.to_datetime(["2025-01-01"])))
+    assert column_like(known, pd.Series([45750])).texts() == ["2025-04-03"]
+    with pytest.raises(InputError, match="day or the month"):
+        column_like(known, pd.Series(["03/04/2025"]))

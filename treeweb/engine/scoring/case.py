@@ -12,9 +12,9 @@ from treeweb.engine.scoring.inputs import missing_columns, needed_inputs
 from treeweb.engine.scoring.scores import score_table
 from treeweb.engine.tables.dates import parse_date
 from treeweb.engine.tables.numbers import parse_number
-from treeweb.engine.tables.table import BLANK_CODE, Column, Table, value_text
-from treeweb.engine.tables.typing.categories import respell
-from treeweb.engine.tables.values import spelling_key
+from treeweb.engine.tables.table import BLANK_CODE, Column, Table
+from treeweb.engine.tables.typing.respelling import respell
+from treeweb.engine.tables.values import spelling_key, value_text
 from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
 
 Typed = str | float | bool | None

@@ -57,6 +57,7 @@ def score_file(
         {info.name: info.labels for info in inputs if info.labels},
         msgspec.structs.replace(options, blank_markers=markers),
         progress,
+        {info.name: info.notation.convention for info in inputs},
     )
     cells = reading.cells
     assert cells is not None

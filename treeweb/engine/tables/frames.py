@@ -1,23 +1,32 @@
 """From a pandas data frame to a table."""
 
 import re
-from contextlib import suppress
+import warnings
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.tables.table import BLANK_CODE, Column, Kind, Table
-from treeweb.engine.tables.typing.markers import NO_VALUE
-from treeweb.engine.tables.values import number_text, spelling_key
+from treeweb.engine.tables.arrays import text_array
+from treeweb.engine.tables.dates import DATE_SHAPE
+from treeweb.engine.tables.files.columns import CodedColumn
+from treeweb.engine.tables.options import ReadingOptions
+from treeweb.engine.tables.table import BLANK_CODE, Column, Table
+from treeweb.engine.tables.typing.candidates import Candidate
+from treeweb.engine.tables.typing.conventions import Conventions
+from treeweb.engine.tables.typing.inference import Typist
+from treeweb.engine.tables.typing.remarks import quoted, value_notes
+from treeweb.engine.tables.typing.respelling import known_spellings
+from treeweb.engine.tables.values import Kind, number_text
 from treeweb.engine.threads import parallel_slices
 
-_NO_VALUE = re.compile(NO_VALUE)
-# Without a leading zero, and short enough not to be a code.
-_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,14}|(?=\.))(?:\.\d+)?(?:[eE][-+]?\d\d?)?")
-_ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d(?:[ T][\d:.]+)?")
+# A quick and generous test, which spares columns of words the reader's closer look.
+_MAYBE_VALUE = re.compile(DATE_SHAPE + r"|^\W{0,3}\d[\d\s.,]*(?:\W{0,2}|e[-+]?\d+|\w{1,5})$")
+_LABELS_TRIED = 16
 _FEW_VALUES = 12
+_NO_OTHER_COLUMNS = Conventions(ReadingOptions(), separator=None, decimal=None, date_order=None)
 
 
 def label_of(value: object) -> str:
@@ -30,7 +39,10 @@ def as_category(name: str, series: pd.Series) -> Column:
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes, values = series.array.codes, series.dtype.categories
     else:
-        codes, values = pd.factorize(series)
+        try:
+            codes, values = pd.factorize(series)
+        except TypeError:
+            raise InputError("“%(name)s” holds lists. Leave the column out.", name=name) from None
     texts = [label_of(value) for value in values.tolist()]
     labels = [text for text in dict.fromkeys(texts if ordered else sorted(texts)) if text.strip()]
     if labels == texts:
@@ -56,12 +68,16 @@ def as_number(name: str, series: pd.Series) -> Column:
 
 def as_date(name: str, series: pd.Series) -> Column:
     # The clock time as written, which is what a cut such as "before 2024-03-01" means.
+    if series.dtype == object:
+        series = series.map(lambda v: v.replace(tzinfo=None) if isinstance(v, datetime) else v)
+    elif isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
     moments = pd.to_datetime(series).dt.tz_localize(None).to_numpy(dtype="datetime64[us]")
     return Column(name, "date", np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / 1e6))
 
 
-def column_of(name: str, series: pd.Series) -> Column:
-    """Numbers and dates by their dtype, their objects or their text; all else is a category."""
+def _as_stored(name: str, series: pd.Series) -> Column | None:
+    """Numbers and dates by their dtype or their objects."""
     if types.is_complex_dtype(series.dtype):
         raise InputError("Complex data not supported: “%(name)s”.", name=name)
     content = types.infer_dtype(series) if series.dtype == object else ""
@@ -69,45 +85,50 @@ def column_of(name: str, series: pd.Series) -> Column:
         types.is_numeric_dtype(series.dtype) and not types.is_bool_dtype(series.dtype)
     ):
         return as_number(name, series)
-    if content in ("date", "datetime", "datetime64") or types.is_datetime64_any_dtype(series.dtype):
+    is_moment = series.dtype.kind == "M" or isinstance(series.dtype, pd.PeriodDtype)
+    if content in ("date", "datetime", "datetime64") or is_moment:
         return as_date(name, series)
-    if types.is_timedelta64_dtype(series.dtype):
-        return as_number(name, series.dt.total_seconds())
+    if content in ("timedelta", "timedelta64") or series.dtype.kind == "m":
+        return as_number(name, pd.to_timedelta(series).dt.total_seconds())
+    return None
+
+
+def column_of(name: str, series: pd.Series) -> Column:
+    """pandas leaves dates as text, and numbers too as soon as one cell is "?" or "$5"."""
+    if (stored := _as_stored(name, series)) is not None:
+        return stored
     category = as_category(name, series)
     if isinstance(series.dtype, pd.CategoricalDtype) or len(category.labels) <= _FEW_VALUES:
         return category
-    return _spelled_values(category, series) or category
+    tried = category.labels[:: len(category.labels) // _LABELS_TRIED + 1]
+    if sum(bool(_MAYBE_VALUE.match(label.strip())) for label in tried) < len(tried) / 2:
+        return category
+    # Bare digits were made text on purpose, to serve as categories.
+    if all(map(str.isdecimal, category.labels)) and not category.blanks > series.isna().sum():
+        return category
+    candidate = _examine(category, None)
+    convention = candidate and _NO_OTHER_COLUMNS.settle(candidate, ".")
+    return _settled(name, candidate, convention) if candidate and convention else category
 
 
-def _spelled_values(category: Column, series: pd.Series) -> Column | None:
-    """pandas leaves dates as text, and numbers too as soon as one cell is "?" or a space."""
-
-    def all_are(shape: re.Pattern[str]) -> bool:
-        texts = map(str.strip, category.labels)
-        return all(shape.fullmatch(text) or _NO_VALUE.match(text) for text in texts)
-
-    if all_are(_ISO_DATE):
-        with suppress(ValueError):
-            return as_date(category.name, _parse(series, "date"))
-    if not all_are(_NUMBER):
-        return None
-    column = as_number(category.name, _parse(series, "number"))
-    # Whole numbers with no such cell were made text on purpose, to serve as categories.
-    marked = column.blanks > series.isna().sum()
-    return column if marked or (column.data % 1 > 0).any() else None
+def _row_numbers(rows: int) -> np.ndarray:
+    return np.arange(1, rows + 1)
 
 
-def _parse(series: pd.Series, kind: Kind) -> pd.Series:
-    """Text as numbers or dates. Raises ValueError for a cell that is neither that nor a marker."""
-    if not types.is_string_dtype(series.dtype):
-        return series
-    markers = [
-        value
-        for value in series.unique()
-        if isinstance(value, str) and (not value.strip() or _NO_VALUE.match(value.strip()))
-    ]
-    filled = series.mask(series.isin(markers) | series.isna(), np.nan)
-    return pd.to_datetime(filled, format="ISO8601") if kind == "date" else filled.astype(float)
+def _examine(category: Column, kind: Kind | None) -> Candidate | None:
+    """The numbers or dates that the file reader finds in this text."""
+    cells = CodedColumn(text_array(["", *category.labels]), category.data + np.int32(1))
+    typist = Typist(_row_numbers(len(category)), blank_markers=())
+    result = typist.examine(category.name, cells, kind, merge=False).result
+    return result if isinstance(result, Candidate) else None
+
+
+def _settled(name: str, candidate: Candidate, convention: str) -> Column:
+    values = candidate.values(convention)
+    for note in value_notes(name, candidate, convention, _row_numbers(len(values))):
+        if note.topic == "unreadable":
+            warnings.warn(str(note), stacklevel=2)
+    return Column(name, candidate.kind, values, notation=candidate.notation(convention))
 
 
 def table_of(frame: pd.DataFrame) -> Table:
@@ -126,19 +147,31 @@ def table_of(frame: pd.DataFrame) -> Table:
 def column_like(known: Column, series: pd.Series) -> Column:
     """New cells in a known column's terms. Labels become their index there; infinity if new."""
     if known.kind != "category":
-        try:
-            convert = as_date if known.kind == "date" else as_number
-            return convert(known.name, _parse(series, known.kind))
-        except InputError:
-            raise
-        except (TypeError, ValueError) as error:
-            raise InputError(
-                "“%(name)s” does not have the type that it had in training: %(cause)s",
-                name=known.name,
-                cause=str(error),
-            ) from error
+        stored = _as_stored(known.name, series)
+        return (
+            stored
+            if stored is not None and stored.kind == known.kind
+            else _read_like(known, series)
+        )
     column = as_category(known.name, series)
-    exact = {label: code for code, label in enumerate(known.labels)}
-    alike = {spelling_key(label): code for label, code in reversed(exact.items())}
-    codes = [exact.get(label, alike.get(spelling_key(label), np.inf)) for label in column.labels]
+    code_of = {label: code for code, label in enumerate(known.labels)}
+    codes = [code_of.get(label, np.inf) for label in known_spellings(column.labels, known.labels)]
     return Column(known.name, "number", np.array([*codes, np.nan], dtype=np.float32)[column.data])
+
+
+def _read_like(known: Column, series: pd.Series) -> Column:
+    candidate = _examine(as_category(known.name, series), known.kind)
+    assert candidate is not None
+    if candidate.strays.any() and not candidate.value_count():
+        raise InputError(
+            "“%(name)s” does not have the type that it had in training: %(cause)s",
+            name=known.name,
+            cause=quoted(candidate.cells, candidate.strays),
+        )
+    convention = _NO_OTHER_COLUMNS.settle(candidate, known.notation.convention or ".")
+    if convention is None:
+        raise InputError(
+            "In “%(text)s” the day or the month can come first. Write it as in 2025-12-31.",
+            text=candidate.cells.text(int(candidate.ambiguous.argmax())),
+        )
+    return _settled(known.name, candidate, convention)

@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 
 from treeweb.engine.tables.arrays import text_array, to_arrow, to_numpy
 from treeweb.engine.tables.notation import Notation
-from treeweb.engine.tables.table import BLANK_CODE, Column, Kind, Table
+from treeweb.engine.tables.table import BLANK_CODE, Column, Table
+from treeweb.engine.tables.values import Kind
 
 _CELLS_AT_ONCE = 1_000_000
 

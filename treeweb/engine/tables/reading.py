@@ -17,13 +17,14 @@ from treeweb.engine.tables.layout.excerpt import excerpt
 from treeweb.engine.tables.layout.locate import locate_table
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, Question, Report, unanswered
-from treeweb.engine.tables.table import Column, Kind, Table, no_such_column
+from treeweb.engine.tables.table import Column, Table, no_such_column
 from treeweb.engine.tables.typing.candidates import Candidate
-from treeweb.engine.tables.typing.categories import as_category, respell
+from treeweb.engine.tables.typing.categories import as_category
 from treeweb.engine.tables.typing.conventions import Conventions, question
 from treeweb.engine.tables.typing.inference import Finding, Typist
-from treeweb.engine.tables.typing.remarks import value_notes
-from treeweb.engine.tables.values import listed, spelling_key
+from treeweb.engine.tables.typing.remarks import habit_note, value_notes
+from treeweb.engine.tables.typing.respelling import respell
+from treeweb.engine.tables.values import Kind, listed, spelling_key
 from treeweb.engine.threads import parallel_map
 
 _PARSED = 0.55
@@ -48,7 +49,7 @@ class _Untyped:
 
 
 def read_table(path: str | Path, options: ReadingOptions | None = None, **fields: Any) -> Table:
-    """The table in a CSV, TSV, XLSX, XLS, XLSB, ODS or Parquet file.
+    """The table in a CSV, TSV, XLSX, XLS, XLSB, ODS, HTML or Parquet file.
 
     `fields` are those of ReadingOptions. Anything skipped, merged or unreadable is in the report
     that `read_file` gives; cells that can be read in two ways raise InputError.
@@ -70,7 +71,7 @@ def read_file(
     for name in [*options.types, *options.keep_spellings]:
         if spelling_key(name) not in keys and not can_ask:
             raise no_such_column(name, list(untyped.columns))
-    table, report = _type(untyped, options, progress)
+    table, report = _type(untyped, options, progress, {})
     if report.questions and not can_ask:
         raise unanswered(report.questions[0])
     return Reading(table, report, untyped.row_numbers)
@@ -82,11 +83,13 @@ def read_columns(
     labels: Mapping[str, Sequence[str]] | None = None,
     options: ReadingOptions | None = None,
     progress: Progress = no_progress,
+    conventions: Mapping[str, str] | None = None,
 ) -> Reading:
     """Read new rows for a tree: the columns in `kinds` as those kinds, and every cell as text.
 
     Names match in any letter case, and a column that the file lacks is missing from the table.
     A category's values are spelled as in `labels` wherever they stand for one of them.
+    `conventions` are the columns' decimal marks and date orders, for a file that shows none.
     """
     options = options or ReadingOptions()
     untyped = _open(Path(path), options, progress, as_text=True)
@@ -99,7 +102,8 @@ def read_columns(
     options = msgspec.structs.replace(
         options, types={**options.types, **kinds}, keep_spellings=(*options.keep_spellings, *known)
     )
-    table, report = _type(untyped, options, progress)
+    usual = {spelling_key(name): each for name, each in (conventions or {}).items()}
+    table, report = _type(untyped, options, progress, usual)
     for asked in report.questions:
         if spelling_key(asked.column) in wanted:
             raise unanswered(asked)
@@ -138,7 +142,9 @@ def _open(
     return _Untyped(dict(reversed(columns.items())), report, row_numbers, headers)
 
 
-def _type(untyped: _Untyped, options: ReadingOptions, progress: Progress) -> tuple[Table, Report]:
+def _type(
+    untyped: _Untyped, options: ReadingOptions, progress: Progress, usual: Mapping[str, str]
+) -> tuple[Table, Report]:
     """Takes the columns out of `untyped` one by one, so that text is freed as numbers are made."""
     kinds = {spelling_key(name): kind for name, kind in options.types.items()}
     unmerged = set(map(spelling_key, options.keep_spellings))
@@ -161,10 +167,12 @@ def _type(untyped: _Untyped, options: ReadingOptions, progress: Progress) -> tup
         notes += finding.notes
         if isinstance(result, Column):
             columns.append(result)
-        elif convention := conventions.settle(result):
+        elif convention := conventions.settle(result, usual.get(spelling_key(name))):
             values, notation = result.values(convention), result.notation(convention)
             columns.append(Column(name, result.kind, values, notation=notation))
             notes += value_notes(name, result, convention, untyped.row_numbers)
+            if usual and convention != conventions.settle(result):
+                notes.append(habit_note(name, result))
             if result.proven or result.ambiguous.any():
                 used.setdefault(result.kind, convention)
         else:

@@ -8,8 +8,7 @@ import numpy as np
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message
 from treeweb.engine.tables.options import DateOrder, DecimalMark
-from treeweb.engine.tables.table import Kind
-from treeweb.engine.tables.values import listed
+from treeweb.engine.tables.values import Kind, listed
 
 Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "html", "xml", "parquet"]
 Topic = Literal["sheet", "layout", "skipped", "merged", "unreadable", "blanks", "type"]

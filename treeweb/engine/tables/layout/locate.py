@@ -12,7 +12,6 @@ from treeweb.engine.tables.layout import asides
 from treeweb.engine.tables.layout.asides import read_rows
 from treeweb.engine.tables.layout.header import (
     Header,
-    column_letters,
     find_header,
     header_at,
     labels,
@@ -21,7 +20,7 @@ from treeweb.engine.tables.layout.header import (
 from treeweb.engine.tables.layout.pattern import Pattern, Row
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, row_list
-from treeweb.engine.tables.values import listed, spelling_key
+from treeweb.engine.tables.values import column_letters, listed, spelling_key
 
 _SAMPLE_CELLS = 2_000
 _FEWEST_SAMPLED = 20

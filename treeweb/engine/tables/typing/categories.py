@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +19,6 @@ from treeweb.engine.tables.typing.spellings import merge_key
 
 _NATURALLY_ORDERED = 1_000
 _CALENDAR = (MONTHS, WEEKDAYS)
-_PLAIN_NUMBER = re.compile(r"(-?)0*(\d+)(?:[.,](\d*?)0*)?")
 
 
 def _tidy(text: str) -> str:
@@ -117,21 +115,3 @@ def _merge_note(name: str, merges: list[tuple[str, str, int]]) -> list[Note]:
         count=sum(cells for _spelling, _label, cells in merges),
     )
     return [Note("merged", text, name)]
-
-
-def respell(column: Column, known: Sequence[str]) -> Column:
-    """Spell each label as the one known label that it stands for, such as 7.0 or 7 for 007."""
-
-    def number_key(text: str) -> str:
-        found = _PLAIN_NUMBER.fullmatch(text)
-        return f"{found[1]}{found[2]}.{found[3] or ''}" if found else merge_key(text)
-
-    labels, exact = list(column.labels), set(known)
-    for key in (merge_key, number_key):
-        owners: dict[str, str | None] = {}
-        for label in known:
-            owners[key(label)] = None if key(label) in owners else label
-        labels = [label if label in exact else owners.get(key(label)) or label for label in labels]
-    codes = {label: code for code, label in enumerate(dict.fromkeys(labels))}
-    recode = np.array([*(codes[label] for label in labels), BLANK_CODE])
-    return Column.from_codes(column.name, recode[column.data], list(codes))

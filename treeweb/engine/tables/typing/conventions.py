@@ -35,8 +35,11 @@ class Conventions:
 
         return cls(options, separator, of("number"), of("date"))
 
-    def settle(self, candidate: Candidate) -> str | None:
-        """The convention to read the column by, or None if the user has to say."""
+    def settle(self, candidate: Candidate, usual: str | None = None) -> str | None:
+        """The convention to read the column by, or None if the user has to say.
+
+        `usual` is the one that the column had in an earlier file.
+        """
         is_number = candidate.kind == "number"
         chosen = self.options.decimal if is_number else self.options.date_order
         if chosen in candidate.readings and not self._is_disproved(candidate, chosen):
@@ -45,7 +48,8 @@ class Conventions:
             return candidate.proven
         if not candidate.ambiguous.any():
             return next(iter(candidate.readings))
-        return self._decimal(candidate) if is_number else self._date_order(candidate)
+        usual = usual if usual in candidate.readings else None
+        return self._decimal(candidate, usual) if is_number else self._date_order(candidate, usual)
 
     @staticmethod
     def _is_disproved(candidate: Candidate, convention: str) -> bool:
@@ -53,25 +57,25 @@ class Conventions:
             return False
         return candidate.known is not None or bool(candidate.foreign(convention).any())
 
-    def _decimal(self, candidate: Candidate) -> str | None:
+    def _decimal(self, candidate: Candidate, usual: str | None) -> str | None:
         if candidate.suggested and self.decimal not in (None, candidate.suggested):
             # Prices such as 45.000 ₫ beside measures such as 1.5: the column knows best.
             return candidate.suggested
-        if self.decimal or candidate.suggested:
-            return self.decimal or candidate.suggested
+        if mark := self.decimal or candidate.suggested or usual:
+            return mark
         # Where the comma is the decimal mark, Excel does not separate with it. Google Sheets
         # does, so 45.000 and 12.500 may still be thousands.
         point, comma = (np.abs(candidate.readings[mark][candidate.ambiguous]) for mark in ".,")
         decimals = (point < comma).all() and (comma % 100).any()
         return "." if self.separator == "," and decimals else None
 
-    def _date_order(self, candidate: Candidate) -> str | None:
+    def _date_order(self, candidate: Candidate, usual: str | None) -> str | None:
         if candidate.suggested:
             return candidate.suggested
         if self.date_order and not candidate.foreign(self.date_order).any():
             return self.date_order
         # No country with a decimal comma puts the month first.
-        return "dmy" if self.decimal == "," else None
+        return usual or ("dmy" if self.decimal == "," else None)
 
 
 def question(name: str, candidate: Candidate, row_numbers: np.ndarray) -> Question:

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from treeweb.engine.i18n import message
-from treeweb.engine.tables.arrays import matches, starts_with, to_arrow
+from treeweb.engine.tables.arrays import matches, rewrite, starts_with, to_arrow
 from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, TextColumn
 from treeweb.engine.tables.report import Note, row_list
-from treeweb.engine.tables.table import Column, Kind
+from treeweb.engine.tables.table import Column
 from treeweb.engine.tables.typing.candidates import (
     Candidate,
     as_dates,
@@ -21,9 +21,10 @@ from treeweb.engine.tables.typing.candidates import (
 )
 from treeweb.engine.tables.typing.categories import as_category
 from treeweb.engine.tables.typing.cells import NO_CELLS, Cells
-from treeweb.engine.tables.typing.markers import LIKELY_BLANK
+from treeweb.engine.tables.typing.markers import LIKELY_BLANK, TRUTH_VALUES
 from treeweb.engine.tables.typing.plain import read_plain
 from treeweb.engine.tables.typing.remarks import blanks_note, quoted
+from treeweb.engine.tables.values import Kind
 
 _DATE_NAME = re.compile(
     r"(?i:(?<![^\W_])(?:date|datetime|timestamp|dob|birthday|birthdate|datum|fecha)(?![^\W_]))|[a-z]Date\b|"
@@ -68,10 +69,9 @@ class Typist:
             return dates or Finding(name, numbers)
         if kind is None and known is None and _is_plainly_text(cells):
             return self._category(name, cells, merge)
-        codes = kind is None and has_codes(cells, known)
-        numbers = as_numbers(cells, known, decimal)
         if kind == "number":
-            return Finding(name, numbers)
+            return Finding(name, as_numbers(_with_truth_as_numbers(cells), known, decimal))
+        codes, numbers = has_codes(cells, known), as_numbers(cells, known, decimal)
         # A few times are shifts, and 4K and 8K are screens.
         most_levels = _FEW_VALUES if numbers.form == "clock" else 3
         levels = numbers.form != "plain" and numbers.distinct_count() <= most_levels
@@ -154,6 +154,11 @@ class Typist:
         levels = candidate.distinct_count() <= _FEW_VALUES and strays > 2 * candidate.strays.sum()
         varied = candidate.strays.sum() > _FEW_VALUES and candidate.value_count() < 4 * strays
         return [Note("type", text, name, warning=not levels and not varied, remedy=candidate.kind)]
+
+
+def _with_truth_as_numbers(cells: Cells) -> Cells:
+    truths = matches(cells.texts, f"(?i)^(?:{'|'.join(TRUTH_VALUES)})$")
+    return replace(cells, texts=rewrite(cells.texts, truths, lambda t: TRUTH_VALUES[t.casefold()]))
 
 
 def _is_plainly_text(cells: Cells) -> bool:

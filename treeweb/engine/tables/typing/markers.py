@@ -18,3 +18,5 @@ SPREADSHEET_ERROR = f"^(?:{_ERRORS})$"
 NO_VALUE = rf"(?i)^(?:{_ERRORS}|{_WORDS}|[-–—?.:*_#…]+|{_ZERO_DATE})$"
 # Kept among categories, but worth a word to the user.
 LIKELY_BLANK = r"^(?:\?|[Nn]/[Aa]|NULL|null|NaN|nan|<NA>)$"
+# In lower case, as numbers.
+TRUTH_VALUES = {"false": "0", "true": "1"}

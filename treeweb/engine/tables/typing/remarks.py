@@ -82,6 +82,16 @@ def value_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarr
     return notes + blanks_note(name, cells, cells.no_value)
 
 
+def habit_note(name: str, candidate: Candidate) -> Note:
+    text = message(
+        "In “%(column)s”, cells such as %(cells)s can be read in two ways, and were read as in "
+        "the training file.",
+        column=name,
+        cells=quoted(candidate.cells, candidate.ambiguous),
+    )
+    return Note("type", text, name)
+
+
 def _swap_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarray) -> list[Note]:
     """A spreadsheet set for the other order takes 03/04 for a date, and leaves 25/04 as text."""
     if candidate.ambiguous.any() or candidate.proven is None:
