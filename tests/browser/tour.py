@@ -26,7 +26,7 @@ UNTIDY = "Report\n\nday,size,bought\n03/04/2025,1,Yes\n05/06/2025,N/A,yes\n07/08
 PAYOFFS = "action=Call&payoff-0-0=-10&payoff-0-1=40&action=Skip&payoff-1-0=0&payoff-1-1=0"
 ERROR_PAGES = ("400", "403", "403_csrf", "404", "500", "503")
 # Parts of a page that fetch themselves have all arrived.
-SETTLED = "!document.querySelector('.htmx-request, .htmx-swapping, .htmx-settling')"
+SETTLED = "() => !document.querySelector('.htmx-request, .htmx-swapping, .htmx-settling')"
 
 
 class Subject(NamedTuple):
@@ -53,7 +53,7 @@ def tour(page, owner, language, subject=CHURN):
                 if address:
                     assert page.goto(address).status in (200, 403), address
                     assert address.partition("?")[0] in page.url, f"{name} leads elsewhere"
-                page.wait_for_function(f"() => {SETTLED}")
+                page.wait_for_function(SETTLED)
                 yield name
 
 
@@ -166,6 +166,7 @@ def _versions(page, item):
     page.goto(item.get_absolute_url())
     page.locator("[data-dialog=versions]").click()
     page.locator("#version-name").fill("Before the meeting")
+    page.wait_for_function(SETTLED)
     page.keyboard.press("Enter")
     page.wait_for_selector(".versions strong")
     yield f"versions of a {item._meta.model_name}", None
