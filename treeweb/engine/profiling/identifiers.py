@@ -170,9 +170,7 @@ def _codes_in_use(column: Column, filled: int) -> np.ndarray:
     """Labels outlive their rows, but that only matters where they are many beside the rows."""
     if len(column.labels) < 0.02 * filled:
         return np.arange(len(column.labels))
-    used = np.zeros(len(column.labels) + 1, dtype=bool)
-    used[column.data] = True
-    return np.flatnonzero(used[:-1])
+    return column.codes_in_use()
 
 
 def judge_category(column: Column) -> Advice | None:

@@ -13,7 +13,7 @@ from treeweb.engine.tables.arrays import text_array
 from treeweb.engine.tables.dates import DATE_SHAPE
 from treeweb.engine.tables.files.columns import CodedColumn
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.table import BLANK_CODE, Column, Table
+from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.typing.candidates import Candidate
 from treeweb.engine.tables.typing.conventions import Conventions
 from treeweb.engine.tables.typing.inference import Typist
@@ -47,10 +47,7 @@ def as_category(name: str, series: pd.Series) -> Column:
     labels = [text for text in dict.fromkeys(texts if ordered else sorted(texts)) if text.strip()]
     if labels == texts:
         return Column.from_codes(name, codes, labels, ordered)
-    code_of = {label: code for code, label in enumerate(labels)}
-    recoded = np.array([*(code_of.get(text, BLANK_CODE) for text in texts), BLANK_CODE])
-    small = recoded.astype(np.min_scalar_type(-len(labels) - 1))
-    return Column.from_codes(name, small[codes], labels, ordered)
+    return Column(name, "category", codes).relabel(labels, texts, ordered)
 
 
 def as_number(name: str, series: pd.Series) -> Column:

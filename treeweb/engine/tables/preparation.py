@@ -1,6 +1,6 @@
 """Carrying out preparation steps, on the training table and again on rows to be scored."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -45,24 +45,13 @@ def prepare(table: Table, steps: Iterable[Step], keep_rows: bool = False) -> Tab
     return table
 
 
-def _relabel(
-    column: Column, labels: Sequence[str], renamed: Sequence[str], ordered: bool
-) -> Column:
-    """The column with new labels; `renamed` has the new name of each old label."""
-    position = {label: code for code, label in enumerate(labels)}
-    codes = np.array([*(position.get(label, BLANK_CODE) for label in renamed), BLANK_CODE])
-    return Column.from_codes(column.name, codes[column.data], labels, ordered)
-
-
 def _without_unused_labels(column: Column) -> Column:
     if column.kind != "category":
         return column
-    used = np.zeros(len(column.labels) + 1, dtype=bool)
-    used[column.data] = True
-    if used[:-1].all():
+    labels = [column.labels[code] for code in column.codes_in_use().tolist()]
+    if len(labels) == len(column.labels):
         return column
-    labels = [column.labels[code] for code in np.flatnonzero(used[:-1])]
-    return _relabel(column, labels, column.labels, column.ordered)
+    return column.relabel(labels, column.labels, column.ordered)
 
 
 def _filter(table: Table, column: Column, condition: Condition) -> Table:
@@ -83,13 +72,13 @@ def _filter(table: Table, column: Column, condition: Condition) -> Table:
 def _merge(column: Column, step: MergeCategories) -> Column:
     merged = set(step.values)
     renamed = [step.into if label in merged else label for label in column.labels]
-    return _relabel(column, list(dict.fromkeys(renamed)), renamed, column.ordered)
+    return column.relabel(list(dict.fromkeys(renamed)), renamed, column.ordered)
 
 
 def _order(column: Column, step: OrderCategories) -> Column:
     rank = {label: place for place, label in enumerate(step.order)}
     labels = sorted(column.labels, key=lambda label: rank.get(label, len(step.order)))
-    return _relabel(column, labels, column.labels, ordered=True)
+    return column.relabel(labels, column.labels, ordered=True)
 
 
 def _is_empty(column: Column) -> bool:

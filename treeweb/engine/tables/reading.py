@@ -1,7 +1,7 @@
 """From a file to a typed table, with a report of how it was read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +9,16 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress, stage
-from treeweb.engine.tables.files.columns import RawColumn
 from treeweb.engine.tables.files.formats import open_grid
 from treeweb.engine.tables.layout.excerpt import excerpt
 from treeweb.engine.tables.layout.locate import locate_table
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.report import Note, Question, Report, unanswered
-from treeweb.engine.tables.table import Column, Table, no_such_column
-from treeweb.engine.tables.typing.candidates import Candidate
-from treeweb.engine.tables.typing.categories import as_category
-from treeweb.engine.tables.typing.conventions import Conventions, question
-from treeweb.engine.tables.typing.inference import Finding, Typist
-from treeweb.engine.tables.typing.remarks import habit_note, value_notes
+from treeweb.engine.tables.report import Report, unanswered
+from treeweb.engine.tables.table import Table, no_such_column
 from treeweb.engine.tables.typing.respelling import respell
-from treeweb.engine.tables.values import Kind, listed, spelling_key
+from treeweb.engine.tables.typing.whole_table import Untyped, type_columns
+from treeweb.engine.tables.values import Kind, spelling_key
 from treeweb.engine.threads import parallel_map
 
 _PARSED = 0.55
@@ -38,14 +32,6 @@ class Reading:
     row_numbers: np.ndarray
     # The table's cells as the file has them, as text. Only `read_columns` keeps them.
     cells: pa.Table | None = None
-
-
-@dataclass
-class _Untyped:
-    columns: dict[str, RawColumn]
-    report: Report
-    row_numbers: np.ndarray
-    untidy_headers: dict[str, str]
 
 
 def read_table(path: str | Path, options: ReadingOptions | None = None, **fields: Any) -> Table:
@@ -71,7 +57,7 @@ def read_file(
     for name in [*options.types, *options.keep_spellings]:
         if spelling_key(name) not in keys and not can_ask:
             raise no_such_column(name, list(untyped.columns))
-    table, report = _type(untyped, options, progress, {})
+    table, report = type_columns(untyped, options, stage(progress, _PARSED, 1), {})
     if report.questions and not can_ask:
         raise unanswered(report.questions[0])
     return Reading(table, report, untyped.row_numbers)
@@ -103,7 +89,7 @@ def read_columns(
         options, types={**options.types, **kinds}, keep_spellings=(*options.keep_spellings, *known)
     )
     usual = {spelling_key(name): each for name, each in (conventions or {}).items()}
-    table, report = _type(untyped, options, progress, usual)
+    table, report = type_columns(untyped, options, stage(progress, _PARSED, 1), usual)
     for asked in report.questions:
         if spelling_key(asked.column) in wanted:
             raise unanswered(asked)
@@ -123,7 +109,7 @@ def _open(
     progress: Progress,
     preview: bool = False,
     as_text: bool = False,
-) -> _Untyped:
+) -> Untyped:
     grid = open_grid(path, options, stage(progress, 0, _PARSED), as_text)
     progress(_PARSED)
     layout = locate_table(grid, options)
@@ -139,89 +125,4 @@ def _open(
     for name, position in reversed(list(zip(layout.names, layout.columns, strict=True))):
         columns[name] = grid.columns[position].take(layout.rows)
         del grid.columns[position:]
-    return _Untyped(dict(reversed(columns.items())), report, row_numbers, headers)
-
-
-def _type(
-    untyped: _Untyped, options: ReadingOptions, progress: Progress, usual: Mapping[str, str]
-) -> tuple[Table, Report]:
-    """Takes the columns out of `untyped` one by one, so that text is freed as numbers are made."""
-    kinds = {spelling_key(name): kind for name, kind in options.types.items()}
-    unmerged = set(map(spelling_key, options.keep_spellings))
-    typist = Typist(untyped.row_numbers, options.blank_markers)
-
-    def examine(name: str) -> Finding:
-        key = spelling_key(name)
-        return typist.examine(name, untyped.columns.pop(name), kinds.get(key), key not in unmerged)
-
-    # Arrow keeps what the parser freed, and the labels made next are Python's.
-    pa.default_memory_pool().release_unused()
-    findings = parallel_map(examine, list(untyped.columns), stage(progress, _PARSED, 1))
-    candidates = [f.result for f in findings if isinstance(f.result, Candidate)]
-    conventions = Conventions.gather(candidates, options, untyped.report.separator)
-    columns, notes = [], list(untyped.report.notes)
-    questions: list[Question] = []
-    used: dict[str, Any] = {}
-    for finding in findings:
-        name, result = finding.name, finding.result
-        notes += finding.notes
-        if isinstance(result, Column):
-            columns.append(result)
-        elif convention := conventions.settle(result, usual.get(spelling_key(name))):
-            values, notation = result.values(convention), result.notation(convention)
-            columns.append(Column(name, result.kind, values, notation=notation))
-            notes += value_notes(name, result, convention, untyped.row_numbers)
-            if usual and convention != conventions.settle(result):
-                notes.append(habit_note(name, result))
-            if result.proven or result.ambiguous.any():
-                used.setdefault(result.kind, convention)
-        else:
-            questions.append(question(name, result, untyped.row_numbers))
-            columns.append(_as_written(name, result))
-        if header := untyped.untidy_headers.get(name):
-            notation = msgspec.structs.replace(columns[-1].notation, header=header)
-            columns[-1] = replace(columns[-1], notation=notation)
-    pa.default_memory_pool().release_unused()
-    report = msgspec.structs.replace(
-        untyped.report,
-        decimal=used.get("number"),
-        date_order=used.get("date"),
-        notes=(*_with_blanks_summed_up(notes), *_likely_blanks_note(findings)),
-        questions=tuple(questions),
-    )
-    return Table(tuple(columns)), report
-
-
-def _as_written(name: str, candidate: Candidate) -> Column:
-    if candidate.known is not None:
-        return Column(name, "number", candidate.known)
-    return as_category(name, candidate.cells, merge=False)[0]
-
-
-def _with_blanks_summed_up(notes: list[Note]) -> list[Note]:
-    """One warning instead of one for each of many columns."""
-    blanks = [note for note in notes if note.topic == "blanks"]
-    if len(blanks) <= 3:
-        return notes
-    text = message(
-        "In %(columns)s columns, cells such as %(cells)s were read as blank (cells: %(count)s).",
-        columns=len(blanks),
-        cells=blanks[0].message.values["cells"],
-        count=sum(int(note.message.values["count"]) for note in blanks),
-    )
-    quiet = [msgspec.structs.replace(n, warning=n.warning and n.topic != "blanks") for n in notes]
-    return [*quiet, Note("blanks", text)]
-
-
-def _likely_blanks_note(findings: list[Finding]) -> list[Note]:
-    names = [f"“{finding.name}”" for finding in findings if finding.likely_blanks]
-    if not names:
-        return []
-    texts = sorted({text for finding in findings for text in finding.likely_blanks})
-    text = message(
-        "Kept as a category in %(columns)s: %(cells)s. If it means that the value is missing, "
-        "name it as a blank marker.",
-        columns=listed(names, 4),
-        cells=", ".join(f"“{text}”" for text in texts),
-    )
-    return [Note("blanks", text)]
+    return Untyped(dict(reversed(columns.items())), report, row_numbers, headers)

@@ -63,12 +63,25 @@ class Column:
     def distinct(self) -> int:
         """How many different values the rows hold, blanks aside."""
         if self.kind == "category":
-            return int(np.count_nonzero(np.bincount(self.data + np.int32(1))[1:]))
+            return len(self.codes_in_use())
         values = np.sort(self.data[~self.is_blank()] if self.blanks else self.data)
         return int(np.count_nonzero(values[1:] != values[:-1])) + bool(len(values))
 
     def take(self, rows: np.ndarray | slice) -> "Column":
         return replace(self, data=self.data[rows])
+
+    def codes_in_use(self) -> np.ndarray:
+        """A category's labels outlive their rows."""
+        used = np.zeros(len(self.labels) + 1, dtype=bool)
+        used[self.data] = True
+        return np.flatnonzero(used[:-1])
+
+    def relabel(self, labels: Sequence[str], renamed: Sequence[str], ordered: bool) -> "Column":
+        """`renamed` has each old label's new name; one that is not in `labels` becomes blank."""
+        position = {label: code for code, label in enumerate(labels)}
+        codes = np.array([*(position.get(label, BLANK_CODE) for label in renamed), BLANK_CODE])
+        recoded = Column.from_codes(self.name, codes, labels, ordered)
+        return recoded.take(self.data)
 
     def texts(self) -> list[str]:
         """Every cell as text; a blank is the empty string."""

@@ -271,3 +271,8 @@ def test_dates_above_dates_are_no_header(read):
 def test_a_nearly_empty_first_row_does_not_make_the_header_a_title(read, xlsx):
     rows = [["p", "q", "r"], ["s"], ["t", "u", "v", "w"], ["x", "y", "z", "zz"]]
     assert read(xlsx(rows)).table.names[:3] == ["p", "q", "r"]
+
+
+def test_a_last_row_with_a_blank_and_one_chance_sum_is_no_total(read):
+    rows = "23,0,0,6857\n27,1,1,0\n30,0,0,1959\n41,0,0,2057\n17,1,1,\n"
+    assert len(read("age,a,b,pay\n" + rows).table) == 5

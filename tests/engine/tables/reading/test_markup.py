@@ -55,8 +55,13 @@ def test_a_page_can_name_its_encoding(read):
     assert cells(read(page.encode("cp1252"))) == {"a": ["5"], "b": ["ñ"]}
 
 
+def test_a_header_without_its_row_tag(read):
+    reading = read("<table><thead><th>a<th>b</thead><td>1<td>x</table>")
+    assert cells(reading) == {"a": ["1"], "b": ["x"]}
+
+
 def test_a_table_inside_a_frame_of_tables(read):
-    inner = "<table><tr><td>a<td>b<tr><td>1<td>x<tr><td>2<td>y</table>"
+    inner = "<table><thead><th>a<th>b</thead><tr><td>1<td>x<tr><td>2<td>y</table>"
     reading = read(f"<div><table><tr><td>{inner}</td></tr></table></div>")
     assert cells(reading) == {"a": ["1", "2"], "b": ["x", "y"]}
 
@@ -75,6 +80,11 @@ def test_excel_2003_xml_keeps_its_types_and_places(read):
 
 def test_a_header_with_tags_in_it_is_still_text(read):
     assert read("<b>a</b>,<script>\n1,2\n3,4\n").table.names == ["<b>a</b>", "<script>"]
+
+
+def test_a_page_that_is_cut_short_or_spans_too_far_keeps_its_cells(read):
+    reading = read("<table><tr><td>a<td>b<tr><td rowspan=9999999>1<td>x<tr><td>R&D")
+    assert cells(reading) == {"a": ["1", "1"], "b": ["x", "R&D"]}
 
 
 def test_spans_cannot_pass_the_limits(read):

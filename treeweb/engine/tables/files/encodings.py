@@ -56,13 +56,14 @@ def choose_encoding(path: Path, chosen: str | None, markup: bool = False) -> str
     import chardet
 
     with path.open("rb") as file:
-        encoding = chardet.detect(
-            file.read(_EXAMINED_BYTES + 4).translate(None if markup else _ONLY_WORDS),
-            max_bytes=_EXAMINED_BYTES,
-            include_encodings=[*UTF8_SUBSETS, *ENCODINGS],
-            exclude_encodings=_NEVER_GUESSED,
-            compat_names=False,
-        )["encoding"]
+        start = file.read(_EXAMINED_BYTES + 4)
+    encoding = chardet.detect(
+        start if markup or start.isascii() else start.translate(_ONLY_WORDS),
+        max_bytes=_EXAMINED_BYTES,
+        include_encodings=[*UTF8_SUBSETS, *ENCODINGS],
+        exclude_encodings=_NEVER_GUESSED,
+        compat_names=False,
+    )["encoding"]
     if encoding is None:
         raise InputError(
             "The file holds control characters or binary data, so it does not look like a table. "

@@ -22,6 +22,7 @@ _UNSEEN = ("script", "style", "comment", "phonetictext")
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 # A time of day is stored as one on the day before the calendar starts.
 _DATE_PADDING = re.compile(r"^1899-12-3[01]T|(?<=\d{4}-\d\d-\d\d)T00:00:00(?:\.0+)?$|\.0+$")
+_LAST_ROW = 2**20
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 
@@ -44,7 +45,7 @@ class _Parser(HTMLParser):
         super().__init__()
         self.sheets = [_Sheet("Sheet1")]
         self.cells: list[str] = []
-        self.column = 0
+        self.column, self.in_row = 0, False
         # The open cell, if any.
         self.address = ""
         self.text: list[str] = []
@@ -66,12 +67,12 @@ class _Parser(HTMLParser):
             self.type = given.get("type", "")
         elif tag == "worksheet":
             self.sheets.append(_Sheet(given.get("name") or f"Sheet{len(self.sheets)}"))
-        elif tag in _CELLS:
-            self._start_cell(given)
-        elif tag in _ROWS:
+        elif tag == "table":
             self.end_row()
-            sheet = self.sheets[-1]
-            sheet.row = max(sheet.row + 1, _whole(given, "index"))
+        elif tag in _ROWS:
+            self._start_row(_whole(given, "index"))
+        elif tag in _CELLS and (self.in_row or tag != "cell"):
+            self._start_cell(given)
 
     def handle_endtag(self, tag: str) -> None:
         tag = tag.rpartition(":")[2]
@@ -81,6 +82,8 @@ class _Parser(HTMLParser):
             self.inner_tables -= tag == "table"
         elif tag in _CELLS:
             self._end_cell()
+        elif tag in (*_ROWS, "thead"):
+            self.end_row()
         elif tag == "table":
             self.end_row()
             self.sheets[-1].row += 1
@@ -94,16 +97,22 @@ class _Parser(HTMLParser):
         if data.startswith("CDATA["):
             self.handle_data(data.removeprefix("CDATA["))
 
+    def _start_row(self, number: int = 0) -> None:
+        self.end_row()
+        self.sheets[-1].row = max(self.sheets[-1].row + 1, number)
+        self.in_row = True
+
     def _start_cell(self, given: dict[str, str]) -> None:
+        if not self.in_row:
+            self._start_row()
         self._end_cell()
         sheet = self.sheets[-1]
-        if not sheet.row:
-            return
         first = max(self.column + 1, _whole(given, "index"))
         while sheet.covered.get(first, 0) >= sheet.row:
             first += 1
         across = max(_whole(given, "colspan") - 1, _whole(given, "mergeacross"))
         down = max(_whole(given, "rowspan") - 1, _whole(given, "mergedown"))
+        down = min(down, max(_LAST_ROW - sheet.row, 0))
         limits.check_shape(1, first)
         self.column = min(first + across, limits.MAX_COLUMNS)
         self.address, self.type = f"{column_letters(first - 1)}{sheet.row}", ""
@@ -122,7 +131,7 @@ class _Parser(HTMLParser):
         if self.cells:
             sheet = self.sheets[-1]
             sheet.rows.append(f'<row r="{sheet.row}">{"".join(self.cells)}</row>')
-        self.cells, self.column = [], 0
+        self.cells, self.column, self.in_row = [], 0, False
 
 
 def _whole(attributes: dict[str, str], name: str) -> int:
@@ -142,6 +151,8 @@ def write_as_xlsx(blocks: Iterable[str], path: Path) -> None:
     parser = _Parser()
     for block in blocks:
         parser.feed(block)
+    # A file that was cut short still has its last cell.
+    parser.feed("</table>")
     parser.end_row()
     sheets = dict(enumerate((sheet for sheet in parser.sheets if sheet.rows), 1))
     if not sheets:

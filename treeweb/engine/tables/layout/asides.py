@@ -266,11 +266,16 @@ def is_bare_total(grid: Grid, rows: np.ndarray, last: Row, pattern: Pattern) -> 
 
 
 def _adds_up(grid: Grid, rows: np.ndarray, row: Row) -> bool:
-    """Whether one of the row's numbers is the sum of the others in its column."""
-    place = np.searchsorted(rows, row.position)
-    for column in sorted(row.numbers)[:5]:
+    """Whether half of the row's numbers are their columns' sums. One can be so by chance."""
+    place = int(np.searchsorted(rows, row.position))
+    columns = [column for column in sorted(row.numbers) if row.cells[column].strip("0.,")][:5]
+    sums = 0
+    for column in columns:
         texts = trim(grid.columns[column].take(rows).as_text())
-        for values in (read_numbers(texts, decimal) for decimal in PATTERNS):
-            if values[place] and np.isclose(np.nansum(values), 2 * values[place], rtol=5e-4):
-                return True
-    return False
+        sums += any(_is_sum(read_numbers(texts, decimal), place) for decimal in PATTERNS)
+    return sums >= max(1, len(columns) / 2)
+
+
+def _is_sum(values: np.ndarray, place: int) -> bool:
+    several = np.count_nonzero(np.nan_to_num(values)) > 2
+    return bool(several and np.isclose(np.nansum(values), 2 * values[place], rtol=5e-4))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treeweb.engine.tables.dates import seconds_of_day
-from treeweb.engine.tables.table import BLANK_CODE, Column
+from treeweb.engine.tables.table import Column
 from treeweb.engine.tables.typing.markers import TRUTH_VALUES
 from treeweb.engine.tables.typing.spellings import merge_key
 
@@ -45,6 +45,4 @@ def known_spellings(labels: Sequence[str], known: Sequence[str]) -> list[str]:
 
 def respell(column: Column, known: Sequence[str]) -> Column:
     labels = known_spellings(column.labels, known)
-    codes = {label: code for code, label in enumerate(dict.fromkeys(labels))}
-    recode = np.array([*(codes[label] for label in labels), BLANK_CODE])
-    return Column.from_codes(column.name, recode[column.data], list(codes))
+    return column.relabel(list(dict.fromkeys(labels)), labels, ordered=False)

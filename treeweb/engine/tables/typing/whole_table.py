@@ -1,0 +1,116 @@
+"""The types of all columns, under conventions that they settle together."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from treeweb.engine.i18n import message
+from treeweb.engine.progress import Progress
+from treeweb.engine.tables.files.columns import RawColumn
+from treeweb.engine.tables.options import ReadingOptions
+from treeweb.engine.tables.report import Note, Question, Report
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.typing.candidates import Candidate
+from treeweb.engine.tables.typing.categories import as_category
+from treeweb.engine.tables.typing.conventions import Conventions, question
+from treeweb.engine.tables.typing.inference import Finding, Typist
+from treeweb.engine.tables.typing.remarks import habit_note, value_notes
+from treeweb.engine.tables.values import listed, spelling_key
+from treeweb.engine.threads import parallel_map
+
+
+@dataclass
+class Untyped:
+    columns: dict[str, RawColumn]
+    report: Report
+    row_numbers: np.ndarray
+    untidy_headers: dict[str, str]
+
+
+def type_columns(
+    untyped: Untyped, options: ReadingOptions, progress: Progress, usual: Mapping[str, str]
+) -> tuple[Table, Report]:
+    """Takes the columns out of `untyped` one by one, so that text is freed as numbers are made."""
+    kinds = {spelling_key(name): kind for name, kind in options.types.items()}
+    unmerged = set(map(spelling_key, options.keep_spellings))
+    typist = Typist(untyped.row_numbers, options.blank_markers)
+
+    def examine(name: str) -> Finding:
+        key = spelling_key(name)
+        return typist.examine(name, untyped.columns.pop(name), kinds.get(key), key not in unmerged)
+
+    # Arrow keeps what the parser freed, and the labels made next are Python's.
+    pa.default_memory_pool().release_unused()
+    findings = parallel_map(examine, list(untyped.columns), progress)
+    candidates = [f.result for f in findings if isinstance(f.result, Candidate)]
+    conventions = Conventions.gather(candidates, options, untyped.report.separator)
+    columns, notes = [], list(untyped.report.notes)
+    questions: list[Question] = []
+    used: dict[str, Any] = {}
+    for finding in findings:
+        name, result = finding.name, finding.result
+        notes += finding.notes
+        if isinstance(result, Column):
+            columns.append(result)
+        elif convention := conventions.settle(result, usual.get(spelling_key(name))):
+            values, notation = result.values(convention), result.notation(convention)
+            columns.append(Column(name, result.kind, values, notation=notation))
+            notes += value_notes(name, result, convention, untyped.row_numbers)
+            if usual and convention != conventions.settle(result):
+                notes.append(habit_note(name, result))
+            if result.proven or result.ambiguous.any():
+                used.setdefault(result.kind, convention)
+        else:
+            questions.append(question(name, result, untyped.row_numbers))
+            columns.append(_as_written(name, result))
+        if header := untyped.untidy_headers.get(name):
+            notation = msgspec.structs.replace(columns[-1].notation, header=header)
+            columns[-1] = replace(columns[-1], notation=notation)
+    pa.default_memory_pool().release_unused()
+    report = msgspec.structs.replace(
+        untyped.report,
+        decimal=used.get("number"),
+        date_order=used.get("date"),
+        notes=(*_with_blanks_summed_up(notes), *_likely_blanks_note(findings)),
+        questions=tuple(questions),
+    )
+    return Table(tuple(columns)), report
+
+
+def _as_written(name: str, candidate: Candidate) -> Column:
+    if candidate.known is not None:
+        return Column(name, "number", candidate.known)
+    return as_category(name, candidate.cells, merge=False)[0]
+
+
+def _with_blanks_summed_up(notes: list[Note]) -> list[Note]:
+    """One warning instead of one for each of many columns."""
+    blanks = [note for note in notes if note.topic == "blanks"]
+    if len(blanks) <= 3:
+        return notes
+    text = message(
+        "In %(columns)s columns, cells such as %(cells)s were read as blank (cells: %(count)s).",
+        columns=len(blanks),
+        cells=blanks[0].message.values["cells"],
+        count=sum(int(note.message.values["count"]) for note in blanks),
+    )
+    quiet = [msgspec.structs.replace(n, warning=n.warning and n.topic != "blanks") for n in notes]
+    return [*quiet, Note("blanks", text)]
+
+
+def _likely_blanks_note(findings: list[Finding]) -> list[Note]:
+    names = [f"“{finding.name}”" for finding in findings if finding.likely_blanks]
+    if not names:
+        return []
+    texts = sorted({text for finding in findings for text in finding.likely_blanks})
+    text = message(
+        "Kept as a category in %(columns)s: %(cells)s. If it means that the value is missing, "
+        "name it as a blank marker.",
+        columns=listed(names, 4),
+        cells=", ".join(f"“{text}”" for text in texts),
+    )
+    return [Note("blanks", text)]
