@@ -20,10 +20,12 @@ from tests.engine.rules.small_trees import (
 from treeweb.engine.exports.pdf import render
 from treeweb.engine.exports.report import report
 from treeweb.engine.exports.report.report import report_pdf
+from treeweb.engine.exports.report.rule_table import rule_blocks
 from treeweb.engine.i18n import message
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.shortening import shorten
-from treeweb.engine.splits.split import GroupSplit
+from treeweb.engine.rules.wording import Wording
+from treeweb.engine.splits.split import CutSplit, GroupSplit
 from treeweb.engine.trees.tree import ColumnInfo, Node
 
 
@@ -153,3 +155,36 @@ def test_past_the_limit_the_largest_rules_are_listed_as_partial(monkeypatch):
     text = text_of(read(report_pdf(tree_rules(tree_of([age_cut(30), NO, YES], AGE)))))
     assert "Partial: 1 of the 2 rules" in text
     assert re.findall(r"(\d) age . 30", text) == ["2"]
+
+
+def test_a_long_list_of_values_is_printed_once_and_last():
+    text = text_of(read(report_pdf(tree_rules(by_value([f"town{i}x" for i in range(400)])))))
+    assert "If x is in list 1 (200 values), then buys is no" in text
+    before, appendix = text.split("Lists of values")
+    assert "town301x" not in before
+    assert appendix.count("town301x") == 1
+
+
+def test_a_rule_is_not_parted_by_the_end_of_a_page_unless_it_is_taller_than_one():
+    names = [f"column {n}" for n in range(90)]
+    shape = YES
+    for depth, name in enumerate(names):
+        shape = [CutSplit(name, (1.0,), 0), shape, YES if depth % 2 else NO]
+    rule_set = tree_rules(tree_of(shape, *(ColumnInfo(name, "number") for name in names)))
+
+    def lines_by_page(rules):
+        lowest = []
+
+        def note(text, matrix, text_matrix, _font, _size):
+            if "< 1" in text:
+                lowest.append(matrix[5] + text_matrix[5] * matrix[3])
+
+        pdf = read(
+            render.render_pdf("", rule_blocks(rule_set.showing(rules), Wording(rule_set.tree)))
+        )
+        counts = [page.extract_text(visitor_text=note).count("column") for page in pdf.pages]
+        assert min(lowest) > 40
+        return counts
+
+    assert sum(lines_by_page(rule_set.rules[:1])) == 90
+    assert all(count % 20 == 0 for count in lines_by_page(rule_set.rules[71:72] * 14))

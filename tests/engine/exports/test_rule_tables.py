@@ -10,8 +10,10 @@ from tests.engine.rules.small_trees import AGE, NO, YES, age_cut, transport_tree
 from treeweb.engine.exports.rule_formats import export_rules
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.naming import with_rule_name
+from treeweb.engine.splits.split import GroupSplit
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import FilterRows
+from treeweb.engine.trees.tree import ColumnInfo
 
 
 def csv_rows(rule_set):
@@ -75,3 +77,15 @@ def test_json_gives_each_rule_with_its_conditions():
     rule = document["rules"][1]
     assert (rule["conditions"], rule["prediction"]) == ([{"column": "age", "low": 30}], "yes")
     assert (rule["rows"], rule["confidence"], document["partial"]) == (5, 0.8, False)
+
+
+def test_thousands_of_values_go_whole_to_a_sheet_of_their_own():
+    towns = tuple(f"Township number {n}" for n in range(5000))
+    split = GroupSplit("town", (towns[:2400], towns[2400:]), 1, 1)
+    rule_set = tree_rules(tree_of([split, YES, NO], ColumnInfo("town", "category", towns)))
+    book = openpyxl.load_workbook(io.BytesIO(export_rules(rule_set, "xlsx")))
+    assert [row[1] for row in book["Rules"].values][1:] == [
+        "If town is in list 1 (2,400 values), then buys is yes",
+        "If town is not in list 1 (2,400 values), then buys is no",
+    ]
+    assert list(book["Lists of values"].values)[1:] == [(1, "town", t) for t in towns[:2400]]

@@ -126,3 +126,8 @@ def test_a_picture_past_the_limits_is_refused(monkeypatch):
     monkeypatch.setattr(layout, "_helper", HelperProcess(f"{layout.__name__}:run_graphviz", 0))
     with pytest.raises(InputError, match="took too long"):
         layout.lay_out({0: (123, 45)}, [])
+
+
+def test_a_class_is_not_broken_within_a_word_to_make_room_for_its_confidence():
+    picture = draw_tree(fan(["a", "b"], classes=("republican", "democrat")))
+    assert texts(picture).count("republican") == 3

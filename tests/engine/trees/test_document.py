@@ -54,7 +54,7 @@ def test_other_files_are_named_as_such(text):
         (["nodes", 0, "split", "column"], "other", "split of node 0"),
         (["nodes", 0, "split", "cuts"], [30, 40], "split of node 0"),
         (["nodes", 0, "split", "blank_branch"], -1, "split of node 0"),
-        (["columns", 0, "kind"], "category", "split of node 2"),
+        (["columns", 0, "kind"], "category", "split of node 0"),
         (
             ["settings", "steps"],
             [{"step": "band", "column": "x", "cuts": [1], "labels": []}],

@@ -11,8 +11,8 @@ from treeweb.engine.trees.evaluation import (
     column_importance,
     never_predicted,
     stored_evaluation,
-    wilson_interval,
 )
+from treeweb.engine.trees.intervals import wilson_interval
 from treeweb.engine.trees.ranking import rank
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Node, Tree

@@ -10,6 +10,7 @@ from treeweb.engine.decisions.model import Model
 from treeweb.engine.decisions.naming import amount, amounts, branch_name, chance, path_name
 from treeweb.engine.decisions.sensitivity import Flip, Sensitivity
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.tables.values import listed
 
 _NAMES_SHOWN = 8
 _CONDITIONS_SHOWN = 6
@@ -40,8 +41,7 @@ def score_name(model: Model, criterion: str | None = None) -> str:
 
 
 def _quoted(names: Iterable[str]) -> str:
-    listed = [f"“{name}”" for name in names]
-    return ", ".join(listed[:_NAMES_SHOWN] + ["…"] * (len(listed) > _NAMES_SHOWN))
+    return listed([f"“{name}”" for name in names], _NAMES_SHOWN)
 
 
 def verdict(evaluation: Evaluation) -> str:
@@ -183,18 +183,15 @@ def information_sentences(information: Information, sign: int) -> list[str]:
     return [sentence % words for sentence in sentences]
 
 
-def information_assumptions(information: Information) -> list[str]:
+def information_assumptions(information: Information, hints: bool = True) -> list[str]:
+    """`hints` tell someone who can edit the model how to change what is assumed."""
     events = information.events
     shared = [e for e in events.linked if len(e.branches) > 1 and e.name not in events.separated]
     assumptions = []
     if same := [event.name for event in shared]:
-        assumptions.append(
-            _(
-                "Each of these is taken as one event wherever it occurs: %(names)s. Give its "
-                "chance nodes different names if they are separate events."
-            )
-            % {"names": _quoted(dict.fromkeys(same))}
-        )
+        text = _("Each of these is taken as one event wherever it occurs: %(names)s.")
+        hint = _("Give its chance nodes different names if they are separate events.")
+        assumptions.append(text % {"names": _quoted(dict.fromkeys(same))} + f" {hint}" * hints)
     if varying := [event.name for event in shared if event.varies]:
         assumptions.append(
             _("The probabilities of %(names)s depend on the outcomes that come before them.")
@@ -210,12 +207,8 @@ def information_assumptions(information: Information) -> list[str]:
         )
     if assumptions:
         return [*assumptions, _("All other chance nodes are independent of each other.")]
-    return [
-        _(
-            "Every chance node is taken as a separate, independent event. Give chance nodes the "
-            "same name and outcomes if they are one event."
-        )
-    ]
+    hint = _("Give chance nodes the same name and outcomes if they are one event.")
+    return [_("Every chance node is taken as a separate, independent event.") + f" {hint}" * hints]
 
 
 def input_value(varied: Input, value: float, digits: int = 7) -> str:

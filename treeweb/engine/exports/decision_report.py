@@ -57,12 +57,16 @@ def _summary(evaluation: Evaluation) -> list[pdf.Block]:
     rows = list(zip(names, *(column.texts for column in columns), strict=True))
     header = [_("Option"), *(column.title for column in columns)]
     policy: list[pdf.Block] = [pdf.Heading(_("What to do")), pdf.Bullets(sentences[:MAX_LISTED])]
+    # Shares of the width, so that billions of đồng do not run into the next column.
+    widths = [-18, *(-max(12, *map(len, column.texts)) for column in columns)]
+    meanings = " ".join(f"{column.title}: {column.meaning}" for column in columns)
     return [
         pdf.Paragraph(wording.verdict(evaluation), "notice"),
         pdf.Paragraph(wording.criterion_sentence(evaluation)),
-        pdf.Grid(header, rows, "l" + "r" * len(columns), [-1.4] + [-1] * len(columns)),
+        pdf.Grid(header, rows, "l" + "r" * len(columns), widths, meanings),
         *_first_of(len(options), len(evaluation.options)),
-        *(policy if sentences else []),
+        # A lone first choice is the verdict again.
+        *(policy if len(sentences) > (0 in evaluation.solution.best) else []),
         *_first_of(MAX_LISTED, len(sentences)),
     ]
 
@@ -130,7 +134,7 @@ def _information(evaluation: Evaluation) -> list[pdf.Block]:
         pdf.Paragraph(
             " ".join(wording.information_sentences(information, evaluation.figures.sign))
         ),
-        pdf.Paragraph(" ".join(wording.information_assumptions(information)), "note"),
+        pdf.Paragraph(" ".join(wording.information_assumptions(information, hints=False)), "note"),
     ]
     if len(information.by_event) > 1:
         rows = [(name, amount(worth)) for name, worth in information.by_event[: charts.MAX_BARS]]

@@ -69,13 +69,19 @@ def export_rules(
 
             return pmml_bytes(rule_set)
         case "pdf":
-            from treeweb.engine.exports.report.report import report_pdf
+            return _pdf(rule_set, options, progress)
 
-            return report_pdf(
-                rule_set,
-                options.title,
-                options.data_name,
-                options.evaluation,
-                options.paper,
-                progress,
-            )
+
+def _pdf(rule_set: RuleSet, options: ExportOptions, progress: Progress) -> bytes:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from treeweb.engine.exports import charts, layout
+
+    # The helper processes start while this one imports.
+    with ThreadPoolExecutor() as pool:
+        pool.submit(charts.warm_up)
+        pool.submit(layout.warm_up)
+        from treeweb.engine.exports.report.report import report_pdf
+
+    title, data_name = options.title, options.data_name
+    return report_pdf(rule_set, title, data_name, options.evaluation, options.paper, progress)

@@ -1,14 +1,17 @@
 """Rules as plain text, as a spreadsheet and as JSON."""
 
 import io
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable
+from itertools import chain
+from operator import attrgetter, itemgetter
+from typing import Literal
 
 import msgspec
 
-from treeweb.engine.exports.spreadsheet.csv_rows import Cell, csv_bytes
+from treeweb.engine.exports.spreadsheet.csv_rows import Cell, csv_of_columns
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import pgettext
+from treeweb.engine.memo import memoised
 from treeweb.engine.rules.rule import RuleSet, figures
 from treeweb.engine.rules.summary import (
     evidence,
@@ -17,6 +20,7 @@ from treeweb.engine.rules.summary import (
     partial_sentence,
     set_name,
 )
+from treeweb.engine.rules.value_lists import ValueLists
 from treeweb.engine.rules.ways import also_taken
 from treeweb.engine.rules.wording import Wording, one_line
 
@@ -36,8 +40,8 @@ def rules_text(rule_set: RuleSet) -> str:
 def rules_csv(rule_set: RuleSet, for_excel: bool = True) -> bytes:
     """A header and one line a rule; the notes are in the last cell of the first rule."""
     notes = [_("Notes"), " ".join(export_notes(rule_set, ways=False))]
-    rows = ([*row, notes[i] if i < len(notes) else ""] for i, row in enumerate(_rows(rule_set)))
-    return csv_bytes(rows, for_excel)
+    notes = (notes + [""] * len(rule_set.shown))[: len(rule_set.shown) + 1]
+    return csv_of_columns([*_columns(rule_set, Wording(rule_set.tree)), notes], for_excel)
 
 
 def rules_xlsx(rule_set: RuleSet) -> bytes:
@@ -49,10 +53,15 @@ def rules_xlsx(rule_set: RuleSet) -> bytes:
     styles = [Style.PLAIN, Style.WRAPPED, Style.PLAIN, *numbers * (1 + rule_set.has_aside)]
     notes = [_("Notes"), *export_notes(rule_set, ways=False), *figure_meanings()]
     notes.append(_("“Also takes” names the blanks and new values that pass a rule’s conditions."))
+    lists = ValueLists()
+    rows = list(zip(*_columns(rule_set, Wording(rule_set.tree, lists)), strict=True))
     sheets = [
-        Sheet.from_rows(_("Rules"), list(_rows(rule_set)), dict(enumerate(styles))),
+        Sheet.from_rows(_("Rules"), rows, dict(enumerate(styles))),
         Sheet.from_rows(_("Notes"), [[note] for note in notes], {0: Style.WRAPPED}, False),
     ]
+    if listed := [(number, column, value) for number, column, values in lists for value in values]:
+        header = (_("List"), _("Column"), _("Value"))
+        sheets.insert(1, Sheet.from_rows(_("Lists of values"), [header, *listed]))
     out = io.BytesIO()
     write_xlsx(out, sheets)
     return out.getvalue()
@@ -78,30 +87,39 @@ def rules_json(rule_set: RuleSet) -> bytes:
     return msgspec.json.encode(document) + b"\n"
 
 
-def _rows(rule_set: RuleSet) -> Iterator[list[Cell]]:
-    share = pgettext("part of all rows", "Share")
-    header = [_("Rows"), share, _("Confidence"), _("Lower bound"), _("Lift")]
-    if rule_set.has_aside:
-        header += [_("%(figure)s (set aside)") % {"figure": name} for name in header]
-    first = [_("Rule"), _("Sentence"), _("Prediction")]
-    yield [*first, *header, _("Name"), _("Also takes"), _("Rule set")]
-    wording = Wording(rule_set.tree)
-    which = " – ".join(filter(None, (set_name(rule_set), partial_sentence(rule_set))))
+def _columns(rule_set: RuleSet, wording: Wording) -> list[Iterable[Cell]]:
+    """Each under its header. By column, as a loop over the cells of 100,000 rules is slow."""
+    rules, follows = rule_set.shown, rule_set.follows
     labels = [one_line(label) for label in rule_set.tree.classes]
-    root, has_aside, cells = rule_set.tree.root, rule_set.has_aside, cache(_figure_cells)
-    for rule, also in zip(rule_set.shown, also_taken(rule_set), strict=True):
-        yield [
-            rule.number,
-            rule_set.sentence(rule, wording),
-            labels[rule.label],
-            *cells(rule.counts, rule.label, root.counts),
-            *(cells(rule.aside, rule.label, root.aside) if has_aside else ()),
-            one_line(rule.name),
-            also,
-            which,
-        ]
+    which = " – ".join(filter(None, (set_name(rule_set), partial_sentence(rule_set))))
+    share = pgettext("part of all rows", "Share")
+    headers = [_("Rows"), share, _("Confidence"), _("Lower bound"), _("Lift")]
+    numbers = _figure_columns(rule_set, "counts", headers)
+    if rule_set.has_aside:
+        headers = [_("%(figure)s (set aside)") % {"figure": header} for header in headers]
+        numbers += _figure_columns(rule_set, "aside", headers)
+    return [
+        chain([_("Rule")], map(attrgetter("number"), rules)),
+        chain(
+            [_("Sentence")], (wording.sentence(r.conditions, r.label, follows(r)) for r in rules)
+        ),
+        [_("Prediction"), *[labels[rule.label] for rule in rules]],
+        *numbers,
+        [_("Name"), *map(memoised(one_line), map(attrgetter("name"), rules))],
+        chain([_("Also takes")], also_taken(rule_set)),
+        [_("Rule set"), *[which] * len(rules)],
+    ]
 
 
-def _figure_cells(counts: tuple[int, ...], label: int, whole: tuple[int, ...]) -> list[Cell]:
-    values = msgspec.structs.astuple(figures(counts, label, whole))
-    return [value if value is None else round(value, _DECIMALS) for value in values]
+def _figure_columns(
+    rule_set: RuleSet, rows: Literal["counts", "aside"], headers: list[str]
+) -> list[list[Cell]]:
+    whole = getattr(rule_set.tree.root, rows)
+
+    @memoised
+    def cells(rule: tuple[tuple[int, ...], int]) -> list[Cell]:
+        values = msgspec.structs.astuple(figures(*rule, whole))
+        return [value if value is None else round(value, _DECIMALS) for value in values]
+
+    found = list(map(cells, map(attrgetter(rows, "label"), rule_set.shown)))
+    return [[header, *map(itemgetter(place), found)] for place, header in enumerate(headers)]

@@ -1,6 +1,8 @@
 """One node as it is drawn: its branch on top, then a card with class, mix, rows and split."""
 
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from treeweb.engine.exports import svg
 from treeweb.engine.exports.labels import text_width, wrap
@@ -17,6 +19,9 @@ LARGE, SMALL = 13, 11
 BAR = 8
 STEM = 7
 VALUES_NAMED = 6
+_SWATCH = 14
+_CONFIDENCE = text_width("100.0%", SMALL + 1) + 5
+_BESIDE_CONFIDENCE = INNER - _SWATCH - _CONFIDENCE
 WARNING = "#b45309"
 SHADE = "#f1f4f6"
 BORDER = "#aab4be"
@@ -30,6 +35,13 @@ _WARNING = "M6 1l5.4 10H.6zM6 4.6v3M6 9v.6"
 
 def _height(lines: tuple[str, ...], size: float) -> float:
     return len(lines) * size * svg.LINE_HEIGHT
+
+
+@lru_cache(maxsize=16)
+def _has_long_words(classes: tuple[str, ...]) -> bool:
+    """Whether some class would be broken within a word if the confidence stood beside it."""
+    words = (word for label in classes for word in re.split(r"\s|(?<=[-_])", label))
+    return any(text_width(word, LARGE, True) > _BESIDE_CONFIDENCE for word in words)
 
 
 def rows_text(rows: int) -> str:
@@ -50,6 +62,8 @@ class Card:
     folded: bool
     warned: bool
     summary: str
+    # The confidence stands beside the bar, which leaves the class the card's whole width.
+    wide_label: bool
     # Room above the branch, which lines the card up with neighbours that have longer branches.
     drop: float = 0
 
@@ -78,17 +92,19 @@ class Card:
             caption,
             *states,
         )
+        wide_label = _has_long_words(tree.classes)
         return cls(
             node,
             wrap(branch, WIDTH - 12, SMALL + 1, 4),
             wrap(node.name, INNER, SMALL, 2, True),
-            wrap(label, INNER - 19 - text_width(confidence, SMALL + 1), LARGE, 3, True),
+            wrap(label, INNER - _SWATCH if wide_label else _BESIDE_CONFIDENCE, LARGE, 3, True),
             confidence,
             rows,
             wrap(footer, INNER, SMALL + 1, 4, True),
             folded,
             bool(warning),
             " · ".join(filter(None, parts)),
+            wide_label,
         )
 
     @property
@@ -142,23 +158,27 @@ class Card:
         colour = class_colour(self.node.label)
         parts += [
             svg.element("circle", cx=PADDING + 4.5, cy=y + 8, r=4.5, fill=colour),
-            svg.text(self.label, PADDING + 14, y, LARGE, bold=True),
-            svg.text([self.confidence], WIDTH - PADDING, y + 1, SMALL + 1, anchor="end"),
+            svg.text(self.label, PADDING + _SWATCH, y, LARGE, bold=True),
         ]
+        label_top = y
         y += _height(self.label, LARGE) + 4
-        parts.append(self._bar(y))
+        figure_top = y - 4 if self.wide_label else label_top + 1
+        parts += [
+            svg.text([self.confidence], WIDTH - PADDING, figure_top, SMALL + 1, anchor="end"),
+            self._bar(y, INNER - _CONFIDENCE * self.wide_label),
+        ]
         y += BAR + 5
         parts.append(svg.text([self.rows], PADDING, y, SMALL, muted=True))
         return "".join(parts)
 
-    def _bar(self, y: float) -> str:
+    def _bar(self, y: float, length: float) -> str:
         if not self.node.rows:
             return svg.element(
-                "rect", x=PADDING, y=y, width=INNER, height=BAR, fill=SHADE, class_="pill"
+                "rect", x=PADDING, y=y, width=length, height=BAR, fill=SHADE, class_="pill"
             )
         parts, x = [], float(PADDING)
         for index, count in enumerate(self.node.counts):
-            width = INNER * count / self.node.rows
+            width = length * count / self.node.rows
             if width >= 0.2:
                 parts.append(
                     svg.element("rect", x=x, y=y, width=width, height=BAR, fill=class_colour(index))

@@ -13,21 +13,28 @@ Fork = tuple[list[int], list[Node]]
 
 def tree_rules(tree: Tree) -> RuleSet:
     """The rules in the order of their first leaves, numbered from 1."""
-    classes = _single_classes(tree)
+    classes, by_id = _single_classes(tree), tree.by_id
     rules: list[Rule] = []
     pending: list[tuple[list[Node], dict[str, Condition]]] = [([tree.root], {})]
     while pending:
         nodes, path = pending.pop()
-        first = nodes[0]
-        if first.id in classes:
-            rules.append(_rule(len(rules) + 1, tuple(path.values()), classes[first.id], nodes))
+        node = nodes[0]
+        if node.id in classes:
+            rules.append(_rule(len(rules) + 1, tuple(path.values()), classes[node.id], nodes))
             continue
-        assert first.split is not None
-        earlier = path.get(first.split.column)
-        for branches, children in reversed(_forks(tree, first, classes)):
-            condition = branches_condition(first.split, branches)
+        split = node.split
+        assert split is not None
+        column, earlier = split.column, path.get(split.column)
+        if isinstance(split, CutSplit) and (halves := _halves(split, earlier)):
+            left, right = node.children
+            pending.append(([by_id[right]], path | {column: halves[1]}))
+            path[column] = halves[0]
+            pending.append(([by_id[left]], path))
+            continue
+        for branches, children in reversed(_forks(tree, node, classes)):
+            condition = _branches_condition(split, branches)
             merged = condition if earlier is None else earlier & condition
-            pending.append((children, {**path, condition.column: merged}))
+            pending.append((children, path | {column: merged}))
     return RuleSet(tree, tuple(rules))
 
 
@@ -51,7 +58,23 @@ def rule_count(tree: Tree) -> int:
     return sum(1 for _ in _rule_nodes(tree))
 
 
-def branches_condition(split: Split, branches: Sequence[int]) -> Condition:
+def _halves(split: CutSplit, earlier: Condition | None) -> tuple[Condition, Condition] | None:
+    """The two sides of one cut within a range: nearly every split of a large tree, made quickly."""
+    if len(split.cuts) != 1 or split.blank_branch > 1:
+        return None
+    cut, low, high, blank = split.cuts[0], None, None, True
+    if earlier is not None:
+        low, high, blank = earlier.low, earlier.high, earlier.blank
+        is_within = (low is None or low < cut) and (high is None or cut < high)
+        if not is_within or earlier.values is not None or earlier.excluded:
+            return None
+    return (
+        Condition(split.column, low, cut, None, (), blank and split.blank_branch == 0),
+        Condition(split.column, cut, high, None, (), blank and split.blank_branch == 1),
+    )
+
+
+def _branches_condition(split: Split, branches: Sequence[int]) -> Condition:
     """What a row must pass to take one of these branches. Ranges among them are neighbours."""
     if len(branches) == 1:
         return split.condition(branches[0])
@@ -87,7 +110,9 @@ def _single_classes(tree: Tree) -> dict[int, int]:
             classes[node.id] = node.label
             continue
         label = classes.get(node.children[0])
-        if label is not None and {*map(classes.get, node.children)} == {label}:
+        if label is None or label != classes.get(node.children[-1]):
+            continue
+        if {*map(classes.get, node.children)} == {label}:
             classes[node.id] = label
     return classes
 

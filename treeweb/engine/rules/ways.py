@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import ngettext
@@ -19,25 +20,42 @@ def preparation_sentences(tree: Tree) -> list[str]:
     return [describe_step(s, kinds.get(step_column(s), "number")) for s in tree.settings.steps]
 
 
-def way_sentences(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> list[str]:
-    """For each column that the rules test, which of them let a blank or a new value pass."""
+class Ways(NamedTuple):
+    """The rules whose test of a column a blank passes, and a new value.
+
+    None where that needs no saying: the sentences tell, or the column is cut into ranges.
+    """
+
+    column: str
+    blank: list[int] | None
+    unseen: list[int] | None
+
+
+def column_ways(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> list[Ways]:
     tree = rule_set.tree
     grouped = _grouped_columns(tree)
     tests: dict[str, list[tuple[int, Condition]]] = {}
     for rule in rule_set.shown if rules is None else rules:
         for condition in rule.conditions:
             tests.setdefault(condition.column, []).append((rule.number, condition))
+    return [
+        Ways(
+            one_line(name),
+            None if tree.column_by_name[name].blanks else sorted(n for n, c in tested if c.blank),
+            sorted(n for n, c in tested if c.values is None) if name in grouped else None,
+        )
+        for name, tested in tests.items()
+        if name in grouped or not tree.column_by_name[name].blanks
+    ]
+
+
+def way_sentences(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> list[str]:
     sentences = []
-    for name, tested in tests.items():
-        blank = sorted(number for number, condition in tested if condition.blank)
-        unseen = sorted(number for number, condition in tested if condition.values is None)
-        says_blank, says_unseen = not tree.column_by_name[name].blanks, name in grouped
-        if says_blank and says_unseen and blank == unseen:
+    for name, blank, unseen in column_ways(rule_set, rules):
+        subjects = [(_("A blank in “%(name)s”"), blank), (_("A new value in “%(name)s”"), unseen)]
+        if blank == unseen:
             subjects = [(_("A blank or a new value in “%(name)s”"), blank)]
-        else:
-            subjects = [(_("A blank in “%(name)s”"), blank)] * says_blank
-            subjects += [(_("A new value in “%(name)s”"), unseen)] * says_unseen
-        sentences += [_way(subject % {"name": one_line(name)}, n) for subject, n in subjects]
+        sentences += [_way(s % {"name": name}, n) for s, n in subjects if n is not None]
     return sentences
 
 
@@ -69,10 +87,10 @@ def _way(subject: str, numbers: Sequence[int]) -> str:
         "%(subject)s passes the test of that column only in rule %(numbers)s.",
         "%(subject)s passes the test of that column only in rules %(numbers)s.",
         len(numbers),
-    ) % {"subject": subject, "numbers": _spans(numbers)}
+    ) % {"subject": subject, "numbers": number_spans(numbers)}
 
 
-def _spans(numbers: Sequence[int]) -> str:
+def number_spans(numbers: Sequence[int]) -> str:
     """Rising numbers as "1–4, 7"."""
     runs = groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])
     spans = ([number for _place, number in run] for _offset, run in runs)

@@ -5,11 +5,13 @@ had any. `ways` says once, apart, where other blanks and unseen values go.
 """
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import local_marks, ngettext, pgettext
+from treeweb.engine.memo import memoised
+from treeweb.engine.rules.value_lists import ValueLists
 from treeweb.engine.splits.split import GroupSplit, Split
 from treeweb.engine.tables.conditions import Condition, Value
 from treeweb.engine.tables.values import Kind, value_text
@@ -25,6 +27,10 @@ def one_line(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+def brief(text: str, limit: int = 40) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
 def shown_value(kind: Kind, value: Value) -> str:
     """A label as typed, a date in ISO form, a number in full with the reader's decimal mark."""
     if isinstance(value, str):
@@ -34,7 +40,10 @@ def shown_value(kind: Kind, value: Value) -> str:
 
 
 def condition_text(
-    condition: Condition, column: ColumnInfo, known: Sequence[Value] | None = None
+    condition: Condition,
+    column: ColumnInfo,
+    known: Sequence[Value] | None = None,
+    lists: ValueLists | None = None,
 ) -> str:
     """`30 ≤ age < 50`, "Giá xăng is Cao or Vừa". `known` stands in for the column's labels."""
     name = one_line(column.name)
@@ -54,17 +63,16 @@ def condition_text(
         return _("%(column)s is anything") % {"column": name}
 
     if taken is None and ranged:
-        text = _range_text(condition, column.kind, name)
+        text = _range_text(condition, name, partial(shown_value, column.kind))
         if refused:
-            text = join_conditions([text, _is_not(name, _listed(column, refused))])
+            text = join_conditions([text, _is_not(column, refused, lists)])
     elif taken and _is_run(taken, column):
         ends = {"first": _listed(column, taken[:1])[0], "last": _listed(column, taken[-1:])[0]}
         text = _("%(column)s is from %(first)s to %(last)s") % {"column": name, **ends}
     elif refused and (taken is None or _is_shorter_as_exception(condition, taken, refused)):
-        return _say_of_blanks(_is_not(name, _listed(column, refused)), condition, column)
+        return _say_of_blanks(_is_not(column, refused, lists), condition, column)
     else:
-        values = _either(_listed(column, taken or []))
-        text = _("%(column)s is %(values)s") % {"column": name, "values": values}
+        text = _is(column, taken or [], lists)
     return _or_blank(text, condition, column)
 
 
@@ -81,7 +89,9 @@ def branch_text(split: Split, branch: int, column: ColumnInfo, limit: int | None
         return pgettext("branch of a tree", "not blank")
     else:
         both = condition.low is not None and condition.high is not None
-        text = _range_text(condition, column.kind, "…" if both else "").strip()
+        text = _range_text(
+            condition, "…" if both else "", partial(shown_value, column.kind)
+        ).strip()
     return _or_blank(text, condition, column)
 
 
@@ -95,41 +105,41 @@ def path_text(tree: Tree, node_id: int) -> str:
 
 
 class Wording:
-    """Words for one tree, in one language. Rules share most conditions, so each is put once."""
+    """Words for one tree, in one language. Rules share most conditions, so each is put once.
 
-    def __init__(self, tree: Tree) -> None:
-        self.tree = tree
-        self.condition = cache(self._condition)
+    With `lists`, long lists of values go there and the sentences refer to them.
+    """
+
+    def __init__(self, tree: Tree, lists: ValueLists | None = None) -> None:
+        self.tree, self.lists = tree, lists
+        self.condition = memoised(self._condition)
         self._names = {column.name: one_line(column.name) for column in tree.columns}
-        self._if_then = _("If %(conditions)s, then %(target)s is %(label)s")
+        self._bounds = {kind: memoised(partial(shown_value, kind)) for kind in ("number", "date")}
         self.joint = join_conditions(["", ""])
-        self._target = one_line(tree.target)
-        self._classes = [one_line(label) for label in tree.classes]
+        self._frame = memoised(self._around_premise)
 
     @cached_property
     def _grouped_numbers(self) -> dict[str, list[Value]]:
         """A number column has no labels; where it is split like a category, its groups tell."""
         found: dict[str, set[Value]] = {}
+        columns = self.tree.column_by_name
         for node in self.tree.nodes:
             split = node.split
-            if isinstance(split, GroupSplit) and self._column(split.column).kind != "category":
+            if isinstance(split, GroupSplit) and columns[split.column].kind != "category":
                 found.setdefault(split.column, set()).update(*split.groups)
         return {name: sorted(values) for name, values in found.items()}
 
-    def _column(self, name: str) -> ColumnInfo:
-        return self.tree.column_by_name[name]
-
     def _condition(self, condition: Condition) -> str:
-        column = self._column(condition.column)
+        column = self.tree.column_by_name[condition.column]
         if column.kind == "category":
-            return condition_text(condition, column)
+            return condition_text(condition, column, lists=self.lists)
         if condition.excluded:
-            return condition_text(condition, column, self._grouped_numbers[column.name])
+            return condition_text(condition, column, self._grouped_numbers[column.name], self.lists)
         if condition.values is None and (condition.low, condition.high) != (None, None):
             # Nearly every condition of a large tree, so it skips the other cases.
-            text = _range_text(condition, column.kind, self._names[column.name])
+            text = _range_text(condition, self._names[column.name], self._bounds[column.kind])
             return _or_blank(text, condition, column)
-        return condition_text(condition, column)
+        return condition_text(condition, column, lists=self.lists)
 
     def conditions(self, conditions: Iterable[Condition]) -> list[str]:
         return list(map(self.condition, conditions))
@@ -140,17 +150,24 @@ class Wording:
     def template(self, has_conditions: bool, follows: bool) -> str:
         """A rule that `follows` others in an ordered list holds only where they do not."""
         if not follows:
-            return self._if_then if has_conditions else _("%(target)s is always %(label)s")
+            return (
+                _("If %(conditions)s, then %(target)s is %(label)s")
+                if has_conditions
+                else _("%(target)s is always %(label)s")
+            )
         if has_conditions:
             return _("Otherwise, if %(conditions)s, then %(target)s is %(label)s")
         return _("Otherwise, %(target)s is %(label)s")
 
     def sentence(self, conditions: Sequence[Condition], label: int, follows: bool = False) -> str:
-        return self.template(bool(conditions), follows) % {
-            "conditions": self.premise(conditions),
-            "target": self._target,
-            "label": self._classes[label],
-        }
+        before, after = self._frame((bool(conditions), follows, label))
+        return f"{before}{self.joint.join(map(self.condition, conditions))}{after}"
+
+    def _around_premise(self, case: tuple[bool, bool, int]) -> tuple[str, str]:
+        has_conditions, follows, label = case
+        words = {"target": one_line(self.tree.target), "label": one_line(self.tree.classes[label])}
+        before, _slot, after = self.template(has_conditions, follows).partition("%(conditions)s")
+        return before % words, after % words
 
 
 def _sort_values(
@@ -181,13 +198,12 @@ def _is_shorter_as_exception(
     return all_but_one or len(taken) > max(len(refused), ALWAYS_LISTED)
 
 
-def _range_text(condition: Condition, kind: Kind, name: str) -> str:
+def _range_text(condition: Condition, name: str, shown: Callable[[float], str]) -> str:
     low, high = condition.low, condition.high
     if high is None:
         assert low is not None
-        return f"{name} ≥ {shown_value(kind, low)}"
-    below = f"{name} < {shown_value(kind, high)}"
-    return below if low is None else f"{shown_value(kind, low)} ≤ {below}"
+        return f"{name} ≥ {shown(low)}"
+    return f"{name} < {shown(high)}" if low is None else f"{shown(low)} ≤ {name} < {shown(high)}"
 
 
 def _is_run(values: Sequence[Value], column: ColumnInfo) -> bool:
@@ -212,7 +228,25 @@ def _either(texts: Sequence[str]) -> str:
     return _("%(first)s or %(last)s") % {"first": ", ".join(texts[:-1]), "last": texts[-1]}
 
 
-def _is_not(name: str, texts: Sequence[str]) -> str:
+def _reference(column: ColumnInfo, values: Sequence[Value], lists: ValueLists | None) -> str:
+    if lists is None:
+        return ""
+    return lists.reference(one_line(column.name), [shown_value(column.kind, v) for v in values])
+
+
+def _is(column: ColumnInfo, values: Sequence[Value], lists: ValueLists | None) -> str:
+    name = one_line(column.name)
+    if reference := _reference(column, values, lists):
+        return _("%(column)s is in %(list)s") % {"column": name, "list": reference}
+    texts = _either(_listed(column, values))
+    return _("%(column)s is %(values)s") % {"column": name, "values": texts}
+
+
+def _is_not(column: ColumnInfo, values: Sequence[Value], lists: ValueLists | None) -> str:
+    name = one_line(column.name)
+    if reference := _reference(column, values, lists):
+        return _("%(column)s is not in %(list)s") % {"column": name, "list": reference}
+    texts = _listed(column, values)
     if len(texts) == 1:
         return _("%(column)s is not %(value)s") % {"column": name, "value": texts[0]}
     return _("%(column)s is none of %(values)s") % {"column": name, "values": ", ".join(texts)}

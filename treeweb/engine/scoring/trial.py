@@ -14,8 +14,8 @@ from treeweb.engine.trees.evaluation import (
     Source,
     count_by_leaf,
     evaluate,
-    wilson_interval,
 )
+from treeweb.engine.trees.intervals import wilson_interval
 
 MOST_NEW_CLASSES = 50
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

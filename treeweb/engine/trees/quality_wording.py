@@ -2,6 +2,7 @@
 
 from treeweb.engine.i18n import format_number, format_percent, message, ngettext
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.tables.values import listed
 from treeweb.engine.trees.evaluation import Evaluation, column_importance, never_predicted
 from treeweb.engine.trees.ranking import Ranking, class_of_interest
 from treeweb.engine.trees.settings import Settings
@@ -232,9 +233,8 @@ def rare_class_sentence(tree: Tree, evaluation: Evaluation) -> str:
             "label": rare.label,
             "recall": format_percent(rare.hits / rare.rows, 0),
         }
-    names = ", ".join(f"“{label}”" for label in missed[:NAMES_SHOWN])
     rows = sum(tree.root.counts[tree.classes.index(label)] for label in missed)
     return _("This tree never predicts %(names)s (%(share)s of the training rows).") % {
-        "names": names + (", …" if len(missed) > NAMES_SHOWN else ""),
+        "names": listed([f"“{label}”" for label in missed], NAMES_SHOWN),
         "share": format_percent(rows / tree.root.rows),
     }

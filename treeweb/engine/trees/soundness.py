@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import cache, partial
 from itertools import pairwise
+from operator import add, attrgetter
 from typing import get_args
 
 from treeweb.engine.errors import InputError
@@ -32,6 +32,7 @@ _CONVENTIONS = {
     "date": ("", *get_args(DateOrder)),
 }
 _DATES = (to_seconds(datetime(1, 1, 1)), to_seconds(datetime(9999, 12, 31, 23, 59, 59)))
+_tally = attrgetter("counts", "aside", "label")
 
 
 def check_tree(tree: Tree) -> None:
@@ -121,31 +122,28 @@ def _shape_fault(nodes: Sequence[Node]) -> str | None:
     for node in nodes:
         if not expected or expected.pop() != node.id:
             return _("Node %(id)s is out of place.") % {"id": node.id}
-        expected.extend(reversed(node.children))
+        expected += node.children[::-1]
     return _("Node %(id)s is missing.") % {"id": expected[-1]} if expected else None
 
 
 def _nodes_fault(tree: Tree) -> str | None:
     # Most nodes of a large tree have the same few counts.
-    are_sound = cache(partial(_are_sound_counts, len(tree.classes)))
-    by_id, columns = tree.by_id, tree.column_by_name
-    # Children first, so that their counts are known to be whole when they are added up.
-    for node in reversed(tree.nodes):
-        if not are_sound(node.counts, node.aside, node.label):
+    tallies = dict(zip(map(_tally, tree.nodes), tree.nodes, strict=True))
+    for tally, node in tallies.items():
+        if not _are_sound_counts(len(tree.classes), *tally):
             return _("The counts or the class of node %(id)s are wrong.") % {"id": node.id}
-        if node.split is None and not node.children:
+    by_id, columns = tree.by_id, tree.column_by_name
+    has_aside = any(node.aside for node in tallies.values())
+    for node in tree.nodes:
+        split, below = node.split, node.children
+        if split is None and not below:
             continue
-        if (
-            node.split is None
-            or not _is_sound_split(node.split, columns.get(node.split.column))
-            or len(node.children) != node.split.branch_count
-        ):
+        if split is None or not _is_sound_split(split, columns.get(split.column), len(below)):
             return _("The split of node %(id)s is wrong.") % {"id": node.id}
-        children = [by_id[child] for child in node.children]
-        if not (
-            _adds_up(node.counts, [child.counts for child in children])
-            and _adds_up(node.aside, [child.aside for child in children if child.aside])
-        ):
+        counts = by_id[below[0]].counts
+        for child in below[1:]:
+            counts = tuple(map(add, counts, by_id[child].counts))
+        if counts != node.counts or (has_aside and not _aside_adds_up(node, by_id)):
             return _("The rows below node %(id)s do not add up to its own.") % {"id": node.id}
     return None if tree.root.rows else _("It was trained on no rows.")
 
@@ -161,16 +159,13 @@ def _are_sound_counts(
     )
 
 
-def _is_sound_split(split: Split, column: ColumnInfo | None) -> bool:
-    if column is None or split.branch_count < 2:
+def _is_sound_split(split: Split, column: ColumnInfo | None, branches: int) -> bool:
+    if column is None or not 2 <= branches == split.branch_count:
         return False
     if isinstance(split, CutSplit):
-        return (
-            column.kind != "category"
-            and _rises(split.cuts)
-            and _are_of_kind(split.cuts, column.kind)
-            and 0 <= split.blank_branch <= len(split.cuts) + 1
-        )
+        cuts = split.cuts
+        fits = column.kind == "number" or (column.kind == "date" and _are_of_kind(cuts, "date"))
+        return fits and _rises(cuts) and 0 <= split.blank_branch <= len(cuts) + 1
     values = [value for group in split.groups for value in group]
     ways = (split.blank_branch, split.unseen_branch)
     return (
@@ -180,9 +175,10 @@ def _is_sound_split(split: Split, column: ColumnInfo | None) -> bool:
     )
 
 
-def _adds_up(whole: tuple[int, ...], parts: list[tuple[int, ...]]) -> bool:
-    added = tuple(map(sum, zip(*parts, strict=True))) if parts else ()
-    return added == whole or not any(added + whole)
+def _aside_adds_up(node: Node, by_id: dict[int, Node]) -> bool:
+    parts = [aside for child in node.children if (aside := by_id[child].aside)]
+    added = tuple(map(sum, zip(*parts, strict=True)))
+    return added == node.aside or not any(added + node.aside)
 
 
 def _all_differ(items: Sequence[object]) -> bool:

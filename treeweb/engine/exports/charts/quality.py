@@ -65,8 +65,8 @@ def _against_chance(
     }
 
 
-def importance_chart(tree: Tree) -> Chart:
-    shown = list(column_importance(tree).items())[:MOST_COLUMNS]
+def importance_chart(tree: Tree, most: int = MOST_COLUMNS) -> Chart:
+    shown = list(column_importance(tree).items())[:most]
     spec = {
         "width": 300,
         "height": {"step": 20},

@@ -77,12 +77,14 @@ class Grid(_Part, frozen=True):
 
     `align` has an "l" or "r" for each column. A width above 0 is in points, one below 0 is a share
     of the space that is left, and 0 fits the cells. With no widths, "l" columns share the space.
+    The `note` under it stays with its last row. A short table stays on one page.
     """
 
     header: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]
     align: str
     widths: Sequence[float] = ()
+    note: str = ""
 
 
 class Hotspot(msgspec.Struct, frozen=True):

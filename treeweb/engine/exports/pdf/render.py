@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -23,8 +24,8 @@ FONT_FOLDERS = [str(_HERE / "fonts"), str(files("noto_cjk_sans_jp_regular"))]
 _PAGE_SIZES = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}
 _MARGIN = 48
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
-# Typst never breaks inside a word, so a long one would run over its neighbours.
-_LONG_WORD = re.compile(r"\S{25,}")
+# Typst breaks a word only at a hyphen, so a long one would run over its neighbours.
+_LONG_WORD = re.compile(r"[^\s-]{25,}")
 _SVG_FONT = re.compile(r'(<[^<>]*\sfont-family=)"[^"]*"')
 
 
@@ -40,7 +41,7 @@ def render_pdf(
     width, height = _PAGE_SIZES[paper]
     report = {
         "title": title,
-        "subtitle": subtitle,
+        "subtitle": " · ".join(filter(None, (subtitle, date.today().isoformat(), "TreeWeb"))),
         "blocks": blocks,
         "language": current_language(),
         "page": {"width": width, "height": height, "margin": _MARGIN},
@@ -73,4 +74,5 @@ def _in_our_fonts(svg: str) -> str:
 
 
 def _breakable(word: re.Match[str]) -> str:
-    return "\u200b".join(re.findall(".{1,12}", word[0]))
+    """After an underscore or a slash if there is one near, else anywhere."""
+    return "\u200b".join(re.findall(".{1,14}[_/.]|.{1,12}", word[0]))

@@ -28,7 +28,7 @@
 #let cell(value) = if type(value) == str {
   value
 } else if value.type == "swatch" {
-  box(width: 6pt, height: 6pt, radius: 1pt, fill: rgb(value.colour)) + sym.space.nobreak + value.text
+  box(width: 6pt, height: 6pt, radius: 1pt, fill: rgb(value.colour)) + sym.space.nobreak + value.text.replace("\n", " ")
 } else if value.type == "detailed" {
   value.text + linebreak() + text(size: 8pt, weight: 400, fill: muted, value.detail)
 } else {
@@ -44,15 +44,24 @@
   let widths = if part.widths != () { part.widths } else { sides.map(side => if side == "l" { -1 } else { 0 }) }
   // Kerning and ligatures take a third of the time of a long table.
   set text(size: 9pt, kerning: false, ligatures: false)
-  set table.cell(breakable: false)
-  table(
+  // A row that is taller than a page would run off it.
+  let length(value) = if type(value) == str { value.len() } else { value.at("items", default: ()).map(item => item.len() + 50).sum(default: 0) }
+  set table.cell(breakable: part.rows.any(row => row.slice(0, 2).any(value => length(value) > 2000)))
+  let whole = table(
     columns: widths.map(width => if width > 0 { width * 1pt } else if width < 0 { -width * 1fr } else { auto }),
     align: sides.map(side => if side == "l" { left } else { right }),
     inset: (x: 4pt, y: 4.5pt),
     stroke: (x: none, y: 0.4pt + rule),
     ..if part.header != () { (table.header(..part.header.map(heading-cell)),) },
     ..part.rows.flatten().map(value => if type(value) == str { value } else { cell(value) }),
+    ..if part.note != "" {
+      (table.footer(repeat: false, table.cell(colspan: sides.len(), align: left, inset: (x: 0pt, top: 8pt), stroke: (bottom: none), note(part.note))),)
+    },
   )
+  let width = (report.page.width - 2 * report.page.margin) * 1pt
+  if part.rows.len() > 12 { whole } else {
+    context block(breakable: measure(whole, width: width).height > report.page.height * 0.4pt, whole)
+  }
 }
 
 #let picture(part) = block(breakable: false, width: 100%, layout(room => {
@@ -109,6 +118,6 @@
 
 #block(below: 1.6em, {
   text(size: 20pt, weight: 600, report.title)
-  if report.subtitle != "" { block(above: 0.9em, text(fill: muted, report.subtitle)) }
+  block(above: 0.9em, text(fill: muted, report.subtitle))
 })
 #for part in report.blocks { draw(part) }

@@ -15,12 +15,12 @@ from treeweb.engine.exports.pdf.blocks import (
     Swatch,
     Together,
 )
-from treeweb.engine.exports.report.rule_table import brief, lift_cell, number_width, share_cell
+from treeweb.engine.exports.report.rule_table import lift_cell, number_width, share_cell
 from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.targeting import Targeting, targeting
-from treeweb.engine.rules.wording import Wording
+from treeweb.engine.rules.wording import Wording, brief
 from treeweb.engine.trees import quality_wording as words
 from treeweb.engine.trees.evaluation import Evaluation
 from treeweb.engine.trees.ranking import class_of_interest, rank
@@ -28,16 +28,17 @@ from treeweb.engine.trees.tree import Tree
 
 # More classes than this do not fit side by side on a page.
 WIDEST_MATRIX = 8
+COLUMNS_CHARTED = 8
 
 
-def quality_blocks(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
+def quality_blocks(rule_set: RuleSet, evaluation: Evaluation, wording: Wording) -> list[Block]:
     tree = rule_set.tree
     opening = Paragraph(
         f"{words.source_sentence(evaluation)} {words.verdict(tree, evaluation)}", "lead"
     )
     blocks: list[Block] = [Heading(_("How good the tree is")), opening, *_by_class(evaluation)]
     if 1 < len(evaluation.classes) <= WIDEST_MATRIX:
-        blocks.append(_mistakes(evaluation))
+        blocks += _mistakes(evaluation)
     if not tree.used_columns:
         return blocks
     sought = class_of_interest(evaluation)
@@ -51,14 +52,14 @@ def quality_blocks(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
         blocks.append(Together([Heading(title, 2), SideBySide(charts)]))
         whole = rule_set.kind == "tree" and not rule_set.is_partial
         if whole and (order := targeting(rule_set, evaluation, sought)):
-            blocks += _where_to_look(rule_set, order)
+            blocks += _where_to_look(rule_set, order, wording)
     return blocks
 
 
 def importance_blocks(tree: Tree) -> list[Block]:
     if not tree.used_columns:
         return []
-    importance = _picture(importance_chart(tree), words.importance_sentence(tree))
+    importance = _picture(importance_chart(tree, COLUMNS_CHARTED), words.importance_sentence(tree))
     return [Together([Heading(_("Columns that matter"), 2), importance])]
 
 
@@ -66,8 +67,8 @@ def _picture(chart: Chart, sentence: str, title: str = "") -> Picture:
     return Picture(chart.svg(), chart.title, sentence, title=title)
 
 
-def _where_to_look(rule_set: RuleSet, order: Targeting) -> list[Block]:
-    label, wording = {"label": brief(order.label)}, Wording(rule_set.tree)
+def _where_to_look(rule_set: RuleSet, order: Targeting, wording: Wording) -> list[Block]:
+    label = {"label": brief(order.label)}
     header = ["#", _("If"), _("Rows"), _("Share of “%(label)s”") % label, _("Lift")]
     header += [_("Rows so far"), _("“%(label)s” found so far") % label]
     rows: list[list[Cell]] = [
@@ -107,13 +108,12 @@ def _by_class(evaluation: Evaluation) -> list[Block]:
     ]
     return [
         Heading(_("By class"), 2),
-        Grid(header, rows, "lrrrr", (-1, 60, 80, 140, 50)),
-        Paragraph(words.class_sentence(evaluation), "note"),
+        Grid(header, rows, "lrrrr", (-1, 60, 80, 140, 50), words.class_sentence(evaluation)),
     ]
 
 
-def _mistakes(evaluation: Evaluation) -> Block:
-    header = [_("Really ↓, predicted →"), *evaluation.classes]
+def _mistakes(evaluation: Evaluation) -> list[Block]:
+    header = [_("Really ↓, predicted →"), *map(brief, evaluation.classes)]
     rows: list[list[Cell]] = [
         [Swatch(label, class_colour(index)), *map(format_number, counts)]
         for index, (label, counts) in enumerate(
@@ -121,6 +121,6 @@ def _mistakes(evaluation: Evaluation) -> Block:
         )
     ]
     classes = len(evaluation.classes)
-    grid = Grid(header, rows, "l" + "r" * classes, (-1, *[min(90, 380 / classes)] * classes))
-    note = Paragraph(words.confusion_sentence(evaluation), "note")
-    return Together([Heading(_("Mistakes"), 2), grid, note])
+    widths = (-1, *[min(90, 380 / classes)] * classes)
+    note = words.confusion_sentence(evaluation)
+    return [Heading(_("Mistakes"), 2), Grid(header, rows, "l" + "r" * classes, widths, note)]

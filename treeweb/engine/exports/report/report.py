@@ -1,7 +1,5 @@
 """The report as a whole, and its summary."""
 
-from datetime import date
-
 from treeweb.engine.exports.palette import class_colour
 from treeweb.engine.exports.pdf.blocks import (
     Block,
@@ -15,9 +13,10 @@ from treeweb.engine.exports.pdf.blocks import (
     Together,
 )
 from treeweb.engine.exports.pdf.render import Paper, render_pdf
+from treeweb.engine.exports.report.appendices import list_blocks, way_blocks
 from treeweb.engine.exports.report.data import data_blocks
 from treeweb.engine.exports.report.quality import importance_blocks, quality_blocks
-from treeweb.engine.exports.report.rule_table import brief, rule_blocks
+from treeweb.engine.exports.report.rule_table import rule_blocks
 from treeweb.engine.exports.report.tree_parts import tree_blocks
 from treeweb.engine.i18n import format_number, format_percent, ngettext
 from treeweb.engine.i18n import gettext as _
@@ -30,10 +29,12 @@ from treeweb.engine.rules.summary import (
     evidence,
     partial_sentence,
 )
+from treeweb.engine.rules.value_lists import ValueLists
+from treeweb.engine.rules.wording import Wording, brief
 from treeweb.engine.trees import quality_wording
-from treeweb.engine.trees.editing.merging import can_merge_leaves, merge_leaves
 from treeweb.engine.trees.evaluation import Evaluation, never_predicted, stored_evaluation
 from treeweb.engine.trees.ranking import class_of_interest
+from treeweb.engine.trees.tree import Tree
 
 MOST_RULES = 5_000
 FEW_RULES = 30
@@ -55,18 +56,21 @@ def report_pdf(
     if len(rule_set.shown) > MOST_RULES:
         kept = {r.number for r in sorted(rule_set.shown, key=lambda r: -r.rows)[:MOST_RULES]}
         rule_set = rule_set.showing(tuple(r for r in rule_set.shown if r.number in kept))
-    overview, *parts = _pictures(rule_set, paper, stage(progress, 0, 0.5))
-    rules, quality = rule_blocks(rule_set), quality_blocks(rule_set, evaluation)
+    lists = ValueLists()
+    wording = Wording(tree, lists)
+    rules, ways = rule_blocks(rule_set, wording), way_blocks(rule_set)
+    overview, *parts = _pictures(rule_set, wording, paper, stage(progress, 0, 0.5))
+    quality = quality_blocks(rule_set, evaluation, wording)
     progress(0.6)
-    blocks = _summary(rule_set, evaluation) + importance_blocks(tree) + data_blocks(tree)
+    blocks = _summary(rule_set, evaluation, wording) + importance_blocks(tree) + data_blocks(tree)
     if len(rule_set.shown) <= FEW_RULES:
-        blocks += [overview, *rules, *quality, *parts]
+        blocks += [overview, *rules, *ways, *quality]
     else:
         # Many pages of rules would bury what follows them.
-        blocks += [Contents(_("Contents")), overview, *quality, *rules, *parts]
-    subtitle = " · ".join(filter(None, (data_name, date.today().isoformat(), "TreeWeb")))
+        blocks += [Contents(_("Contents")), overview, *quality, *rules, *ways]
+    blocks += parts + list_blocks(lists)
     title = title or _("Rules that predict %(target)s") % {"target": tree.target}
-    return render_pdf(title, blocks, subtitle, paper)
+    return render_pdf(title, blocks, data_name, paper)
 
 
 def _key_figures(rule_set: RuleSet, evaluation: Evaluation) -> KeyFigures:
@@ -78,7 +82,7 @@ def _key_figures(rule_set: RuleSet, evaluation: Evaluation) -> KeyFigures:
         accuracy = (
             _("right when the tree was tested") if evaluation.is_test else _("fit of the tree")
         )
-    guessing = _("by always guessing “%(label)s”") % {"label": evaluation.baseline_class}
+    guessing = _("by always guessing “%(label)s”") % {"label": brief(evaluation.baseline_class)}
     results = [(evaluation.accuracy, accuracy), (evaluation.baseline, guessing)]
     sought = evaluation.class_scores[class_of_interest(evaluation)]
     if tree.settings.is_weighted and evaluation.beats_balanced_baseline and sought.predicted:
@@ -97,9 +101,9 @@ def _key_figures(rule_set: RuleSet, evaluation: Evaluation) -> KeyFigures:
     )
 
 
-def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
+def _summary(rule_set: RuleSet, evaluation: Evaluation, wording: Wording) -> list[Block]:
     tree = rule_set.tree
-    seeks = evaluation.is_test and (len(tree.classes) == 2 or tree.settings.is_weighted)
+    seeks = len(tree.classes) == 2 or tree.settings.is_weighted
     sought = quality_wording.sought_sentence(evaluation) if seeks else ""
     rare = quality_wording.rare_class_sentence(tree, evaluation)
     finding = (
@@ -122,7 +126,11 @@ def _summary(rule_set: RuleSet, evaluation: Evaluation) -> list[Block]:
     if main := _main_rules(rule_set):
         items = [
             _("Rule %(number)s: %(sentence)s (%(evidence)s).")
-            % {"number": r.number, "sentence": rule_set.sentence(r), "evidence": evidence(r)}
+            % {
+                "number": r.number,
+                "sentence": rule_set.sentence(r, wording),
+                "evidence": evidence(r),
+            }
             for r in main
         ]
         blocks += [Heading(_("The main rules"), 2), Bullets(items)]
@@ -140,15 +148,22 @@ def _main_rules(rule_set: RuleSet) -> list[Rule]:
     return [rule for _turn, rule in ranked if rule.rows][:MAIN_RULES]
 
 
-def _pictures(rule_set: RuleSet, paper: Paper, progress: Progress) -> list[Block]:
-    tree = rule_set.tree
-    if len(tree.leaves) > MERGED_FROM_LEAVES and can_merge_leaves(tree, tree.root.id):
-        # One card a rule: a branch for every value would fill pages with leaves that say the same.
-        tree = merge_leaves(tree, tree.root.id)
+def _merged(tree: Tree) -> Tree:
+    """One card a rule: a branch for every value would fill pages with leaves that say the same."""
+    # Imported here: editing loads the kernels, which a small report would wait for.
+    from treeweb.engine.trees.editing.merging import can_merge_leaves, merge_leaves
+
+    return merge_leaves(tree, tree.root.id) if can_merge_leaves(tree, tree.root.id) else tree
+
+
+def _pictures(rule_set: RuleSet, wording: Wording, paper: Paper, progress: Progress) -> list[Block]:
+    tree = (
+        _merged(rule_set.tree) if len(rule_set.tree.leaves) > MERGED_FROM_LEAVES else rule_set.tree
+    )
     numbers = rule_numbers(tree) if rule_set.kind == "tree" else {}
     caption = _("Rule %(number)s")
     captions = {leaf: caption % {"number": number} for leaf, number in numbers.items()}
-    first, *rest = tree_blocks(tree, captions, paper, progress)
+    first, *rest = tree_blocks(tree, captions, wording, paper, progress)
     key = Legend([Swatch(label, class_colour(i)) for i, label in enumerate(tree.classes[:40])])
     overview = Together([Heading(_("The tree")), key, first])
     return [overview, Heading(_("The tree in parts")), *rest] if rest else [overview]

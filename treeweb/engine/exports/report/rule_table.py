@@ -15,15 +15,14 @@ from treeweb.engine.i18n import format_number, format_percent, pgettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import Figures, Rule, RuleSet
 from treeweb.engine.rules.summary import figure_meanings, reading_sentence, weighting_note
-from treeweb.engine.rules.ways import way_sentences
-from treeweb.engine.rules.wording import Wording
+from treeweb.engine.rules.wording import Wording, brief
 
 # Up to so many conditions in all, each has a line of its own; past the second limit, plain text
 # keeps a table of hundreds of pages quick to set.
 _STACKED_CONDITIONS, _COLOURED_CONDITIONS = 500, 5_000
 
 
-def rule_blocks(rule_set: RuleSet) -> list[Block]:
+def rule_blocks(rule_set: RuleSet, wording: Wording) -> list[Block]:
     tree = rule_set.tree
     outcome = _("then %(target)s is") % {"target": brief(tree.target)}
     header: list[Cell] = ["#", _("If"), outcome]
@@ -41,28 +40,19 @@ def rule_blocks(rule_set: RuleSet) -> list[Block]:
         header.append(Detailed(_("Set aside"), _("Rows")))
         widths.append(46)
         notes.append(_("Set aside: the confidence on rows that training never saw."))
-    wording = Wording(tree)
     conditions = sum(len(rule.conditions) for rule in rule_set.shown)
     rows = [
         _row(rule_set, rule, _premise(rule_set, rule, above, wording, conditions))
         for above, rule in zip((None, *rule_set.shown), rule_set.shown, strict=False)
     ]
     lead = [reading_sentence(rule_set), weighting_note(rule_set)]
-    if _STACKED_CONDITIONS < conditions <= _COLOURED_CONDITIONS:
+    if any(isinstance(row[1], Clauses) and row[1].faint for row in rows):
         lead.append(_("Conditions repeated from the rule above are grey."))
-    blocks: list[Block] = [
+    return [
         Heading(_("The rules") if rule_set.kind == "tree" else _("The shortened list of rules")),
         Paragraph(" ".join(filter(None, lead)), "lead"),
-        Grid(header, rows, "rll" + "r" * (len(header) - 3), widths),
-        Paragraph(" ".join(notes), "note"),
+        Grid(header, rows, "rll" + "r" * (len(header) - 3), widths, " ".join(notes)),
     ]
-    if ways := way_sentences(rule_set):
-        blocks += [Heading(_("Blanks and new values"), 2), Paragraph(" ".join(ways), "note")]
-    return blocks
-
-
-def brief(name: str) -> str:
-    return name if len(name) <= 40 else name[:39] + "…"
 
 
 def number_width(rule_set: RuleSet) -> float:
@@ -82,12 +72,11 @@ def _premise(
 ) -> Cell:
     texts = wording.conditions(rule.conditions)
     texts = texts or [_("Otherwise") if rule_set.follows(rule) else _("Always")]
-    if conditions <= _STACKED_CONDITIONS:
-        return Clauses(texts, "\n" + wording.joint.lstrip(), rule.name)
     if conditions > _COLOURED_CONDITIONS:
         return Clauses(texts, wording.joint, rule.name) if rule.name else wording.joint.join(texts)
     repeated = [i for i, c in enumerate(rule.conditions) if above and c in above.conditions]
-    return Clauses(texts, wording.joint, rule.name, repeated)
+    joint = "\n" + wording.joint.lstrip() if conditions <= _STACKED_CONDITIONS else wording.joint
+    return Clauses(texts, joint, rule.name, repeated)
 
 
 def _row(rule_set: RuleSet, rule: Rule, premise: Cell) -> list[Cell]:

@@ -17,7 +17,7 @@ from treeweb.engine.exports.pdf.render import Paper, text_area
 from treeweb.engine.exports.tree_cards import Card
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.progress import Progress
-from treeweb.engine.rules.wording import path_text
+from treeweb.engine.rules.wording import Wording
 from treeweb.engine.trees.tree import Node, Tree
 
 # At this scale the smallest text of a card is 6.6 points high.
@@ -43,7 +43,7 @@ class _Part:
 
 
 def tree_blocks(
-    tree: Tree, leaf_captions: Mapping[int, str], paper: Paper, progress: Progress
+    tree: Tree, leaf_captions: Mapping[int, str], wording: Wording, paper: Paper, progress: Progress
 ) -> list[Block]:
     room = (text_area(paper)[1] - _HEADING_ROOM) / LEGIBLE
     if CARDS_ACROSS < len(tree.leaves) <= 3 * CARDS_ACROSS:
@@ -61,7 +61,8 @@ def tree_blocks(
         progress(number / len(parts))
         pages = part.pages[: PARTS_OF_A_HUGE_TREE if huge else None]
         pictures = [_draw(tree, part, page, numbers, captions, leaf_captions) for page in pages]
-        heading = _heading(tree, part, number, len(parts), huge)
+        path = wording.premise(tree.path(part.top.id))
+        heading = _part_heading(number, path) if number else _overview_heading(len(parts), huge)
         blocks += [Together([*heading, pictures[0]]), *pictures[1:]]
     return blocks
 
@@ -148,17 +149,19 @@ def _anchor(number: int) -> str:
     return f"part-{number}"
 
 
-def _heading(tree: Tree, part: _Part, number: int, count: int, huge: bool) -> list[Block]:
-    if number:
-        title = _("Part %(number)s") % {"number": number}
-        return [Heading(title, 2, _anchor(number)), Paragraph(path_text(tree, part.top.id), "note")]
-    hints = [_("A stacked card goes on in the part that it names; click it to go there.")] * (
-        count > 1
-    )
+def _part_heading(number: int, path: str) -> list[Block]:
+    title = _("Part %(number)s") % {"number": number}
+    return [Heading(title, 2, _anchor(number)), Paragraph(path, "note")]
+
+
+def _overview_heading(parts: int, huge: bool) -> list[Block]:
+    hints = []
+    if parts > 1:
+        hints.append(_("A stacked card goes on in the part that it names; click it to go there."))
     if huge:
         hints.append(
             _("The tree is too large to print whole, so only its main branches are drawn.")
         )
-    return (
-        [Heading(_("Overview"), 2, _anchor(0)), Paragraph(" ".join(hints), "note")] if hints else []
-    )
+    if not hints:
+        return []
+    return [Heading(_("Overview"), 2, _anchor(0)), Paragraph(" ".join(hints), "note")]

@@ -32,7 +32,6 @@ from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.tables.arrays import to_numpy
 from treeweb.engine.tables.table import Column
 
-XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 ROWS_IN_A_SHEET = 1_048_575
 # In characters.
 _NARROWEST, _WIDEST, _WRAPPED = 9, 30, 70

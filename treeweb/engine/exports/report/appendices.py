@@ -1,0 +1,26 @@
+"""What the report's rules leave to be looked up: blanks, new values and long lists."""
+
+from treeweb.engine.exports.pdf.blocks import Block, Grid, Heading, Paragraph
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.rule import RuleSet
+from treeweb.engine.rules.value_lists import ValueLists
+from treeweb.engine.rules.ways import column_ways, number_spans
+
+
+def way_blocks(rule_set: RuleSet) -> list[Block]:
+    def rules(numbers: list[int] | None) -> str:
+        return _("as the rules say") if numbers is None else number_spans(numbers) or _("no rule")
+
+    rows = [(name, rules(blank), rules(unseen)) for name, blank, unseen in column_ways(rule_set)]
+    header = (_("Column"), _("Rules that let a blank pass"), _("Rules that let a new value pass"))
+    note = _("Only the rules that test the column are named.")
+    table = Grid(header, rows, "lll", (150, -1, -1), note)
+    return [Heading(_("Blanks and new values"), 2), table] if rows else []
+
+
+def list_blocks(lists: ValueLists) -> list[Block]:
+    blocks: list[Block] = []
+    for number, column, values in lists:
+        title = _("List %(number)s: %(column)s") % {"number": number, "column": column}
+        blocks += [Heading(title, 2), Paragraph(" · ".join(values), "note")]
+    return [Heading(_("Lists of values")), *blocks] if blocks else []

@@ -1,0 +1,20 @@
+"""A cache for the innermost loops, where `functools.cache` takes twice as long to look up."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
+Result = TypeVar("Result")
+
+
+class _Memo(dict[Key, Result]):
+    def __init__(self, function: Callable[[Key], Result]) -> None:
+        self.function = function
+
+    def __missing__(self, key: Key) -> Result:
+        result = self[key] = self.function(key)
+        return result
+
+
+def memoised(function: Callable[[Key], Result]) -> Callable[[Key], Result]:
+    return _Memo(function).__getitem__
