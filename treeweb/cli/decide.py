@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import unicodedata
 from typing import Any
 
 from msgspec.structs import replace
@@ -76,11 +77,15 @@ def _summary(evaluation: Evaluation, information: Information | None) -> dict[st
     }
 
 
+def _terminal_width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
 def _lines(evaluation: Evaluation, information: Information | None) -> list[str]:
     options = evaluation.options
     names = [_("Option"), *(one_line(option.name) + " *" * option.is_best for option in options)]
-    width = max(map(len, names))
-    table = [name.ljust(width) for name in names]
+    width = max(map(_terminal_width, names))
+    table = [name + " " * (width - _terminal_width(name)) for name in names]
     for column in wording.option_columns(evaluation, options):
         cells = [column.title, *column.texts]
         width = max(map(len, cells))

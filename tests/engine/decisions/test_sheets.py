@@ -28,6 +28,12 @@ def read(tmp_path):
         "Phương án;Vốn;Kết quả;Xác suất;Lợi nhuận\nA;9;Lợi;0,75;1.200,5\n"
         ";;Hại;0,25;-2\nB;1;Lợi;1;7\n",
         "Plans for 2025\n\nphuong_an\txac_suat\tloi_nhuan\nA\t75%\t1200.5\n\t25%\t-2\nB\t100%\t7\n",
+        "STT;Tên phương án;Xác suất xảy ra;Lợi nhuận dự kiến\n"
+        "1;A;0,75;1200,5\n;;0,25;-2\n2;B;1;7\n",
+        HEADER + "A,up,0.75,1200.5\n,down,0.25,-2\n,Total,1,\nB,-,-,7\n",
+        "Option,Boom,Slump\nProbability,75%,25%\nA,1200.5,-2\nB,7,7\n",
+        "Phương án;Tốt;Xấu;Kỳ vọng\nA;1200,5;-2;899,875\nB;7;7;7\nXác suất;0,75;0,25;\n",
+        "Option,Boom (75%),Slump (p = 0.25)\nA,1200.5,-2\nB,7,7\n",
     ],
 )
 def test_sheets_as_people_save_them(read, text):
@@ -48,6 +54,25 @@ def test_options_with_the_same_outcomes_and_odds_face_one_event(read):
     assert value_of_information(evaluate(model).figures).evpi == 5
 
 
+def test_a_payoff_table_says_which_way_is_better(tmp_path):
+    for corner, goal, warnings in (("Option", "gain", 1), ("Cost", "cost", 0)):
+        (tmp_path / "table.csv").write_text(f"{corner},Rain (0.4),Sun (0.6)\nA,1,2\nB,3,0\n")
+        model, said = read_model(tmp_path / "table.csv")
+        assert (model.goal, len(said)) == (goal, warnings)
+
+
+def test_an_outcome_may_have_the_name_of_a_total(read):
+    assert evaluate(read(HEADER + "A,EV,0.1,-50\n,petrol,0.9,0\n")).options[0].worst_case == -50
+
+
+def test_a_model_edited_by_hand_may_have_bare_numbers(read):
+    model = read(
+        '{"format": 1, "risk_tolerance": 100, "nodes": [{"id": 0, "kind": "decision"},'
+        '{"id": 1, "kind": "end", "parent": 0, "payoff": -2.5}]}'
+    )
+    assert (model.risk_tolerance, model.nodes[1].payoff) == ("100", "-2.5")
+
+
 def test_a_cell_that_is_no_number_is_kept_and_marked(read):
     model = read(HEADER + "A,up,0.5,forty\nA,down,0.5,1\nB,sure,1,2\n")
     (problem,) = assess(model)[1]
@@ -59,6 +84,9 @@ def test_a_cell_that_is_no_number_is_kept_and_marked(read):
     [
         ("option,probability,size\nA,1,2\n", "no column named payoff"),
         ("option,probability,payoff,cost\nA,1,2,1\n", "both “payoff” and “cost”"),
+        ("option,probability,revenue,cost\nA,1,2,1\n", "both “revenue” and “cost”"),
+        ("option,probability,cost saved\nA,1,2\n", "no column named payoff"),
+        ("option,probability,loss\nA,1,-2\nB,1,0\n", "Every figure in “loss” is negative"),
         (HEADER + ",up,1,2\nB,up,1,2\n", "Row 2 does not name"),
         (HEADER + "A,up,0.5,2\nA,down,0.5,\n", "Row 3 has no payoff"),
     ],

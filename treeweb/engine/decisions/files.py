@@ -24,6 +24,6 @@ def read_model(path: str | Path, options: ReadingOptions | None = None) -> tuple
     with Path(path).open("rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
     check_file_size(len(content))
-    if content.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+    if content.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"[{")):
         return load_model(content), []
     return read_sheet(path, options)

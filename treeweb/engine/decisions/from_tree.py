@@ -15,7 +15,7 @@ from treeweb.engine.decisions.rollback import TIE
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import Rule, RuleSet
-from treeweb.engine.rules.wording import Wording
+from treeweb.engine.rules.wording import Wording, brief
 from treeweb.engine.tables.values import number_text, spelling_key
 
 MAX_ACTIONS = 8
@@ -191,5 +191,4 @@ class ActionPlan:
 
 
 def _short(text: str, limit: int = MAX_NAME) -> str:
-    text = stored_name(text, 3 * len(text))
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return brief(stored_name(text, 3 * len(text)), limit)

@@ -14,6 +14,7 @@ MAX_NAME = 1_000
 MAX_FORMULA = 200
 # The probability of a branch that takes whatever its siblings leave.
 REST = "rest"
+_NUMBERS = {"probability", "payoff", "value", "low", "high", "risk_tolerance", "risk_weight"}
 
 Kind = Literal["decision", "chance", "end"]
 Goal = Literal["gain", "cost"]
@@ -124,11 +125,22 @@ def load_model(document: bytes | str) -> Model:
                 "This decision model has format %(format)s, which needs a newer TreeWeb.",
                 format=version,
             )
-        return check_model(msgspec.json.decode(text, type=Model))
+        fields = msgspec.json.decode(text)
+        for part in (fields, *_listed(fields, "nodes"), *_listed(fields, "values")):
+            # Whoever edits the file by hand writes 0.7 for "0.7".
+            part |= {
+                k: str(part[k]) for k in _NUMBERS & part.keys() if type(part[k]) in (int, float)
+            }
+        return check_model(msgspec.convert(fields, Model))
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(
             "This is not a decision model saved by TreeWeb: %(cause)s", cause=str(error)
         ) from error
+
+
+def _listed(fields: dict[str, object], name: str) -> list[dict[str, object]]:
+    items = fields.get(name)
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def check_size(nodes: int, values: int = 0) -> None:

@@ -56,7 +56,7 @@ def place(model: Model, problem: Problem) -> str:
 
 
 def amount(value: float, digits: int = 4) -> str:
-    """Two decimals, or more where fewer than `digits` digits would show; no trailing zeros."""
+    """Two decimals below a million, or more where fewer than `digits` digits would show."""
     return amounts([value], digits)[0]
 
 
@@ -74,7 +74,7 @@ def amounts(values: Sequence[float], digits: int = 4) -> list[str]:
 def _decimals(value: float, digits: int) -> int:
     if abs(value) < 1e-12:
         return 0
-    most = max(2, digits - 1 - math.floor(math.log10(abs(value))))
+    most = max(2 if abs(value) < 1e6 else 0, digits - 1 - math.floor(math.log10(abs(value))))
     return len(f"{value:.{most}f}".rstrip("0").partition(".")[2])
 
 
