@@ -126,7 +126,7 @@ def start_job(
         raise InputError("The text holds a NUL character. Remove it and try again.")
     started = Job.objects.create(
         owner=user,
-        function=f"{function.__module__}.{function.__name__}",
+        function=_path_of(function),
         arguments=msgspec.to_builtins(arguments),
         upload=upload,
         upload_name=upload.name or "" if upload else "",
@@ -143,6 +143,16 @@ def start_job(
         # Not a partial: Django logs a failure under the function's name.
         transaction.on_commit(lambda: queue.push(started.pk), robust=True)
     return started
+
+
+def job_under_way(function: Callable[..., None], user: User, **arguments: Any) -> Job | None:
+    """The user's unfinished job that was started with this function and these arguments."""
+    alike = {f"arguments__{name}": value for name, value in arguments.items()}
+    return Job.objects.unfinished().filter(owner=user, function=_path_of(function), **alike).first()
+
+
+def _path_of(function: Callable[..., None]) -> str:
+    return f"{function.__module__}.{function.__name__}"
 
 
 def claim(job_id: UUID, worker: str) -> Job | None:

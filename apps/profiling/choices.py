@@ -3,8 +3,13 @@
 import msgspec
 
 from treeweb.engine.profiling.profile import ColumnProfile, Profile
-from treeweb.engine.tables.preparation import step_column
-from treeweb.engine.tables.steps import DeriveFromDate, FilterRows, OrderCategories, Step
+from treeweb.engine.tables.steps import (
+    DeriveFromDate,
+    FilterRows,
+    OrderCategories,
+    Step,
+    step_column,
+)
 
 MOST_QUESTIONS = 5
 

@@ -56,7 +56,7 @@ class GainTable:
             self.sort = ""
 
         rows = [
-            Row(place, column, selection.uses(column), column.distinct > self.limit)
+            Row(place, column, selection.uses(column), 0 < self.limit < column.distinct)
             for place, column in enumerate(profile.columns)
             if column.name != profile.target and self._matches(column, selection)
         ]
@@ -66,6 +66,10 @@ class GainTable:
             rows.sort(key=lambda row: key(row.column), reverse=self.sort.startswith("-"))
         self.rows = rows
         self.page = Paginator(rows, ROWS_A_PAGE).get_page(query.get("page"))
+
+    @property
+    def has_distinct_valued(self) -> bool:
+        return any(row.distinct_valued for row in self.rows)
 
     def _matches(self, column: ColumnProfile, selection: Selection) -> bool:
         if self.show in ("used", "unused") and selection.uses(column) != (self.show == "used"):

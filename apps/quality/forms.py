@@ -6,9 +6,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from msgspec.structs import replace
 
-from treeweb.engine.errors import InputError
+from apps.trees.costs import CostField, mistake_label
 from treeweb.engine.i18n import local_marks
-from treeweb.engine.tables.numbers import parse_number
 from treeweb.engine.tables.values import number_text
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Tree
@@ -33,17 +32,6 @@ class SizeForm(forms.Form):
         return replace(tree.settings, max_rules=self.cleaned_data["rules"], prune=prune)
 
 
-class CostField(forms.CharField):
-    def clean(self, value: str) -> float:
-        try:
-            cost = parse_number(super().clean(value))
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from error
-        if cost < 0:
-            raise forms.ValidationError(_("A cost cannot be below 0."))
-        return cost
-
-
 class CostsForm(forms.Form):
     """What each kind of mistake costs: a field for each (actual, predicted) pair of classes."""
 
@@ -61,15 +49,11 @@ class CostsForm(forms.Form):
                 continue
             for j, predicted in enumerate(tree.classes):
                 if i != j:
-                    label = _("Cost of predicting “%(predicted)s” when it is “%(actual)s”")
-                    label %= {"actual": actual, "predicted": predicted}
+                    label = mistake_label(actual, predicted)
                     self._add(f"cost-{i}-{j}", label, costs.get(actual, {}).get(predicted, 1))
 
     def _add(self, name: str, label: str, cost: float) -> None:
-        attributes = {"aria-label": label, "inputmode": "decimal", "class": "form-control num"}
-        self.fields[name] = CostField(
-            label=label, initial=local_marks(number_text(cost)), widget=forms.TextInput(attributes)
-        )
+        self.fields[name] = CostField(label, local_marks(number_text(cost)))
 
     def table(self) -> list[tuple[str, int, list[forms.BoundField | None]]]:
         """For each class: its label, its training rows and its fields, None on the diagonal."""

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from apps.accounts.models import User
 from apps.datasets.models import DatasetVersion
 from apps.jobs.models import Job
-from apps.jobs.running import Run, job, start_job
+from apps.jobs.running import Run, job, job_under_way, start_job
 from apps.quality.models import Comparison, Contestant, CrossValidation
 from apps.trees.models import StoredTree
-from apps.trees.training import train_tree
+from apps.trees.training import store_trained, train_tree
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.scoring.comparison import compare_methods, compare_trees
@@ -36,8 +36,7 @@ def _refuse_if_edited(stored: StoredTree) -> None:
 
 
 def running_cross_validation(user: User, stored: StoredTree) -> Job | None:
-    jobs = Job.objects.unfinished().filter(owner=user, arguments__tree_id=stored.pk)
-    return jobs.filter(function=f"{__name__}.{validate.__name__}").first()
+    return job_under_way(validate, user, tree_id=stored.pk)
 
 
 def start_cross_validation(user: User, stored: StoredTree) -> Job:
@@ -122,6 +121,5 @@ def retrain(run: Run, tree_id: int, settings: str, name: str) -> None:
     ):
         tree = replace(tree, size_curve=old.size_curve)
     with run.commit() as result:
-        source = DatasetVersion.objects.filter(pk=version.pk).first()
-        new = StoredTree.store(run.user, StoredTree.unused_name(run.user, name), tree, source)
+        new = store_trained(run.user, StoredTree.unused_name(run.user, name), tree, version)
         result.url, result.data = _report_url(new.pk), {"tree": new.pk}

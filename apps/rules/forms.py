@@ -5,11 +5,10 @@ from django.http import QueryDict
 from django.template.defaultfilters import truncatechars
 from django.utils.translation import gettext_lazy as _
 
-from treeweb.engine.errors import InputError
 from treeweb.engine.exports.code.dialects import DIALECTS
 from treeweb.engine.rules.selection import Selection, SortKey
-from treeweb.engine.tables.numbers import parse_number
 from treeweb.engine.trees.tree import Tree
+from treeweb.web.fields import ValueField
 
 LARGEST_TREE_MB = 200
 FORMATS = {
@@ -24,19 +23,15 @@ FORMATS = {
 }
 
 
-class NumberField(forms.CharField):
+class NumberField(ValueField):
     """A number from 0 to `most`, with either decimal mark, and perhaps a percent sign."""
 
     def __init__(self, label: Any, most: float, beyond: Any) -> None:
-        super().__init__(label=label, required=False)
+        super().__init__(label=label)
         self.most, self.beyond = most, beyond
 
     def clean(self, value: Any) -> float:
-        text = super().clean(value).removesuffix("%")
-        try:
-            number = parse_number(text) if text else 0.0
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from error
+        number = super().clean((value or "").strip().removesuffix("%")) or 0.0
         if not 0 <= number <= self.most:
             raise forms.ValidationError(self.beyond)
         return number

@@ -9,6 +9,9 @@ from treeweb.engine.rules.rule import Figures, Rule, RuleSet
 from treeweb.engine.rules.wording import Wording, one_line
 from treeweb.web.tags import class_chip
 
+# A longer condition may be broken across lines.
+LONGEST_UNBROKEN = 36
+
 
 @dataclass(frozen=True)
 class Line:
@@ -22,9 +25,12 @@ def line_of(rule_set: RuleSet, rule: Rule, wording: Wording) -> Line:
     """The sentence is the plain one, with its conditions and class picked out."""
     tree = rule_set.tree
     joint = escape(wording.joint)
-    texts = ((text,) for text in wording.conditions(rule.conditions))
+    texts = (
+        (" is-long" * (len(text) > LONGEST_UNBROKEN), text)
+        for text in wording.conditions(rule.conditions)
+    )
     parts = {
-        "conditions": format_html_join(joint, '<span class="condition">{}</span>', texts),
+        "conditions": format_html_join(joint, '<span class="condition{}">{}</span>', texts),
         "target": format_html("<span>{}</span>", one_line(tree.target)),
         "label": class_chip(one_line(tree.classes[rule.label]), rule.label),
     }

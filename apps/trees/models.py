@@ -8,7 +8,7 @@ from apps.accounts.access import Visitor
 from apps.accounts.models import User
 from apps.datasets.models import Dataset, DatasetVersion
 from apps.history.models import NAME_LENGTH, Revisioned
-from apps.trees.methods import METHOD_NAMES
+from apps.trees.naming import METHOD_NAMES
 from apps.trees.samples import sample_of
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message

@@ -1,5 +1,6 @@
 """Some rows of a table, a page at a time or as a file."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,18 @@ from django.http import HttpRequest, StreamingHttpResponse
 
 from apps.datasets.cells import shown_rows
 from treeweb.engine.exports.spreadsheet.csv_table import csv_pieces
+from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Table
 from treeweb.web.responses import download
 
 PAGE_ROWS = 50
 PAGE_COLUMNS = 100
+
+
+def reasons_first(table: Table, target: str, conditions: Iterable[Condition]) -> Table:
+    """What is predicted and what the rows were chosen by come first, where they can be seen."""
+    leading = (target, *(condition.column for condition in conditions))
+    return table.select(dict.fromkeys((*leading, *table.names)))
 
 
 def rows_page(request: HttpRequest, table: Table, rows: np.ndarray) -> dict[str, Any]:

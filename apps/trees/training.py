@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import msgspec
+from django.template.defaultfilters import truncatechars
 from django.utils.translation import gettext as _
 from msgspec.structs import replace
 
@@ -11,6 +12,7 @@ from apps.datasets.models import Dataset, DatasetVersion
 from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
 from apps.trees.models import StoredTree
+from apps.trees.naming import marked_name
 from apps.trees.samples import sample_of
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.profiling.advice import choose_columns
@@ -18,9 +20,12 @@ from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.trees.doubts import doubts_about
+from treeweb.engine.trees.quality_wording import choice_words
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import bare_root, train
 from treeweb.engine.trees.tree import Tree
+
+LONGEST_TARGET = 80
 
 
 def train_tree(
@@ -39,6 +44,12 @@ def train_tree(
         else train(sample, settings, stage(progress, 0.05, 1))
     )
     return replace(tree, left_out=dict(left_out), doubts=doubts_about(sample))
+
+
+def store_trained(user: User, name: str, tree: Tree, version: DatasetVersion) -> StoredTree:
+    # The dataset may have been deleted while the tree grew.
+    source = DatasetVersion.objects.filter(pk=version.pk).first()
+    return StoredTree.store(user, name, tree, source)
 
 
 def start_training(
@@ -77,9 +88,8 @@ def train_and_store(run: Run, version_id: int, order: str, name: str, by_hand: b
         settings = replace(settings, columns=columns)
     tree = train_tree(version, settings, left_out, run.progress, by_hand)
     with run.commit() as result:
-        usual = _("Tree for %(target)s") % {"target": tree.target}
+        usual = _("Tree for %(target)s") % {"target": truncatechars(tree.target, LONGEST_TARGET)}
+        usual = marked_name(usual, choice_words(settings))
         name = name or StoredTree.unused_name(run.user, usual)
-        # The dataset may have been deleted while the tree grew.
-        source = DatasetVersion.objects.filter(pk=version_id).first()
-        stored = StoredTree.store(run.user, name, tree, source)
+        stored = store_trained(run.user, name, tree, version)
         result.url, result.data = stored.get_absolute_url(), {"tree": stored.pk}

@@ -18,8 +18,6 @@ from apps.decisions.views.job_results import job_result
 from apps.history.actions import STEPS, posted_revision, take_step
 from treeweb.engine.errors import InputError
 
-REFUSED = 422
-
 
 @require_safe
 @vary_on_headers("HX-Request")
@@ -50,7 +48,7 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     except InputError as error:
         stored.refresh_from_db()
         state = EditorState.read(stored.model, request.GET)
-        return _parts(request, stored, state, REFUSED, notice=str(error))
+        return _parts(request, stored, state, 422, notice=str(error))
     state = EditorState.read(stored.model, request.GET)
     if change.select is not None:
         state = replace(

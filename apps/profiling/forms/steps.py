@@ -9,7 +9,6 @@ from django.http import QueryDict
 from django.utils import dates
 from django.utils.translation import gettext_lazy as _
 
-from apps.profiling.forms.fields import ValueField
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.bands import band_step, even_cuts
 from treeweb.engine.profiling.headers import searchable
@@ -25,6 +24,7 @@ from treeweb.engine.tables.steps import (
 )
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.editing.drafts import cut_text, read_cuts
+from treeweb.web.fields import ValueField
 
 MOST_LISTED = 200
 MOST_ORDERED = 60

@@ -8,14 +8,13 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from apps.profiling.choices import Choices
-from apps.profiling.forms.fields import ValueField
+from apps.trees.costs import USUAL_COST, CostField, mistake_label
 from treeweb.engine.i18n import format_percent
 from treeweb.engine.profiling.profile import ColumnProfile, Profile
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import default_set_aside
 
 MOST_CLASSES_WITH_COSTS = 6
-LARGEST_COST = 1e9
 
 
 def _limit(label: Any, placeholder: Any, most: int) -> forms.IntegerField:
@@ -89,12 +88,8 @@ class TrainForm(forms.Form):
         mistakes = self._choice_field("mistakes")
         mistakes.choices = [*mistakes.widget.choices, ("costs", _("Some mistakes cost more…"))]
         for (i, actual), (j, predicted) in permutations(enumerate(self.profile.classes), 2):
-            template = _("Cost of predicting “%(predicted)s” when it is “%(actual)s”")
-            label = template % {"actual": actual, "predicted": predicted}
-            looks = {"placeholder": "1", "inputmode": "decimal", "aria-label": label}
-            widget = forms.TextInput(looks | {"class": "form-control form-control-sm"})
             name = self.cost_names[actual, predicted] = f"cost-{i}-{j}"
-            self.fields[name] = ValueField(label=label, widget=widget)
+            self.fields[name] = CostField(mistake_label(actual, predicted))
             self.initial[name] = self.initial.get(_cost_key(actual, predicted), "")
 
     def questions(self) -> list[tuple[forms.BoundField, ColumnProfile]]:
@@ -123,19 +118,14 @@ class TrainForm(forms.Form):
         if self.cleaned_data.get("mistakes") != "costs":
             for name in names:
                 self.errors.pop(name, None)
-            return
-        costs = {name: self.cleaned_data.get(name) for name in names}
-        for name, cost in costs.items():
-            if cost is not None and not 0 <= cost <= LARGEST_COST:
-                self.add_error(name, _("A cost must be between 0 and a billion."))
-        if all(cost == 0 for cost in costs.values()):
+        elif all(self.cleaned_data.get(name) == 0 for name in names):
             self.add_error("mistakes", _("At least one kind of mistake must cost more than 0."))
 
     def settings(self, choices: Choices) -> Settings:
         typed = self.cleaned_data
         costs: dict[str, dict[str, float]] = {}
         for (actual, predicted), name in self.cost_names.items():
-            if typed["mistakes"] == "costs" and typed[name] is not None:
+            if typed["mistakes"] == "costs" and typed[name] != USUAL_COST:
                 costs.setdefault(actual, {})[predicted] = typed[name]
         assert self.profile.target is not None
         return Settings(

@@ -11,6 +11,7 @@ from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.targets import needs_bands, target_options
 from treeweb.engine.splits.sample import MAX_CLASSES, Sample
+from treeweb.web.queries import chosen_index
 
 CARDS = 12
 
@@ -31,9 +32,11 @@ def choose_target(request: SignedInRequest, pk: int) -> HttpResponse:
         except InputError as error:
             problem = error
     options = [(places[option.name], option) for option in target_options(work.table)]
+    offered = {option.name for _place, option in options}
     context = {
         "work": work,
         "dataset": work.dataset,
+        "unvarying": [name for name in places if name not in offered],
         "problem": problem,
         "cards": options[:CARDS],
         "others": sorted(options) if len(options) > CARDS else [],
@@ -42,8 +45,7 @@ def choose_target(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 def _set_target(request: SignedInRequest, work: Workspace) -> HttpResponse:
-    places = {str(place): place for place in range(len(work.table.columns))}
-    place = places.get(request.POST.get("column", ""))
+    place = chosen_index(request.POST, "column", work.table.columns)
     if place is None:
         raise InputError("Choose the column to predict first.")
     column = work.column(place)

@@ -11,8 +11,8 @@ from django.views.decorators.http import require_GET, require_POST
 from apps.accounts.requests import SignedInRequest
 from apps.quality.models import Comparison
 from apps.quality.tasks import start_comparison
-from apps.trees.methods import METHOD_NAMES
 from apps.trees.models import StoredTree
+from apps.trees.naming import METHOD_NAMES
 
 TREES_OFFERED = 30
 

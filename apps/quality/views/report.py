@@ -12,8 +12,8 @@ from apps.quality.confusion import confusion_context
 from apps.quality.forms import MOST_RULES, SizeForm
 from apps.quality.sources import awaits_test, chosen_source, sources_of
 from apps.quality.tasks import running_cross_validation, start_cross_validation
-from apps.scoring.views.files import chosen_index
 from apps.trees.models import StoredTree
+from apps.trees.remedy import remedy_for
 from treeweb.engine.exports.charts.quality import gains_chart, lift_chart, roc_chart, size_chart
 from treeweb.engine.rules.extraction import rule_count, tree_rules
 from treeweb.engine.rules.targeting import targeting
@@ -23,6 +23,7 @@ from treeweb.engine.trees.evaluation import Evaluation, column_importance
 from treeweb.engine.trees.ranking import class_of_interest, rank
 from treeweb.engine.trees.tree import Tree
 from treeweb.engine.trees.validation import FEWEST_ROWS
+from treeweb.web.queries import chosen_index
 
 COLUMNS_LISTED = 15
 
@@ -44,6 +45,7 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         and tree.root.rows >= FEWEST_ROWS
         and all(each.key != "cross-validation" for each in sources)
     )
+    sought = evaluation.class_scores[class_of_interest(evaluation)]
     importance = list(column_importance(tree).items())
     context = {
         "stored": stored,
@@ -52,8 +54,10 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         "source": source,
         "evaluation": evaluation,
         "words": _sentences(tree, evaluation),
+        "remedy": remedy_for(tree, evaluation),
         "rule_count": rule_count(tree),
-        "example": evaluation.class_scores[class_of_interest(evaluation)],
+        "example": sought,
+        "picked": sought.predicted / evaluation.rows,
         "has_rows": has_rows,
         "cells_open": has_rows or source.file is not None,
         "can_validate": can_validate,
@@ -63,7 +67,7 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         "more_columns": len(importance[COLUMNS_LISTED:]),
         "size_form": size_form,
         "sizes": [point for point in tree.size_curve if point.rules <= MOST_RULES],
-        "chosen_class": chosen_index(request, "class", evaluation.classes),
+        "chosen_class": chosen_index(request.GET, "class", evaluation.classes),
     }
     status = 422 if size_form.errors else 200
     context |= confusion_context(evaluation)
@@ -79,7 +83,6 @@ def _sentences(tree: Tree, evaluation: Evaluation) -> dict[str, str]:
         "confusion": wording.confusion_sentence(evaluation),
         "classes": wording.class_sentence(evaluation),
         "importance": wording.importance_sentence(tree),
-        "rare": wording.rare_class_sentence(tree, evaluation),
     }
 
 
@@ -88,7 +91,7 @@ def ranking(request: SignedInRequest, pk: int) -> HttpResponse:
     stored, wanted = StoredTree.objects.get_for(request.user, pk), request.GET.get("on", "")
     source = chosen_source(sources_of(request.user, stored, wanted), wanted)
     evaluation = source.evaluate()
-    index = chosen_index(request, "class", evaluation.classes)
+    index = chosen_index(request.GET, "class", evaluation.classes)
     index = class_of_interest(evaluation) if index is None else index
     context: dict[str, Any] = {
         "stored": stored,

@@ -10,14 +10,12 @@ from apps.accounts.requests import SignedInRequest
 from apps.quality.forms import CostsForm, SizeForm, reweighed
 from apps.quality.tasks import start_retraining
 from apps.quality.views.report import report_page
-from apps.trees.methods import METHOD_NAMES
 from apps.trees.models import StoredTree
+from apps.trees.naming import METHOD_NAMES, marked_name, unmarked_name
 from treeweb.engine.errors import InputError
 from treeweb.engine.scoring.comparison import method_settings
 from treeweb.engine.trees.quality_wording import choice_words
 from treeweb.engine.trees.settings import Method, Settings
-
-_SEPARATOR = " · "
 
 
 def _with_rows(request: SignedInRequest, pk: int) -> StoredTree:
@@ -31,7 +29,7 @@ def _retrain(request: SignedInRequest, stored: StoredTree, settings: Settings) -
     marks = choice_words(settings)
     if settings.method != "auto" or not marks:
         marks.insert(0, str(METHOD_NAMES[settings.method]))
-    name = stored.name.rsplit(_SEPARATOR, 1)[0] + _SEPARATOR + ", ".join(marks)
+    name = marked_name(unmarked_name(stored.name), marks)
     return redirect(start_retraining(request.user, stored, settings, name))
 
 

@@ -8,10 +8,10 @@ from django.views.decorators.http import require_GET
 
 from apps.accounts.requests import SignedInRequest
 from apps.quality.sources import chosen_source, cross_validation_of, sources_of
-from apps.scoring.views.files import chosen_index
 from apps.trees.models import StoredTree
 from apps.trees.rows import rows_csv, rows_page
 from treeweb.engine.trees.prediction import predict_classes
+from treeweb.web.queries import chosen_index
 
 
 @require_GET
@@ -21,7 +21,9 @@ def cell_rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
     if source.file:
         return redirect(f"{source.file.get_absolute_url()}?{request.GET.urlencode()}#rows")
     tree, sample = stored.tree, stored.sample_for(request.user)
-    actual, predicted = (chosen_index(request, n, tree.classes) for n in ("actual", "predicted"))
+    actual, predicted = (
+        chosen_index(request.GET, n, tree.classes) for n in ("actual", "predicted")
+    )
     if actual is None or predicted is None:
         raise Http404
     if source.key == "cross-validation" and (validated := cross_validation_of(stored)):

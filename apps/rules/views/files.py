@@ -13,8 +13,6 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.rules.selection import Selection
 from treeweb.web.responses import download
 
-REFUSED = 422
-
 
 @require_GET
 def export(request: SignedInRequest, pk: int) -> HttpResponseBase:
@@ -40,5 +38,5 @@ def import_tree(request: SignedInRequest) -> HttpResponse:
         return render(request, "rules/import.html", {"form": ImportForm()})
     form = ImportForm(request.POST, request.FILES)
     if not form.is_valid():
-        return render(request, "rules/import.html", {"form": form}, status=REFUSED)
+        return render(request, "rules/import.html", {"form": form}, status=422)
     return redirect(start_import(request.user, form.cleaned_data["file"]))

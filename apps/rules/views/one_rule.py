@@ -14,7 +14,7 @@ from apps.history.actions import posted_revision
 from apps.rules.lines import line_of
 from apps.rules.rule_sets import name_rule, rule_set_named
 from apps.trees.models import StoredTree
-from apps.trees.rows import rows_csv, rows_page
+from apps.trees.rows import reasons_first, rows_csv, rows_page
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.shortening import deciding_rules
@@ -22,8 +22,6 @@ from treeweb.engine.rules.ways import also_taken
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.editing.edits import MAX_NAME
-
-REFUSED = 422
 
 
 @require_safe
@@ -46,7 +44,7 @@ def name(request: SignedInRequest, pk: int, number: int) -> HttpResponse:
         name_rule(stored, posted_revision(request.POST), rule_set, found, typed)
     except InputError as error:
         context = _context(request, stored, rule_set, found) | {"typed": typed, "error": str(error)}
-        return render(request, "rules/rule.html", context, status=REFUSED)
+        return render(request, "rules/rule.html", context, status=422)
     return redirect(reverse("rules:rule", args=[pk, number]) + f"?set={rule_set.kind}")
 
 
@@ -84,7 +82,5 @@ def _context(
     if dataset is None or request.method == "POST":
         return context
     sample = stored.sample()
-    # What is predicted and what the rows were chosen by come first, where they can be seen.
-    leading = (tree.target, *(condition.column for condition in rule.conditions))
-    table = sample.table.select(dict.fromkeys((*leading, *sample.table.names)))
+    table = reasons_first(sample.table, tree.target, rule.conditions)
     return context | rows_page(request, table, _rows(request, sample, rule_set, rule))

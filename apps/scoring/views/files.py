@@ -1,7 +1,6 @@
 """A scored file: what was found, its rows and its download."""
 
 import io
-from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from apps.trees.rows import PAGE_COLUMNS, PAGE_ROWS, rows_page
 from treeweb.engine.scoring.summary import shift_sentence
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.quality_wording import verdict
+from treeweb.web.queries import chosen_index
 from treeweb.web.responses import download
 
 # A larger download takes over a second to write, so it is a job.
@@ -30,11 +30,6 @@ ROWS_AT_ONCE = 20_000
 def _load(request: SignedInRequest, pk: int, file_pk: int) -> tuple[StoredTree, ScoredFile]:
     stored = StoredTree.objects.get_for(request.user, pk)
     return stored, get_object_or_404(ScoredFile.objects.of(request.user, stored), pk=file_pk)
-
-
-def chosen_index(request: SignedInRequest, name: str, choices: Sized) -> int | None:
-    """The choice that a query parameter names by its number, if it names one."""
-    return {str(index): index for index in range(len(choices))}.get(request.GET.get(name, ""))
 
 
 @require_GET
@@ -64,10 +59,10 @@ def _rows(request: SignedInRequest, scored: ScoredFile) -> dict[str, Any]:
     classes = summary.evaluation.classes if summary.evaluation else summary.classes
     chosen, filters = np.ones(scored.rows, dtype=bool), {}
     for name, codes in (("predicted", prediction.data), ("actual", actual)):
-        if (index := chosen_index(request, name, classes)) is not None:
+        if (index := chosen_index(request.GET, name, classes)) is not None:
             chosen &= codes == index
             filters[name] = classes[index]
-    if (index := chosen_index(request, "note", summary.remarks)) is not None:
+    if (index := chosen_index(request.GET, "note", summary.remarks)) is not None:
         filters["note"] = sentence = summary.remarks[index][0]
         chosen &= np.array([*(sentence in label for label in note.labels), False])[note.data]
     rows = np.flatnonzero(chosen)

@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 from apps.accounts.access import Access
 from apps.accounts.models import User
 from apps.jobs.models import Job
-from apps.jobs.running import Run, job, start_job
-from apps.trees.methods import METHOD_NAMES
+from apps.jobs.running import Run, job, job_under_way, start_job
 from apps.trees.models import StoredTree
+from apps.trees.naming import METHOD_NAMES
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.progress import Progress
 from treeweb.engine.splits.sample import Sample
@@ -57,9 +57,7 @@ def start_growing(user: User, stored: StoredTree, node_id: int, options: dict[st
 
 def growing_job(user: User, stored: StoredTree) -> Job | None:
     """The user's growth of this tree that is still under way, for a page that was reloaded."""
-    name = f"{grow_and_save.__module__}.{grow_and_save.__name__}"
-    mine = Job.objects.filter(owner=user, function=name, arguments__tree_id=stored.pk)
-    return mine.unfinished().first()
+    return job_under_way(grow_and_save, user, tree_id=stored.pk)
 
 
 @job

@@ -8,11 +8,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from apps.history.models import LastChange
+from apps.trees.remedy import remedy_for
 from apps.trees.studio.state import State
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.tree_picture import draw_tree
 from treeweb.engine.i18n import format_number
 from treeweb.engine.trees.editing.feedback import disagrees
+from treeweb.engine.trees.evaluation import stored_evaluation
 from treeweb.engine.trees.training import is_spread
 from treeweb.engine.trees.tree import Tree
 
@@ -66,6 +68,16 @@ def tree_warnings(tree: Tree) -> list[TreeWarning]:
         title = _("Rules that use “%(column)s” may be nonsense.") % {"column": column}
         warnings.append(TreeWarning(node.id, title, str(tree.doubts[column])))
     return warnings
+
+
+def next_step(tree: Tree) -> dict[str, Any]:
+    """For a tree fresh from training that is likely to disappoint: the way to a better one."""
+    if tree.hand_edited or tree.settings.is_weighted:
+        return {}
+    remedy = remedy_for(tree, stored_evaluation(tree))
+    if remedy and remedy.can_balance:
+        return {"remedy": remedy}
+    return {"tuned_to_one_split": bool(tree.size_curve) and len(tree.leaves) == 2}
 
 
 def _signed(value: float, decimals: int = 0) -> str:

@@ -94,6 +94,7 @@ class Studio:
             context |= overview.picture_context(self.state)
             context["focus_title"] = "" if focus is tree.root else node_title(tree, focus)
             context["warnings"] = overview.tree_warnings(tree)
+            context |= overview.next_step(tree) if self.dataset else {}
         if "score" in parts and (change := self.stored.last_change):
             effects = overview.change_effects(change, self.stored.summary)
             context |= {"change": change, "effects": effects}

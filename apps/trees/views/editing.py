@@ -18,7 +18,6 @@ from apps.trees.studio.page import Studio
 from apps.trees.studio.state import node_of
 from treeweb.engine.errors import Cancelled, InputError
 
-CONFLICT, REFUSED = 409, 422
 # Growth on up to this many cells is tried in the request first, for up to this long.
 QUICK_CELLS = 2_000_000
 QUICK_SECONDS = 0.7
@@ -44,7 +43,7 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     except InputError as error:
         if studio.state.panel == "node":
             raise
-        return studio.parts(["panel"], REFUSED, error=str(error))
+        return studio.parts(["panel"], 422, error=str(error))
     return _changed(studio)
 
 
@@ -58,7 +57,7 @@ def _stale(studio: Studio, error: StaleEdit) -> HttpResponse:
     studio.stored.refresh_from_db()
     still_there = node_of(studio.stored.tree, studio.data.get("node")) is not None
     studio.follow_change("describe" if studio.state.panel == "describe" and still_there else "node")
-    return studio.parts(status=CONFLICT, notice=str(error))
+    return studio.parts(status=409, notice=str(error))
 
 
 def _grow(studio: Studio) -> HttpResponse:
@@ -68,7 +67,7 @@ def _grow(studio: Studio) -> HttpResponse:
         form = GrowForm(studio.data)
         if not form.is_valid():
             studio.state = replace(state, panel="grow")
-            return studio.parts(["panel"], REFUSED)
+            return studio.parts(["panel"], 422)
         options = form.cleaned_data
     deadline = time.monotonic() + QUICK_SECONDS
 

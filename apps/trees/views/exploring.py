@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from apps.accounts.requests import SignedInRequest
-from apps.trees.rows import rows_csv, rows_page
+from apps.trees.rows import reasons_first, rows_csv, rows_page
 from apps.trees.studio.node_panel import node_title
 from apps.trees.studio.overview import node_warnings
 from apps.trees.studio.page import Studio
@@ -90,9 +90,7 @@ def rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
     if request.GET.get("format") == "csv":
         return rows_csv(sample.table, found, f"{studio.stored.name} {nodes[0].id}.csv")
 
-    # What the rows were chosen by and what is predicted come first, where they can be seen.
-    leading = (tree.target, *(condition.column for condition in tree.path(nodes[0].id)))
-    table = sample.table.select(dict.fromkeys((*leading, *sample.table.names)))
+    table = reasons_first(sample.table, tree.target, tree.path(nodes[0].id))
     context = {
         "node": nodes[0],
         "paths": [path_text(tree, node.id) for node in nodes],

@@ -38,3 +38,8 @@ def test_unknown_column_is_refused(purchases):
 def test_a_header_that_is_often_an_input_loses_to_the_last_column(pages_for):
     pages = pages_for("default,ticket class,took it\nno,a,yes\nyes,b,yes\nno,b,no\n")
     assert pages.get("target").context["cards"][0][1].name == "took it"
+
+
+def test_an_outcome_that_never_varies_is_named_rather_than_missing(pages_for):
+    page = pages_for("size,colour,result\n1,red,ok\n2,blue,ok\n2,red,ok\n").get("target").text
+    assert '<span class="tag">result</span>' in page.split("nothing to predict:")[1]

@@ -107,3 +107,8 @@ def test_the_strongest_column_in_use_is_named_as_one_to_check(pages_for):
     rows = "".join(f"{n},{n % 7},{'yes' if n > 70 or n % 9 == 0 else 'no'}\n" for n in range(99))
     pages = pages_for("minutes,age,bought\n" + rows).predict("bought")
     assertContains(pages.get("reports"), "“minutes” tells the most")
+
+
+def test_a_lone_column_is_not_called_distinct_valued(pages_for):
+    page = pages_for("size,y\nS,no\nM,yes\nL,yes\nS,no\n").predict("y").get().text
+    assert "Distinct-valued: more" not in page and 'title="Distinct-valued"' not in page

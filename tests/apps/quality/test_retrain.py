@@ -33,7 +33,12 @@ def test_costs_take_a_decimal_comma_and_reach_the_tree(rare, owner_client):
 
 @pytest.mark.parametrize(
     ("first", "second", "error"),
-    [("much", "12", "is not a number"), ("-1", "12", "below 0"), ("0", "0", "more than 0")],
+    [
+        ("much", "12", "is not a number"),
+        ("-1", "12", "between 0"),
+        ("1e308", "12", "between 0"),
+        ("0", "0", "more than 0"),
+    ],
 )
 def test_bad_costs_are_explained_and_kept(rare, owner_client, first, second, error):
     page = owner_client.post(quality_url(rare, "costs"), {"cost-0-1": first, "cost-1-0": second})
@@ -82,3 +87,29 @@ def test_training_needs_the_dataset(rare, teammate, teammate_client, action):
     data = {"rules": 2, "method": "c45", "kind": "methods"}
     assert teammate_client.post(quality_url(rare, action), data).status_code == 400
     assert not teammate.jobs.exists()
+
+
+def test_the_studio_offers_balancing_until_it_is_done(rare, owner_client):
+    action = f'action="{quality_url(rare, "balance")}"'
+    assert action in owner_client.get(rare.get_absolute_url()).text
+    owner_client.post(quality_url(rare, "balance"))
+    assert "balanced classes" not in owner_client.get(newest_tree().get_absolute_url()).text
+
+
+def test_balancing_is_not_offered_for_classes_of_one_size(owner, owner_client):
+    stored = stored_tree(owner, "x,y\n" + "a,no\na,yes\nb,no\nb,yes\n" * 10, "y", ["x"])
+    page = owner_client.get(quality_url(stored)).text
+    assert "never predicts" in page and "balanced classes" not in page
+
+
+def test_a_balanced_tree_is_first_judged_by_what_it_finds(owner, owner_client):
+    stored = stored_tree(owner, "churn.csv", "Left", class_weight="balanced", max_rules=6)
+    assert stored.name == "Tree for Left · balanced, at most 6 rules"
+    page = owner_client.get(quality_url(stored)).text
+    assert page.index("“Yes” rows found") < page.index("Always guessing")
+
+
+def test_a_tree_of_one_split_points_to_the_size_control(owner, owner_client):
+    stored = stored_tree(owner, noisy_table(600), "y")
+    assert stored.summary["rules"] == 2
+    assert f"{quality_url(stored)}#size" in owner_client.get(stored.get_absolute_url()).text

@@ -1,0 +1,22 @@
+"""What the studio and the Quality page say of a class that the tree passes over."""
+
+from dataclasses import dataclass
+
+from treeweb.engine.trees.evaluation import Evaluation
+from treeweb.engine.trees.quality_wording import RARE, rare_class_sentence
+from treeweb.engine.trees.tree import Tree
+
+
+@dataclass(frozen=True)
+class Remedy:
+    sentence: str
+    can_balance: bool
+
+
+def remedy_for(tree: Tree, evaluation: Evaluation) -> Remedy | None:
+    if not (sentence := rare_class_sentence(tree, evaluation)):
+        return None
+    counts = [count for count in tree.root.counts if count]
+    # Classes of about one size are balanced already.
+    is_uneven = min(counts) < RARE * max(counts)
+    return Remedy(sentence, is_uneven and tree.settings.class_weight != "balanced")
