@@ -17,6 +17,7 @@ from django.urls import reverse
 from apps.accounts.access import Access
 from apps.accounts.models import User
 from apps.datasets.models import ColumnSummary, Dataset, DatasetVersion
+from apps.history.models import NAME_LENGTH
 from apps.jobs.models import Job
 from apps.jobs.running import Result, Run, job, start_job
 from treeweb.engine.errors import InputError
@@ -27,8 +28,6 @@ from treeweb.engine.tables import limits
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.parquet import store_table
 from treeweb.engine.tables.reading import read_file
-
-NAME_LENGTH = 200
 
 
 def largest_upload() -> int:

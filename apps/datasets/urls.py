@@ -1,6 +1,8 @@
 from django.urls import path
 
-from apps.datasets.views import adding, managing, preview
+from apps.datasets.models import Dataset
+from apps.datasets.views import adding, preview
+from apps.history.views import delete, rename
 
 app_name = "datasets"
 urlpatterns = [
@@ -11,7 +13,7 @@ urlpatterns = [
     path("<int:pk>/", preview.show_data, name="detail"),
     path("<int:pk>/reread/", preview.reread, name="reread"),
     path("<int:pk>/adjust/", preview.adjust, name="adjust"),
-    path("<int:pk>/original/", managing.download_original, name="original"),
-    path("<int:pk>/rename/", managing.rename, name="rename"),
-    path("<int:pk>/delete/", managing.delete, name="delete"),
+    path("<int:pk>/original/", preview.download_original, name="original"),
+    path("<int:pk>/rename/", rename, {"model": Dataset}, name="rename"),
+    path("<int:pk>/delete/", delete, {"model": Dataset}, name="delete"),
 ]

@@ -1,4 +1,4 @@
-"""What is done to a tree or a decision model as a whole."""
+"""What is done to a tree or a decision model as a whole. Datasets share rename and delete."""
 
 from django.contrib import messages
 from django.http import HttpResponse, QueryDict
@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from apps.accounts.access import Access
+from apps.accounts.access import Access, Owned
 from apps.accounts.requests import SignedInRequest
 from apps.history.actions import posted_revision
 from apps.history.models import NAME_LENGTH, Revisioned, Snapshot, StaleEdit
@@ -49,7 +49,7 @@ def _version(item: Revisioned, data: QueryDict) -> Snapshot:
 
 
 @require_POST
-def rename(request: SignedInRequest, pk: int, model: type[Revisioned]) -> HttpResponse:
+def rename(request: SignedInRequest, pk: int, model: type[Owned]) -> HttpResponse:
     item = model.objects.get_for(request.user, pk, Access.EDIT)
     item.name = one_line(request.POST.get("name", "")).strip()
     if not 0 < len(item.name) <= NAME_LENGTH:
@@ -66,7 +66,7 @@ def duplicate(request: SignedInRequest, pk: int, model: type[Revisioned]) -> Htt
 
 
 @require_POST
-def delete(request: SignedInRequest, pk: int, model: type[Revisioned]) -> HttpResponse:
+def delete(request: SignedInRequest, pk: int, model: type[Owned]) -> HttpResponse:
     item = model.objects.get_for(request.user, pk, Access.OWN)
     item.delete()
     messages.success(request, _("Deleted “%(name)s”.") % {"name": item.name})

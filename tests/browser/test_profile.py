@@ -33,6 +33,16 @@ def test_from_choosing_the_target_to_a_tree(page, owner):
     assert len(StoredTree.objects.get().tree.leaves) == 5
 
 
+def test_back_shows_the_ticks_as_they_are_now(page, owner):
+    open_profile(page, owner, "computer-purchase.csv", "MuaMáy suggested")
+    page.get_by_label("Use NơiSống").uncheck()
+    page.get_by_role("button", name="Train a tree").click()
+    expect(page.get_by_role("tree")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_role("heading", name="3 of 7 columns in use")).to_be_visible()
+    expect(page.get_by_label("Use NơiSống")).not_to_be_checked()
+
+
 def test_banding_a_target_and_ordering_a_category(page, owner):
     lines = "".join(f"{'SML'[row % 3]},{100 * (row % 3) + row}.5\n" for row in range(90))
     open_profile(page, owner, "size,price\n" + lines, "price")

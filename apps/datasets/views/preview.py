@@ -2,8 +2,9 @@
 
 import msgspec
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.access import Access
@@ -18,6 +19,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.wording import kind_name
 from treeweb.engine.tables.table import Table
 from treeweb.engine.tables.values import Kind
+from treeweb.web.responses import download
 
 PAGE_ROWS = 50
 PAGE_COLUMNS = 60
@@ -67,8 +69,15 @@ def _data_page(
 
 
 @require_safe
+@never_cache
 def show_data(request: SignedInRequest, pk: int) -> HttpResponse:
     return _data_page(request, Dataset.objects.get_for(request.user, pk))
+
+
+@require_safe
+def download_original(request: SignedInRequest, pk: int) -> HttpResponseBase:
+    dataset = Dataset.objects.get_for(request.user, pk)
+    return download(dataset.original.open("rb"), dataset.original_name, "application/octet-stream")
 
 
 @require_POST

@@ -5,8 +5,8 @@ from dataclasses import replace
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
-from django.views.decorators.vary import vary_on_headers
 
 from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
@@ -20,7 +20,7 @@ from treeweb.engine.errors import InputError
 
 
 @require_safe
-@vary_on_headers("HX-Request")
+@never_cache
 def editor(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = DecisionModel.objects.get_for(request.user, pk)
     state = EditorState.read(stored.model, request.GET)

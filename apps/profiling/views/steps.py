@@ -12,6 +12,7 @@ from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.preparation import prepare
+from treeweb.web.queries import chosen_index
 
 MOST_STEPS = 100
 
@@ -19,10 +20,8 @@ MOST_STEPS = 100
 @require_safe
 def pick_column(request: SignedInRequest, pk: int) -> HttpResponse:
     work = Workspace(request.user, pk)
-    place = request.GET.get("column", "")
-    if not (place.isdecimal() and len(place) < 6):
-        return redirect(work.url())
-    return redirect(work.url("step", int(place), "filter"))
+    place = chosen_index(request.GET, "column", work.table.columns)
+    return redirect(work.url() if place is None else work.url("step", place, "filter"))
 
 
 def save_step(

@@ -2,6 +2,7 @@
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from apps.accounts.requests import SignedInRequest
@@ -17,6 +18,7 @@ CARDS = 12
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
 def choose_target(request: SignedInRequest, pk: int) -> HttpResponse:
     work = Workspace(request.user, pk)
     try:
@@ -58,6 +60,7 @@ def _set_target(request: SignedInRequest, work: Workspace) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
 def band_target(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
     work = Workspace(request.user, pk)
     column = work.column(place)
