@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from apps.decisions.models import DecisionModel
-from apps.decisions.views import analysis, editor, exporting, profit, starting
+from apps.decisions.views import editor, exporting, profit, results, sensitivity, starting
 
 app_name = "decisions"
 urlpatterns = [
@@ -12,10 +12,10 @@ urlpatterns = [
     path("from-tree/<int:pk>/", profit.from_tree, name="from_tree"),
     path("<int:pk>/", editor.editor, name="editor"),
     path("<int:pk>/edit/", editor.edit, name="edit"),
-    path("<int:pk>/results/", analysis.results, name="results"),
-    path("<int:pk>/results/risk/", analysis.risk, name="risk"),
-    path("<int:pk>/results/information/", analysis.information, name="information"),
-    path("<int:pk>/sensitivity/", analysis.sensitivity, name="sensitivity"),
+    path("<int:pk>/results/", results.results, name="results"),
+    path("<int:pk>/results/risk/", results.risk, name="risk"),
+    path("<int:pk>/results/information/", results.information, name="information"),
+    path("<int:pk>/sensitivity/", sensitivity.sensitivity, name="sensitivity"),
     path("<int:pk>/export/", exporting.export, name="export"),
     path("<int:pk>/report/", exporting.report, name="report"),
     path("<int:pk>/", include("apps.history.urls"), {"model": DecisionModel}),

@@ -39,7 +39,6 @@ def test_rules_for_a_manager(page):
     press(page, "Train a tree")
     expect_quote(page, figures)
 
-    press(page, "Export")
     with page.expect_download() as report:
         page.get_by_role("link", name="Report as PDF").click()
     assert report.value.path().read_bytes().startswith(b"%PDF")

@@ -77,7 +77,8 @@ def next_step(tree: Tree) -> dict[str, Any]:
     remedy = remedy_for(tree, stored_evaluation(tree))
     if remedy and remedy.can_balance:
         return {"remedy": remedy}
-    return {"tuned_to_one_split": bool(tree.size_curve) and len(tree.leaves) == 2}
+    is_mixed = any(max(leaf.counts) < leaf.rows for leaf in tree.leaves)
+    return {"tuned_to_one_split": bool(tree.size_curve) and len(tree.leaves) == 2 and is_mixed}
 
 
 def _signed(value: float, decimals: int = 0) -> str:
