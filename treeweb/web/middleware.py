@@ -5,7 +5,6 @@ from urllib.parse import quote
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
 
 from treeweb.engine.errors import InputError
@@ -47,9 +46,8 @@ def protective_headers(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
-        response.setdefault("Cache-Control", "private, no-cache")
-        # One address can give a page or a fragment of it, and Back must not show the fragment.
-        patch_vary_headers(response, ["HX-Request"])
+        # Back must show neither an outdated form nor the fragment that an address also gives.
+        response.setdefault("Cache-Control", "private, no-store")
         return response
 
     return middleware

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from apps.accounts.forms import InviteForm
@@ -34,7 +33,6 @@ def _require_administrator(request: SignedInRequest) -> None:
         raise PermissionDenied(_("Only an administrator can manage people."))
 
 
-@never_cache
 def people(request: SignedInRequest) -> HttpResponse:
     _require_administrator(request)
     form = InviteForm(request.POST or None)

@@ -6,7 +6,6 @@ from django.db.models import OuterRef, Subquery
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.requests import SignedInRequest
@@ -53,7 +52,6 @@ def follow(request: SignedInRequest, job: Job) -> HttpResponse:
 
 
 @require_safe
-@never_cache
 def dataset_list(request: SignedInRequest) -> HttpResponse:
     return _first_page(request)
 

@@ -4,7 +4,6 @@ import msgspec
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.access import Access
@@ -69,7 +68,6 @@ def _data_page(
 
 
 @require_safe
-@never_cache
 def show_data(request: SignedInRequest, pk: int) -> HttpResponse:
     return _data_page(request, Dataset.objects.get_for(request.user, pk))
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.access import Access
@@ -20,7 +19,6 @@ from treeweb.engine.errors import InputError
 
 
 @require_safe
-@never_cache
 def editor(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = DecisionModel.objects.get_for(request.user, pk)
     state = EditorState.read(stored.model, request.GET)

@@ -7,7 +7,6 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.requests import SignedInRequest
@@ -39,7 +38,6 @@ class UploadForm(forms.Form):
 
 
 @require_safe
-@never_cache
 def model_list(request: SignedInRequest) -> HttpResponse:
     return _list_page(request, UploadForm())
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.requests import SignedInRequest
@@ -27,7 +26,6 @@ CLASSES_NAMED = 6
 
 
 @require_safe
-@never_cache
 def show_profile(request: SignedInRequest, pk: int) -> HttpResponse:
     work = Workspace(request.user, pk)
     if work.version.report.questions:

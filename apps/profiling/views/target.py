@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from apps.accounts.requests import SignedInRequest
@@ -18,7 +17,6 @@ CARDS = 12
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-@never_cache
 def choose_target(request: SignedInRequest, pk: int) -> HttpResponse:
     work = Workspace(request.user, pk)
     try:
@@ -60,7 +58,6 @@ def _set_target(request: SignedInRequest, work: Workspace) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-@never_cache
 def band_target(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
     work = Workspace(request.user, pk)
     column = work.column(place)

@@ -6,7 +6,6 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.requests import SignedInRequest
@@ -24,7 +23,6 @@ PAGE_RULES = 50
 
 
 @require_safe
-@never_cache
 def rule_list(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = StoredTree.objects.get_for(request.user, pk)
     own, short = own_rules(stored), short_rules(stored, request.user)

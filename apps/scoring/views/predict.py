@@ -6,7 +6,6 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.safestring import mark_safe
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
 from apps.accounts.requests import SignedInRequest
@@ -27,7 +26,6 @@ BRANCHES_SHOWN = 3
 
 
 @require_GET
-@never_cache
 def predict(request: SignedInRequest, pk: int) -> HttpResponse:
     return _page(request, StoredTree.objects.get_for(request.user, pk), UploadForm())
 

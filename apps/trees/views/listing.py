@@ -3,7 +3,6 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from apps.accounts.requests import SignedInRequest
@@ -17,7 +16,6 @@ VERSION_TEXTS = ("dataset_version__stored_columns", "dataset_version__stored_rep
 
 
 @require_safe
-@never_cache
 def tree_list(request: SignedInRequest) -> HttpResponse:
     trees = StoredTree.objects.visible_to(request.user).select_related("owner", "dataset_version")
     search = one_line(request.GET.get("q", "")).strip()

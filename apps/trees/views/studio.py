@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.access import Access
@@ -15,7 +14,6 @@ SUGGESTIONS_SHOWN = 25
 
 
 @require_safe
-@never_cache
 def studio(request: SignedInRequest, pk: int) -> HttpResponse:
     shown = Studio.load(request, pk)
     if not request.htmx or request.htmx.history_restore_request:

@@ -78,7 +78,9 @@ class Example(NamedTuple):
 EXAMPLES = {
     "investment": Example(
         gettext_noop("Three investments"),
-        gettext_noop("One choice between a vehicle, gold and shares. Each can gain or lose."),
+        gettext_noop(
+            "One choice between a vehicle, gold and shares. Each can gain or lose. In Vietnamese."
+        ),
         investment,
     ),
     "wildcatter": Example(

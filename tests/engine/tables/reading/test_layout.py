@@ -76,6 +76,11 @@ def test_total_as_a_category_or_a_title_is_data(read):
     assert cells(read("\n".join(["who,count", *rows]))) == rows
 
 
+def test_a_category_called_total_is_data_in_the_last_row_too(read):
+    rows = ["Insure,none,0", "Insure,total,5", "Wait,part,9", "Risk,none,0", "Risk,total,80"]
+    assert cells(read("\n".join(["option,damage,loss", *rows]))) == rows
+
+
 def test_subtotals_and_repeated_headers_among_the_rows(read):
     lines = [HEADER, *ROWS[:2], "North total,,7,4", HEADER, *ROWS[2:], "Subtotal,,26,"]
     reading = read("\n".join(lines))

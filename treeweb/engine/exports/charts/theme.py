@@ -38,7 +38,7 @@ CONFIG = {
     "legend": {**_LABELS, "labelColor": INK, "orient": "top"},
     "header": {**_LABELS, "labelColor": INK},
     "title": {"color": INK, "fontSize": 13, "anchor": "start"},
-    "mark": {"color": ACCENT},
+    "mark": {"color": ACCENT, "aria": False},
     "line": {"strokeWidth": 2, "strokeJoin": "round"},
     "rule": {"color": MUTED},
     "text": {"color": INK, "fontSize": 11},

@@ -107,7 +107,7 @@ def totals(grid: Grid, rows: np.ndarray, pattern: Pattern, columns: list[int]) -
     if not labelled.any() or labelled.sum() > max(len(rows) / 3, 3) or len(columns) == 1:
         return []
     found = read_rows(grid, suspected[labelled][-_ALWAYS_SEARCHED:])
-    copies = Counter(spelling_key(row.lead) for row in found)
+    copies = Counter(map(_total_labels, found))
     last = set(rows[-3:].tolist())
     # Official statistics put the total first.
     if found[0].position == rows[0] and _adds_up(grid, rows, found[0]):
@@ -115,8 +115,13 @@ def totals(grid: Grid, rows: np.ndarray, pattern: Pattern, columns: list[int]) -
     return [
         row
         for row in found
-        if _is_total(row, pattern, row.position in last and copies[spelling_key(row.lead)] == 1)
+        if _is_total(row, pattern, row.position in last and copies[_total_labels(row)] == 1)
     ]
+
+
+def _total_labels(row: Row) -> tuple[str, ...]:
+    keys = map(spelling_key, row.cells)
+    return tuple(key for key in keys if re.match(_TOTAL, key))
 
 
 def _is_total(row: Row, pattern: Pattern, closing: bool) -> bool:
