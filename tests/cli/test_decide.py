@@ -1,7 +1,6 @@
 import json
 from pathlib import Path
 
-import pytest
 from pytest import approx
 
 from treeweb.cli import main
