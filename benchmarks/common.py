@@ -64,7 +64,9 @@ SHAPES: dict[str, dict[str, float]] = {
 
 def shaped_frame(shape: str, rows: int, seed: int) -> pd.DataFrame:
     """A table of that shape, with as many cells as `rows` x 20."""
-    options = SHAPES[shape]
+    options = dict(SHAPES[shape])
+    # With under ten rows a label, a column would be left out as an identifier.
+    options["categories"] = min(options.get("categories", 0), rows // 10)
     return synthetic_frame(max(rows * 20 // options.get("columns", 20), 200), seed=seed, **options)
 
 

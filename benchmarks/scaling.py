@@ -30,14 +30,15 @@ def held_bytes(figure: str) -> int:
     return int(Path("/proc/self/status").read_text().split(f"{figure}:")[1].split()[0]) * 1024
 
 
-def measure(name: str, file: Path) -> tuple[float, int]:
+def measure(name: str, file: Path) -> tuple[float, int, float]:
     warm_up()
     inputs = pd.read_pickle(file)
     target = inputs.pop("target")
     Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
     before, start = held_bytes("VmRSS"), time.perf_counter()
-    MODELS[name].fit(inputs, target)
-    return time.perf_counter() - start, held_bytes("VmHWM") - before
+    model = MODELS[name].fit(inputs, target)
+    seconds, peak = time.perf_counter() - start, held_bytes("VmHWM") - before
+    return seconds, peak, sum(node.rows for node in model.tree_.nodes if node.split) / len(inputs)
 
 
 def main() -> None:
@@ -55,11 +56,22 @@ def main() -> None:
             frame[:rows].to_pickle(file)
         del frame
         seconds = [f"Seconds, {rows:,} rows" for rows in sizes]
-        print_header(["Method", *seconds, "Growth", "MB", "MB", "Growth", "Of the encoded table"])
+        memory = ["MB", "MB", "Growth", "Of the encoded table"]
+        print_header(["Method", *seconds, "Growth", *memory, "Splits above a row"])
         for name in MODELS:
-            (t1, m1), (t2, m2) = (pool.submit(measure, name, file).result() for file in files)
+            (t1, m1, d1), (t2, m2, d2) = pool.map(measure, [name] * 2, files)
             share = max(m1 / sizes[0], m2 / sizes[1]) / (4 * 20)
-            print_row(name, t1, t2, t2 / t1, m1 // 10**6, m2 // 10**6, m2 / m1, share)
+            print_row(
+                name,
+                t1,
+                t2,
+                t2 / t1,
+                m1 // 10**6,
+                m2 // 10**6,
+                m2 / m1,
+                share,
+                f"{d1:.0f}, {d2:.0f}",
+            )
 
 
 if __name__ == "__main__":
