@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn.datasets import make_classification
@@ -158,3 +160,20 @@ def test_progress_rises_and_can_cancel(method):
 
     with pytest.raises(Cancelled):
         trained(random_sample(0), cancel, method=method)
+
+
+def test_memory_stays_in_step_with_the_rows_when_a_split_has_thousands_of_branches():
+    rows = 4000
+    rng = np.random.default_rng(0)
+    columns = {f"x{j}": rng.integers(20, size=rows) for j in range(30)}
+    columns["pair"] = np.arange(rows) // 2
+    sample = sample_of(rng.integers(2, size=rows).astype(str), **columns)
+    trained(sample_of(["a", "b"], x=[1, 2]), method="id3")
+    tracemalloc.start()
+    try:
+        tree = trained(sample, method="id3", max_depth=2)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert len(tree.root.children) == rows // 2
+    assert peak < 10_000 * rows

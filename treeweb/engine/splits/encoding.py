@@ -13,7 +13,7 @@ from treeweb.engine.threads import parallel_slices
 
 # A number with no more values than this is counted at each node instead of kept sorted.
 FEW_VALUES = 64
-_NARROW_VALUES = 255
+NARROW_VALUES = 255
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ def encode(
     entries |= np.arange(rows, dtype=np.uint32)
 
     # Rows of these arrays that stay unused are never touched, and so take no memory.
-    may_be_wide = [len(c.labels) > _NARROW_VALUES or c.name in as_labels for c in sources]
+    may_be_wide = [len(c.labels) > NARROW_VALUES or c.name in as_labels for c in sources]
     wide_slot = np.cumsum(may_be_wide) - 1
     narrow = np.empty((len(sources), rows), dtype=np.uint8)
     wide = np.empty((sum(may_be_wide), rows), dtype=np.uint32)
@@ -96,7 +96,7 @@ def encode(
     levels, orders = [np.empty(0)] * len(sources), {}
 
     def codes_for(j: int, values: int) -> np.ndarray:
-        if values <= _NARROW_VALUES:
+        if values <= NARROW_VALUES:
             store[j] = NARROW
             return narrow[j]
         store[j], slot[j] = WIDE, wide_slot[j]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from treeweb.engine.splits.encoding import Encoding
+from treeweb.engine.splits.encoding import NARROW_VALUES, Encoding
 from treeweb.engine.splits.flat import FlatTree, spans
 from treeweb.engine.splits.kernels import layout
 from treeweb.engine.splits.kernels.cuts import MAX_BLOCKS
@@ -50,6 +50,13 @@ def with_room(nodes: Nodes, room: int) -> Nodes:
     return Nodes(table, counts, codes, branches, pending, nodes.used)
 
 
+def without_room(nodes: Nodes) -> Nodes:
+    """A finished subtree in no more memory than it needs: there can be one for every few rows."""
+    count, grouped, _ = nodes.used
+    sizes = (count, count, grouped, grouped, 0, None)
+    return Nodes(*(array[:size].copy() for array, size in zip(nodes, sizes, strict=True)))
+
+
 class Grove:
     """Some rows of an encoding, ready to be searched under one policy."""
 
@@ -57,12 +64,17 @@ class Grove:
         self.encoding, self.policy, self.size = encoding, policy, len(rows)
         columns = encoding.columns
         self.coded = columns.store != SORTED
-        # The most nodes or grouped values that one split can add.
-        self.room = int(columns.codes[self.coded].max(initial=0)) + 2
+        self._most_codes = int(columns.codes[self.coded].max(initial=0))
         self.slots = np.arange(-1 if self.coded.any() else 0, len(encoding.orders))
         self.work = layout.Workspace(encoding.entries[rows], self._orders_of(rows))
         self.counts = np.bincount(self.work.rows >> columns.row_bits, minlength=len(policy.weights))
         self._idle: list[Scratch] = []
+
+    def room(self, nodes: Nodes) -> int:
+        """The most nodes or grouped values that one split can add to this tree."""
+        # Only a narrow column gives a branch to values that no row of the node has.
+        rows = int(nodes.table[0]["stop"] - nodes.table[0]["start"])
+        return min(self._most_codes, max(rows, NARROW_VALUES + 1)) + 2
 
     def _orders_of(self, rows: np.ndarray) -> np.ndarray:
         sources, total = self.encoding.orders, len(self.encoding.entries)
@@ -100,7 +112,7 @@ class Grove:
         try:
             scratch = self._idle.pop()
         except IndexError:
-            k, room = len(self.counts), self.room
+            k, room = len(self.counts), self._most_codes + 2
             values = min(room, self.size + 1)
             scratch = Scratch(
                 layout.Mix(_ints(k), *np.zeros((4, k))),
@@ -127,7 +139,7 @@ class Grove:
         chosen, slots = self.policy.priority[hand].copy(), self.slots[hand].copy()
         shared = (self.encoding.columns, self.work, self.policy, nodes, found, moves)
         with self._scratch() as scratch:
-            return run_step(step, index, chosen, slots, self.room, *shared, scratch)
+            return run_step(step, index, chosen, slots, self.room(nodes), *shared, scratch)
 
     def flatten(
         self, top: Nodes, grafts: Sequence[tuple[int, Nodes]] = (), at_observed: bool = False

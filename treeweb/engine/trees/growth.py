@@ -5,7 +5,7 @@ import numpy as np
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.encoding import Encoding
 from treeweb.engine.splits.flat import FlatTree
-from treeweb.engine.splits.grove import Grove, new_nodes, with_room
+from treeweb.engine.splits.grove import Grove, new_nodes, with_room, without_room
 from treeweb.engine.splits.kernels.layout import Moves, Nodes, Policy
 from treeweb.engine.splits.kernels.steps import GROW, MOVE, OPEN, SEARCH
 from treeweb.engine.threads import available_threads, parallel_map, parallel_slices
@@ -35,9 +35,9 @@ def _grow_alone(grove: Grove, top: Nodes, indexes: list[int]) -> list[tuple[int,
         nodes = new_nodes(top.table[index : index + 1], top.counts[index : index + 1])
         nodes.used[2] = 1
         while nodes.used[2]:
-            nodes = with_room(nodes, grove.room + min(int(nodes.counts[0].sum()), 2048))
+            nodes = with_room(nodes, grove.room(nodes) + min(int(nodes.counts[0].sum()), 2048))
             grove.step(GROW, nodes, found, moves)
-        grafts.append((index, nodes))
+        grafts.append((index, without_room(nodes)))
     return grafts
 
 
@@ -81,7 +81,7 @@ def grow_flat(
             continue
         # The last child is taken first, so all rows past this node are done.
         progress(0.3 * (1 - stop / len(rows)))
-        top = with_room(top, grove.room)
+        top = with_room(top, grove.room(top))
         _split_together(grove, top, index, moves)
 
     tasks = _tasks(small, task_rows)
