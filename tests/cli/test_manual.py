@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
+from tests.manual import examples, manual_page
 from tests.servers import COMMAND
 from treeweb import samples
 from treeweb.engine import TreeClassifier
@@ -17,11 +18,8 @@ from treeweb.engine.trees.document import load_tree
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
-COMMANDS = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-
-
-def examples(language):
-    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", COMMANDS, re.MULTILINE | re.DOTALL))
+COMMANDS = manual_page("commands")
+SHELL, PYTHON = ("\n".join(examples(COMMANDS, language)) for language in ("sh", "python"))
 
 
 @pytest.fixture
@@ -30,7 +28,7 @@ def among_the_samples(monkeypatch, tmp_path):
 
 
 def test_the_commands_run(among_the_samples):
-    script = f'set -e\ntreeweb() {{ {shlex.join(COMMAND)} "$@"; }}\n{examples("sh")}'
+    script = f'set -e\ntreeweb() {{ {shlex.join(COMMAND)} "$@"; }}\n{SHELL}'
     printed = subprocess.check_output(["sh", "-c", script], encoding="utf-8")
     assert "Nếu" in printed and "Xe" in printed
     assert "Contract" in "".join(page.extract_text() for page in PdfReader("rules.pdf").pages)
@@ -39,7 +37,7 @@ def test_the_commands_run(among_the_samples):
 
 
 def test_the_python_examples_run(among_the_samples):
-    exec(examples("python"), made := {})
+    exec(PYTHON, made := {})
     assert "Customer ID" in made["model"].left_out_
     assert made["chances"].shape == (len(made["predicted"]), 2)
     assert made["recall"] > 0.6

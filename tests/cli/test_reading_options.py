@@ -1,8 +1,8 @@
 import json
-import re
 import shlex
 from pathlib import Path
 
+from tests.manual import examples, manual_page
 from treeweb.cli import main
 
 
@@ -26,8 +26,7 @@ def test_a_faulty_type_is_explained(tmp_path, capsys):
 
 
 def test_the_example_in_the_manual(tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[2] / "docs" / "reading-files.md").read_text(encoding="utf-8")
-    file, session = re.findall(r"^```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    file, session = examples(manual_page("reading-files"))
     command, printed = session.split("\n", 1)
     monkeypatch.chdir(tmp_path)
     Path("sales.csv").write_text(file, encoding="utf-8")

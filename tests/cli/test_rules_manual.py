@@ -9,6 +9,7 @@ from typing import get_args
 
 import pytest
 
+from tests.manual import examples, manual_page
 from treeweb import samples
 from treeweb.cli import main
 from treeweb.engine.decisions import model
@@ -18,14 +19,7 @@ from treeweb.engine.tables.steps import Step
 from treeweb.engine.trees import tree
 from treeweb.engine.trees.settings import Settings
 
-DOCS = Path(__file__).parents[2] / "docs"
-RULES, PREDICT, FORMATS = (
-    (DOCS / f"{name}.md").read_text(encoding="utf-8") for name in ("rules", "predict", "formats")
-)
-
-
-def examples(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+RULES, PREDICT, FORMATS = map(manual_page, ("rules", "predict", "formats"))
 
 
 @pytest.fixture

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from treeweb.cli.reading_options import add_reading_options, read_from_arguments, warn
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import Message, format_number, message
+from treeweb.engine.i18n import Message, format_number
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.advice import advise, choose_columns
+from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE
 from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.document import dump_tree
@@ -50,7 +51,7 @@ def _columns(
     table: Table, target: str, wanted: list[str] | None, without: Sequence[str]
 ) -> tuple[tuple[str, ...], dict[str, Message]]:
     if wanted is None:
-        unwanted = {table[name].name: message("It was left out by choice.") for name in without}
+        unwanted = {table[name].name: LEFT_OUT_BY_CHOICE for name in without}
         if target in unwanted:
             raise InputError("“%(name)s” is to be predicted, and cannot be left out.", name=target)
         offered = table.select([name for name in table.names if name not in unwanted])

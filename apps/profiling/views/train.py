@@ -8,9 +8,7 @@ from apps.profiling.forms.train import TrainForm
 from apps.profiling.views.profile import apply_ticks, render_profile
 from apps.profiling.workspace import Workspace
 from apps.trees.training import start_training
-from treeweb.engine.i18n import message
-
-_BY_CHOICE = message("It was left out by choice.")
+from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE
 
 
 @require_http_methods(["GET", "POST"])
@@ -33,7 +31,7 @@ def train_tree(request: SignedInRequest, pk: int) -> HttpResponse:
     if form.errors:
         return render_profile(request, work, form)
     left_out = {
-        column.name: column.advice.reason if column.advice else _BY_CHOICE
+        column.name: column.advice.reason if column.advice else LEFT_OUT_BY_CHOICE
         for column in profile.inputs
         if not selection.uses(column)
     }

@@ -12,14 +12,12 @@ import pytest
 from apps.api.api import api
 from apps.api.models import Token
 from apps.api.schemas import TrainingOrder
+from tests.manual import examples, manual_page
 from treeweb import samples
 from treeweb.engine.tables.options import ReadingOptions
 
-GUIDE = (Path(__file__).parents[3] / "docs" / "api.md").read_text(encoding="utf-8")
-
-
-def examples(language):
-    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", GUIDE, re.MULTILINE | re.DOTALL))
+GUIDE = manual_page("api")
+SHELL, PYTHON = ("\n".join(examples(GUIDE, language)) for language in ("sh", "python"))
 
 
 @pytest.fixture
@@ -32,7 +30,7 @@ def reader(live_server, transactional_db, owner, monkeypatch, tmp_path):
 
 
 def test_the_python_examples_run(reader):
-    exec(examples("python"), made := {})
+    exec(PYTHON, made := {})
     assert made["gains"]["Contract"] > made["gains"]["Region"]
     assert 1 < made["summary"]["rules"] <= 8 and "Customer ID" in made["summary"]["left_out"]
     assert made["answer"]["prediction"] in made["summary"]["classes"]
@@ -44,7 +42,7 @@ def test_the_python_examples_run(reader):
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_the_shell_example_runs(reader):
-    printed = subprocess.check_output(examples("sh"), shell=True, timeout=60)
+    printed = subprocess.check_output(SHELL, shell=True, timeout=60)
     assert json.loads(printed) == {"items": [], "count": 0}
 
 

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from treeweb.engine.i18n import Message
+from treeweb.engine.i18n import Message, message
 
 Finding = Literal["empty", "constant", "identifier", "name", "text", "repeat", "leak"]
+
+LEFT_OUT_BY_CHOICE = message("It was left out by choice.")
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Draft(NamedTuple):
 
 def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> RuleSet:
     """`sample` is the one that the tree was trained on. Its set-aside rows play no part."""
-    counts = tuple(sample.class_counts(sample.train_rows).tolist())
+    counts = tuple(sample.train_counts.tolist())
     if tuple(sample.classes) != tree.classes or counts != tree.root.counts:
         raise InputError("These are not the rows that the tree was trained on.")
     sets = _training_sets(tree, sample)

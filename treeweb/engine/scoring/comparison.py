@@ -168,7 +168,7 @@ def _judge(
     sizes = np.bincount(actual, minlength=len(sample.classes))
     baseline = float(sizes.max() / len(actual))
     by_cost = settings.is_weighted
-    stakes = stakes_of(settings, sample.classes, sample.class_counts(sample.train_rows))
+    stakes = stakes_of(settings, sample.classes, sample.train_counts)
     guessing = stakes.losses[actual, stakes.label(sizes, None)]
     losses = {c: stakes.losses[actual, c.predicted] for c in contenders if c.predicted is not None}
     best = min(losses, key=lambda c: (losses[c].sum(), c.entry.rules), default=None)

@@ -58,7 +58,7 @@ def _to_array(column: Column) -> pa.Array:
 
 def _to_column(field: pa.Field, array: pa.ChunkedArray) -> Column:
     kind: Kind = field.metadata[b"kind"].decode()
-    notation = msgspec.json.decode(field.metadata.get(b"notation", b"{}"), type=Notation)
+    notation = msgspec.json.decode(field.metadata[b"notation"], type=Notation)
     if kind != "category":
         return Column(field.name, kind, to_numpy(array, np.nan), notation=notation)
     encoded = array.combine_chunks()

@@ -31,6 +31,7 @@ from treeweb.engine.exports.spreadsheet.xlsx_cells import STYLES, Style, rendere
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.tables.arrays import to_numpy
 from treeweb.engine.tables.table import Column
+from treeweb.engine.tables.values import column_letters
 
 ROWS_IN_A_SHEET = 1_048_575
 # In characters.
@@ -113,7 +114,7 @@ def _most_bytes(sheet: Sheet, rows: range) -> int:
 
 def _write_sheet(part: IO[bytes], sheet: Sheet, rows: range, progress: Progress) -> None:
     columns = column_list(sheet.columns)
-    area = f"A1:{_column_letters(len(columns))}{len(rows) + 1}"
+    area = f"A1:{column_letters(len(columns) - 1)}{len(rows) + 1}"
     wrapped = {i: c for i, c in enumerate(columns) if sheet.styles.get(i) == Style.WRAPPED}
     sizes = (_WRAPPED if i in wrapped else _width(column) for i, column in enumerate(columns))
     widths = "".join(
@@ -160,14 +161,6 @@ def _width(column: Column | TextColumn) -> int:
     if isinstance(column, Column) and column.kind == "number":
         longest = min(longest, 13)
     return min(max(longest + 2, min(len(column.name), 20) + 5, _NARROWEST), _WIDEST)
-
-
-def _column_letters(number: int) -> str:
-    letters = ""
-    while number:
-        number, letter = divmod(number - 1, 26)
-        letters = chr(ord("A") + letter) + letters
-    return letters
 
 
 def _package(names: Sequence[str]) -> dict[str, str]:
