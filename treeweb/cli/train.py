@@ -87,7 +87,7 @@ def run(arguments: argparse.Namespace) -> None:
     columns, left_out = _columns(table, target, arguments.columns, arguments.without)
     chosen = {"target": target, "columns": columns, "blank_markers": arguments.blank or ()}
     settings = checked_settings({**vars(arguments), **chosen})
-    sample = make_sample(table, settings)
+    sample = make_sample(table, settings, one_tree=True)
     tree = replace(train(sample, settings), left_out=left_out, doubts=doubts_about(sample))
     arguments.out.write_bytes(dump_tree(tree))
     _report(tree, arguments.out)

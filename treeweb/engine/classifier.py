@@ -125,7 +125,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
             columns, left_out, leaks = tuple(self.columns), {}, []
         for leak in leaks:
             warnings.warn(str(leak), stacklevel=2)
-        sample = Sample(table, target.name, columns)
+        sample = Sample(table, target.name, columns, one_tree=True)
         settings = self._settings(sample)
         self._fit = fit(sample, sample.train_rows, settings)
         self._inputs = [column.take(np.arange(0)) for column in sample.inputs]

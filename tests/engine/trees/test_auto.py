@@ -6,6 +6,7 @@ from tests.engine.splits.random_tables import random_sample
 from tests.engine.splits.test_search import sample_of
 from tests.engine.trees.test_growth import trained
 from treeweb.engine import TreeClassifier, threads
+from treeweb.engine.trees.auto import method
 from treeweb.engine.trees.document import dump_tree
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import grow, with_counts
@@ -73,6 +74,23 @@ def test_the_same_input_gives_the_same_tree_on_any_number_of_threads(monkeypatch
     assert len(trees) == 1
 
 
+def test_with_rows_to_spare_one_growth_serves_and_every_row_is_counted(monkeypatch):
+    sample = random_sample(5, 20_000, classes=3, blanks=0.1, set_aside=0.25)
+    twice, growths, grow_flat = trained(sample), [], method.grow_flat
+
+    def noted(encoding, rows, *options):
+        growths.append(len(rows))
+        return grow_flat(encoding, rows, *options)
+
+    monkeypatch.setattr(method, "_ENOUGH_HELD_OUT", 750)
+    monkeypatch.setattr(method, "grow_flat", noted)
+    once = trained(sample)
+    assert growths == [15_000 - 750]
+    assert once == with_counts(once, sample)
+    right = [sum(leaf.aside[leaf.label] for leaf in tree.leaves) for tree in (once, twice)]
+    assert right[0] == pytest.approx(right[1], rel=0.03)
+
+
 def test_a_subtree_keeps_the_classes_that_its_rows_lack():
     sample = random_sample(4, 600, classes=3)
     rows = np.flatnonzero(sample.y > 0)
@@ -90,6 +108,6 @@ def test_small_tables_are_predicted_better_than_by_pruned_cart():
     scores = {"auto": 0.0, "cart": 0.0}
     for seed in range(4):
         x, y = make_classification(3300, 10, n_informative=6, flip_y=0.05, random_state=seed)
-        for method in scores:
-            scores[method] += TreeClassifier(method).fit(x[:300], y[:300]).score(x[300:], y[300:])
+        for name in scores:
+            scores[name] += TreeClassifier(name).fit(x[:300], y[:300]).score(x[300:], y[300:])
     assert scores["auto"] > scores["cart"]

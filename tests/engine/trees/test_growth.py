@@ -9,7 +9,9 @@ from tests.engine.splits.random_tables import exhaustive_gain, gain_of, random_s
 from tests.engine.splits.test_search import sample_of
 from treeweb.engine import threads
 from treeweb.engine.errors import Cancelled
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.conditions import matching_rows
+from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees import growth
 from treeweb.engine.trees.document import dump_tree
 from treeweb.engine.trees.prediction import leaf_positions, rows_at
@@ -104,6 +106,54 @@ def test_the_tree_is_the_same_on_any_number_of_threads(method, monkeypatch):
     monkeypatch.setattr(growth, "_TASK_CELLS", (900, 900))
     monkeypatch.setattr(threads, "_CELLS_A_THREAD", 100)
     assert document(3) == alone
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("kept", [slice(None), slice(3), slice(6, None)])
+def test_the_tree_is_the_same_when_subtrees_renumber_their_rows(method, kept, monkeypatch):
+    base = random_sample(8, 4000, classes=3, blanks=0.1)
+    codes = np.random.default_rng(8).integers(100, size=4000) * 3 + base.y
+    shop = Column.from_codes("shop", codes, [f"shop {i}" for i in range(300)])
+    columns = (*base.columns, "shop")[kept]
+    sample = Sample(base.table.with_column(shop), base.target, columns, set_aside=0.1)
+    plain = trained(sample, method=method)
+    monkeypatch.setattr(growth, "_TASK_CELLS", (6000, 6000))
+    monkeypatch.setattr(growth, "_PATCH_TABLE_ROWS", 0)
+    monkeypatch.setattr(growth, "_PATCH_ROWS", 5)
+    assert trained(sample, method=method) == plain
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("set_aside", [0, 0.1])
+def test_a_sample_made_for_one_tree_gives_the_same_tree_every_time(method, set_aside):
+    kept = random_sample(9, 4000, classes=3, blanks=0.1, set_aside=set_aside)
+    once = Sample(kept.table, kept.target, kept.columns, set_aside, one_tree=True)
+    first, second = trained(once, method=method), trained(once, method=method)
+    assert first == second == trained(kept, method=method)
+
+
+def test_a_sample_made_for_one_tree_is_not_copied():
+    table = numeric_sample(100_000, 2, seed=0)[2].table
+    peaks = {}
+    for one_tree in (False, True):
+        sample = Sample(table, table.names[-1], table.names[:-1], one_tree=one_tree)
+        sample.encoding()
+        tracemalloc.start()
+        trained(sample, method="cart", prune=False, max_depth=3)
+        peaks[one_tree] = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert peaks[False] - peaks[True] > 0.9 * 4 * 8 * 100_000
+
+
+def test_counts_are_real_in_a_table_whose_rows_are_fetched_ahead():
+    rng = np.random.default_rng(10)
+    a, b = rng.random((2, 1_100_000), dtype=np.float32)
+    y = Column.from_codes("class", (a + b + rng.random(len(a)) > 1.5).astype(int), ("no", "yes"))
+    table = Table((Column("a", "number", a), Column("b", "number", b), y))
+    sample = Sample(table, "class", ("a", "b"), set_aside=0.01, one_tree=True)
+    tree = trained(sample, method="cart", prune=False, max_depth=8)
+    assert len(tree.leaves) > 200
+    assert with_counts(tree, sample) == tree
 
 
 def test_id3_gives_an_absent_value_an_empty_leaf_of_the_parents_class():

@@ -18,14 +18,18 @@ NARROW_VALUES = 255
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """`levels[j][code]` is the number or label index behind a code of coded column j."""
+    """`levels[j][code]` is the number or label index behind a code of coded column j.
+
+    A `disposable` encoding has no later use, so a tree is grown in it instead of in a copy.
+    """
 
     sources: tuple[Column, ...]
     columns: Columns
     entries: np.ndarray
-    orders: tuple[np.ndarray, ...]
+    orders: np.ndarray
     levels: tuple[np.ndarray, ...]
     distinct: np.ndarray
+    disposable: bool = False
 
     @property
     def nbytes(self) -> int:
@@ -91,9 +95,12 @@ def encode(
     wide_slot = np.cumsum(may_be_wide) - 1
     narrow = np.empty((len(sources), rows), dtype=np.uint8)
     wide = np.empty((sum(may_be_wide), rows), dtype=np.uint32)
+    is_number = np.array([source.kind != "category" for source in sources], dtype=bool)
+    orders = np.empty((is_number.sum(), rows), dtype=np.uint32)
+    order_slot = np.cumsum(is_number) - 1
     store, distinct = np.empty((2, len(sources)), dtype=np.int64)
     slot = np.arange(len(sources))
-    levels, orders = [np.empty(0)] * len(sources), {}
+    levels = [np.empty(0)] * len(sources)
 
     def codes_for(j: int, values: int) -> np.ndarray:
         if values <= NARROW_VALUES:
@@ -104,23 +111,22 @@ def encode(
 
     def encode_columns(part: slice) -> None:
         packed = np.empty(rows, dtype=np.uint64)
+        free_slots = order_slot[part][is_number[part]][::-1].tolist()
         for j in range(len(sources))[part]:
             source = sources[j]
             if source.kind == "category":
                 levels[j] = _category_levels(source, codes_for(j, len(source.labels)))
                 distinct[j] = len(levels[j]) - 1
                 continue
-            order = np.empty(rows, dtype=np.uint32)
+            order = orders[free_slots[-1]]
             distinct[j] = _sort(source.data, entries, (entry_bits, row_bits), packed, order)
             if distinct[j] > FEW_VALUES and source.name not in as_labels:
-                store[j], orders[j] = SORTED, order
+                store[j], slot[j] = SORTED, free_slots.pop()
                 continue
             examples = np.zeros(distinct[j] + 1, dtype=np.int64)
             sorting.rank_codes(order, row_bits, codes_for(j, distinct[j]), examples)
             levels[j] = source.data[examples].astype(float)
 
     parallel_slices(encode_columns, len(sources), cells=rows * len(sources))
-    slot[store == SORTED] = np.arange(len(orders))
     columns = Columns(store, slot, distinct + 1, narrow, wide, row_bits)
-    in_order = tuple(orders[j] for j in sorted(orders))
-    return Encoding(tuple(sources), columns, entries, in_order, tuple(levels), distinct)
+    return Encoding(tuple(sources), columns, entries, orders, tuple(levels), distinct)

@@ -12,6 +12,8 @@ from treeweb.engine.splits.kernels.cuts import MAX_BLOCKS
 from treeweb.engine.splits.kernels.layout import CUT, LEAF, SORTED, Nodes, Policy
 from treeweb.engine.splits.kernels.partition import keep_entries
 from treeweb.engine.splits.kernels.steps import Scratch, run_step
+from treeweb.engine.splits.measures import count_classes
+from treeweb.engine.splits.patch import Patch
 from treeweb.engine.splits.thresholds import cuts_between, upper_edge
 from treeweb.engine.threads import parallel_slices
 
@@ -57,6 +59,28 @@ def without_room(nodes: Nodes) -> Nodes:
     return Nodes(*(array[:size].copy() for array, size in zip(nodes, sizes, strict=True)))
 
 
+def _workspace(encoding: Encoding, rows: np.ndarray, slots: np.ndarray) -> layout.Workspace:
+    """The entries of these rows, in the row list and in these sorted columns."""
+    sources, total = encoding.orders, len(encoding.entries)
+    if encoding.disposable and len(rows) == total:
+        return layout.Workspace(encoding.entries, sources)
+    orders = sources if encoding.disposable else np.empty((len(sources), len(rows) + 1), np.uint32)
+    wanted = np.zeros(-(-total // 64) * 64, dtype=bool)
+    if len(slots) and len(rows) < total:
+        wanted[rows] = True
+    bits = np.packbits(wanted, bitorder="little").view("<u8")
+
+    def copy(hand: slice) -> None:
+        for slot in slots[hand]:
+            if len(rows) == total:
+                orders[slot, :-1] = sources[slot]
+            else:
+                keep_entries(sources[slot], bits, encoding.columns.row_bits, orders[slot])
+
+    parallel_slices(copy, len(slots), cells=total * len(slots))
+    return layout.Workspace(encoding.entries[rows], orders)
+
+
 class Grove:
     """Some rows of an encoding, ready to be searched under one policy."""
 
@@ -65,10 +89,12 @@ class Grove:
         columns = encoding.columns
         self.coded = columns.store != SORTED
         self._most_codes = int(columns.codes[self.coded].max(initial=0))
-        self.slots = np.arange(-1 if self.coded.any() else 0, len(encoding.orders))
-        self.work = layout.Workspace(encoding.entries[rows], self._orders_of(rows))
-        self.counts = np.bincount(self.work.rows >> columns.row_bits, minlength=len(policy.weights))
+        in_order = columns.slot[~self.coded]
+        self.slots = np.append(-1, in_order) if self.coded.any() else in_order
+        self.work = _workspace(encoding, rows, in_order)
+        self.counts = count_classes(self.work.rows >> columns.row_bits, len(policy.weights))
         self._idle: list[Scratch] = []
+        self._places = np.empty(len(encoding.entries), dtype=np.uint32)
 
     def room(self, nodes: Nodes) -> int:
         """The most nodes or grouped values that one split can add to this tree."""
@@ -76,23 +102,11 @@ class Grove:
         rows = int(nodes.table[0]["stop"] - nodes.table[0]["start"])
         return min(self._most_codes, max(rows, NARROW_VALUES + 1)) + 2
 
-    def _orders_of(self, rows: np.ndarray) -> np.ndarray:
-        sources, total = self.encoding.orders, len(self.encoding.entries)
-        orders = np.empty((len(sources), len(rows) + 1), dtype=np.uint32)
-        wanted = np.zeros(-(-total // 64) * 64, dtype=bool)
-        if sources and len(rows) < total:
-            wanted[rows] = True
-        bits = np.packbits(wanted, bitorder="little").view("<u8")
-
-        def copy(part: slice) -> None:
-            for source, order in zip(sources[part], orders[part], strict=True):
-                if len(rows) == total:
-                    order[:-1] = source
-                else:
-                    keep_entries(source, bits, self.encoding.columns.row_bits, order)
-
-        parallel_slices(copy, len(sources), cells=total * len(sources))
-        return orders
+    def patch(self, node: np.void) -> Patch:
+        """From now on, every step below this node needs the patch."""
+        lists = (self.work.rows if slot < 0 else self.work.orders[slot] for slot in self.slots)
+        own = [entries[node["start"] : node["stop"]] for entries in lists]
+        return Patch.of(self.encoding.columns, own, self._places)
 
     def roots(self, count: int = 1) -> Nodes:
         table = np.zeros(count, dtype=layout.NODE)
@@ -134,10 +148,11 @@ class Grove:
         moves: layout.Moves,
         index: int = 0,
         hand: slice = slice(None),
+        patch: Patch | None = None,
     ) -> bool:
         """Run a step of `kernels.steps` on one thread's hand of the columns."""
         chosen, slots = self.policy.priority[hand].copy(), self.slots[hand].copy()
-        shared = (self.encoding.columns, self.work, self.policy, nodes, found, moves)
+        shared = ((patch or self.encoding).columns, self.work, self.policy, nodes, found, moves)
         with self._scratch() as scratch:
             return run_step(step, index, chosen, slots, self.room(nodes), *shared, scratch)
 

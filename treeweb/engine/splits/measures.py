@@ -6,6 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
+def count_classes(y: np.ndarray, classes: int) -> np.ndarray:
+    counts = np.zeros(classes, dtype=np.int64)
+    np.add.at(counts, y, 1)  # bincount would first copy y at eight bytes a row
+    return counts
+
+
 def shares(counts: ArrayLike) -> np.ndarray:
     """Counts as shares of their last axis; all zero where there are no rows."""
     counts = np.asarray(counts, dtype=float)

@@ -3,12 +3,14 @@
 import copy
 import threading
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.splits.measures import count_classes
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.table import Column, Table
 
@@ -16,41 +18,47 @@ if TYPE_CHECKING:
     from treeweb.engine.splits.encoding import Encoding
 
 MAX_CLASSES = 1000
+_ROWS_IN_CACHE = 1 << 15
 
 
 def _shuffled_within_class(y: np.ndarray, seed: int) -> np.ndarray:
     """Row positions, class after class, in an order that no numpy version changes."""
-    key = np.arange(len(y), dtype=np.uint64) + np.uint64((seed + 1) << 32)
-    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        key *= np.uint64(multiplier)
-        key ^= key >> np.uint64(31)
-    key = y.astype(np.uint64) << np.uint64(53) | key >> np.uint64(39) << np.uint64(28)
-    key |= np.arange(len(y), dtype=np.uint64)
-    key.sort()
-    return (key & np.uint64((1 << 28) - 1)).astype(np.int64)
+    keys = np.arange(len(y), dtype=np.uint64)
+    for start in range(0, len(y), _ROWS_IN_CACHE):
+        part = slice(start, start + _ROWS_IN_CACHE)
+        draw = keys[part] + np.uint64((seed + 1) << 32)
+        for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+            draw *= np.uint64(multiplier)
+            draw ^= draw >> np.uint64(31)
+        keys[part] |= y[part].astype(np.uint64) << 53 | draw >> 39 << 28
+    keys.sort()
+    keys &= (1 << 28) - 1
+    return keys.view(np.int64)
 
 
 def stratified_folds(y: np.ndarray, folds: int, seed: int = 0) -> np.ndarray:
     """A fold from 0 to `folds - 1` for each row, with the classes spread evenly."""
     fold = np.empty(len(y), dtype=np.int32)
-    fold[_shuffled_within_class(y, seed)] = np.arange(len(y)) % folds
+    order = _shuffled_within_class(y, seed)
+    for number in range(folds):
+        fold[order[number::folds]] = number
     return fold
 
 
-def _set_aside(y: np.ndarray, share: float) -> np.ndarray:
+def _set_aside(y: np.ndarray, classes: int, share: float) -> np.ndarray:
     """Whether each row is set aside. Every class keeps a row to learn from."""
-    sizes = np.bincount(y)
-    place = np.arange(len(y)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    wanted = np.minimum(np.round(sizes * share), sizes - 1)
-    aside = np.empty(len(y), dtype=bool)
-    aside[_shuffled_within_class(y, seed=1 << 20)] = place < np.repeat(wanted, sizes)
+    sizes, order = count_classes(y, classes), _shuffled_within_class(y, seed=1 << 20)
+    wanted = np.minimum(np.round(sizes * share), sizes - 1).astype(int).clip(0)
+    aside = np.zeros(len(y), dtype=bool)
+    for start, count in zip(np.cumsum(sizes) - sizes, wanted, strict=True):
+        aside[order[start : start + count]] = True
     return aside
 
 
 def _class_column(column: Column) -> Column:
     """The target as a category that has only the labels in use."""
     column = column.as_category()
-    used = np.flatnonzero(np.bincount(column.data + np.int32(1))[1:])
+    used = column.codes_in_use()
     if not len(used):
         raise InputError(
             "“%(name)s” has no values, so there is nothing to predict.", name=column.name
@@ -73,9 +81,10 @@ class Sample:
     """A table with a target, input columns and, perhaps, rows that are set aside.
 
     `y` is each row's index into `classes`, or -1 for a blank target; such a row is in neither
-    `train_rows` nor `aside_rows`. A sample keeps its encodings, so keep it between searches.
-    `sources` are the columns that preparation steps read, as they were before. With `all_labels`,
-    a label of the target is a class even if no row has it.
+    `train_rows` nor `aside_rows`. A sample keeps its encodings, so keep it between searches; one
+    that is made for `one_tree` lets that tree use them up, which saves a copy. `sources` are the
+    columns that preparation steps read, as they were before. With `all_labels`, a label of the
+    target is a class even if no row has it.
     """
 
     def __init__(
@@ -86,8 +95,9 @@ class Sample:
         set_aside: float = 0.0,
         sources: Sequence[Column] = (),
         all_labels: bool = False,
+        one_tree: bool = False,
     ) -> None:
-        self.table, self.sources = table, tuple(sources)
+        self.table, self.sources, self._one_tree = table, tuple(sources), one_tree
         self.target = table[target].name
         self.columns = tuple(dict.fromkeys(table[name].name for name in columns))
         if self.target in self.columns:
@@ -98,7 +108,7 @@ class Sample:
         self.blank_targets = len(table) - len(rows)
         self.train_rows, self.aside_rows = rows, rows[:0].copy()
         if set_aside:
-            aside = _set_aside(self.y[rows], set_aside)
+            aside = _set_aside(self.y[rows], len(self.classes), set_aside)
             self.train_rows, self.aside_rows = rows[~aside], rows[aside]
         self._encodings: dict[frozenset[str], Encoding] = {}
         self._lock = threading.Lock()
@@ -122,12 +132,13 @@ class Sample:
     def of_other_rows(self, inputs: Sequence[Column], y: np.ndarray) -> "Sample":
         """A sample with the same columns and classes, whose trees also fit this one."""
         table = Table((*inputs, Column.from_codes(self.target, y, self.classes)))
-        return Sample(table, self.target, self.columns, all_labels=True)
+        return Sample(table, self.target, self.columns, all_labels=True, one_tree=True)
 
     def part(self, rows: np.ndarray) -> "Sample":
         return self.of_other_rows([column.take(rows) for column in self.inputs], self.y[rows])
 
-    def encoding(self, as_labels: Collection[str] = ()) -> "Encoding":
+    def encoding(self, as_labels: Collection[str] = (), last_use: bool = False) -> "Encoding":
+        """`last_use` is for the growth that a method does last."""
         # Imported here so that work on counts alone does not wait for numba.
         from treeweb.engine.splits.encoding import encode
 
@@ -135,6 +146,8 @@ class Sample:
         with self._lock:
             if key not in self._encodings:
                 self._encodings[key] = encode(self.inputs, self.y, len(self.classes), key)
+            if last_use and self._one_tree:
+                return replace(self._encodings.pop(key), disposable=True)
             return self._encodings[key]
 
     @property
@@ -155,7 +168,7 @@ class Sample:
         return len(np.unique(column.data[~column.is_blank()]))
 
     def class_counts(self, rows: np.ndarray) -> np.ndarray:
-        return np.bincount(self.y[rows], minlength=len(self.classes))
+        return count_classes(self.y[rows], len(self.classes))
 
     def cross_counts(self, codes: np.ndarray, size: int, rows: np.ndarray) -> np.ndarray:
         """The class counts, (size, classes), of rows that have the given codes below `size`."""

@@ -13,6 +13,8 @@ from treeweb.engine.threads import available_threads, parallel_map, parallel_sli
 # A subtree is one thread's task when it has at most this many cells; cancelling waits for it.
 _TASK_CELLS = (100_000, 4_000_000)
 _TASKS_A_THREAD = 4
+# A patch costs about one level of growth. Smaller tables, subtrees or depths do not repay it.
+_PATCH_TABLE_ROWS, _PATCH_ROWS, _PATCH_LEVELS = 300_000, 2000, 4
 
 
 def _split_together(grove: Grove, nodes: Nodes, index: int, moves: Moves) -> None:
@@ -29,14 +31,25 @@ def _split_together(grove: Grove, nodes: Nodes, index: int, moves: Moves) -> Non
         on_all_cores(MOVE, len(grove.slots))
 
 
+def _repays_patch(grove: Grove, node: np.void) -> bool:
+    return bool(
+        len(grove.encoding.entries) >= _PATCH_TABLE_ROWS
+        and node["stop"] - node["start"] >= _PATCH_ROWS
+        and grove.policy.max_depth - node["depth"] >= _PATCH_LEVELS
+    )
+
+
 def _grow_alone(grove: Grove, top: Nodes, indexes: list[int]) -> list[tuple[int, Nodes]]:
     found, moves, grafts = grove.new_found(), grove.new_moves(), []
     for index in indexes:
         nodes = new_nodes(top.table[index : index + 1], top.counts[index : index + 1])
+        patch = grove.patch(top.table[index]) if _repays_patch(grove, top.table[index]) else None
         nodes.used[2] = 1
         while nodes.used[2]:
             nodes = with_room(nodes, grove.room(nodes) + min(int(nodes.counts[0].sum()), 2048))
-            grove.step(GROW, nodes, found, moves)
+            grove.step(GROW, nodes, found, moves, patch=patch)
+        if patch:
+            patch.restore(nodes)
         grafts.append((index, without_room(nodes)))
     return grafts
 

@@ -22,7 +22,7 @@ def _by_gain(task: Task, kinds: list[int]) -> Grown:
         for column, kind in zip(sample.inputs, kinds, strict=True)
         if kind == EACH_VALUE and column.kind != "category"
     ]
-    encoding = sample.encoding(as_labels)
+    encoding = sample.encoding(as_labels, last_use=True)
     policy = make_policy(
         encoding,
         kinds,
@@ -59,7 +59,9 @@ def _c45(task: Task) -> Grown:
         min_leaf=settings.min_samples_leaf or 2,
         max_depth=settings.max_depth,
     )
-    tree = grow_flat(sample.encoding(), task.rows, policy, stage(task.progress, 0, 0.8))
+    tree = grow_flat(
+        sample.encoding(last_use=True), task.rows, policy, stage(task.progress, 0, 0.8)
+    )
     return (prune_by_errors(tree, sample, task.rows, task.stakes) if settings.prune else tree), ()
 
 
@@ -74,14 +76,16 @@ def _cart(task: Task) -> Grown:
         max_depth=settings.max_depth,
     )
     if not settings.prune or len(rows) < 2:
-        return grow_flat(sample.encoding(), rows, policy, task.progress), ()
+        return grow_flat(sample.encoding(last_use=True), rows, policy, task.progress), ()
 
-    def grow(rows: np.ndarray, progress: Progress) -> Ladder:
-        return Ladder.of(grow_flat(sample.encoding(), rows, policy, progress), task.stakes)
+    def grow(rows: np.ndarray, progress: Progress, last: bool = False) -> Ladder:
+        return Ladder.of(
+            grow_flat(sample.encoding(last_use=last), rows, policy, progress), task.stakes
+        )
 
     parts = fold_parts(sample, rows, folds=10 if len(rows) <= 50_000 else 5)
-    ladder = grow(rows, stage(task.progress, 0, 0.15))
-    trials = run_trials(sample, rows, parts, grow, task.stakes, stage(task.progress, 0.15, 1))
+    trials = run_trials(sample, rows, parts, grow, task.stakes, stage(task.progress, 0, 0.85))
+    ladder = grow(rows, stage(task.progress, 0.85, 1), last=True)
     curve = curve_of(ladder, trials)
     return ladder.at(curve.best_price()), curve.points(curve.best_price())
 

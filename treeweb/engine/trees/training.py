@@ -29,12 +29,14 @@ def default_set_aside(rows: int) -> float:
     return 0.25 if rows >= ROWS_TO_SET_ASIDE else 0.0
 
 
-def make_sample(table: Table, settings: Settings) -> Sample:
+def make_sample(table: Table, settings: Settings, one_tree: bool = False) -> Sample:
     """The table after the preparation steps, with its rows dealt for training."""
     prepared = prepare(table, settings.steps)
     read = (table.find(step_column(step)) for step in settings.steps)
     sources = tuple(dict.fromkeys(column for column in read if column is not None))
-    return Sample(prepared, settings.target, settings.columns, settings.set_aside, sources)
+    return Sample(
+        prepared, settings.target, settings.columns, settings.set_aside, sources, one_tree=one_tree
+    )
 
 
 @dataclass(frozen=True, eq=False)

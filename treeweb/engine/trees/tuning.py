@@ -47,11 +47,13 @@ class Trial:
         return confusion
 
 
-def fold_parts(sample: Sample, rows: np.ndarray, folds: int) -> list[np.ndarray]:
-    """For each trial, which of the rows are held out."""
+def fold_parts(
+    sample: Sample, rows: np.ndarray, folds: int, tried: int | None = None
+) -> list[np.ndarray]:
+    """Which of the rows are held out, for each fold or for the first that are `tried`."""
     folds = min(folds, len(rows))
     deal = stratified_folds(sample.y[rows], folds)
-    return [deal == fold for fold in range(folds)]
+    return [deal == fold for fold in range(folds)[:tried]]
 
 
 def run_trials(

@@ -44,7 +44,7 @@ def cross_validate(
     labels, trained, tested = [], [], []
     for fold in range(folds):
         learn, test = rows[fold_of != fold], rows[fold_of == fold]
-        part = Sample(inputs.take(learn), sample.target, sample.columns)
+        part = Sample(inputs.take(learn), sample.target, sample.columns, one_tree=True)
         tree = train(part, settings, stage(progress, fold / folds, (fold + 1) / folds))
         progress((fold + 1) / folds)
         # A fold that lacks a rare class numbers the others differently.

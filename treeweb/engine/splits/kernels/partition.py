@@ -16,16 +16,33 @@ from treeweb.engine.splits.kernels.layout import (
     Nodes,
     Workspace,
 )
+from treeweb.engine.splits.kernels.prefetch import prefetch
 
 _ONE = np.uint64(1)
+# With more rows than this, their bits outgrow the nearest caches and are fetched ahead.
+_NEAR_ROWS = 1 << 20
+_AHEAD = np.uint64(48)
+
+
+@kernel
+def renumber(entries: np.ndarray, places: np.ndarray, row_bits: int) -> None:
+    """Put `places[row]` in the place of each entry's row."""
+    row = np.uint64((1 << row_bits) - 1)
+    for i in range(len(entries)):
+        entries[i] = entries[i] & ~row | places[entries[i] & row]
 
 
 @kernel
 def keep_entries(entries: np.ndarray, wanted: np.ndarray, row_bits: int, kept: np.ndarray) -> None:
-    """Copy the entries whose row's bit is set in `wanted`. `kept` has one place to spare."""
+    """Copy the entries whose row's bit is set in `wanted`.
+
+    `kept` has one place to spare, or is `entries` itself.
+    """
     row = np.uint64((1 << row_bits) - 1)
     at = carried = np.uint64(0)
     for i in range(len(entries)):
+        if len(entries) > _NEAR_ROWS:
+            _fetch_ahead(wanted, entries, i, row)
         entry = np.uint64(entries[i])
         keep = _bit(wanted, entry & row)
         kept[at] = entry | carried
@@ -36,6 +53,12 @@ def keep_entries(entries: np.ndarray, wanted: np.ndarray, row_bits: int, kept: n
 @inlined
 def _bit(bits: np.ndarray, row: np.uint64) -> np.uint64:
     return (bits[row >> np.uint64(6)] >> (row & np.uint64(63))) & _ONE
+
+
+@inlined
+def _fetch_ahead(bits: np.ndarray, entries: np.ndarray, i: int, row: np.uint64) -> None:
+    later = entries[min(np.uint64(i) + _AHEAD, np.uint64(len(entries) - 1))]
+    prefetch(bits, (later & row) >> np.uint64(6))
 
 
 @inlined
@@ -99,10 +122,14 @@ def direct_rows(
 
 
 @inlined
-def _part_in_two(entries: np.ndarray, row: np.uint64, bits: np.ndarray, spare: np.ndarray) -> None:
+def _part_in_two(
+    entries: np.ndarray, row: np.uint64, bits: np.ndarray, far: bool, spare: np.ndarray
+) -> None:
     # Each entry is written to both sides and only one side advances: no branch to mispredict.
     left = right = left_new = right_new = np.uint64(0)
     for i in range(len(entries)):
+        if far:
+            _fetch_ahead(bits, entries, i, row)
         entry = np.uint64(entries[i])
         goes_right = _bit(bits, entry & row)
         on_left, on_right = entry | left_new, entry | right_new
@@ -156,6 +183,6 @@ def move_entries(
     for slot in slots:
         entries = (work.rows if slot < 0 else work.orders[slot])[node["start"] : node["stop"]]
         if len(children) == 2:
-            _part_in_two(entries, row, moves.bits, spare)
+            _part_in_two(entries, row, moves.bits, columns.narrow.shape[1] > _NEAR_ROWS, spare)
         else:
             _part_in_many(entries, row, children, moves, items, spare)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from treeweb.engine.trees.tuning import Trial, curve_of, fold_parts, run_trials
 _ROWS_TO_VALIDATE = 25
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 100_000
+# Where that is no more than this share of the rows, the trial's tree is as good as a second one.
+_SHARE_NOT_MISSED = 0.05
 # On more than this a forest has little to add, and takes too long.
 _TAUGHT_ROWS, _TAUGHT_CELLS = 3000, 400_000
 _LOOKALIKES, _LOOKALIKE_CELLS = 12_000, 500_000
@@ -39,6 +42,7 @@ def _grow(
     min_leaf: int,
     choice_cost: float,
     progress: Progress = no_progress,
+    last: bool = True,
 ) -> FlatTree:
     entropy = task.settings.criterion != "gini"
     policy = make_policy(
@@ -51,22 +55,27 @@ def _grow(
         min_leaf=min_leaf,
         max_depth=task.settings.max_depth,
     )
-    return grow_flat(sample.encoding(), rows, policy, progress)
+    return grow_flat(sample.encoding(last_use=last), rows, policy, progress)
 
 
 def _from_rows(task: Task) -> tuple[Ladder, list[Trial]]:
-    sample, rows = task.sample, task.rows
+    sample, rows, stakes = task.sample, task.rows, task.stakes
     min_leaf = task.settings.min_samples_leaf or math.ceil(len(rows) * _SMALLEST_SHARE)
 
-    def grow(rows: np.ndarray, progress: Progress) -> Ladder:
-        return Ladder.of(_grow(task, sample, rows, min_leaf, _CHOICE_COST, progress), task.stakes)
+    def grow(rows: np.ndarray, progress: Progress, last: bool = False) -> Ladder:
+        return Ladder.of(_grow(task, sample, rows, min_leaf, _CHOICE_COST, progress, last), stakes)
 
-    folds = min(math.ceil(_FOLDS * _ENOUGH_HELD_OUT / len(rows)), _FOLDS) * task.settings.prune
-    parts, first = fold_parts(sample, rows, _FOLDS)[:folds], 1 / (1 + folds)
-    ladder = grow(rows, stage(task.progress, 0, first))
-    return ladder, run_trials(
-        sample, rows, parts, grow, task.stakes, stage(task.progress, first, 1)
-    )
+    if not task.settings.prune:
+        return grow(rows, task.progress, last=True), []
+    if len(rows) * _SHARE_NOT_MISSED >= _ENOUGH_HELD_OUT:
+        parts = fold_parts(sample, rows, len(rows) // _ENOUGH_HELD_OUT, tried=1)
+        (trial,) = run_trials(sample, rows, parts, partial(grow, last=True), stakes, task.progress)
+        tree = trial.ladder.tree
+        return Ladder.of(replace(tree, counts=tree.counts + trial.counts), stakes), [trial]
+    parts = fold_parts(sample, rows, _FOLDS, math.ceil(_FOLDS * _ENOUGH_HELD_OUT / len(rows)))
+    tuned = 1 - 1 / (1 + len(parts))
+    trials = run_trials(sample, rows, parts, grow, stakes, stage(task.progress, 0, tuned))
+    return grow(rows, stage(task.progress, tuned, 1), last=True), trials
 
 
 def _from_forests(task: Task) -> tuple[Ladder, list[Trial]]:
