@@ -2,20 +2,22 @@
 
 python -m benchmarks.scaling [--rows 1000000 10000000]
 
-Each figure comes from a fresh process that holds the frame. Memory is the peak beyond what that
-process held before the fit. The encoded table has four bytes a cell. Needs Linux.
+Each fit runs in a fresh process that holds the frame, three times at each size in turn; the figures
+are medians. Memory is the peak beyond what that process held before the fit. The encoded table has
+four bytes for a number and one for a category. Needs Linux.
 """
 
 import argparse
 import multiprocessing
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from benchmarks.common import fresh_seed, print_header, print_row, synthetic_frame
+from benchmarks.common import fresh_seed, print_header, print_row, shaped_frame
 from treeweb.engine import TreeClassifier
 from treeweb.engine.trees.training import warm_up
 
@@ -24,6 +26,8 @@ MODELS = {
     "`cart`, full depth": TreeClassifier("cart", prune=False),
     "`auto`": TreeClassifier(),
 }
+ENCODED_ROW_BYTES = {"tall": 4 * 20, "categorical": 20}
+RUNS = 3
 
 
 def held_bytes(figure: str) -> int:
@@ -41,37 +45,40 @@ def measure(name: str, file: Path) -> tuple[float, int, float]:
     return seconds, peak, sum(node.rows for node in model.tree_.nodes if node.split) / len(inputs)
 
 
+def report(pool: Executor, shape: str, name: str, files: dict[int, Path]) -> None:
+    runs = np.array([list(pool.map(measure, [name] * 2, files.values())) for _ in range(RUNS)])
+    seconds, peak, depth = np.median(runs, axis=0).T
+    growths = runs[:, 1, 0] / runs[:, 0, 0]
+    print_row(
+        f"{shape}, {name}",
+        "{:.3g} to {:.3g}".format(*seconds),
+        f"{seconds[1] / seconds[0]:.1f} ({growths.min():.1f} to {growths.max():.1f})",
+        "{:,.0f} to {:,.0f}".format(*peak / 1e6),
+        peak[1] / peak[0],
+        (peak / list(files)).max() / ENCODED_ROW_BYTES[shape],
+        "{:.0f} to {:.0f}".format(*depth),
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs=2, default=[1_000_000, 10_000_000])
     sizes, seed = parser.parse_args().rows, fresh_seed()
     spawn = multiprocessing.get_context("spawn")
+    memory = ["MB", "Growth", "Of the encoded table"]
+    print_header(["20 columns", "Seconds", "Growth (range)", *memory, "Splits above a row"])
     with (
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool,
     ):
-        files = [Path(folder, f"{rows}.pickle") for rows in sizes]
-        frame = synthetic_frame(sizes[1], seed=seed)
-        for rows, file in zip(sizes, files, strict=True):
-            frame[:rows].to_pickle(file)
-        del frame
-        seconds = [f"Seconds, {rows:,} rows" for rows in sizes]
-        memory = ["MB", "MB", "Growth", "Of the encoded table"]
-        print_header(["Method", *seconds, "Growth", *memory, "Splits above a row"])
-        for name in MODELS:
-            (t1, m1, d1), (t2, m2, d2) = pool.map(measure, [name] * 2, files)
-            share = max(m1 / sizes[0], m2 / sizes[1]) / (4 * 20)
-            print_row(
-                name,
-                t1,
-                t2,
-                t2 / t1,
-                m1 // 10**6,
-                m2 // 10**6,
-                m2 / m1,
-                share,
-                f"{d1:.0f}, {d2:.0f}",
-            )
+        files = {rows: Path(folder, f"{rows}.pickle") for rows in sizes}
+        for shape in ENCODED_ROW_BYTES:
+            frame = shaped_frame(shape, sizes[1], seed)
+            for rows, file in files.items():
+                frame[:rows].to_pickle(file)
+            del frame
+            for name in MODELS:
+                report(pool, shape, name, files)
 
 
 if __name__ == "__main__":

@@ -18,10 +18,11 @@ from treeweb.engine.splits.kernels.layout import (
 )
 from treeweb.engine.splits.kernels.prefetch import prefetch
 
-_ONE = np.uint64(1)
+_NONE, _ONE, _NEW = np.uint64(0), np.uint64(1), np.uint64(NEW_VALUE)
 # With more rows than this, their bits outgrow the nearest caches and are fetched ahead.
 _NEAR_ROWS = 1 << 20
 _AHEAD = np.uint64(48)
+_LOPSIDED = 30  # rows for each one on the smaller side
 
 
 @kernel
@@ -46,7 +47,7 @@ def keep_entries(entries: np.ndarray, wanted: np.ndarray, row_bits: int, kept: n
         entry = np.uint64(entries[i])
         keep = _bit(wanted, entry & row)
         kept[at] = entry | carried
-        carried = (entry | carried) & np.uint64(NEW_VALUE) & (keep - _ONE)
+        carried = (entry | carried) & _NEW & (keep - _ONE)
         at += keep
 
 
@@ -123,9 +124,13 @@ def direct_rows(
 
 @inlined
 def _part_in_two(
-    entries: np.ndarray, row: np.uint64, bits: np.ndarray, far: bool, spare: np.ndarray
+    entries: np.ndarray,
+    row: np.uint64,
+    bits: np.ndarray,
+    far: bool,
+    lopsided: bool,
+    spare: np.ndarray,
 ) -> None:
-    # Each entry is written to both sides and only one side advances: no branch to mispredict.
     left = right = left_new = right_new = np.uint64(0)
     for i in range(len(entries)):
         if far:
@@ -133,11 +138,18 @@ def _part_in_two(
         entry = np.uint64(entries[i])
         goes_right = _bit(bits, entry & row)
         on_left, on_right = entry | left_new, entry | right_new
-        entries[left], spare[right] = on_left, on_right
-        left_new = on_left & (goes_right << np.uint64(31))
-        right_new = on_right & ((goes_right ^ _ONE) << np.uint64(31))
-        left += goes_right ^ _ONE
-        right += goes_right
+        if not lopsided:
+            # Written to both sides, of which only one advances: no branch to mispredict.
+            entries[left], spare[right] = on_left, on_right
+            left_new = on_left & (goes_right << np.uint64(31))
+            right_new = on_right & ((goes_right ^ _ONE) << np.uint64(31))
+            left, right = left + (goes_right ^ _ONE), right + goes_right
+        elif goes_right:
+            spare[right], right = on_right, right + _ONE
+            left_new, right_new = on_left & _NEW, _NONE
+        else:
+            entries[left], left = on_left, left + _ONE
+            left_new, right_new = _NONE, on_right & _NEW
     tail = entries[np.int64(left) :]
     for i in range(len(tail)):
         tail[i] = spare[i]
@@ -180,9 +192,11 @@ def move_entries(
     """Partition the node's range of these sorted columns; slot -1 stands for the row list."""
     node, row = nodes.table[index], np.uint64((1 << columns.row_bits) - 1)
     children = nodes.table[node["first_child"] : node["first_child"] + node["branches"]]
+    size, left = node["stop"] - node["start"], children[0]["stop"] - node["start"]
+    far, lopsided = columns.narrow.shape[1] > _NEAR_ROWS, _LOPSIDED * min(left, size - left) < size
     for slot in slots:
         entries = (work.rows if slot < 0 else work.orders[slot])[node["start"] : node["stop"]]
         if len(children) == 2:
-            _part_in_two(entries, row, moves.bits, columns.narrow.shape[1] > _NEAR_ROWS, spare)
+            _part_in_two(entries, row, moves.bits, far, lopsided, spare)
         else:
             _part_in_many(entries, row, children, moves, items, spare)
