@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.splits.chunks import chunks
 from treeweb.engine.splits.kernels import sorting
 from treeweb.engine.splits.kernels.layout import NARROW, SORTED, WIDE, Columns
 from treeweb.engine.tables.table import Column
@@ -86,9 +87,9 @@ def encode(
             rows=rows,
             most=1 << 31 - row_bits,
         )
-    entries = np.maximum(y, 0).astype(np.uint32)
-    entries <<= row_bits
-    entries |= np.arange(rows, dtype=np.uint32)
+    entries = np.arange(rows, dtype=np.uint32)
+    for chunk in chunks(rows):
+        entries[chunk] |= np.maximum(y[chunk], 0).astype(np.uint32) << row_bits
 
     # Rows of these arrays that stay unused are never touched, and so take no memory.
     may_be_wide = [len(c.labels) > NARROW_VALUES or c.name in as_labels for c in sources]

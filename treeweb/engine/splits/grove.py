@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from treeweb.engine.splits.chunks import chunks
 from treeweb.engine.splits.encoding import NARROW_VALUES, Encoding
 from treeweb.engine.splits.flat import FlatTree, spans
 from treeweb.engine.splits.kernels import layout
@@ -92,7 +93,9 @@ class Grove:
         in_order = columns.slot[~self.coded]
         self.slots = np.append(-1, in_order) if self.coded.any() else in_order
         self.work = _workspace(encoding, rows, in_order)
-        self.counts = count_classes(self.work.rows >> columns.row_bits, len(policy.weights))
+        self.counts = np.zeros(len(policy.weights), dtype=np.int64)
+        for part in chunks(len(rows)):
+            self.counts += count_classes(self.work.rows[part] >> columns.row_bits, len(self.counts))
         self._idle: list[Scratch] = []
         self._places = np.empty(len(encoding.entries), dtype=np.uint32)
 

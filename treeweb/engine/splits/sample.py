@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.splits.chunks import chunks
 from treeweb.engine.splits.measures import count_classes
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.table import Column, Table
@@ -18,14 +19,12 @@ if TYPE_CHECKING:
     from treeweb.engine.splits.encoding import Encoding
 
 MAX_CLASSES = 1000
-_ROWS_IN_CACHE = 1 << 15
 
 
 def _shuffled_within_class(y: np.ndarray, seed: int) -> np.ndarray:
     """Row positions, class after class, in an order that no numpy version changes."""
     keys = np.arange(len(y), dtype=np.uint64)
-    for start in range(0, len(y), _ROWS_IN_CACHE):
-        part = slice(start, start + _ROWS_IN_CACHE)
+    for part in chunks(len(y)):
         draw = keys[part] + np.uint64((seed + 1) << 32)
         for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
             draw *= np.uint64(multiplier)

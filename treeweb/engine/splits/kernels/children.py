@@ -4,7 +4,7 @@ import numpy as np
 
 from treeweb.engine.compiling import inlined, routine
 from treeweb.engine.splits.kernels.columns import load_mix, search_coded
-from treeweb.engine.splits.kernels.cuts import blanks_in, class_of
+from treeweb.engine.splits.kernels.cuts import add_classes, blanks_in
 from treeweb.engine.splits.kernels.layout import (
     CUT,
     EACH_VALUE,
@@ -33,8 +33,16 @@ def _add_children(nodes: Nodes, index: int, branches: int) -> int:
 
 @inlined
 def _open_sorted(
-    entries: np.ndarray, row_bits: int, position: int, blanks_left: bool, nodes: Nodes, index: int
+    entries: np.ndarray,
+    row_bits: int,
+    result: np.void,
+    mix: Mix,
+    classes: int,
+    last: int,
+    nodes: Nodes,
+    index: int,
 ) -> None:
+    position, blanks_left = result["position"], result["blanks_left"] == 1
     node, blanks, row = nodes.table[index], blanks_in(entries), (1 << row_bits) - 1
     first = _add_children(nodes, index, 2)
     if position == blanks:
@@ -43,11 +51,14 @@ def _open_sorted(
         node["below"], node["above"] = entries[position - 1] & row, entries[position] & row
     if blanks:
         node["blank_branch"] = not blanks_left
-    left = nodes.counts[first]
-    for entry in entries[0 if blanks_left else blanks : position]:
-        left[class_of(entry, row_bits)] += 1
-    for c in range(len(left)):
-        nodes.counts[first + 1, c] = nodes.counts[index, c] - left[c]
+    for c in range(classes):
+        mix.left[c] = 0
+    left = entries[0 if blanks_left else blanks : position]
+    add_classes(left, row_bits, mix, classes, last, mix.left)
+    for c in range(nodes.counts.shape[1]):
+        if nodes.counts[index, c]:
+            nodes.counts[first, c] = mix.left[mix.local[c]]
+            nodes.counts[first + 1, c] = nodes.counts[index, c] - nodes.counts[first, c]
 
 
 @inlined
@@ -121,12 +132,11 @@ def open_node(
     node["kind"], node["column"] = policy.kinds[column], column
     node["below"] = node["above"] = node["blank_branch"] = node["unseen_branch"] = -1
     node["group_start"] = nodes.used[1]
+    classes, last = load_mix(nodes.counts[index], policy, mix)
     if columns.store[column] == SORTED:
-        entries, result = work.orders[columns.slot[column]][start:stop], found[column]
-        blanks_left = result["blanks_left"] == 1
-        _open_sorted(entries, columns.row_bits, result["position"], blanks_left, nodes, index)
+        entries = work.orders[columns.slot[column]][start:stop]
+        _open_sorted(entries, columns.row_bits, found[column], mix, classes, last, nodes, index)
     else:
-        classes, _ = load_mix(nodes.counts[index], policy, mix)
         rows = work.rows[start:stop]
         _, count = search_coded(columns, np.int64(column), rows, policy, mix, classes, items)
         _open_coded(columns, items, count, mix, nodes, index)

@@ -45,7 +45,7 @@ def distinct_in(entries: np.ndarray) -> int:
 
 
 @inlined
-def _add_classes(
+def add_classes(
     entries: np.ndarray, row_bits: int, mix: Mix, classes: int, second: int, counts: np.ndarray
 ) -> None:
     if classes == 2:
@@ -172,12 +172,12 @@ def best_cut(
         size, count = len(filled), min(count, 1)
     for c in range(classes):
         mix.blank[c] = blocks.counts[0, c] = 0
-    _add_classes(entries[:blanks], row_bits, mix, classes, second, mix.blank)
+    add_classes(entries[:blanks], row_bits, mix, classes, second, mix.blank)
     for b in range(count if count > 1 else 0):
         for c in range(classes):
             blocks.counts[b + 1, c] = blocks.counts[b, c]
         block = filled[b * size : (b + 1) * size]
-        _add_classes(block, row_bits, mix, classes, second, blocks.counts[b + 1])
+        add_classes(block, row_bits, mix, classes, second, blocks.counts[b + 1])
 
     best, position, blanks_left = np.inf, -1, False
     for attempt in range(2 if blanks else 1):

@@ -57,6 +57,11 @@ def _bit(bits: np.ndarray, row: np.uint64) -> np.uint64:
 
 
 @inlined
+def _is_far(columns: Columns) -> bool:
+    return bool(columns.narrow.shape[1] > _NEAR_ROWS)
+
+
+@inlined
 def _fetch_ahead(bits: np.ndarray, entries: np.ndarray, i: int, row: np.uint64) -> None:
     later = entries[min(np.uint64(i) + _AHEAD, np.uint64(len(entries) - 1))]
     prefetch(bits, (later & row) >> np.uint64(6))
@@ -105,6 +110,8 @@ def direct_rows(
         blanks = blanks_in(entries)
         position = found[column]["position"] if node["above"] >= 0 else len(entries)
         for i in range(len(entries)):
+            if _is_far(columns):
+                _fetch_ahead(moves.bits, entries, i, row)
             branch = node["blank_branch"] if i < blanks else i >= position
             _send(moves, entries[i] & row, branch, True)
         return
@@ -193,7 +200,7 @@ def move_entries(
     node, row = nodes.table[index], np.uint64((1 << columns.row_bits) - 1)
     children = nodes.table[node["first_child"] : node["first_child"] + node["branches"]]
     size, left = node["stop"] - node["start"], children[0]["stop"] - node["start"]
-    far, lopsided = columns.narrow.shape[1] > _NEAR_ROWS, _LOPSIDED * min(left, size - left) < size
+    far, lopsided = _is_far(columns), _LOPSIDED * min(left, size - left) < size
     for slot in slots:
         entries = (work.rows if slot < 0 else work.orders[slot])[node["start"] : node["stop"]]
         if len(children) == 2:
