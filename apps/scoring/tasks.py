@@ -81,7 +81,8 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
             result.data = {"rows": summary.rows, "rows_with_a_note": summary.noted}
         return
     with TemporaryFile() as cells, TemporaryFile() as added:
-        pq.write_table(scored.cells, cells, ROWS_IN_A_GROUP, write_statistics=False)
+        quickly = {"use_dictionary": False, "compression": "lz4", "write_statistics": False}
+        pq.write_table(scored.cells, cells, ROWS_IN_A_GROUP, **quickly)
         store_table(Table((*results, Column("actual", "number", actual.astype("float32")))), added)
         files = {"cells": run.save_file(cells), "results": run.save_file(added)}
     with run.commit() as result:

@@ -57,6 +57,7 @@ def test_both_csv_writers_keep_formulas_as_text_and_all_else_as_it_is(text):
 
 def test_csv_keeps_every_row_and_digit_across_blocks(monkeypatch):
     monkeypatch.setattr(cells, "CELLS_IN_A_BLOCK", 2)
+    monkeypatch.setattr(cells, "_AMPLE_ROWS", 2)
     numbers = [0.30000000000000004, 16777217, -5, 1e-6, 123456789012345, 1e300]
     column = Column("n", "number", np.array([*numbers, np.nan]))
     _header, *rows = read_csv(b"".join(csv_pieces([column])))

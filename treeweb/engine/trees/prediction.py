@@ -17,7 +17,6 @@ def _compile(tree: Tree, columns: Sequence[Column]) -> tuple[FlatTree, np.ndarra
     """The tree as arrays for these columns, and each flat node's position in `tree.nodes`."""
     place = {name: j for j, name in enumerate(tree.used_columns)}
     codes = [{label: float(code) for code, label in enumerate(c.labels)} for c in columns]
-    position = {node.id: i for i, node in enumerate(tree.nodes)}
     order, records = [tree.root], []
     pool: list[tuple[float, int]] = []
     for node in order:
@@ -45,7 +44,7 @@ def _compile(tree: Tree, columns: Sequence[Column]) -> tuple[FlatTree, np.ndarra
     values, branches = np.array(pool, dtype=float).reshape(-1, 2).T
     nodes, no_counts = np.array(records, dtype=NODE), np.empty((len(order), 0))
     flat = FlatTree(nodes, no_counts, values.copy(), branches.astype(np.int32))
-    return flat, np.array([position[node.id] for node in order])
+    return flat, np.array([tree.positions[node.id] for node in order])
 
 
 def leaf_positions(tree: Tree, table: Table, rows: np.ndarray | None = None) -> np.ndarray:

@@ -110,6 +110,11 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
         return {node.id: node for node in self.nodes}
 
     @cached_property
+    def positions(self) -> dict[int, int]:
+        """Each node id's place in `nodes`."""
+        return {node.id: position for position, node in enumerate(self.nodes)}
+
+    @cached_property
     def column_by_name(self) -> dict[str, ColumnInfo]:
         return {column.name: column for column in self.columns}
 
@@ -134,13 +139,12 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     def used_columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(node.split.column for node in self.nodes if node.split))
 
-    def subtree(self, node_id: int) -> list[Node]:
+    def subtree(self, node_id: int) -> tuple[Node, ...]:
         """The node and all below it, depth first."""
-        found, pending = [], [node_id]
-        while pending:
-            found.append(self.by_id[pending.pop()])
-            pending.extend(reversed(found[-1].children))
-        return found
+        last = node_id
+        while children := self.by_id[last].children:
+            last = children[-1]
+        return self.nodes[self.positions[node_id] : self.positions[last] + 1]
 
     def ancestors(self, node_id: int) -> list[int]:
         """The ids of the nodes above this one, the root first."""

@@ -78,8 +78,7 @@ def _plan(tree: Tree, room: float, most: int) -> list[_Part]:
         for end in parts[-1].ends:
             if end.split:
                 heapq.heappush(waiting, (-end.rows, end.id, top))
-    place = {node.id: place for place, node in enumerate(tree.nodes)}
-    return sorted(parts, key=lambda part: place[part.top.id])
+    return sorted(parts, key=lambda part: tree.positions[part.top.id])
 
 
 def _part(tree: Tree, top: Node, room: float) -> _Part:

@@ -14,6 +14,8 @@ from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.threads import available_threads, parallel_map
 
 CELLS_IN_A_BLOCK = 400_000
+# Each column of a block costs several calls, so a wide table's blocks may be this much larger.
+_WIDE_BLOCKS, _AMPLE_ROWS = 5, 1000
 _EXACT_INTEGERS = 2**53
 
 # The cells of the rows start to stop, ready to be joined into lines.
@@ -81,6 +83,7 @@ def line_blocks(
 ) -> Iterator[pa.Buffer]:
     """The bytes of all lines, in pieces of a bounded size that are made on all cores."""
     size = max(CELLS_IN_A_BLOCK // max(len(renderers), 1), 1)
+    size = max(size, min(_WIDE_BLOCKS * size, _AMPLE_ROWS))
 
     def block(start: int) -> pa.Buffer:
         stop = min(start + size, rows.stop)

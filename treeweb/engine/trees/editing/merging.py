@@ -13,10 +13,14 @@ from treeweb.engine.trees.tree import Node, Tree
 
 
 def can_merge_leaves(tree: Tree, node_id: int) -> bool:
-    return any(
-        len(set(_places(node, [tree.by_id[child] for child in node.children]))) < len(node.children)
-        for node in tree.subtree(node_id)
-    )
+    for node in tree.subtree(node_id):
+        if not node.children:
+            continue
+        children = [tree.by_id[child] for child in node.children]
+        labels = [child.label for child in children if not child.children]
+        if len(set(labels)) < len(labels) and len(set(_places(node, children))) < len(children):
+            return True
+    return False
 
 
 def merge_leaves(tree: Tree, node_id: int) -> Tree:
