@@ -69,6 +69,52 @@ def test_expected_errors_of_a_pure_leaf_are_quinlans(rows, share):
     assert expected_errors(np.array([rows, 0]), np.ones(2)) / rows == pytest.approx(share, abs=5e-4)
 
 
+def plainly_pruned(sample, shape, rows, raised):
+    """C4.5 by the book. A shape is None for a leaf, or a split and the shapes of its branches."""
+
+    def parts(shape, rows):
+        branches = shape[0].branches(sample.table[shape[0].column].take(rows))
+        return [(child, rows[branches == i]) for i, child in enumerate(shape[1])]
+
+    def errors(shape, rows):
+        if shape is None or not len(rows):
+            return expected_errors(sample.class_counts(rows), np.ones(len(sample.classes)))
+        return sum(errors(*part) for part in parts(shape, rows))
+
+    if shape is None:
+        return None
+    shape = shape[0], [plainly_pruned(sample, *part, raised) for part in parts(shape, rows)]
+    largest, _ = max(parts(shape, rows), key=lambda part: len(part[1]))
+    as_leaf, as_tree, as_raised = (errors(each, rows) for each in (None, shape, largest))
+    if as_leaf <= min(as_tree, as_raised) + 0.1:
+        return None
+    if as_raised > as_tree + 0.1:
+        return shape
+    raised.append(largest)
+    return plainly_pruned(sample, largest, rows, raised)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_c45_raises_subtrees_as_a_plain_recursion_does(seed):
+    def shape_of(flat):
+        splits = flat.splits(sample.inputs)
+
+        def below(node):
+            return (splits[node], list(map(below, flat.children(node)))) if node in splits else None
+
+        return below(0)
+
+    sample, raised = random_sample(seed, 1500, classes=2 + seed % 3, blanks=0.1 * (seed % 2)), []
+    rows = sample.train_rows
+    whole = fit(sample, rows, Settings("class", sample.columns, method="c45", prune=False))
+    pruned = fit(sample, rows, Settings("class", sample.columns, method="c45")).flat
+    mending = shape_of(Ladder.of(whole.flat, whole.stakes).at(0))
+    assert shape_of(pruned) == plainly_pruned(sample, mending, rows, raised)
+    assert raised
+    leaves = pruned.leaves_of(sample.inputs, rows)
+    assert (pruned.counts == pruned.totals(leaves, sample.y, len(sample.classes))).all()
+
+
 def test_c45_drops_a_split_that_mends_too_little():
     sample = sample_of("d" * 15 + "rr" + "d", x="n" * 6 + "y" * 9 + "uuu")
     assert len(trained(sample, method="c45", prune=False).leaves) == 3

@@ -1,6 +1,6 @@
 """A tree as arrays: what the grower makes, pruning works on and prediction runs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -29,11 +29,15 @@ def fill_cells(column: Column, rows: np.ndarray | slice, cells: np.ndarray) -> N
         cells[cells < 0] = np.nan
 
 
-def cells_of(columns: Sequence[Column], used: Iterable[int], rows: np.ndarray) -> np.ndarray:
+def cells_of(columns: Sequence[Column], used: Sequence[int], rows: np.ndarray) -> np.ndarray:
     """These rows as routing reads them. Columns not in use are never touched."""
     cells = np.empty((len(columns), len(rows)))
-    for j in used:
-        fill_cells(columns[j], rows, cells[j])
+
+    def fill(hand: slice) -> None:
+        for j in used[hand]:
+            fill_cells(columns[j], rows, cells[j])
+
+    parallel_slices(fill, len(used), cells=len(used) * len(rows))
     return cells
 
 

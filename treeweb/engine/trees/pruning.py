@@ -108,8 +108,12 @@ def prune_by_errors(tree: FlatTree, sample: Sample, rows: np.ndarray, stakes: St
     """C4.5: drop the splits that mend no error, then those that are not expected to on new rows."""
     tree = Ladder.of(tree, stakes).at(0)
     tree = replace(tree, nodes=tree.nodes.copy(), counts=tree.counts.copy())
-    cells, y = cells_of(sample.inputs, tree.used_columns, rows), sample.y[rows].astype(np.int64)
+    leaves = tree.leaves_of(sample.inputs, rows)
+    # The rows of a subtree move together, so they are laid side by side.
+    order = np.argsort(tree.nodes["start"][leaves], kind="stable")
+    rows, leaves = rows[order], leaves[order]
+    cells, y = cells_of(sample.inputs, tree.used_columns, rows), sample.y[rows].astype(np.int16)
     prune_pessimistically(
-        tree.nodes, tree.counts, tree.values, tree.branches, cells, y, stakes.weights
+        tree.nodes, tree.counts, tree.values, tree.branches, cells, y, leaves, stakes.weights
     )
     return tree.cut_back(np.ones(len(tree), dtype=bool))

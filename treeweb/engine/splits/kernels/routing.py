@@ -26,8 +26,8 @@ def branch_of(node: np.void, value: float, values: np.ndarray, branches: np.ndar
     return node["unseen_branch"]
 
 
-@kernel
-def route(
+@inlined
+def _descend(
     nodes: np.ndarray,
     values: np.ndarray,
     branches: np.ndarray,
@@ -35,13 +35,8 @@ def route(
     leaves: np.ndarray,
     moving: np.ndarray,
 ) -> None:
-    """Move each row from the root down to its place in `leaves`. `cells` is (columns, rows).
-
-    All rows still `moving` take one step a round, so that their waits for memory overlap.
-    """
-    count = len(leaves) if nodes[0]["kind"] != LEAF else 0
-    for i in range(count):
-        moving[i] = i
+    """All rows still `moving` take one step a round, so that their waits for memory overlap."""
+    count = len(moving)
     while count:
         kept = 0
         for place in range(count):
@@ -52,6 +47,40 @@ def route(
             leaves[row], moving[np.uint64(kept)] = child, row
             kept += nodes[np.uint64(child)]["kind"] != LEAF
         count = kept
+
+
+@kernel
+def route(
+    nodes: np.ndarray,
+    values: np.ndarray,
+    branches: np.ndarray,
+    cells: np.ndarray,
+    leaves: np.ndarray,
+    moving: np.ndarray,
+) -> None:
+    """Move each row from the root down to its place in `leaves`. `cells` is (columns, rows)."""
+    count = len(leaves) if nodes[0]["kind"] != LEAF else 0
+    for i in range(count):
+        moving[i] = i
+    _descend(nodes, values, branches, cells, leaves, moving[:count])
+
+
+@inlined
+def send_down(
+    nodes: np.ndarray,
+    values: np.ndarray,
+    branches: np.ndarray,
+    cells: np.ndarray,
+    top: int,
+    rows: np.ndarray,
+    leaves: np.ndarray,
+    moving: np.ndarray,
+) -> None:
+    """Note in `leaves` where these rows end if they start at node `top`."""
+    for i in range(len(rows)):
+        leaves[rows[i]], moving[i] = top, rows[i]
+    if nodes[top]["kind"] != LEAF:
+        _descend(nodes, values, branches, cells, leaves, moving[: len(rows)])
 
 
 @kernel

@@ -1,17 +1,26 @@
 """C4.5's error-based pruning, with subtree raising."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from treeweb.engine.compiling import allocating_kernel, kernel, routine
+from treeweb.engine.compiling import allocating_kernel, inlined, kernel, routine
 from treeweb.engine.splits.kernels.layout import LEAF
-from treeweb.engine.splits.kernels.routing import branch_of
+from treeweb.engine.splits.kernels.routing import send_down
 
 CONFIDENCE = 0.25
 _Z = 0.6744897501960817  # the normal deviate that is exceeded with that probability
 # C4.5 takes the smaller tree when it is worse by no more than a tenth of an error.
 _SLACK = 0.1
+_ROWS_A_ROUND = 256
+
+
+class RowLists(NamedTuple):
+    """A linked list of rows at each leaf, ended by -1. Rows stay below a node that is cut back."""
+
+    first: np.ndarray
+    after: np.ndarray
 
 
 @routine
@@ -39,6 +48,34 @@ def expected_errors(counts: np.ndarray, weights: np.ndarray) -> float:
     return with_none + errors * (_upper_errors(rows, 1.0) - with_none)
 
 
+@routine
+def _rows_beside(
+    nodes: np.ndarray,
+    index: int,
+    largest: int,
+    lists: RowLists,
+    stack: np.ndarray,
+    rows: np.ndarray,
+) -> int:
+    """Put in `rows` those below the node but not below its largest child, and count them."""
+    stack[0], waiting, count = index, 1, 0
+    while waiting:
+        waiting -= 1
+        node, row = nodes[stack[waiting]], lists.first[stack[waiting]]
+        while row >= 0:
+            rows[count], row = row, lists.after[row]
+            count += 1
+        for child in range(node["first_child"], node["first_child"] + node["branches"]):
+            stack[waiting] = child
+            waiting += child != largest
+    return count
+
+
+@inlined
+def _list_row(lists: RowLists, leaf: int, row: int) -> None:
+    lists.first[leaf], lists.after[row] = row, lists.first[leaf]
+
+
 @allocating_kernel
 def prune_pessimistically(
     nodes: np.ndarray,
@@ -47,42 +84,34 @@ def prune_pessimistically(
     branches: np.ndarray,
     cells: np.ndarray,
     y: np.ndarray,
+    leaves: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    """Prune `nodes` in place, and recount what raising moves. `cells` is (columns, rows)."""
-    rows, spare = np.arange(len(y)), np.empty(len(y), dtype=np.int64)
-    child_of, estimate = np.empty(len(y), dtype=np.int64), np.zeros(len(nodes))
+    """Prune `nodes` in place, and recount what raising moves.
+
+    `cells` is (columns, rows), and `leaves` where each row is. Raising a node's largest child moves
+    only the other children's rows, so only they are routed, and only their paths judged again.
+    """
+    lists = RowLists(np.full(len(nodes), -1, dtype=np.int32), np.empty_like(leaves))
+    for row in range(len(y) - 1, -1, -1):
+        _list_row(lists, leaves[row], row)
+    parents, estimate = np.zeros(len(nodes), dtype=np.int32), np.zeros(len(nodes))
+    rows, stack, reached = np.empty_like(leaves), np.empty_like(parents), np.empty_like(parents)
     tally, touched = np.zeros_like(counts), np.zeros(len(nodes), dtype=np.bool_)
-    fill = np.zeros(len(nodes), dtype=np.int64)
-    pending = [(0, 0, len(y), False)]
+    judged, moving = np.zeros_like(touched), np.empty(_ROWS_A_ROUND, dtype=np.int32)
+    pending = [(0, False)]
     while pending:
-        index, start, stop, children_done = pending.pop()
-        node = nodes[index]
+        index, children_done = pending.pop()
+        node, judged[index] = nodes[index], True
         children = range(node["first_child"], node["first_child"] + node["branches"])
         if not children_done:
-            for c in range(counts.shape[1]):
-                counts[index, c] = 0
-            for row in rows[start:stop]:
-                counts[index, y[row]] += 1
             estimate[index] = expected_errors(counts[index], weights)
-            if node["kind"] == LEAF:
-                continue
-            pending.append((index, start, stop, True))
-            for child in children:
-                fill[child] = 0
-            for row in rows[start:stop]:
-                branch = branch_of(node, cells[node["column"], row], values, branches)
-                child_of[row] = node["first_child"] + branch
-                fill[child_of[row]] += 1
-            at = start
-            for child in children:
-                pending.append((np.int64(child), at, at + fill[child], False))  # type: ignore[arg-type]
-                at, fill[child] = at + fill[child], at
-            for row in rows[start:stop]:
-                spare[fill[child_of[row]]] = row
-                fill[child_of[row]] += 1
-            for i in range(start, stop):
-                rows[i] = spare[i]
+            if node["kind"] != LEAF:
+                pending.append((index, True))
+                for child in children:
+                    parents[child] = index
+                    if not judged[child]:
+                        pending.append((np.int64(child), False))  # type: ignore[arg-type]
             continue
 
         as_tree, largest, most = 0.0, 0, -1
@@ -90,28 +119,43 @@ def prune_pessimistically(
             as_tree += estimate[child]
             if counts[child].sum() > most:
                 largest, most = child, counts[child].sum()
-        # Try the largest branch in this node's place, on all of this node's rows.
-        reached = 0
-        for row in rows[start:stop]:
-            at = largest
-            while nodes[at]["kind"] != LEAF:
-                value = cells[nodes[at]["column"], row]
-                at = nodes[at]["first_child"] + branch_of(nodes[at], value, values, branches)
-            tally[at, y[row]] += 1
-            if not touched[at]:
-                touched[at], spare[reached] = True, at
-                reached += 1
-        as_raised = 0.0
-        for at in spare[:reached]:
-            as_raised += expected_errors(tally[at], weights)
-            touched[at] = False
+        moved, count = rows[: _rows_beside(nodes, index, largest, lists, stack, rows)], 0
+        for start in range(0, len(moved), len(moving)):
+            send_down(
+                nodes,
+                values,
+                branches,
+                cells,
+                largest,
+                moved[start : start + len(moving)],
+                leaves,
+                moving,
+            )
+        for row in moved:
+            leaf = leaves[row]
+            tally[leaf, y[row]] += 1
+            reached[count] = leaf
+            count += not touched[leaf]
+            touched[leaf] = True
+        as_raised = estimate[largest]
+        for leaf in reached[:count]:
             for c in range(counts.shape[1]):
-                tally[at, c] = 0
+                tally[leaf, c] += counts[leaf, c]
+            as_raised += expected_errors(tally[leaf], weights) - estimate[leaf]
+            touched[leaf] = False
+            for c in range(counts.shape[1]):
+                tally[leaf, c] = 0
 
         if estimate[index] <= min(as_tree, as_raised) + _SLACK:
             node["kind"] = LEAF
         elif as_raised <= as_tree + _SLACK:
-            nodes[index] = nodes[largest]
-            pending.append((index, start, stop, False))
+            for row in moved:
+                at = leaves[row]
+                _list_row(lists, at, row)
+                while at != largest:
+                    counts[at, y[row]] += 1
+                    judged[at], at = False, parents[at]
+            nodes[index], lists.first[index] = nodes[largest], lists.first[largest]
+            pending.append((index, False))
         else:
             estimate[index] = as_tree
