@@ -9,6 +9,7 @@ four bytes for a number and one for a category. Needs Linux.
 
 import argparse
 import multiprocessing
+import os
 import tempfile
 import time
 from concurrent.futures import Executor, ProcessPoolExecutor
@@ -24,6 +25,7 @@ from treeweb.engine.trees.training import warm_up
 MODELS = {
     "`cart`, depth 8": TreeClassifier("cart", prune=False, max_depth=8),
     "`cart`, full depth": TreeClassifier("cart", prune=False),
+    "`c45`": TreeClassifier("c45"),
     "`auto`": TreeClassifier(),
 }
 ENCODED_ROW_BYTES = {"tall": 4 * 20, "categorical": 20}
@@ -34,25 +36,28 @@ def held_bytes(figure: str) -> int:
     return int(Path("/proc/self/status").read_text().split(f"{figure}:")[1].split()[0]) * 1024
 
 
-def measure(name: str, file: Path) -> tuple[float, int, float]:
+def measure(name: str, file: Path) -> tuple[float, float, int, float]:
     warm_up()
     inputs = pd.read_pickle(file)
     target = inputs.pop("target")
     Path("/proc/self/clear_refs").write_text("5")  # Forgets the peak so far.
-    before, start = held_bytes("VmRSS"), time.perf_counter()
+    before, worked, start = held_bytes("VmRSS"), os.times().user, time.perf_counter()
     model = MODELS[name].fit(inputs, target)
     seconds, peak = time.perf_counter() - start, held_bytes("VmHWM") - before
-    return seconds, peak, sum(node.rows for node in model.tree_.nodes if node.split) / len(inputs)
+    work = os.times().user - worked
+    depth = sum(node.rows for node in model.tree_.nodes if node.split) / len(inputs)
+    return seconds, work, peak, depth
 
 
 def report(pool: Executor, shape: str, name: str, files: dict[int, Path]) -> None:
     runs = np.array([list(pool.map(measure, [name] * 2, files.values())) for _ in range(RUNS)])
-    seconds, peak, depth = np.median(runs, axis=0).T
+    seconds, work, peak, depth = np.median(runs, axis=0).T
     growths = runs[:, 1, 0] / runs[:, 0, 0]
     print_row(
         f"{shape}, {name}",
         "{:.3g} to {:.3g}".format(*seconds),
         f"{seconds[1] / seconds[0]:.1f} ({growths.min():.1f} to {growths.max():.1f})",
+        work[1] / work[0],
         "{:,.0f} to {:,.0f}".format(*peak / 1e6),
         peak[1] / peak[0],
         (peak / list(files)).max() / ENCODED_ROW_BYTES[shape],
@@ -66,7 +71,8 @@ def main() -> None:
     sizes, seed = parser.parse_args().rows, fresh_seed()
     spawn = multiprocessing.get_context("spawn")
     memory = ["MB", "Growth", "Of the encoded table"]
-    print_header(["20 columns", "Seconds", "Growth (range)", *memory, "Splits above a row"])
+    times = ["Seconds", "Growth (range)", "Growth of user CPU time"]
+    print_header(["20 columns", *times, *memory, "Splits above a row"])
     with (
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool,

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-_ROWS_IN_CACHE = 1 << 15
+_CELLS_IN_CACHE = 1 << 15
 
 
-def chunks(rows: int) -> Iterator[slice]:
-    return (slice(start, start + _ROWS_IN_CACHE) for start in range(0, rows, _ROWS_IN_CACHE))
+def chunks(rows: int, width: int = 1) -> Iterator[slice]:
+    size = max(_CELLS_IN_CACHE // width, 1)
+    return (slice(start, start + size) for start in range(0, rows, size))

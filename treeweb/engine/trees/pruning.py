@@ -23,7 +23,7 @@ class Ladder:
 
     @classmethod
     def of(cls, tree: FlatTree, stakes: Stakes) -> "Ladder":
-        return cls(tree, stakes.risks(tree.counts).min(axis=1))
+        return cls(tree, stakes.least_risks(tree))
 
     @cached_property
     def _added(self) -> np.ndarray:

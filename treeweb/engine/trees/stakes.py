@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.splits.chunks import chunks
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.trees.settings import Settings
 
@@ -40,6 +41,10 @@ class Stakes:
             return weighted.sum(axis=-1, keepdims=True) - weighted
         return counts @ self.losses
 
+    def least_risks(self, tree: FlatTree) -> np.ndarray:
+        parts = chunks(*tree.counts.shape)
+        return np.concatenate([self.risks(tree.counts[part]).min(axis=1) for part in parts])
+
     def _cheapest(self, counts: np.ndarray) -> np.ndarray:
         risks = self.risks(counts)
         return risks <= risks.min(axis=-1, keepdims=True) * (1 + _TIE)
@@ -53,7 +58,9 @@ class Stakes:
 
     def labels(self, tree: FlatTree, parent_label: int | None = None) -> np.ndarray:
         """`label` for every node."""
-        cheapest = self._cheapest(tree.counts)
+        cheapest = np.empty(tree.counts.shape, dtype=bool)
+        for part in chunks(*cheapest.shape):
+            cheapest[part] = self._cheapest(tree.counts[part])
         first = cheapest.argmax(axis=1)
         labels = first.copy()
         labels[0] = self.label(tree.counts[0], parent_label)
