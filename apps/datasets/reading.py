@@ -10,7 +10,6 @@ import msgspec
 from django.conf import settings
 from django.core.files.base import File
 from django.core.files.storage import FileSystemStorage
-from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db.models.fields.files import FieldFile
 from django.urls import reverse
 
@@ -18,6 +17,7 @@ from apps.accounts.access import Access
 from apps.accounts.models import User
 from apps.datasets.models import ColumnSummary, Dataset, DatasetVersion
 from apps.history.models import NAME_LENGTH
+from apps.jobs.files import scratch_file
 from apps.jobs.models import Job
 from apps.jobs.running import Result, Run, job, start_job
 from treeweb.engine.errors import InputError
@@ -120,10 +120,8 @@ def _read(run: Run, original: FieldFile, options: str) -> DatasetVersion:
     with local_copy(original) as path:
         reading = read_file(path, chosen, stage(run.progress, 0, 0.8), can_ask=True)
     table = reading.table
-    # The kind of temporary file that local storage moves into place instead of copying.
-    with TemporaryUploadedFile("table", None, None, None) as file:
+    with scratch_file() as file:
         store_table(table, file)
-        file.flush()
         run.progress(0.95)
         parquet = run.save_file(file)
     version = DatasetVersion(

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.apps import apps
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import connection, models, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models.signals import post_delete
@@ -22,6 +23,11 @@ def installation_mark() -> str:
 def unique_path(instance: models.Model, filename: str) -> str:
     """For `upload_to`. What a user called a file never becomes part of a path."""
     return f"{instance._meta.app_label}/{installation_mark()}{uuid.uuid4().hex}"
+
+
+def scratch_file() -> TemporaryUploadedFile:
+    """The kind of temporary file that local storage moves into place instead of copying."""
+    return TemporaryUploadedFile("scratch", None, None, None)
 
 
 def file_fields() -> Iterator[tuple[type[models.Model], str]]:

@@ -78,6 +78,7 @@ class Run:
     def save_file(self, content: bytes | IO[bytes] | File) -> str:
         """Store a file and give its name, for a FileField. It goes unless the commit uses it."""
         file = ContentFile(content) if isinstance(content, bytes) else content
+        file.flush()
         name = unique_path(self.job, "")
         self.saved_files.append(name)
         return default_storage.save(name, file)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import PurePath
-from tempfile import TemporaryFile
 from typing import IO, Any, Literal
 
 import msgspec
@@ -14,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
 from apps.datasets.reading import largest_upload, local_copy, too_large
+from apps.jobs.files import scratch_file
 from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
 from apps.scoring.models import ROWS_IN_A_GROUP, ScoredFile, fingerprint
@@ -72,7 +72,7 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
     results, name = scored.results(), run.job.upload_name
     run.progress(0.7)
     if download:
-        with TemporaryFile() as file:
+        with scratch_file() as file:
             write_scored(
                 file, download, scored.cells, results, summary, stage(run.progress, 0.7, 1)
             )
@@ -80,7 +80,7 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
         with run.commit() as result:
             result.data = {"rows": summary.rows, "rows_with_a_note": summary.noted}
         return
-    with TemporaryFile() as cells, TemporaryFile() as added:
+    with scratch_file() as cells, scratch_file() as added:
         quickly = {"use_dictionary": False, "compression": "lz4", "write_statistics": False}
         pq.write_table(scored.cells, cells, ROWS_IN_A_GROUP, **quickly)
         store_table(Table((*results, Column("actual", "number", actual.astype("float32")))), added)
@@ -127,7 +127,7 @@ def start_download(user: User, scored: ScoredFile, form: Format) -> Job:
 @job
 def prepare_download(run: Run, file_id: int, form: Format) -> None:
     scored = ScoredFile.objects.get(pk=file_id, user=run.user)
-    with TemporaryFile() as file:
+    with scratch_file() as file:
         results, _actual = scored.read_results()
         write_scored(file, form, scored.read_cells(), results, scored.summary, run.progress)
         run.offer_download(file, download_name(scored.name, form))
