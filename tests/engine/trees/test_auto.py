@@ -82,10 +82,10 @@ def test_with_rows_to_spare_one_growth_serves_and_every_row_is_counted(monkeypat
         growths.append(len(rows))
         return grow_flat(encoding, rows, *options)
 
-    monkeypatch.setattr(method, "_ENOUGH_HELD_OUT", 750)
+    monkeypatch.setattr(method, "_ENOUGH_HELD_OUT", 300)
     monkeypatch.setattr(method, "grow_flat", noted)
     once = trained(sample)
-    assert growths == [15_000 - 750]
+    assert growths == [15_000 - 300]
     assert once == with_counts(once, sample)
     right = [sum(leaf.aside[leaf.label] for leaf in tree.leaves) for tree in (once, twice)]
     assert right[0] == pytest.approx(right[1], rel=0.03)

@@ -59,7 +59,7 @@ class Stakes:
     def labels(self, tree: FlatTree, parent_label: int | None = None) -> np.ndarray:
         """`label` for every node."""
         cheapest = np.empty(tree.counts.shape, dtype=bool)
-        for part in chunks(*cheapest.shape):
+        for part in chunks(*tree.counts.shape):
             cheapest[part] = self._cheapest(tree.counts[part])
         first = cheapest.argmax(axis=1)
         labels = first.copy()

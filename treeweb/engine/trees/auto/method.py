@@ -26,7 +26,7 @@ _ROWS_TO_VALIDATE = 25
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 100_000
 # Where that is no more than this share of the rows, the trial's tree is as good as a second one.
-_SHARE_NOT_MISSED = 0.05
+_SHARE_NOT_MISSED = 0.02
 # On more than this a forest has little to add, and takes too long.
 _TAUGHT_ROWS, _TAUGHT_CELLS = 3000, 400_000
 _LOOKALIKES, _LOOKALIKE_CELLS = 12_000, 500_000

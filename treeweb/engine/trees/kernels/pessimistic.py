@@ -121,16 +121,8 @@ def prune_pessimistically(
                 largest, most = child, counts[child].sum()
         moved, count = rows[: _rows_beside(nodes, index, largest, lists, stack, rows)], 0
         for start in range(0, len(moved), len(moving)):
-            send_down(
-                nodes,
-                values,
-                branches,
-                cells,
-                largest,
-                moved[start : start + len(moving)],
-                leaves,
-                moving,
-            )
+            batch = moved[start : start + len(moving)]
+            send_down(nodes, values, branches, cells, largest, batch, leaves, moving)
         for row in moved:
             leaf = leaves[row]
             tally[leaf, y[row]] += 1
