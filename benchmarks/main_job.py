@@ -3,9 +3,11 @@
 python -m benchmarks.main_job [--rows 1000 1000000]
 
 The command is `treeweb train` and then `treeweb rules`. All three grow unpruned Gini trees.
+The pages get a slightly different file each time, or the server would remember the tree's rules.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -58,7 +60,14 @@ def by_command(file: Path, method: str, prune: bool, depth: int | None) -> None:
     assert command.export("csv").count(b"\n") > 2
 
 
+def drop_last_row(file: Path) -> None:
+    with file.open("r+b") as content:
+        start = content.seek(-4096, os.SEEK_END)
+        content.truncate(start + content.read().rindex(b"\n", 0, -1) + 1)
+
+
 def by_pages(pages: Pages, file: Path, method: str, prune: bool, depth: int | None) -> None:
+    drop_last_row(file)
     pages.upload(file)
     pages.profile()
     pages.train(method, prune, depth)

@@ -13,7 +13,6 @@ from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
 from apps.trees.models import StoredTree
 from apps.trees.naming import marked_name
-from apps.trees.samples import sample_of
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.profiling.advice import choose_columns
 from treeweb.engine.progress import Progress, no_progress, stage
@@ -22,7 +21,7 @@ from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.trees.doubts import doubts_about
 from treeweb.engine.trees.quality_wording import choice_words
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import bare_root, train
+from treeweb.engine.trees.training import bare_root, make_sample, train
 from treeweb.engine.trees.tree import Tree
 
 LONGEST_TARGET = 80
@@ -36,7 +35,7 @@ def train_tree(
     by_hand: bool = False,
 ) -> Tree:
     settings = replace(settings, blank_markers=version.options.blank_markers)
-    sample = sample_of(version, settings)
+    sample = make_sample(version.table(), settings, one_tree=True)
     progress(0.05)
     tree = (
         bare_root(sample, settings)

@@ -53,7 +53,8 @@ def node_title(tree: Tree, node: Node, wording: Wording | None = None, named: bo
     return (wording or Wording(tree)).condition(last)
 
 
-def node_context(tree: Tree, node: Node) -> dict[str, Any]:
+def node_context(tree: Tree, node: Node, shares_rules: bool) -> dict[str, Any]:
+    """Unless some leaves of the tree share a rule, none can merge, and no time goes on looking."""
     below, shares = tree.subtree(node.id), class_shares(tree, node)
     current = Preview.of(tree, node.split, branch_counts(tree, node)) if node.split else None
     listed = zip(current.listed, current.branches, strict=True) if current else ()
@@ -78,5 +79,5 @@ def node_context(tree: Tree, node: Node) -> dict[str, Any]:
         "locked_below": any(each.locked for each in below),
         "more_locked": any(each.locked for each in below[1:]),
         "all_locked": all(each.locked for each in below),
-        "can_merge": can_merge_leaves(tree, node.id),
+        "can_merge": shares_rules and can_merge_leaves(tree, node.id),
     }

@@ -101,7 +101,8 @@ class Studio:
         if "panel" in parts:
             if self.state.panel in EDITING_PANELS and not self.editable:
                 self.state = replace(self.state, panel="node")
-            context |= node_context(self.state.tree, self.state.node) | self._panel()
+            shares_rules = self.stored.summary["rules"] < self.stored.summary["leaves"]
+            context |= node_context(self.state.tree, self.state.node, shares_rules) | self._panel()
         return self.context() | context
 
     def _panel(self) -> dict[str, Any]:

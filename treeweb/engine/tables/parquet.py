@@ -13,6 +13,7 @@ from treeweb.engine.tables.arrays import text_array, to_arrow, to_numpy
 from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.table import BLANK_CODE, Column, Table
 from treeweb.engine.tables.values import Kind
+from treeweb.engine.threads import available_threads, parallel_slices
 
 _CELLS_AT_ONCE = 1_000_000
 
@@ -41,12 +42,23 @@ def store_table(table: Table, destination: str | Path | IO[bytes]) -> None:
 def load_table(source: str | Path | IO[bytes]) -> Table:
     with pq.ParquetFile(source) as file:
         # A part at a time, so that the table is never in memory twice.
-        fields, step = list(file.schema_arrow), _CELLS_AT_ONCE // (file.metadata.num_rows + 1) + 1
+        fields, rows = list(file.schema_arrow), file.metadata.num_rows
+        step = max(_CELLS_AT_ONCE // (rows + 1), available_threads())
         columns: list[Column] = []
         for start in range(0, len(fields), step):
             part = file.reader.read_all(range(start, min(start + step, len(fields))))
-            columns += map(_to_column, fields[start:], part.columns)
+            columns += _to_columns(fields[start : start + step], part)
     return Table(tuple(columns))
+
+
+def _to_columns(fields: list[pa.Field], part: pa.Table) -> list[Column]:
+    columns = part.columns
+
+    def convert(hand: slice) -> None:
+        columns[hand] = map(_to_column, fields[hand], columns[hand])
+
+    parallel_slices(convert, len(fields), cells=len(fields) * len(part))
+    return columns
 
 
 def _to_array(column: Column) -> pa.Array:
