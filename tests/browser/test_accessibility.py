@@ -1,6 +1,7 @@
 """Every page, in Vietnamese, whose longer words and decimal commas ask the most of a layout."""
 
 import re
+from contextlib import closing
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
@@ -15,7 +16,7 @@ WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-prac
 COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 
 SERIOUS_ISSUES = """async ([part, runOnly]) => {
-  await new Promise(requestAnimationFrame);  // by when the page has heard of a change of theme
+  await new Promise(requestAnimationFrame);
   const {violations} = await axe.run(part ?? document, {runOnly, resultTypes: ["violations"]});
   return violations
     .filter(rule => ["serious", "critical"].includes(rule.impact))
@@ -60,10 +61,16 @@ def page_templates():
     }
 
 
+def switch_to(page, theme):
+    """On a busy machine the page hears of the change some frames later. The API's has no theme."""
+    page.emulate_media(color_scheme=theme)
+    page.wait_for_selector(f"html:is([data-bs-theme={theme}], :not([data-bs-theme]))")
+
+
 def axe_issues(page, part=None):
-    page.emulate_media(color_scheme="dark")
+    switch_to(page, "dark")
     in_dark = page.evaluate(SERIOUS_ISSUES, [part, COLOUR_RULES])
-    page.emulate_media(color_scheme="light")
+    switch_to(page, "light")
     return page.evaluate(SERIOUS_ISSUES, [part, WCAG_22_AA]) + [f"dark: {i}" for i in in_dark]
 
 
@@ -98,9 +105,9 @@ def issues_on(page, seen):
 @pytest.mark.timeout(900)
 def test_every_page_is_accessible(open_page, owner, rendered, browser_errors):
     page, seen = open_page(owner, locale="vi-VN", reduced_motion="reduce"), set()
-    issues = [
-        f"{name}: {issue}" for name in tour(page, owner, "vi") for issue in issues_on(page, seen)
-    ]
+    # Closed even on a failure, or later tests would run in Vietnamese.
+    with closing(tour(page, owner, "vi")) as names:
+        issues = [f"{name}: {issue}" for name in names for issue in issues_on(page, seen)]
     # The expired link, last in the tour, answers with a refusal.
     assert "status of 403" in browser_errors.pop()
     assert not issues, "\n".join(issues)
