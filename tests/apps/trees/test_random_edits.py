@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from tests.trees import stored_tree
 from treeweb.engine.trees.document import load_tree
+from treeweb.engine.trees.editing.merging import can_merge_leaves
 from treeweb.engine.trees.prediction import predict_classes
 
 METHODS = ["auto", "cart", "c45", "id3", "threshold-id3"]
@@ -102,6 +103,9 @@ def test_children_partition_their_parent_and_undo_restores_the_same_json(owner, 
             continue
         documents.append(stored.document)
         tree = load_tree(stored.document)
+        # The studio looks for leaves to merge only when this holds.
+        if can_merge_leaves(tree, tree.root.id):
+            assert stored.summary["rules"] < stored.summary["leaves"]
         assert {n.id: n.counts for n in tree.nodes} == walked_counts(
             tree, sample, sample.train_rows
         )
