@@ -1,4 +1,5 @@
 import pickle
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -68,6 +69,11 @@ def test_classes_keep_their_type_and_order():
     model = TreeClassifier("id3").fit([["a"], ["b"], ["c"]], [10, 2, 1])
     assert model.classes_.tolist() == [1, 2, 10]
     assert model.predict_proba([["a"]]).tolist() == [[0, 0, 1]]
+
+
+def test_durations_given_as_objects_are_classes_too():
+    x, y = [[0], [1]] * 10, pd.Series([timedelta(1), timedelta(2)] * 10, dtype=object)
+    assert TreeClassifier("cart").fit(x, y).predict(x).tolist() == y.tolist()
 
 
 def test_it_works_in_a_grid_search(frame):

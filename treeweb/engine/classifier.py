@@ -48,7 +48,7 @@ def _target_column(y: Any, taken: list[str]) -> tuple[Column, dict[str, Any], An
     if y is None:
         raise InputError("TreeClassifier requires y to be passed, but the target y is None.")
     series = y if isinstance(y, pd.Series) else pd.Series(column_or_1d(y, warn=True))
-    found = pd.Series(series.unique()).dropna()
+    found = series.drop_duplicates().dropna()
     values = np.asarray(found.infer_objects().array)
     if values.dtype.kind == "f" and not (np.isfinite(values) & (values == values.round())).all():
         raise InputError("The target is continuous. Band it into ranges to predict it.")
