@@ -27,16 +27,23 @@ def branch_of(node: np.void, value: float, values: np.ndarray, branches: np.ndar
 
 
 @inlined
-def _descend(
+def send_down(
     nodes: np.ndarray,
     values: np.ndarray,
     branches: np.ndarray,
     cells: np.ndarray,
+    top: int,
+    rows: np.ndarray,
     leaves: np.ndarray,
     moving: np.ndarray,
 ) -> None:
-    """All rows still `moving` take one step a round, so that their waits for memory overlap."""
-    count = len(moving)
+    """Note in `leaves` where these rows end if they start at node `top`.
+
+    All rows still `moving` take one step a round, so that their waits for memory overlap.
+    """
+    for i in range(len(rows)):
+        leaves[np.uint64(rows[i])], moving[i] = top, rows[i]
+    count = len(rows) if nodes[top]["kind"] != LEAF else 0
     while count:
         kept = 0
         for place in range(count):
@@ -59,28 +66,9 @@ def route(
     moving: np.ndarray,
 ) -> None:
     """Move each row from the root down to its place in `leaves`. `cells` is (columns, rows)."""
-    count = len(leaves) if nodes[0]["kind"] != LEAF else 0
-    for i in range(count):
+    for i in range(len(leaves)):
         moving[i] = i
-    _descend(nodes, values, branches, cells, leaves, moving[:count])
-
-
-@inlined
-def send_down(
-    nodes: np.ndarray,
-    values: np.ndarray,
-    branches: np.ndarray,
-    cells: np.ndarray,
-    top: int,
-    rows: np.ndarray,
-    leaves: np.ndarray,
-    moving: np.ndarray,
-) -> None:
-    """Note in `leaves` where these rows end if they start at node `top`."""
-    for i in range(len(rows)):
-        leaves[rows[i]], moving[i] = top, rows[i]
-    if nodes[top]["kind"] != LEAF:
-        _descend(nodes, values, branches, cells, leaves, moving[: len(rows)])
+    send_down(nodes, values, branches, cells, 0, moving[: len(leaves)], leaves, moving)
 
 
 @kernel
