@@ -13,9 +13,9 @@ from treeweb.engine.tables.arrays import text_array, to_arrow, to_numpy
 from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.table import BLANK_CODE, Column, Table
 from treeweb.engine.tables.values import Kind
-from treeweb.engine.threads import available_threads, parallel_slices
+from treeweb.engine.threads import parallel_slices
 
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE, _FEWEST_COLUMNS = 1_000_000, 2
 
 
 def store_table(table: Table, destination: str | Path | IO[bytes]) -> None:
@@ -43,7 +43,7 @@ def load_table(source: str | Path | IO[bytes]) -> Table:
     with pq.ParquetFile(source) as file:
         # A part at a time, so that the table is never in memory twice.
         fields, rows = list(file.schema_arrow), file.metadata.num_rows
-        step = max(_CELLS_AT_ONCE // (rows + 1), available_threads())
+        step = max(_CELLS_AT_ONCE // (rows + 1), _FEWEST_COLUMNS)
         columns: list[Column] = []
         for start in range(0, len(fields), step):
             part = file.reader.read_all(range(start, min(start + step, len(fields))))
