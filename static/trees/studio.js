@@ -7,8 +7,6 @@ const show = (parts, values = {}) => htmx.ajax("GET", studio.dataset.url, { sour
 
 // A stale edit is answered with the latest tree.
 htmx.config.responseHandling.unshift({ code: "409", swap: true, error: false });
-// New buttons work from the moment they are shown.
-htmx.config.defaultSettleDelay = 0;
 
 // The working stays open from node to node, so that a tree can be checked step by step.
 studio.addEventListener("canvas:select", ({ detail }) => {

@@ -166,7 +166,6 @@ def _versions(page, item):
     page.goto(item.get_absolute_url())
     page.locator("[data-dialog=versions]").click()
     page.locator("#version-name").fill("Before the meeting")
-    page.wait_for_function(SETTLED)
     page.keyboard.press("Enter")
     page.wait_for_selector(".versions strong")
     yield f"versions of a {item._meta.model_name}", None
