@@ -105,11 +105,12 @@ class Grove:
         rows = int(nodes.table[0]["stop"] - nodes.table[0]["start"])
         return min(self._most_codes, max(rows, NARROW_VALUES + 1)) + 2
 
-    def patch(self, node: np.void) -> Patch:
-        """From now on, every step below this node needs the patch."""
+    def patch(self, node: np.void, outer: Patch | None = None) -> Patch:
+        """From now on, every step below this node needs the patch instead of the `outer` one."""
         lists = (self.work.rows if slot < 0 else self.work.orders[slot] for slot in self.slots)
         own = [entries[node["start"] : node["stop"]] for entries in lists]
-        return Patch.of(self.encoding.columns, own, self._places)
+        patch = Patch.of((outer or self.encoding).columns, own, self._places)
+        return Patch(patch.columns, outer.rows[patch.rows]) if outer else patch
 
     def roots(self, count: int = 1) -> Nodes:
         table = np.zeros(count, dtype=layout.NODE)
