@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeweb.engine.splits.kernels.layout import CUT, LEAF
+from treeweb.engine.splits.kernels.layout import CUT, LEAF, Cells
 from treeweb.engine.splits.kernels.routing import add_up, route
 from treeweb.engine.splits.split import CutSplit, GroupSplit, Split
 from treeweb.engine.tables.conditions import Value
@@ -22,20 +22,26 @@ def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
 
 
-def fill_cells(column: Column, rows: np.ndarray | slice, cells: np.ndarray) -> None:
-    """Write a column as routing reads it: numbers or label indexes, with NaN for a blank."""
-    cells[:] = column.data[rows]
-    if column.kind == "category":
-        cells[cells < 0] = np.nan
+def _new_cells(columns: Sequence[Column], rows: int) -> Cells:
+    in_codes = np.array([column.data.dtype == np.int8 for column in columns], dtype=bool)
+    return Cells(np.empty((len(columns), rows)), np.empty((len(columns), rows), np.int8), in_codes)
 
 
-def cells_of(columns: Sequence[Column], used: Sequence[int], rows: np.ndarray) -> np.ndarray:
+def _fill(cells: Cells, j: int, column: Column, rows: np.ndarray | slice) -> None:
+    data = column.data[rows]
+    own = (cells.codes if cells.in_codes[j] else cells.numbers)[j, : len(data)]
+    own[:] = data
+    if column.kind == "category" and not cells.in_codes[j]:
+        own[data < 0] = np.nan
+
+
+def cells_of(columns: Sequence[Column], used: Sequence[int], rows: np.ndarray) -> Cells:
     """These rows as routing reads them. Columns not in use are never touched."""
-    cells = np.empty((len(columns), len(rows)))
+    cells = _new_cells(columns, len(rows))
 
     def fill(hand: slice) -> None:
         for j in used[hand]:
-            fill_cells(columns[j], rows, cells[j])
+            _fill(cells, j, columns[j], rows)
 
     parallel_slices(fill, len(used), cells=len(used) * len(rows))
     return cells
@@ -96,15 +102,15 @@ class FlatTree:
         while len(split := levels[-1][stays_split[levels[-1]]]):
             levels.append(spans(first_child[split], branches[split]))
         kept = np.concatenate(levels)
-        nodes = self.nodes[kept]
+        nodes = self.nodes.take(kept)  # Indexing copies field by field.
         nodes["kind"][~stays_split[kept]] = LEAF
         nodes["branches"][~stays_split[kept]] = 0
         nodes["first_child"] = np.cumsum(nodes["branches"]) - nodes["branches"] + 1
-        return replace(self, nodes=nodes, counts=self.counts[kept])
+        return replace(self, nodes=nodes, counts=self.counts.take(kept, axis=0))
 
-    def leaves_at(self, cells: np.ndarray) -> np.ndarray:
+    def leaves_at(self, cells: Cells) -> np.ndarray:
         """The leaf of each row of `cells_of`, for rows that go down many trees."""
-        leaves = np.zeros(cells.shape[1], dtype=np.int32)
+        leaves = np.zeros(cells.numbers.shape[1], dtype=np.int32)
         route(self.nodes, self.values, self.branches, cells, leaves, np.empty_like(leaves))
         return leaves
 
@@ -116,13 +122,13 @@ class FlatTree:
         starts = range(0, len(leaves) if used else 0, size)
 
         def route_chunks(hand: slice) -> None:
-            cells = np.empty((len(columns), min(size, len(leaves))))
+            cells = _new_cells(columns, min(size, len(leaves)))
             moving = np.empty(size, dtype=np.int32)
             for start in starts[hand]:
                 stop = min(start + size, len(leaves))
                 chunk = slice(start, stop) if isinstance(rows, int) else rows[start:stop]
                 for j in used:
-                    fill_cells(columns[j], chunk, cells[j, : stop - start])
+                    _fill(cells, j, columns[j], chunk)
                 route(self.nodes, self.values, self.branches, cells, leaves[start:stop], moving)
 
         parallel_slices(route_chunks, len(starts), cells=len(leaves) * len(used))

@@ -1,10 +1,11 @@
 """Ways to cut a grown tree back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from treeweb.engine.splits.chunks import chunks
 from treeweb.engine.splits.flat import FlatTree, cells_of
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.kernels.pessimistic import prune_pessimistically
@@ -107,13 +108,22 @@ def _share_leaves(
 def prune_by_errors(tree: FlatTree, sample: Sample, rows: np.ndarray, stakes: Stakes) -> FlatTree:
     """C4.5: drop the splits that mend no error, then those that are not expected to on new rows."""
     tree = Ladder.of(tree, stakes).at(0)
-    tree = replace(tree, nodes=tree.nodes.copy(), counts=tree.counts.copy())
-    leaves = tree.leaves_of(sample.inputs, rows)
-    # The rows of a subtree move together, so they are laid side by side.
-    order = np.argsort(tree.nodes["start"][leaves], kind="stable")
-    rows, leaves = rows[order], leaves[order]
+    rows, leaves = _by_leaf(tree, sample, rows)
     cells, y = cells_of(sample.inputs, tree.used_columns, rows), sample.y[rows].astype(np.int16)
     prune_pessimistically(
         tree.nodes, tree.counts, tree.values, tree.branches, cells, y, leaves, stakes.weights
     )
     return tree.cut_back(np.ones(len(tree), dtype=bool))
+
+
+def _by_leaf(tree: FlatTree, sample: Sample, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and their leaves, with a subtree's rows side by side, since they move together."""
+    leaves = tree.leaves_of(sample.inputs, rows)
+    # Several times as fast as argsort.
+    order = np.arange(len(rows))
+    starts = tree.nodes["start"].copy()
+    for part in chunks(len(rows)):
+        order[part] |= starts[leaves[part]].astype(np.int64) << 32
+    order.sort()
+    order &= (1 << 32) - 1
+    return rows[order], leaves[order]

@@ -57,6 +57,18 @@ class Columns(NamedTuple):
     row_bits: int
 
 
+class Cells(NamedTuple):
+    """Rows to route, as (columns, rows). A column is in one array; its other row is never touched.
+
+    `numbers` has values or label indexes, with NaN for a blank. `codes` has the label indexes that
+    fit in a byte, with -1 for a blank.
+    """
+
+    numbers: np.ndarray
+    codes: np.ndarray
+    in_codes: np.ndarray
+
+
 class Policy(NamedTuple):
     """The choices that make a method."""
 

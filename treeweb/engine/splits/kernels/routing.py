@@ -3,10 +3,18 @@
 import numpy as np
 
 from treeweb.engine.compiling import inlined, kernel
-from treeweb.engine.splits.kernels.layout import CUT, LEAF, MANY_CUTS
+from treeweb.engine.splits.kernels.layout import CUT, LEAF, MANY_CUTS, Cells
 
 # In place of a label's index, for a label that the tree's column did not have.
 UNSEEN = np.inf
+
+
+@inlined
+def _value(cells: Cells, column: np.uint64, row: np.uint64) -> float:
+    if not cells.in_codes[column]:
+        return cells.numbers[column, row]
+    code = cells.codes[column, row]
+    return np.nan if code < 0 else float(code)
 
 
 @inlined
@@ -31,7 +39,7 @@ def send_down(
     nodes: np.ndarray,
     values: np.ndarray,
     branches: np.ndarray,
-    cells: np.ndarray,
+    cells: Cells,
     top: int,
     rows: np.ndarray,
     leaves: np.ndarray,
@@ -49,7 +57,7 @@ def send_down(
         for place in range(count):
             row = np.uint64(moving[place])
             node = nodes[np.uint64(leaves[row])]
-            value = cells[np.uint64(node["column"]), row]
+            value = _value(cells, np.uint64(node["column"]), row)
             child = node["first_child"] + branch_of(node, value, values, branches)
             leaves[row], moving[np.uint64(kept)] = child, row
             kept += nodes[np.uint64(child)]["kind"] != LEAF
@@ -61,11 +69,11 @@ def route(
     nodes: np.ndarray,
     values: np.ndarray,
     branches: np.ndarray,
-    cells: np.ndarray,
+    cells: Cells,
     leaves: np.ndarray,
     moving: np.ndarray,
 ) -> None:
-    """Move each row from the root down to its place in `leaves`. `cells` is (columns, rows)."""
+    """Move each row from the root down to its place in `leaves`."""
     for i in range(len(leaves)):
         moving[i] = i
     send_down(nodes, values, branches, cells, 0, moving[: len(leaves)], leaves, moving)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from treeweb.engine.splits.flat import FlatTree, cells_of
-from treeweb.engine.splits.kernels.layout import TWO_GROUPS
+from treeweb.engine.splits.kernels.layout import TWO_GROUPS, Cells
 from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.growth import grow_flat
@@ -32,13 +32,13 @@ def grow_forest(sample: Sample, rows: np.ndarray, seed: int) -> list[FlatTree]:
     return trees
 
 
-def _predict(tree: FlatTree, cells: np.ndarray) -> np.ndarray:
+def _predict(tree: FlatTree, cells: Cells) -> np.ndarray:
     return tree.counts.argmax(axis=1)[tree.leaves_at(cells)]
 
 
-def vote_shares(trees: Sequence[FlatTree], cells: np.ndarray, classes: int) -> np.ndarray:
-    """(rows, classes), for `cells` of (columns, rows)."""
-    firsts = np.arange(cells.shape[1]) * classes
+def vote_shares(trees: Sequence[FlatTree], cells: Cells, classes: int) -> np.ndarray:
+    """(rows, classes)."""
+    firsts = np.arange(cells.numbers.shape[1]) * classes
     votes = np.zeros(len(firsts) * classes, dtype=np.int16)
     for tree in trees:
         votes[firsts + _predict(tree, cells)] += 1

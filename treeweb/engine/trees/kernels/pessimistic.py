@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeweb.engine.compiling import allocating_kernel, inlined, kernel, routine
-from treeweb.engine.splits.kernels.layout import LEAF
+from treeweb.engine.splits.kernels.layout import LEAF, Cells
 from treeweb.engine.splits.kernels.routing import send_down
 
 CONFIDENCE = 0.25
@@ -82,15 +82,15 @@ def prune_pessimistically(
     counts: np.ndarray,
     values: np.ndarray,
     branches: np.ndarray,
-    cells: np.ndarray,
+    cells: Cells,
     y: np.ndarray,
     leaves: np.ndarray,
     weights: np.ndarray,
 ) -> None:
     """Prune `nodes` in place, and recount what raising moves.
 
-    `cells` is (columns, rows), and `leaves` where each row is. Raising a node's largest child moves
-    only the other children's rows, so only they are routed, and only their paths judged again.
+    `leaves` is where each row is. Raising a node's largest child moves only the other children's
+    rows, so only they are routed, and only their paths judged again.
     """
     lists = RowLists(np.full(len(nodes), -1, dtype=np.int32), np.empty_like(leaves))
     for row in range(len(y) - 1, -1, -1):
