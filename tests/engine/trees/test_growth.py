@@ -109,11 +109,8 @@ def test_the_tree_is_the_same_on_any_number_of_threads(method, monkeypatch):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("kept", [slice(None), slice(3), slice(6, None)])
-@pytest.mark.parametrize("region_rows", [4000, 1500], ids=["once", "twice"])
-def test_the_tree_is_the_same_when_subtrees_renumber_their_rows(
-    method, kept, region_rows, monkeypatch
-):
+@pytest.mark.parametrize("kept", [slice(None), slice(3), slice(3, None), slice(6, None)])
+def test_the_tree_is_the_same_when_subtrees_renumber_their_rows(method, kept, monkeypatch):
     base = random_sample(8, 4000, classes=3, blanks=0.1)
     codes = np.random.default_rng(8).integers(100, size=4000) * 3 + base.y
     shop = Column.from_codes("shop", codes, [f"shop {i}" for i in range(300)])
@@ -121,10 +118,12 @@ def test_the_tree_is_the_same_when_subtrees_renumber_their_rows(
     sample = Sample(base.table.with_column(shop), base.target, columns, set_aside=0.1)
     plain = trained(sample, method=method)
     monkeypatch.setattr(growth, "_TASK_CELLS", (1500, 1500))
-    monkeypatch.setattr(growth, "_REGION_ROWS", region_rows)
+    monkeypatch.setattr(growth, "_REGION_ROWS", 1500)
     monkeypatch.setattr(growth, "_PATCH_TABLE_ROWS", 0)
     monkeypatch.setattr(growth, "_PATCH_ROWS", 5)
-    assert trained(sample, method=method) == plain
+    shares = []
+    assert trained(sample, shares.append, method=method) == plain
+    assert shares == pytest.approx(sorted(shares))
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -72,11 +72,11 @@ def _workspace(encoding: Encoding, rows: np.ndarray, slots: np.ndarray) -> layou
     bits = np.packbits(wanted, bitorder="little").view("<u8")
 
     def copy(hand: slice) -> None:
+        if len(rows) < total:
+            keep_entries(sources, slots[hand].copy(), bits, encoding.columns.row_bits, orders)
+            return
         for slot in slots[hand]:
-            if len(rows) == total:
-                orders[slot, :-1] = sources[slot]
-            else:
-                keep_entries(sources[slot], bits, encoding.columns.row_bits, orders[slot])
+            orders[slot, :-1] = sources[slot]
 
     parallel_slices(copy, len(slots), cells=total * len(slots))
     return layout.Workspace(encoding.entries[rows], orders)

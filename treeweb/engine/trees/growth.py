@@ -16,7 +16,8 @@ _TASK_CELLS = (100_000, 4_000_000)
 _TASKS_A_THREAD = 4
 # A patch costs about one level of growth. Smaller tables, subtrees or depths do not repay it.
 _PATCH_TABLE_ROWS, _PATCH_ROWS, _PATCH_LEVELS = 300_000, 2000, 4
-# In a table of several times this many rows, a subtree of at most so many is grown like a table.
+# Each node of a far taller table would pull all its codes through the cache. There a subtree of at
+# most this many rows gets a patch and all cores. Sorted columns only pay for that.
 _REGION_ROWS = 1 << 20
 
 Grafts = list[tuple[int, Nodes]]
@@ -87,7 +88,7 @@ def _grow_together(
     columns, threads = len(grove.coded), available_threads()
     fair_share = rows * columns // (_TASKS_A_THREAD * threads if threads > 1 else 1)
     task_rows = max(int(np.clip(fair_share, *_TASK_CELLS)) // columns, 1)
-    has_regions = rows > 2 * _REGION_ROWS and grove.coded.any()
+    has_regions = rows > 2 * _REGION_ROWS and grove.coded.mean() > 0.5
     before_tasks = 0.9 if has_regions else 0.3
     moves, pending, small, grafts = grove.new_moves(), [root], {}, []
     while pending:

@@ -34,21 +34,25 @@ def renumber(entries: np.ndarray, places: np.ndarray, row_bits: int) -> None:
 
 
 @kernel
-def keep_entries(entries: np.ndarray, wanted: np.ndarray, row_bits: int, kept: np.ndarray) -> None:
-    """Copy the entries whose row's bit is set in `wanted`.
+def keep_entries(
+    orders: np.ndarray, slots: np.ndarray, wanted: np.ndarray, row_bits: int, into: np.ndarray
+) -> None:
+    """Copy the entries of these sorted columns whose row's bit is set in `wanted`.
 
-    `kept` has one place to spare, or is `entries` itself.
+    `into` has one place to spare in each column, or is `orders` itself.
     """
     row = np.uint64((1 << row_bits) - 1)
-    at = carried = np.uint64(0)
-    for i in range(len(entries)):
-        if len(entries) > _NEAR_ROWS:
-            _fetch_ahead(wanted, entries, i, row)
-        entry = np.uint64(entries[i])
-        keep = _bit(wanted, entry & row)
-        kept[at] = entry | carried
-        carried = (entry | carried) & _NEW & (keep - _ONE)
-        at += keep
+    for slot in slots:
+        entries, kept = orders[slot], into[slot]
+        at = carried = np.uint64(0)
+        for i in range(len(entries)):
+            if len(entries) > _NEAR_ROWS:
+                _fetch_ahead(wanted, entries, i, row)
+            entry = np.uint64(entries[i])
+            keep = _bit(wanted, entry & row)
+            kept[at] = entry | carried
+            carried = (entry | carried) & _NEW & (keep - _ONE)
+            at += keep
 
 
 @inlined
