@@ -26,6 +26,13 @@ def trained(sample, progress=lambda share: None, **options):
     return train(sample, Settings(sample.target, sample.columns, **options), progress)
 
 
+def with_shop(base, columns):
+    """A category with more labels than a byte can number. Few are in use, and some are blank."""
+    codes = np.random.default_rng(8).choice([-1, 0, 130, 299], size=len(base.y))
+    shop = Column.from_codes("shop", codes, [f"shop {i}" for i in range(300)])
+    return Sample(base.table.with_column(shop), base.target, columns, set_aside=0.1)
+
+
 def numeric_sample(rows, classes, seed):
     values, y = make_classification(
         rows, 8, n_informative=5, n_redundant=0, n_classes=classes, flip_y=0.1, random_state=seed
@@ -112,18 +119,25 @@ def test_the_tree_is_the_same_on_any_number_of_threads(method, monkeypatch):
 @pytest.mark.parametrize("kept", [slice(None), slice(3), slice(3, None), slice(6, None)])
 def test_the_tree_is_the_same_when_subtrees_renumber_their_rows(method, kept, monkeypatch):
     base = random_sample(8, 4000, classes=3, blanks=0.1)
-    codes = np.random.default_rng(8).integers(100, size=4000) * 3 + base.y
-    shop = Column.from_codes("shop", codes, [f"shop {i}" for i in range(300)])
-    columns = (*base.columns, "shop")[kept]
-    sample = Sample(base.table.with_column(shop), base.target, columns, set_aside=0.1)
-    plain = trained(sample, method=method)
+    sample = with_shop(base, (*base.columns, "shop")[kept])
+    # Unpruned, or the subtrees would be gone before they are compared.
+    plain = trained(sample, method=method, prune=False)
     monkeypatch.setattr(growth, "_TASK_CELLS", (1500, 1500))
     monkeypatch.setattr(growth, "_REGION_ROWS", 1500)
     monkeypatch.setattr(growth, "_PATCH_TABLE_ROWS", 0)
     monkeypatch.setattr(growth, "_PATCH_ROWS", 5)
     shares = []
-    assert trained(sample, shares.append, method=method) == plain
+    assert trained(sample, shares.append, method=method, prune=False) == plain
     assert shares == pytest.approx(sorted(shares))
+
+
+@pytest.mark.parametrize("column", ["colour", "shop"])
+def test_blank_categories_are_routed_as_they_were_grown(column):
+    sample = with_shop(random_sample(8, 4000, classes=3, blanks=0.1), [column])
+    tree = trained(sample, method="id3")
+    assert [node.counts for node in with_counts(tree, sample).nodes] == [
+        node.counts for node in tree.nodes
+    ]
 
 
 @pytest.mark.parametrize("method", METHODS)
