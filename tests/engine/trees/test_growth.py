@@ -117,17 +117,18 @@ def test_the_tree_is_the_same_on_any_number_of_threads(method, monkeypatch):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("kept", [slice(None), slice(3), slice(3, None), slice(6, None)])
-def test_the_tree_is_the_same_when_subtrees_renumber_their_rows(method, kept, monkeypatch):
+@pytest.mark.parametrize("prune", [False, True])
+def test_the_tree_is_the_same_when_subtrees_renumber_their_rows(method, kept, prune, monkeypatch):
     base = random_sample(8, 4000, classes=3, blanks=0.1)
     sample = with_shop(base, (*base.columns, "shop")[kept])
-    # Unpruned, or the subtrees would be gone before they are compared.
-    plain = trained(sample, method=method, prune=False)
+    # Only an unpruned tree keeps its subtrees, and only a pruned one depends on trial trees.
+    plain = trained(sample, method=method, prune=prune)
     monkeypatch.setattr(growth, "_TASK_CELLS", (1500, 1500))
     monkeypatch.setattr(growth, "_REGION_ROWS", 1500)
     monkeypatch.setattr(growth, "_PATCH_TABLE_ROWS", 0)
     monkeypatch.setattr(growth, "_PATCH_ROWS", 5)
     shares = []
-    assert trained(sample, shares.append, method=method, prune=False) == plain
+    assert trained(sample, shares.append, method=method, prune=prune) == plain
     assert shares == pytest.approx(sorted(shares))
 
 

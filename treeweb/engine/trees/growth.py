@@ -17,7 +17,7 @@ _TASKS_A_THREAD = 4
 # A patch costs about one level of growth. Smaller tables, subtrees or depths do not repay it.
 _PATCH_TABLE_ROWS, _PATCH_ROWS, _PATCH_LEVELS = 300_000, 2000, 4
 # Each node of a far taller table would pull all its codes through the cache. There a subtree of at
-# most this many rows gets a patch and all cores. Sorted columns only pay for that.
+# most this many rows gets a patch and all cores. Sorted columns gain nothing from it.
 _REGION_ROWS = 1 << 20
 
 Grafts = list[tuple[int, Nodes]]
