@@ -12,7 +12,7 @@ from treeweb.web.unavailable import EngineNotReady
 
 logger = logging.getLogger(__name__)
 
-KERNELS = ("treeweb.engine.trees.training:warm_up", "treeweb.engine.tables.files.scanned:warm_up")
+KERNELS = ("treeweb.engine.trees.training:warm_up",)
 DRAWING = ("treeweb.engine.exports.layout:warm_up", "treeweb.engine.exports.charts:warm_up")
 
 # Set in a web process while it waits for another process to compile the kernels.

@@ -8,6 +8,9 @@ from treeweb.engine.tables.values import Kind
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+RowNumber = Annotated[int, msgspec.Meta(ge=1)]
+# Each is a row, or the first and the last of several.
+RowRanges = tuple[RowNumber | tuple[RowNumber, RowNumber], ...]
 
 
 class ReadingOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -16,7 +19,10 @@ class ReadingOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     sheet: str | None = None
     # 0 says that the table has no header.
     header_row: Annotated[int, msgspec.Meta(ge=0)] | None = None
-    last_row: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    last_row: RowNumber | None = None
+    # Rows below the header that are data, or no data, whatever they look like.
+    keep_rows: RowRanges = ()
+    skip_rows: RowRanges = ()
     separator: str | None = None
     encoding: str | None = None
     # These two decide wherever a column's own cells can be read both ways.

@@ -78,7 +78,7 @@ def read_columns(
     `conventions` are the columns' decimal marks and date orders, for a file that shows none.
     """
     options = options or ReadingOptions()
-    untyped = _open(Path(path), options, progress, as_text=True)
+    untyped = _open(Path(path), options, progress)
     texts = parallel_map(lambda column: column.as_text(), untyped.columns.values())
     cells = pa.Table.from_arrays(texts, list(untyped.columns))
     del texts
@@ -108,9 +108,8 @@ def _open(
     options: ReadingOptions,
     progress: Progress,
     preview: bool = False,
-    as_text: bool = False,
 ) -> Untyped:
-    grid = open_grid(path, options, stage(progress, 0, _PARSED), as_text)
+    grid = open_grid(path, options, stage(progress, 0, _PARSED))
     progress(_PARSED)
     layout = locate_table(grid, options)
     row_numbers = layout.rows + grid.first_row

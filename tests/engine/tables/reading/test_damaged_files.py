@@ -11,7 +11,6 @@ import pytest
 
 from treeweb import samples
 from treeweb.engine.errors import InputError
-from treeweb.engine.tables.files import delimited
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.parquet import load_table, store_table
 from treeweb.engine.tables.reading import read_file
@@ -81,10 +80,8 @@ def sample_lines(draw):
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
-def test_damaged_text(save, monkeypatch, seed):
+def test_damaged_text(save, seed):
     draw = random.Random(seed)
-    if seed % 2:
-        monkeypatch.setattr(delimited, "SCANNED_FROM_BYTES", 0)
 
     def content():
         if draw.random() < 0.3:

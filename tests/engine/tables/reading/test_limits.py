@@ -16,7 +16,6 @@ READ_UNDER_A_CAP = """
 import resource, sys
 import pyarrow.parquet
 from treeweb.engine.errors import InputError
-from treeweb.engine.tables.files import scanned
 from treeweb.engine.tables.reading import read_table
 
 pyarrow.array([1])

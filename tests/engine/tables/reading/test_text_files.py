@@ -1,6 +1,5 @@
 import csv
 import io
-import random
 import unicodedata
 
 import pytest
@@ -8,8 +7,6 @@ import pytest
 from treeweb import samples
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.profile import profile_table
-from treeweb.engine.tables.files import delimited, scanned
-from treeweb.engine.tables.reading import read_table
 
 TARGETS = {"churn.csv": "Left", "computer-purchase.csv": "MuaMáy", "transport.csv": "Đi xe"}
 
@@ -139,55 +136,6 @@ def test_a_quote_left_open_loses_no_rows_in_silence(read, text):
 def test_what_is_no_table_is_named(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
-
-
-def untidy_file(draw):
-    separator, mark = draw.choice([(",", "."), (";", ","), ("\t", ".")])
-    oddities = ["", " ", "N/A", "007", "-0", "1.", "1e3", '"a""b"', f'"x{separator}y"', '"12"', "é"]
-    oddities += ["1234567890123456", "123456789012345", "-", "-5", '""', f"0{mark}000000001"]
-    makers = [
-        lambda row: str(draw.randint(-(10 ** draw.randint(0, 14)), 999)),
-        lambda row: f"{draw.uniform(-99, 1e5):.{draw.randint(0, 9)}f}".replace(".", mark),
-        lambda row: repr(draw.random()).replace(".", mark),
-        lambda row: draw.choice(["a", "A", "a long label", "a long label too", "Có"]),
-        lambda row: f"C-{row}",
-        lambda row: f"C-{draw.randrange(200)}",
-    ]
-    columns = [
-        (draw.choice(makers), draw.choice([0, 0.02, 0.2])) for _ in range(draw.randint(1, 6))
-    ]
-    lines = ["Title"] * draw.randint(0, 1) + [separator.join("abcdef"[: len(columns)])]
-    for row in range(400):
-        cells = [draw.choice(oddities) if draw.random() < p else make(row) for make, p in columns]
-        rarely = [cells[:-1], [*cells, ""], [*cells, "x"], []]
-        lines.append(separator.join(draw.choice(rarely) if draw.random() < 0.02 else cells))
-    end = draw.choice(["\n", "\r\n"])
-    return draw.choice(["", "\ufeff"]) + end.join(lines) + draw.choice(["", end]), separator
-
-
-@pytest.mark.parametrize("seed", range(24))
-def test_the_scanner_for_large_files_agrees_with_arrow(read, monkeypatch, seed):
-    text, separator = untidy_file(random.Random(seed))
-    options = {"separator": separator, "skip_long_rows": True, "decimal": "."}
-    options["header_row"] = 1 + ("Title" in text)
-    options["types"] = {"a": "category"} if seed % 2 else {}
-    by_arrow = read(text, **options)
-    monkeypatch.setattr(delimited, "SCANNED_FROM_BYTES", 0)
-    monkeypatch.setattr(delimited, "_parse_checked", None)
-    monkeypatch.setattr(scanned, "BLOCK_ROWS", 37)
-    by_scanner = read(text, **options)
-    assert contents(by_scanner.table) == contents(by_arrow.table)
-    assert by_scanner.row_numbers.tolist() == by_arrow.row_numbers.tolist()
-    assert len(by_scanner.report.warnings) == len(by_arrow.report.warnings)
-
-
-@pytest.mark.parametrize("late_row", ['2,"two\nlines"', "2,x\r3,y"])
-def test_the_scanner_hands_back_what_it_cannot_do(save, monkeypatch, late_row):
-    path = save("a,b\n" + "1,x\n" * 500 + late_row)
-    by_arrow = read_table(path)
-    monkeypatch.setattr(delimited, "SCANNED_FROM_BYTES", 0)
-    scanned.warm_up()
-    assert contents(read_table(path)) == contents(by_arrow)
 
 
 @pytest.mark.parametrize("text", ["a:b:c\n1:x:2\n3:y:4\n", "a,b,c;;\n1,x,2;;\n3,y,4;;\n"])

@@ -6,21 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treeweb.engine.tables.arrays import (
-    matches,
-    rewrite,
-    text_buffers,
-    text_scalar,
-    to_arrow,
-    to_numpy,
-)
+from treeweb.engine.tables.arrays import matches, rewrite, text_buffers, to_arrow, to_numpy
 from treeweb.engine.tables.values import number_text
 
 # Spaces of every width, and what exports leave around a value: NUL, Ctrl-Z, a byte-order mark.
 PADDING = "\0\t\n\v\f\r\x1a \x85\xa0\u202f\u205f\u2060\u3000\ufeff" + "".join(
     map(chr, range(0x2000, 0x200C))
 )
-FULL_PRECISION = -100
 
 
 def trim(texts: pa.Array) -> pa.Array:
@@ -71,16 +63,11 @@ class TextColumn:
 
 @dataclass(frozen=True)
 class CodedColumn:
-    """A code indexes `labels`, or is negative where the cell is one of `numbers`.
-
-    Numbers from a text file have their `decimal` mark ("" if all are whole) and were written with
-    `-code - 1` decimals, or have the code FULL_PRECISION. A workbook's numbers have no mark: None.
-    """
+    """A code indexes `labels`, or is negative where the cell is one of `numbers`."""
 
     labels: pa.Array
     codes: np.ndarray
     numbers: np.ndarray | None = None
-    decimal: str | None = None
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -95,24 +82,9 @@ class CodedColumn:
         texts = self.labels.take(to_arrow(self.codes, is_number))
         if self.numbers is None or not is_number.any():
             return texts
-        for code in np.unique(self.codes[is_number]).tolist():
-            alike = self.codes == code
-            spelled = self._spell(self.numbers[alike], code)
-            texts = pc.replace_with_mask(texts, to_arrow(alike), spelled)
-        return texts
-
-    def _spell(self, numbers: np.ndarray, code: int) -> pa.Array:
-        if self.decimal is None or code == FULL_PRECISION:
-            texts = to_arrow(numbers + 0.0).cast(pa.string())
-            return rewrite(texts, matches(texts, "e"), lambda text: number_text(float(text)))
-        decimals = -code - 1
-        digits = np.round(np.abs(numbers) * 10.0**decimals).astype(np.int64)
-        texts = pc.utf8_lpad(to_arrow(digits).cast(pa.string()), decimals + 1, "0")
-        if decimals:
-            texts = pc.binary_replace_slice(texts, -decimals, -decimals, self.decimal)
-        nothing = text_scalar("")
-        signs = pc.if_else(to_arrow(numbers < 0), text_scalar("-"), nothing)
-        return pc.binary_join_element_wise(signs, texts, nothing)
+        spelled = to_arrow(self.numbers[is_number] + 0.0).cast(pa.string())
+        spelled = rewrite(spelled, matches(spelled, "e"), lambda text: number_text(float(text)))
+        return pc.replace_with_mask(texts, to_arrow(is_number), spelled)
 
     def is_empty(self) -> np.ndarray:
         return self._by_cell(_is_empty(self.labels))
@@ -121,13 +93,7 @@ class CodedColumn:
         return self._by_cell(matches(self.labels, pattern))
 
     def _by_cell(self, by_label: np.ndarray) -> np.ndarray:
-        chosen = np.flatnonzero(by_label).tolist()
-        if len(chosen) > 4:
-            return by_label[self.codes.clip(0)] & (self.codes >= 0)
-        found = np.zeros(len(self), dtype=bool)
-        for code in chosen:
-            found |= self.codes == code
-        return found
+        return by_label[self.codes.clip(0)] & (self.codes >= 0)
 
 
 RawColumn = TextColumn | CodedColumn

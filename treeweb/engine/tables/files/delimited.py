@@ -15,7 +15,7 @@ import pyarrow.csv as arrow_csv
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
-from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import text_scalar, to_arrow
 from treeweb.engine.tables.files.columns import PADDING, RawColumn, TextColumn
@@ -36,9 +36,6 @@ from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, Report
 
-SCANNED_FROM_BYTES = 24 * 2**20
-_SCANNED_COLUMNS = 500
-
 
 @dataclass
 class _Census:
@@ -46,8 +43,7 @@ class _Census:
     quoted: bool = False
 
 
-def read_delimited(path: Path, options: ReadingOptions, progress: Progress, as_text: bool) -> Grid:
-    """`as_text` says that every cell's text will be wanted, so compact columns gain nothing."""
+def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
     encoding = choose_encoding(path, options.encoding)
     head = next(text_blocks(path, encoding), "")
     dialect = choose_dialect(head, options.separator)
@@ -61,20 +57,12 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress, as_t
     with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
         if encoding not in UTF8_SUBSETS:
             path = _transcode(path, encoding, Path(folder, "utf-8"))
-        grid = None
-        if not as_text and _is_worth_scanning(path, dialect, sample):
-            # Imported here: a small file is read in less time than numba takes to load.
-            from treeweb.engine.tables.files.scanned import scan
-
-            verbatim = "category" in options.types.values()
-            grid = scan(path, dialect.separator, sample, report, stage(progress, 0.1, 1), verbatim)
-        if grid is None:
-            grid = _parse_checked(path, dialect, sample, report, Path(folder), progress)
+        grid = _parse_checked(path, dialect, sample, report, Path(folder), progress)
     grid.start = int(dialect.declared)
     return grid
 
 
-def split_lines(grid: Grid, as_text: bool) -> Grid:
+def split_lines(grid: Grid) -> Grid:
     """A CSV file opened in Excel under another list separator has whole lines in column A."""
     head = "\n".join(cells[0] for cells in grid.rows(np.arange(min(len(grid), 100))))
     dialect = choose_dialect(head, None)
@@ -85,7 +73,7 @@ def split_lines(grid: Grid, as_text: bool) -> Grid:
         path = Path(folder, "lines")
         path.write_text("\n".join(lines), encoding="utf-8", newline="")
         options = ReadingOptions(encoding="utf-8", separator=dialect.separator)
-        split = read_delimited(path, options, no_progress, as_text)
+        split = read_delimited(path, options, no_progress)
     text = message(
         "Each row was in a single cell, and was split at “%(separator)s”.",
         separator=dialect.separator,
@@ -93,14 +81,6 @@ def split_lines(grid: Grid, as_text: bool) -> Grid:
     notes = (*grid.report.notes, Note("layout", text))
     split.report = msgspec.structs.replace(grid.report, separator=dialect.separator, notes=notes)
     return split
-
-
-def _is_worth_scanning(path: Path, dialect: Dialect, sample: list[list[str]]) -> bool:
-    usual = dialect == Dialect(dialect.separator, declared=dialect.declared)
-    large = path.stat().st_size >= SCANNED_FROM_BYTES and max(map(len, sample)) <= _SCANNED_COLUMNS
-    if not (large and usual and dialect.separator in (*SEPARATORS, NO_SEPARATOR)):
-        return False
-    return not any("\n" in cell for row in sample for cell in row)
 
 
 def _parse_checked(

@@ -40,17 +40,17 @@ _NOT_TABLES = {
 }
 
 
-def open_grid(path: Path, options: ReadingOptions, progress: Progress, as_text: bool) -> Grid:
-    grid = _read_cells(path, options, progress, as_text)
+def open_grid(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
+    grid = _read_cells(path, options, progress)
     one_column = grid.columns and all(column.is_empty().all() for column in grid.columns[1:])
     if one_column and grid.names is None and options.separator is None:
         from treeweb.engine.tables.files.delimited import split_lines
 
-        return split_lines(grid, as_text)
+        return split_lines(grid)
     return grid
 
 
-def _read_cells(path: Path, options: ReadingOptions, progress: Progress, as_text: bool) -> Grid:
+def _read_cells(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
     check_file_size(path.stat().st_size)
     with path.open("rb") as file:
         start = file.read(4096)
@@ -71,7 +71,7 @@ def _read_cells(path: Path, options: ReadingOptions, progress: Progress, as_text
         return read_parquet(path)
     from treeweb.engine.tables.files.delimited import read_delimited
 
-    return read_delimited(path, options, progress, as_text)
+    return read_delimited(path, options, progress)
 
 
 def _workbook_kind(start: bytes) -> Format | None:

@@ -95,7 +95,7 @@ class Typist:
     def _split(self, raw: RawColumn) -> tuple[Cells, np.ndarray | None, str | None]:
         """The cells that need parsing, the values of all the others, and their decimal mark."""
         if isinstance(raw, CodedColumn) and raw.numbers is not None:
-            known, decimal, others = raw.numbers, raw.decimal or None, raw.codes >= 0
+            known, decimal, others = raw.numbers, None, raw.codes >= 0
         elif isinstance(raw, TextColumn) and (plain := read_plain(raw.as_text())):
             known, decimal, others = plain.values, plain.decimal, plain.others
         else:

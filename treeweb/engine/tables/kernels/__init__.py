@@ -1,1 +1,0 @@
-"""Compiled inner loops for large text files."""
