@@ -10,7 +10,7 @@ DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 RowNumber = Annotated[int, msgspec.Meta(ge=1)]
 # Each is a row, or the first and the last of several.
-RowRanges = tuple[RowNumber | tuple[RowNumber, RowNumber], ...]
+RowRanges = tuple[int | tuple[RowNumber, RowNumber], ...]
 
 
 class ReadingOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
