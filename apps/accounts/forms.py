@@ -32,19 +32,28 @@ class SignInForm(auth.AuthenticationForm):
         return cleaned
 
 
-class _PlainPasswordHelp(forms.Form):
+class _NewPassword(forms.Form):
+    user: User
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["new_password1"].help_text = _("At least 8 characters, and not a common one.")
         self.fields["new_password2"].label = _("New password again")
         self.fields["new_password2"].help_text = ""
 
+    def save(self, commit: bool = True) -> User:
+        # Hashing takes a while, and the account may be switched off or reset meanwhile.
+        self.user.set_password(self.cleaned_data["new_password1"])
+        unchanged = User.objects.filter(pk=self.user.pk, withdrawals=self.user.withdrawals)
+        unchanged.update(password=self.user.password)
+        return self.user
 
-class ChoosePasswordForm(_PlainPasswordHelp, auth.SetPasswordForm):
+
+class ChoosePasswordForm(_NewPassword, auth.SetPasswordForm):
     pass
 
 
-class ChangePasswordForm(_PlainPasswordHelp, auth.PasswordChangeForm):
+class ChangePasswordForm(_NewPassword, auth.PasswordChangeForm):
     pass
 
 

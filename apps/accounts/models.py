@@ -5,6 +5,8 @@ from django.contrib.auth import models as auth
 from django.db import models
 from django.utils import timezone
 
+from apps.accounts.signals import access_withdrawn
+
 
 class UserManager(auth.UserManager["User"]):
     use_in_migrations = False
@@ -16,12 +18,34 @@ class UserManager(auth.UserManager["User"]):
 class User(auth.AbstractUser):
     """An analyst. `is_superuser` marks an administrator, who manages people but not their work."""
 
+    # Sessions and links are signed with this count, so raising it ends all that exist.
+    withdrawals = models.PositiveIntegerField(default=0)
+
     objects: ClassVar[UserManager] = UserManager()
 
     @classmethod
     def normalize_username(cls, username: str) -> str:
         # Phones capitalise the first letter, and nobody means a different person by it.
         return super().normalize_username(username).lower()
+
+    @property
+    def access_stamp(self) -> str:
+        """Empty until access is first withdrawn."""
+        return str(self.withdrawals or "")
+
+    def get_session_auth_hash(self) -> str:
+        return super().get_session_auth_hash() + self.access_stamp
+
+    def withdraw_access(self) -> None:
+        """End the person's sessions, links and tokens for good. Their password stays."""
+        User.objects.filter(pk=self.pk).update(withdrawals=models.F("withdrawals") + 1)
+        self.refresh_from_db(fields=["withdrawals"])
+        access_withdrawn.send(User, user=self)
+
+    def switch(self, on: bool) -> None:
+        # Switching on withdraws too: nothing that was made before or meanwhile may come to life.
+        if User.objects.filter(pk=self.pk, is_active=not on).update(is_active=on):
+            self.withdraw_access()
 
 
 class SignInAttempt(models.Model):

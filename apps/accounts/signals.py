@@ -1,4 +1,4 @@
 from django.dispatch import Signal
 
-# Sent with `user` when an administrator resets a password: other ways in must close too.
+# Sent with `user` when a password is reset or an account is switched: its tokens must end too.
 access_withdrawn = Signal()

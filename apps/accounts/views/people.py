@@ -7,6 +7,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -14,23 +15,31 @@ from apps.accounts.forms import InviteForm
 from apps.accounts.links import password_link
 from apps.accounts.models import SignInAttempt, User
 from apps.accounts.requests import SignedInRequest
-from apps.accounts.signals import access_withdrawn
 
 logger = logging.getLogger(__name__)
 
-SWITCHES = {
-    "deactivate": {"is_active": False},
-    "activate": {"is_active": True},
-    "promote": {"is_superuser": True},
-    "demote": {"is_superuser": False},
-}
-# The link is shown after a redirect, so that reloading the page does not make another.
-LINK_TO_SHOW = "password_link_for"
+# The people whom this session invited or reset. Only their links can be shown.
+LINKS_MADE = "password_links_made"
 
 
 def _require_administrator(request: SignedInRequest) -> None:
     if not request.user.is_superuser:
         raise PermissionDenied(_("Only an administrator can manage people."))
+
+
+def _show_link(request: SignedInRequest, person: User) -> HttpResponse:
+    """At an address of its own, so that it outlasts a reload or a change of language."""
+    made = request.session.get(LINKS_MADE, {})
+    request.session[LINKS_MADE] = made | {str(person.pk): person.withdrawals}
+    return redirect(reverse("accounts:people", query={"link": person.pk}))
+
+
+def _awaiting_link(request: SignedInRequest) -> User | None:
+    made, key = request.session.get(LINKS_MADE, {}), request.GET.get("link")
+    if key not in made:
+        return None
+    person = User.objects.filter(pk=key, withdrawals=made[key], is_active=True).first()
+    return person if person and not person.has_usable_password() else None
 
 
 def people(request: SignedInRequest) -> HttpResponse:
@@ -39,14 +48,13 @@ def people(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         invited = User.objects.create_user(form.cleaned_data["username"])
         logger.info("user=%d invited user=%d", request.user.pk, invited.pk)
-        request.session[LINK_TO_SHOW] = invited.pk
-        return redirect("accounts:people")
+        return _show_link(request, invited)
     context = {
         "form": form,
         "people": User.objects.order_by("-is_active", "username"),
         "is_local": not settings.PUBLIC_URL,
     }
-    if person := User.objects.filter(pk=request.session.pop(LINK_TO_SHOW, None)).first():
+    if person := _awaiting_link(request):
         site_url = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
         context |= {"link": password_link(person, site_url), "linked": person}
     return render(request, "accounts/people.html", context)
@@ -63,11 +71,12 @@ def change_person(request: SignedInRequest, pk: int, change: str) -> HttpRespons
         person.set_unusable_password()
         person.save(update_fields=["password"])
         SignInAttempt.objects.filter(username=person.username).delete()
-        access_withdrawn.send(User, user=person)
-        request.session[LINK_TO_SHOW] = person.pk
-    elif change in SWITCHES:
-        others.filter(pk=pk).update(**SWITCHES[change])
+        person.withdraw_access()
+    elif change in ("activate", "deactivate"):
+        person.switch(on=change == "activate")
+    elif change in ("promote", "demote"):
+        others.filter(pk=pk).update(is_superuser=change == "promote")
     else:
         raise Http404
     logger.info("user=%d did %s to user=%d", request.user.pk, change, person.pk)
-    return redirect("accounts:people")
+    return _show_link(request, person) if change == "reset" else redirect("accounts:people")

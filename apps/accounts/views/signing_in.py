@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.contrib.auth import authenticate, login, update_session_auth_hash
+from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
@@ -10,6 +10,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_safe
 
 from apps.accounts.forms import ChangePasswordForm, ChoosePasswordForm, SignInForm
+from apps.accounts.links import bearer_of_link, password_tokens
 from apps.accounts.requests import SignedInRequest
 
 sign_in = auth.LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
@@ -17,6 +18,7 @@ sign_out = auth.LogoutView.as_view()
 choose_password = auth.PasswordResetConfirmView.as_view(
     template_name="accounts/choose_password.html",
     form_class=ChoosePasswordForm,
+    token_generator=password_tokens,
     post_reset_login=True,
     post_reset_login_backend="django.contrib.auth.backends.ModelBackend",
     success_url=reverse_lazy("home"),
@@ -26,7 +28,7 @@ choose_password = auth.PasswordResetConfirmView.as_view(
 @login_not_required
 @require_safe
 def follow_link(request: HttpRequest) -> HttpResponse:
-    if user := authenticate(request, sesame=request.GET.get("sesame", "")):
+    if user := bearer_of_link(request):
         login(request, user)
     if request.user.is_authenticated:
         return redirect("home")

@@ -1,3 +1,4 @@
+import pytest
 from django.core import serializers
 from django.test import Client
 
@@ -29,9 +30,10 @@ def test_a_token_opens_no_page(api):
     assert api.get("/account/tokens/").status_code == 302
 
 
-def test_tokens_stop_with_the_account_and_with_a_password_reset(owner):
+@pytest.mark.parametrize("changes", [["reset"], ["deactivate", "activate"]])
+def test_tokens_end_for_good_with_the_account_and_with_a_password_reset(owner, changes):
     secret = Token.issue(owner, "nightly")
     administrator = signed_in(User.objects.create_superuser("administrator"))
-    for change, status in (("deactivate", 401), ("activate", 200), ("reset", 401)):
+    for change in changes:
         administrator.post(f"/account/people/{owner.pk}/{change}/")
-        assert status_with(secret) == status
+        assert status_with(secret) == 401
