@@ -36,7 +36,7 @@ from apps.jobs import queue
 from apps.jobs.files import remove_unless_used, unique_path
 from apps.jobs.models import Job, State, reference
 from treeweb.engine.errors import Cancelled, InputError
-from treeweb.engine.i18n import Message, current_language, message, use_language
+from treeweb.engine.i18n import Message, current_language, message, speak_to_site
 from treeweb.web.unavailable import exhaustion
 
 logger = logging.getLogger(__name__)
@@ -173,7 +173,7 @@ def execute(claimed: Job) -> None:
         function = import_string(claimed.function)
         if function not in _registered:
             raise LookupError(f"{claimed.function} is not marked with @job")
-        with translation.override(claimed.language), use_language(claimed.language):
+        with translation.override(claimed.language), speak_to_site(claimed.language):
             function(run, **claimed.arguments)
         if not run.committed:
             with run.commit():

@@ -14,6 +14,8 @@ LANGUAGES = ("en", "vi")
 LOCALE_DIR = Path(__file__).parent.parent / "locale"
 
 _language: ContextVar[str] = ContextVar("language", default="en")
+_on_the_site: ContextVar[bool] = ContextVar("on_the_site", default=False)
+_COMMAND_OPTION = re.compile(r" \(--[^()]*\)")
 _PLACEHOLDER = re.compile(r"%\((\w+)\)s|%%")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
@@ -29,6 +31,17 @@ def use_language(language: str) -> Iterator[None]:
         yield
     finally:
         _language.reset(token)
+
+
+@contextmanager
+def speak_to_site(language: str) -> Iterator[None]:
+    """For pages, jobs and the API, whose readers have no command line. See `Message`."""
+    token = _on_the_site.set(True)
+    try:
+        with use_language(language):
+            yield
+    finally:
+        _on_the_site.reset(token)
 
 
 @cache
@@ -70,14 +83,21 @@ def format_percent(share: float, decimals: int = 1) -> str:
 
 
 class Message(msgspec.Struct, frozen=True):
-    """A sentence that is stored now and put into the reader's language when it is shown."""
+    """A sentence that is stored now and put into the reader's language when it is shown.
+
+    It names an option in the words of the page, then the command's flag in brackets, as in
+    "Name its encoding (--encoding)." The site leaves such brackets out.
+    """
 
     template: str
     values: dict[str, str | int] = {}
 
     def __str__(self) -> str:
+        template = gettext(self.template)
+        if _on_the_site.get():
+            template = _COMMAND_OPTION.sub("", template)
         # Not the % operator: a template can arrive in an imported file.
-        return _PLACEHOLDER.sub(self._fill, gettext(self.template))
+        return _PLACEHOLDER.sub(self._fill, template)
 
     def _fill(self, placeholder: re.Match[str]) -> str:
         value = self.values.get(placeholder[1], "") if placeholder[1] else "%"

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import use_language
+from treeweb.engine.i18n import speak_to_site
 from treeweb.web.unavailable import PREPARING, EngineNotReady, ask_again_soon, exhaustion
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -55,7 +55,7 @@ def protective_headers(get_response: Handler) -> Handler:
 
 def engine_language(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
-        with use_language(request.LANGUAGE_CODE):
+        with speak_to_site(request.LANGUAGE_CODE):
             return get_response(request)
 
     return middleware

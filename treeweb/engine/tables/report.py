@@ -96,14 +96,14 @@ def _ambiguity(question: Question) -> Unanswered:
     if question.option == "decimal":
         return Unanswered(
             "“%(cell)s” in row %(row)s of “%(column)s” is ambiguous: its mark can set off "
-            "decimals or thousands. Name the decimal mark with --decimal point or --decimal comma.",
+            "decimals or thousands. Name the decimal mark (--decimal point or --decimal comma).",
             cell=question.cell,
             row=str(question.row),
             column=question.column,
         )
     return Unanswered(
         "The date “%(cell)s” in row %(row)s of “%(column)s” is ambiguous: the day or the month "
-        "can come first. Name the order with --date-order dmy or --date-order mdy.",
+        "can come first. Name the order (--date-order dmy or --date-order mdy).",
         cell=question.cell,
         row=str(question.row),
         column=question.column,
