@@ -156,3 +156,12 @@ def test_users_text_stays_text(owner, ask):
     for page in pages:
         assert "<script>" not in page.text
         assert "&lt;script&gt;" in page.text
+
+
+@pytest.mark.parametrize(
+    ("towns", "rows_each", "spread"), [(3, 4, False), (8, 200, False), (8, 4, True)]
+)
+def test_only_many_thin_branches_are_called_spread(owner, ask, towns, rows_each, spread):
+    rows = "".join(f"town {i},{'ab'[i % 2]}\n" * rows_each for i in range(towns))
+    stored = stored_tree(owner, "town,y\n" + rows, "y", ["town"], method="id3")
+    assert ("This tree is spread" in ask("studio", stored).text) is spread

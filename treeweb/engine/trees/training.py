@@ -22,6 +22,7 @@ from treeweb.engine.trees.task import Task
 from treeweb.engine.trees.tree import ColumnInfo, Node, SizePoint, Tree
 
 ROWS_TO_SET_ASIDE = 500
+FEW_BRANCHES, FEW_ROWS = 5, 30
 
 
 def default_set_aside(rows: int) -> float:
@@ -152,10 +153,17 @@ def with_counts(tree: Tree, sample: Sample) -> Tree:
 
 
 def is_spread(tree: Tree) -> Node | None:
-    """The first node with more branches than the classes times the tree's depth, if any."""
-    wide = [node for node in tree.nodes if len(node.children) > 2]
+    """The first node with more branches than the classes times the tree's depth, if any.
+
+    Every shallow tree would count, so a handful of branches does not, nor do well-filled ones.
+    """
+    wide = [node for node in tree.nodes if len(node.children) > FEW_BRANCHES]
     limit = max(len(tree.classes), 2) * max(tree.depths.values()) if wide else 0
-    return next((node for node in wide if len(node.children) > limit), None)
+    for node in wide:
+        sizes = [tree.by_id[child].rows for child in node.children]
+        if len(sizes) > limit and np.median(sizes) < FEW_ROWS:
+            return node
+    return None
 
 
 def warm_up() -> None:
