@@ -25,6 +25,7 @@ def write_files(folder: Path, csv_rows: int, workbook_rows: int) -> list[Path]:
     import pandas as pd
 
     from benchmarks.common import fresh_seed
+    from treeweb.engine.exports.spreadsheet.table_rows import table_rows
     from treeweb.engine.exports.spreadsheet.xlsx import Sheet, write_xlsx
     from treeweb.engine.tables.reading import read_table
 
@@ -47,7 +48,7 @@ def write_files(folder: Path, csv_rows: int, workbook_rows: int) -> list[Path]:
     plain, european, workbook = (folder / n for n in ("plain.csv", "european.csv", "table.xlsx"))
     frame[:workbook_rows].to_csv(plain, index=False)
     with workbook.open("wb") as file:
-        write_xlsx(file, [Sheet("data", read_table(plain))])
+        write_xlsx(file, [Sheet("data", table_rows(read_table(plain)))])
     frame[:csv_rows].to_csv(plain, index=False)
     with european.open("w", encoding="utf-8", newline="") as file:
         file.write("Customers at the end of the year\n\n")

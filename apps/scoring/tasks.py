@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 import msgspec
 import pyarrow as pa
@@ -19,9 +19,7 @@ from apps.jobs.running import Run, job, start_job
 from apps.scoring.models import ROWS_IN_A_GROUP, ScoredFile, fingerprint
 from apps.trees.models import StoredTree
 from treeweb.engine.errors import InputError
-from treeweb.engine.exports.scored_file import scored_columns, scored_sheet
-from treeweb.engine.exports.spreadsheet.csv_table import write_csv
-from treeweb.engine.exports.spreadsheet.xlsx import write_xlsx
+from treeweb.engine.exports.scored_file import Format, ScoredTable
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.rules.wording import one_line
@@ -32,8 +30,6 @@ from treeweb.engine.tables.parquet import store_table
 from treeweb.engine.tables.report import Unanswered
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.tree import Tree
-
-Format = Literal["csv", "xlsx"]
 
 
 def start_scoring(
@@ -141,10 +137,7 @@ def write_scored(
     summary: Summary,
     progress: Progress = no_progress,
 ) -> None:
-    if form == "xlsx":
-        write_xlsx(out, [scored_sheet(cells, results, summary.decimal)], progress)
-    else:
-        write_csv(out, scored_columns(cells, results), progress=progress)
+    ScoredTable(cells, results, summary).write(out, form, progress)
     out.seek(0)
 
 

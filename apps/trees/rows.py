@@ -8,7 +8,8 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, StreamingHttpResponse
 
 from apps.datasets.cells import shown_rows
-from treeweb.engine.exports.spreadsheet.csv_table import csv_pieces
+from treeweb.engine.exports.spreadsheet.csv_rows import CsvDialect, csv_pieces
+from treeweb.engine.exports.spreadsheet.table_rows import table_rows
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Table
 from treeweb.web.responses import download
@@ -38,6 +39,6 @@ def rows_page(request: HttpRequest, table: Table, rows: np.ndarray) -> dict[str,
 
 def rows_csv(table: Table, rows: np.ndarray, filename: str) -> StreamingHttpResponse:
     response = download(b"", filename, "text/csv; charset=utf-8")
-    response.streaming_content = csv_pieces(table.take(rows))
+    response.streaming_content = csv_pieces(table_rows(table.take(rows)), CsvDialect.of_language())
     del response["Content-Length"]
     return response

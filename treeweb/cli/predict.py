@@ -7,9 +7,7 @@ from pathlib import Path
 
 from treeweb.cli.reading_options import add_reading_options, print_notes, reading_options, warn
 from treeweb.engine.errors import InputError
-from treeweb.engine.exports.scored_file import scored_columns, scored_sheet
-from treeweb.engine.exports.spreadsheet.csv_table import write_csv
-from treeweb.engine.exports.spreadsheet.xlsx import write_xlsx
+from treeweb.engine.exports.scored_file import ScoredTable
 from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.scoring.files import score_file
@@ -40,18 +38,25 @@ def run(arguments: argparse.Namespace) -> None:
     print_notes(scored.report)
     summary, _actual = summarise(scored)
     _report(tree, summary)
-    results = scored.results(arguments.notes)
-    if out is None:
-        write_csv(sys.stdout.buffer, scored_columns(scored.cells, results), for_excel=False)
-        sys.stdout.buffer.flush()
-    elif out.suffix.lower() == ".xlsx":
+    table = ScoredTable(scored.cells, scored.results(arguments.notes), summary)
+    if out and out.suffix.lower() == ".xlsx":
         # In memory first: a cell that Excel cannot hold must not leave half a workbook.
         workbook = io.BytesIO()
-        write_xlsx(workbook, [scored_sheet(scored.cells, results, summary.decimal)])
+        table.write(workbook, "xlsx")
         out.write_bytes(workbook.getbuffer())
+        return
+    if guarded := table.guarded_cells():
+        sentence = _(
+            "Cells that start like a formula get an apostrophe in CSV: %(count)s. "
+            "To keep them as they are, write an .xlsx file with --out."
+        )
+        warn(sentence % {"count": format_number(guarded)})
+    if out is None:
+        sys.stdout.buffer.writelines(table.csv(for_excel=False))
+        sys.stdout.buffer.flush()
     else:
         with out.open("wb") as file:
-            write_csv(file, scored_columns(scored.cells, results))
+            table.write(file, "csv")
 
 
 def _report(tree: Tree, summary: Summary) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 import msgspec
 
-from treeweb.engine.exports.spreadsheet.csv_rows import Cell, csv_of_columns
+from treeweb.engine.exports.spreadsheet.csv_rows import Cell, csv_bytes
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import pgettext
 from treeweb.engine.memo import memoised
@@ -41,13 +41,13 @@ def rules_csv(rule_set: RuleSet, for_excel: bool = True) -> bytes:
     """A header and one line a rule; the notes are in the last cell of the first rule."""
     notes = [_("Notes"), " ".join(export_notes(rule_set, ways=False))]
     notes = (notes + [""] * len(rule_set.shown))[: len(rule_set.shown) + 1]
-    return csv_of_columns([*_columns(rule_set, Wording(rule_set.tree)), notes], for_excel)
+    columns = _columns(rule_set, Wording(rule_set.tree))
+    return csv_bytes(zip(*columns, notes, strict=True), for_excel)
 
 
 def rules_xlsx(rule_set: RuleSet) -> bytes:
-    # Imported here, so that the other formats do not wait for Arrow.
-    from treeweb.engine.exports.spreadsheet.xlsx import Sheet, write_xlsx
-    from treeweb.engine.exports.spreadsheet.xlsx_cells import Style
+    # Imported here, so that the other formats do not wait for XlsxWriter.
+    from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
 
     numbers = [Style.COUNT, Style.PERCENT, Style.PERCENT, Style.PERCENT, Style.DECIMAL]
     styles = [Style.PLAIN, Style.WRAPPED, Style.PLAIN, *numbers * (1 + rule_set.has_aside)]
@@ -56,12 +56,12 @@ def rules_xlsx(rule_set: RuleSet) -> bytes:
     lists = ValueLists()
     rows = list(zip(*_columns(rule_set, Wording(rule_set.tree, lists)), strict=True))
     sheets = [
-        Sheet.from_rows(_("Rules"), rows, dict(enumerate(styles))),
-        Sheet.from_rows(_("Notes"), [[note] for note in notes], {0: Style.WRAPPED}, False),
+        Sheet(_("Rules"), rows, dict(enumerate(styles))),
+        Sheet(_("Notes"), [[note] for note in notes], {0: Style.WRAPPED}, False),
     ]
     if listed := [(number, column, value) for number, column, values in lists for value in values]:
         header = (_("List"), _("Column"), _("Value"))
-        sheets.insert(1, Sheet.from_rows(_("Lists of values"), [header, *listed]))
+        sheets.insert(1, Sheet(_("Lists of values"), [header, *listed]))
     out = io.BytesIO()
     write_xlsx(out, sheets)
     return out.getvalue()

@@ -1,51 +1,84 @@
-"""A scored file: its own columns unchanged, then the tree's."""
+"""A scored file: its own rows and columns unchanged, then the tree's columns."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import IO, Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from treeweb.engine.exports.spreadsheet.cells import TextColumn
-from treeweb.engine.exports.spreadsheet.xlsx import Sheet
-from treeweb.engine.exports.spreadsheet.xlsx_cells import Style
+from treeweb.engine.exports.spreadsheet.csv_rows import (
+    FORMULA_START,
+    Cell,
+    CsvDialect,
+    csv_pieces,
+    needs_apostrophe,
+)
+from treeweb.engine.exports.spreadsheet.table_rows import ColumnCells, column_cells, rows_of
+from treeweb.engine.exports.spreadsheet.typed_cells import plain_types, typed_cells
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.tables.arrays import to_arrow, to_numpy
-from treeweb.engine.tables.options import DecimalMark
+from treeweb.engine.progress import Progress, no_progress
+from treeweb.engine.scoring.summary import Summary
+from treeweb.engine.tables.arrays import matches, to_arrow
 from treeweb.engine.tables.table import Column
-from treeweb.engine.threads import parallel_map
 
-_DATE = r"^\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?$"
+Format = Literal["csv", "xlsx"]
 _CONFIDENCE = 1
 
 
-def scored_columns(cells: pa.Table, results: Sequence[Column]) -> list[Column | TextColumn]:
-    return [*map(TextColumn, cells.column_names, cells.columns), *results]
+@dataclass(frozen=True, eq=False)
+class ScoredTable:
+    """`cells` are the file's own columns as text, and `results` the added ones."""
+
+    cells: pa.Table
+    results: Sequence[Column]
+    summary: Summary
+
+    def write(self, out: IO[bytes], form: Format, progress: Progress = no_progress) -> None:
+        if form == "xlsx":
+            self._write_xlsx(out, progress)
+        else:
+            out.writelines(self.csv(progress=progress))
+
+    def csv(self, for_excel: bool = True, progress: Progress = no_progress) -> Iterator[bytes]:
+        own = [typed_cells(texts, None) for texts in self.cells.columns]
+        return csv_pieces(self._rows(own, progress), csv_dialect(self.summary), for_excel)
+
+    def guarded_cells(self) -> int:
+        """How many cells get an apostrophe in CSV."""
+        count = sum(map(needs_apostrophe, self._header))
+        for texts in (chunk for column in self.cells.columns for chunk in column.chunks):
+            suspects = texts.filter(to_arrow(matches(texts, f"^({FORMULA_START})")))
+            count += sum(map(needs_apostrophe, suspects.to_pylist()))
+        for column in self.results:
+            guarded = np.flatnonzero([needs_apostrophe(label) for label in column.labels])
+            count += int(np.isin(column.data, guarded).sum())
+        return count
+
+    @property
+    def _header(self) -> list[str]:
+        return [*self.cells.column_names, *(column.name for column in self.results)]
+
+    def _rows(self, own: list[ColumnCells], progress: Progress) -> Iterator[Sequence[Cell]]:
+        columns = [*own, *map(column_cells, self.results)]
+        return rows_of(self._header, columns, len(self.cells), progress)
+
+    def _write_xlsx(self, out: IO[bytes], progress: Progress) -> None:
+        # Imported here: start-up is most of a command's time.
+        from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
+
+        is_data, decimal = ~self.results[0].is_blank(), self.summary.decimal or "."
+        own = [
+            typed_cells(texts, plain_types(texts, decimal, is_data)) for texts in self.cells.columns
+        ]
+        styles = {len(own) + _CONFIDENCE: Style.PERCENT}
+        write_xlsx(out, [Sheet(_("Predictions"), self._rows(own, progress), styles)])
 
 
-def scored_sheet(cells: pa.Table, results: Sequence[Column], decimal: DecimalMark | None) -> Sheet:
-    """In a workbook a column of plain numbers or dates must be one, or Excel cannot sum or sort."""
-    own = parallel_map(lambda name: _typed(name, cells[name], decimal or "."), cells.column_names)
-    return Sheet(_("Predictions"), [*own, *results], {len(own) + _CONFIDENCE: Style.PERCENT})
-
-
-def _typed(name: str, cells: pa.ChunkedArray, decimal: DecimalMark) -> Column | TextColumn:
-    filled = to_numpy(pc.utf8_length(pc.utf8_trim_whitespace(cells))) > 0
-    texts = cells.filter(to_arrow(filled))
-    values = np.full(len(cells), np.nan)
-    # No leading zeros, and no more digits than Excel keeps: those are codes.
-    if _all_match(texts, rf"^-?(0|[1-9]\d{{0,14}})([{decimal}]\d+)?([eE][-+]\d\d)?$"):
-        values[filled] = to_numpy(pc.replace_substring(texts, ",", ".").cast(pa.float64()))
-        # 1.1 beside 1.10 are codes too.
-        if len(np.unique(values[filled])) == len(pc.unique(texts)):
-            return Column(name, "number", values)
-    elif _all_match(texts, _DATE):
-        with suppress(pa.ArrowInvalid):
-            values[filled] = to_numpy(texts.cast(pa.timestamp("s")).cast(pa.int64()))
-            return Column(name, "date", values)
-    return TextColumn(name, cells)
-
-
-def _all_match(texts: pa.ChunkedArray, pattern: str) -> bool:
-    return bool(pc.all(pc.match_substring_regex(texts, pattern)).as_py())
+def csv_dialect(summary: Summary) -> CsvDialect:
+    """The scored file's own. What it leaves open follows from the rest, or from the language."""
+    separator = summary.separator
+    decimal = summary.decimal or {",": ".", ";": ","}.get(separator or "")
+    usual = CsvDialect.with_decimal(decimal) if decimal else CsvDialect.of_language()
+    # Columns lined up with spaces could not show a blank cell.
+    return usual if separator in (None, " ") else CsvDialect(separator, usual.decimal)

@@ -25,6 +25,7 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     remarks: list[tuple[str, int]]
     reading_notes: list[Message]
     decimal: DecimalMark | None
+    separator: str | None = None
     shifts: list[Shift] | None
     evaluation: Evaluation | None = None
     evaluation_notes: list[Message] = []
@@ -55,6 +56,7 @@ def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summa
         remarks=sorted(remarks, key=lambda remark: -remark[1]),
         reading_notes=[note.message for note in scored.report.warnings],
         decimal=scored.report.decimal if scored.report.format in ("text", "html") else None,
+        separator=scored.report.separator,
         shifts=find_shifts(tree, scores.table, np.flatnonzero(inside)),
         evaluation=trial.evaluation if trial else None,
         evaluation_notes=notes,

@@ -1,51 +1,107 @@
-"""CSV from rows of Python values. For whole tables, `csv_table` is far quicker."""
+"""Rows of cells as CSV. It needs neither numpy nor Arrow, so that small exports start quickly."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from functools import cached_property
+from itertools import islice
+from typing import Self
 
-from treeweb.engine.memo import memoised
+from treeweb.engine.i18n import local_marks
 from treeweb.engine.tables.values import number_text
 
-Cell = str | int | float | None
+Cell = str | int | float | datetime | time | timedelta | None
 
-# These patterns mean the same to Python and to Arrow.
-FORMULA_START = r"^([\t\r]|[ \t\r\n]*[-=+@])"
-# A sign before nothing but a number or an amount: -5, +1,200.50, -3e-4, -12%, -$5, a lone dash.
-SIGNED_NUMBER = r"^ *[-+][0-9.,% $€£¥₫]*([0-9][eE][-+]?[0-9]+)?$"
-# Semicolons and tabs too, unlike the csv module: LibreOffice parts cells at all three by default.
-_QUOTED = ',;"\t\r\n'
-NEEDS_QUOTES = f"[{_QUOTED}]"
+CELLS_IN_A_BLOCK = 100_000
+# LibreOffice parts cells at commas, semicolons and tabs alike. A decimal comma can stay bare.
+_QUOTED = r'[;"\t\r\n]|,(?!\d)'
 
+# Means the same to Python and to Arrow.
+FORMULA_START = r"[\t\r]|[ \t\r\n]*[-=+@]"
+_GROUPED = r"\d{1,3}(?P<mark>[., \xa0\u202f'])\d{2,3}((?P=mark)\d{2,3})*(?!(?P=mark)\d)"
+_DIGITS = rf"({_GROUPED}|\d*)([.,]\d*)?([eE][-+]?\d+)?"
+_UNIT = r"[ \xa0]?[%$€£¥₫]?[ \xa0]?"
+# -5, +1,200.50, -3e-4, -12%, -$5, or a lone dash.
+_SIGNED_NUMBER = re.compile(rf" *[-+]{_UNIT}{_DIGITS}{_UNIT} *", re.ASCII)
+# However it is spaced, this is text: as a number it would lose its plus sign.
+_PHONE_NUMBER = re.compile(r" *\+( ?\d){8,} *", re.ASCII)
 _starts_formula = re.compile(FORMULA_START).match
-_is_signed_number = re.compile(SIGNED_NUMBER).fullmatch
+_holds_formula_start = re.compile(f"\0({FORMULA_START})").search
+
+
+def needs_apostrophe(text: str) -> bool:
+    """Whether the text starts as a formula does, and is not just a number with a sign."""
+    if not _starts_formula(text):
+        return False
+    return not _SIGNED_NUMBER.fullmatch(text) or bool(_PHONE_NUMBER.fullmatch(text))
+
+
+@dataclass(frozen=True)
+class CsvDialect:
+    separator: str
+    decimal: str
+
+    @classmethod
+    def with_decimal(cls, decimal: str) -> Self:
+        """As Excel has it: semicolons wherever the comma is the decimal mark."""
+        return cls(";" if decimal == "," else ",", decimal)
+
+    @classmethod
+    def of_language(cls) -> Self:
+        return cls.with_decimal(local_marks("."))
+
+    def lines(self, rows: Sequence[Sequence[Cell]]) -> str:
+        columns = map(self._fields, zip(*rows, strict=True))
+        # A bare empty line would be skipped as no row at all.
+        lines = [line or '""' for line in map(self.separator.join, zip(*columns, strict=True))]
+        return "\r\n".join([*lines, ""])
+
+    def _fields(self, cells: Sequence[Cell]) -> Sequence[str]:
+        """A column at a time, since one search shows that most need no escaping."""
+        texts = [cell if type(cell) is str else self._text(cell) for cell in cells]
+        whole = "\0".join(["", *texts])
+        if _holds_formula_start(whole):
+            texts = [f"'{text}" if needs_apostrophe(text) else text for text in texts]
+        if self._needs_quotes.search(whole):
+            texts = [_quoted(text) if self._needs_quotes.search(text) else text for text in texts]
+        return texts
+
+    @cached_property
+    def _needs_quotes(self) -> re.Pattern[str]:
+        return re.compile(f"{_QUOTED}|{re.escape(self.separator)}")
+
+    def _text(self, cell: Cell) -> str:
+        if isinstance(cell, float):
+            return number_text(cell).replace(".", self.decimal)
+        return cell_text(cell)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def cell_text(cell: Cell) -> str:
+    if cell is None:
+        return ""
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
 
 
 def csv_bytes(rows: Iterable[Sequence[Cell]], for_excel: bool = True) -> bytes:
-    """The first row is the header."""
-    return csv_of_columns(list(zip(*rows, strict=True)), for_excel)
+    """The first row is the header. Separator and decimal mark follow the language."""
+    return b"".join(csv_pieces(rows, CsvDialect.of_language(), for_excel))
 
 
-def csv_of_columns(columns: Sequence[Iterable[Cell]], for_excel: bool = True) -> bytes:
-    """Each column starts with its header. Give one of long, different texts as an iterator."""
-    cells = (map(_cell if isinstance(c, Iterator) else memoised(_cell), c) for c in columns)
-    out = io.BytesIO()
+def csv_pieces(
+    rows: Iterable[Sequence[Cell]], dialect: CsvDialect, for_excel: bool = True
+) -> Iterator[bytes]:
+    """The file a block of rows at a time, starting with the header."""
+    remaining = iter(rows)
+    header = next(remaining)
     # Excel reads UTF-8 only after a byte order mark.
-    out.write(codecs.BOM_UTF8 * for_excel)
-    for line in map(",".join, zip(*cells, strict=True)):
-        # A bare empty line would be skipped as no row at all.
-        out.write(line.encode() or b'""')
-        out.write(b"\r\n")
-    return out.getvalue()
-
-
-def _cell(value: Cell) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else str(value) if isinstance(value, int) else number_text(value)
-    if _starts_formula(value) and not _is_signed_number(value):
-        value = f"'{value}"
-    for mark in _QUOTED:
-        if mark in value:
-            return '"' + value.replace('"', '""') + '"'
-    return value
+    yield codecs.BOM_UTF8 * for_excel + dialect.lines([header]).encode()
+    while block := list(islice(remaining, CELLS_IN_A_BLOCK // len(header) + 1)):
+        yield dialect.lines(block).encode()

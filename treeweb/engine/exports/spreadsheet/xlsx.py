@@ -1,201 +1,164 @@
-"""Tables of any size as an Excel workbook.
-
-The XML is made a column at a time in Arrow: the libraries that write XLSX make a Python call for
-each cell, which takes minutes for a million rows.
-"""
+"""Rows of cells as an Excel workbook. Each cell keeps its type, so text is never a formula."""
 
 import re
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from html import escape
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, time, timedelta
+from enum import Enum
+from itertools import chain, count, islice
+from math import ceil
+from tempfile import TemporaryDirectory
 from typing import IO
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
-from treeweb.engine.exports.spreadsheet.cells import (
-    Columns,
-    TextColumn,
-    column_list,
-    constant,
-    joined,
-    line_blocks,
-    number_texts,
-    text_array,
-)
-from treeweb.engine.exports.spreadsheet.csv_rows import Cell
-from treeweb.engine.exports.spreadsheet.xlsx_cells import STYLES, Style, renderer, text_cells
-from treeweb.engine.progress import Progress, no_progress, stage
-from treeweb.engine.tables.arrays import to_numpy
-from treeweb.engine.tables.table import Column
-from treeweb.engine.tables.values import column_letters
+from treeweb.engine.errors import InputError
+from treeweb.engine.exports.spreadsheet.csv_rows import Cell, cell_text
 
 ROWS_IN_A_SHEET = 1_048_575
-# In characters.
-_NARROWEST, _WIDEST, _WRAPPED = 9, 30, 70
-# In points.
+LONGEST_TEXT = 32_767
+# Excel has no earlier dates, and disagrees with the calendar until this day.
+_FIRST_SOUND_DATE = datetime(1900, 3, 1)
+# Column widths are in characters, judged from the first rows.
+_NARROWEST, _WIDEST, _WIDEST_NUMBER, _WRAPPED = 9, 30, 13, 70
+_MEASURED_ROWS = 200
+# Row heights are in points.
 _LINE, _TALLEST = 15, 409
-# Only a sheet that may pass this gets a 64-bit zip entry, which some spreadsheet programs refuse.
-_PLAIN_ZIP_BYTES = 2**31 - 1
 
-_PROLOG = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
-_RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_TYPES = "application/vnd.openxmlformats-officedocument.spreadsheetml"
+
+class Style(Enum):
+    """The values are XlsxWriter's format properties."""
+
+    PLAIN = ()
+    HEADER = (("bold", True), ("bg_color", "#E7EEF1"), ("text_wrap", True))
+    WRAPPED = (("text_wrap", True),)
+    PERCENT = (("num_format", "0.00%"),)
+    DECIMAL = (("num_format", "0.00"),)
+    COUNT = (("num_format", "#,##0"),)
+    DATE = (("num_format", "yyyy-mm-dd"),)
+    DATE_AND_TIME = (("num_format", "yyyy-mm-dd hh:mm:ss"),)
+    TIME = (("num_format", "hh:mm:ss"),)
+    DURATION = (("num_format", "[h]:mm:ss"),)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """`styles` go by the column's position. A `filterable` sheet has Excel's filter buttons."""
+    """The first row is the header, and `styles` go by the column's position.
+
+    A `filterable` sheet has Excel's filter buttons.
+    """
 
     name: str
-    columns: Columns
+    rows: Iterable[Sequence[Cell]]
     styles: Mapping[int, Style] = field(default_factory=dict)
     filterable: bool = True
 
-    @classmethod
-    def from_rows(
-        cls,
-        name: str,
-        rows: Sequence[Sequence[Cell]],
-        styles: Mapping[int, Style] | None = None,
-        filterable: bool = True,
-    ) -> "Sheet":
-        """The first row is the header. A column with any text in it is a column of text."""
-        columns: list[Column | TextColumn] = []
-        for header, *cells in zip(*rows, strict=True):
-            if any(isinstance(cell, str) for cell in cells):
-                texts = ["" if cell is None else str(cell) for cell in cells]
-                columns.append(TextColumn(str(header), text_array(texts)))
-            else:
-                columns.append(Column(str(header), "number", np.array(cells, dtype=float)))
-        return cls(name, columns, styles or {}, filterable)
+
+class _Exact(float):
+    """XlsxWriter formats a number with 16 digits, and some differ only in the 17th."""
+
+    def __format__(self, _spec: str) -> str:
+        return repr(self).removesuffix(".0")
 
 
-def write_xlsx(out: IO[bytes], sheets: Sequence[Sheet], progress: Progress = no_progress) -> None:
+def write_xlsx(out: IO[bytes], sheets: Sequence[Sheet]) -> None:
     """Rows past Excel's limit for one sheet go on in further sheets."""
-    parts = [part for sheet in sheets for part in _parts(sheet)]
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for path, xml in _package([name for name, _, _ in parts]).items():
-            archive.writestr(path, _PROLOG + xml)
-        for index, (_, sheet, rows) in enumerate(parts):
-            share = stage(progress, index / len(parts), (index + 1) / len(parts))
-            large = _most_bytes(sheet, rows) > _PLAIN_ZIP_BYTES
-            with archive.open(
-                f"xl/worksheets/sheet{index + 1}.xml", "w", force_zip64=large
-            ) as part:
-                _write_sheet(part, sheet, rows, share)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        # Rows go to a temporary file as they are written, so memory stays flat.
+        book = Workbook(out, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        # Cells sit at the top of a row that wrapped text has made tall.
+        formats = {each: book.add_format(dict(each.value, valign="top")) for each in Style}
+        try:
+            for part in chain.from_iterable(map(_parts, sheets)):
+                _write_sheet(book.add_worksheet(part.name), part, formats)
+            book.close()
+        except FileCreateError as error:
+            # Callers know a full disk by its OSError.
+            raise error.args[0] from None
+        finally:
+            for worksheet in book.worksheets():
+                worksheet.row_data_fh.close()
 
 
-def _parts(sheet: Sheet) -> Iterator[tuple[str, Sheet, range]]:
-    rows = len(column_list(sheet.columns)[0])
+def _parts(sheet: Sheet) -> Iterator[Sheet]:
+    """The parts share one iterator, so each must be written before the next is taken."""
     name = re.sub(r"[\x00-\x1f\[\]:*?/\\']", " ", sheet.name)[:25].strip() or "1"
-    for index, start in enumerate(range(0, max(rows, 1), ROWS_IN_A_SHEET)):
-        part = range(start, min(start + ROWS_IN_A_SHEET, rows))
-        yield f"{name} ({index + 1})" if index else name, sheet, part
+    rows = iter(sheet.rows)
+    header = next(rows)
+    for number in count(1):
+        first = list(islice(rows, 1))
+        if number > 1 and not first:
+            return
+        part = chain([header], first, islice(rows, ROWS_IN_A_SHEET - 1))
+        yield replace(sheet, name=f"{name} ({number})" if number > 1 else name, rows=part)
 
 
-def _most_bytes(sheet: Sheet, rows: range) -> int:
-    """No less than the size of the sheet's XML; escaping makes text at most 7 times as long."""
-    size = 30 * len(rows)
-    for column in column_list(sheet.columns):
-        if isinstance(column, TextColumn):
-            size += 70 * len(rows) + 7 * column.cells.nbytes
-        elif column.kind == "category":
-            size += (70 + 7 * max(map(len, column.labels), default=0)) * len(rows)
-        else:
-            size += (50 if column.kind == "number" else 100) * len(rows)
-    return size
+def _write_sheet(worksheet: Worksheet, sheet: Sheet, formats: Mapping[Style, Format]) -> None:
+    rows = iter(sheet.rows)
+    header, *first = islice(rows, 1 + _MEASURED_ROWS)
+    styles = [sheet.styles.get(column, Style.PLAIN) for column in range(len(header))]
+    wrapped = [column for column, style in enumerate(styles) if style is Style.WRAPPED]
+    for column, (name, *cells) in enumerate(zip(header, *first, strict=True)):
+        width = _WRAPPED if column in wrapped else _width(cell_text(name), cells)
+        worksheet.set_column(column, column, width)
+        _write_cell(worksheet, 0, column, name, formats[Style.HEADER], formats)
+    # A cell without a format is quicker to write.
+    usual = [formats[style] if style.value or wrapped else None for style in styles]
+    row = 0
+    for row, values in enumerate(chain(first, rows), 1):
+        if wrapped:
+            # LibreOffice would draw wrapped text over the next row.
+            lines = ceil(max(len(cell_text(values[column])) for column in wrapped) / _WRAPPED)
+            worksheet.set_row(row, min(_LINE * max(lines, 1), _TALLEST))
+        for column, cell in enumerate(values):
+            if cell is not None and cell != "":
+                _write_cell(worksheet, row, column, cell, usual[column], formats)
+    worksheet.freeze_panes(1, 0)
+    worksheet.set_landscape()
+    if wrapped:
+        # On paper, a sheet of sentences is one page wide.
+        worksheet.fit_to_pages(1, 0)
+    if sheet.filterable:
+        worksheet.autofilter(0, 0, row, len(header) - 1)
 
 
-def _write_sheet(part: IO[bytes], sheet: Sheet, rows: range, progress: Progress) -> None:
-    columns = column_list(sheet.columns)
-    area = f"A1:{column_letters(len(columns) - 1)}{len(rows) + 1}"
-    wrapped = {i: c for i, c in enumerate(columns) if sheet.styles.get(i) == Style.WRAPPED}
-    sizes = (_WRAPPED if i in wrapped else _width(column) for i, column in enumerate(columns))
-    widths = "".join(
-        f'<col min="{n}" max="{n}" width="{size}" customWidth="1"/>'
-        for n, size in enumerate(sizes, 1)
+def _write_cell(
+    worksheet: Worksheet,
+    row: int,
+    column: int,
+    cell: Cell,
+    usual: Format | None,
+    formats: Mapping[Style, Format],
+) -> None:
+    if isinstance(cell, str):
+        # XlsxWriter cuts a text that is too long, and says so by its result.
+        if worksheet.write_string(row, column, cell, usual):
+            raise InputError(
+                "A cell has more than the %(limit)s characters that Excel can hold. Choose CSV.",
+                limit=LONGEST_TEXT,
+            )
+    elif isinstance(cell, bool):
+        worksheet.write_boolean(row, column, cell, usual)
+    elif isinstance(cell, float | int):
+        worksheet.write_number(row, column, _Exact(cell), usual)
+    elif isinstance(cell, datetime) and cell < _FIRST_SOUND_DATE:
+        worksheet.write_string(row, column, cell_text(cell), usual)
+    elif cell is not None:
+        worksheet.write_datetime(row, column, cell, formats[_time_style(cell)])
+
+
+def _time_style(cell: datetime | time | timedelta) -> Style:
+    if isinstance(cell, datetime):
+        return Style.DATE if cell.time() == time() else Style.DATE_AND_TIME
+    return Style.TIME if isinstance(cell, time) else Style.DURATION
+
+
+def _width(name: str, cells: Sequence[Cell]) -> int:
+    lengths = (
+        min(len(cell_text(cell)), _WIDEST_NUMBER if isinstance(cell, float) else _WIDEST)
+        for cell in cells
     )
-    # On paper, a sheet of sentences is one page wide.
-    fit = '<pageSetUpPr fitToPage="1"/>' * bool(wrapped)
-    header = text_cells(text_array([column.name for column in columns]), Style.HEADER)
-    part.write(
-        f'{_PROLOG}<worksheet {_MAIN}><sheetPr>{fit}</sheetPr><dimension ref="{area}"/><sheetViews>'
-        '<sheetView workbookViewId="0"><pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" '
-        f'state="frozen"/></sheetView></sheetViews><cols>{widths}</cols>'
-        f"<sheetData><row>{''.join(header.to_pylist())}</row>".encode()
-    )
-    renderers = [renderer(c, sheet.styles.get(i, Style.PLAIN)) for i, c in enumerate(columns)]
-    starts = partial(_row_starts, list(wrapped.values()))
-    for block in line_blocks([starts, *renderers], lambda c: joined(*c, "</row>"), rows, progress):
-        part.write(block)
-    buttons = f'<autoFilter ref="{area}"/>' if sheet.filterable else ""
-    paper = '<pageSetup orientation="landscape" fitToHeight="0"/>'
-    part.write(f"</sheetData>{buttons}{paper}</worksheet>".encode())
-
-
-def _row_starts(wrapped: Sequence[Column | TextColumn], start: int, stop: int) -> pa.Array:
-    """With heights, as LibreOffice would draw wrapped text over the next row."""
-    lengths = [
-        to_numpy(pc.utf8_length(c.block(start, stop))) for c in wrapped if isinstance(c, TextColumn)
-    ]
-    if not lengths:
-        return pa.repeat(constant("<row>"), stop - start)
-    heights = np.clip(_LINE * np.ceil(np.max(lengths, axis=0) / _WRAPPED), _LINE, _TALLEST)
-    return joined('<row ht="', number_texts(heights), '">')
-
-
-def _width(column: Column | TextColumn) -> int:
-    """In characters, judged from the header and the first cells."""
-    first = min(len(column), 200)
-    if isinstance(column, TextColumn):
-        texts = column.block(0, first).to_pylist()
-    else:
-        texts = column.take(slice(first)).texts()
-    longest = max(map(len, texts), default=0)
-    if isinstance(column, Column) and column.kind == "number":
-        longest = min(longest, 13)
-    return min(max(longest + 2, min(len(column.name), 20) + 5, _NARROWEST), _WIDEST)
-
-
-def _package(names: Sequence[str]) -> dict[str, str]:
-    """The small files that tie a workbook's sheets together."""
-
-    def relations(targets: Sequence[tuple[str, str]]) -> str:
-        items = "".join(
-            f'<Relationship Id="r{n}" Type="{_RELATIONS}/{kind}" Target="{target}"/>'
-            for n, (kind, target) in enumerate(targets, 1)
-        )
-        return (
-            f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{items}</Relationships>'
-        )
-
-    parts = [("worksheet", f"worksheets/sheet{n + 1}.xml") for n in range(len(names))]
-    parts.append(("styles", "styles.xml"))
-    types = "".join(
-        f'<Override PartName="/xl/{path}" ContentType="{_TYPES}.{kind}+xml"/>'
-        for kind, path in [("sheet.main", "workbook.xml"), *parts]
-    )
-    tabs = "".join(
-        f'<sheet name="{escape(name)}" sheetId="{n}" r:id="r{n}"/>'
-        for n, name in enumerate(names, 1)
-    )
-    return {
-        "[Content_Types].xml": (
-            f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Default Extension="rels" '
-            'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
-            f'<Default Extension="xml" ContentType="application/xml"/>{types}</Types>'
-        ),
-        "_rels/.rels": relations([("officeDocument", "xl/workbook.xml")]),
-        "xl/workbook.xml": (
-            f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><bookViews><workbookView/></bookViews>'
-            f"<sheets>{tabs}</sheets></workbook>"
-        ),
-        "xl/_rels/workbook.xml.rels": relations(parts),
-        "xl/styles.xml": f"<styleSheet {_MAIN}>{STYLES}</styleSheet>",
-    }
+    return min(max(max(lengths, default=0) + 2, min(len(name), 20) + 5, _NARROWEST), _WIDEST)
