@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from django.http import QueryDict
 
 from apps.trees.studio.grouping import BRANCHES_SHOWN, VALUES_SHOWN, Grouping
@@ -81,10 +82,13 @@ class Draft:
     def blanks(self) -> drafts.Blanks:
         chosen = self.data.get("blanks")
         if chosen is None and self.start is not None and self.has_blanks:
-            split = self.start
-            alone = split.condition(split.blank_branch).values == ()
-            if alone or self.changes_own_split:
-                return "own" if alone else split.blank_branch
+            # The form numbers only the branches that values take here.
+            cells = self.sample.table[self.column.name].take(self.rows)
+            taken = np.unique(self.start.branches(cells)[~cells.is_blank()]).tolist()
+            if self.start.blank_branch not in taken:
+                return "own"
+            if self.changes_own_split:
+                return taken.index(self.start.blank_branch)
         branch = whole_number(chosen)
         return "own" if chosen == "own" else "best" if branch is None else branch
 

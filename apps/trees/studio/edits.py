@@ -20,7 +20,7 @@ def edited(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message
         case "suggested":
             split = suggestion_for(tree, sample, node, state.style, state.column).split
             what = message("Split by “%(column)s”", column=one_line(split.column))
-            return edits.split_node(tree, sample, node.id, split), what
+            return edits.split_node(tree, sample, node.id, split, allow_empty=True), what
         case "draft":
             return _own_split(state, sample, data)
         case "prune":

@@ -12,11 +12,12 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.rules.wording import branch_text
 from treeweb.engine.splits.measures import Measures, measure
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.search import Candidate, Style, rank_splits
+from treeweb.engine.splits.search import Candidate, Style
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.trees.editing.feedback import rarer_class
 from treeweb.engine.trees.editing.structure import rows_on_path
+from treeweb.engine.trees.editing.suggesting import suggest_splits
 from treeweb.engine.trees.tree import Node, Tree
 
 VALUES_NAMED = 4
@@ -28,7 +29,7 @@ def _ranked(held: ref[Sample], path: tuple[Condition, ...], style: Style) -> lis
     # The reference is weak so that this cache keeps no table alive.
     sample = held()
     assert sample is not None
-    return rank_splits(sample, rows_on_path(held, path, False), style)
+    return suggest_splits(sample, rows_on_path(held, path, False), style)
 
 
 def ranked_splits(tree: Tree, sample: Sample, node: Node, style: Style) -> list[Candidate]:

@@ -131,3 +131,20 @@ def test_undoing_the_selected_node_away_selects_its_parent(churn_root, ask):
     ask("edit", churn_root, action="grow-level")
     ask("edit", churn_root, action="grow-level", node=1)
     assert 'data-selected="1"' in ask("edit", churn_root, action="undo", node=3).text
+
+
+def test_a_suggestion_with_values_that_are_absent_here_is_taken(owner, ask):
+    rows = "n,white,p\nn,brown,e\nn,brown,e\nf,green,p\n"
+    stored = stored_tree(owner, "odor,print,y\n" + rows, "y", ["odor", "print"], by_hand=True)
+    ask("edit", stored, action="suggested", column="odor", style="each-value")
+    none = max(stored.tree.leaves, key=lambda leaf: leaf.rows)
+    ask("edit", stored, action="suggested", column="print", style="each-value", node=none.id)
+    [empty] = [leaf for leaf in stored.tree.leaves if not leaf.rows]
+    assert (len(stored.tree.leaves), empty.label) == (4, none.label)
+
+
+def test_a_column_with_too_many_values_for_a_branch_each_is_offered_in_two(owner, ask):
+    rows = "".join(f"town {i},{'ab'[i % 2]}\n" for i in range(1_001))
+    stored = stored_tree(owner, "town,y\n" + rows, "y", ["town"], by_hand=True)
+    ask("edit", stored, action="suggested", column="town", style="each-value")
+    assert sorted(leaf.counts for leaf in stored.tree.leaves) == [(0, 500), (501, 0)]

@@ -1,6 +1,7 @@
 """Random edits through the studio's own requests, checked against a row-by-row walk."""
 
 import random
+import re
 from collections import Counter
 
 import numpy as np
@@ -124,3 +125,45 @@ def test_children_partition_their_parent_and_undo_restores_the_same_json(owner, 
         assert (post({"action": "undo"}), stored.document) == (200, document)
     for document in documents[1:]:
         assert (post({"action": "redo"}), stored.document) == (200, document)
+
+
+def sparse_csv(rng):
+    """Most values are absent from most nodes, and some columns are blank for whole towns."""
+    lines = [",".join([*COLUMNS, "class"])]
+    for _ in range(rng.choice([12, 60, 200])):
+        town = rng.randrange(rng.choice([2, 9]))
+        age = rng.choice([town, 0.3, 0.30000000000000004, 16777217]) if town % 3 else ""
+        score = rng.choice(["", "1e-7", str(rng.gauss(0, 1))])
+        tier = f"tier {town // 2 + rng.randrange(2)}" if town != 1 else ""
+        joined = f"2024-03-0{town + 1} 0{rng.randrange(2)}:00:0{rng.randrange(3)}"
+        label = rng.choice("xyz") if rng.random() < 0.5 else "xy"[town % 2]
+        lines.append(f"{age},{score},town {town},{tier},{joined},{label}")
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("style", ["binary", "each-value"])
+@pytest.mark.parametrize("seed", range(6))
+def test_every_suggestion_can_be_taken_as_it_is_or_through_its_form(owner, ask, seed, style):
+    rng = random.Random(seed)
+    table = (sparse_csv if seed % 3 else random_csv)(rng)
+    stored = stored_tree(owner, table, "class", COLUMNS, by_hand=True, set_aside=0.25 * (seed % 2))
+    sample, pending, taken = stored.sample(), [0], 0
+    while pending and taken < 12:
+        where = {"node": pending.pop(rng.randrange(len(pending))), "style": style}
+        page = ask("suggestions", stored, **where).text
+        offered = re.findall(r'"suggested"}\' name="column" value="(\w+)"', page)
+        for column in rng.sample(offered, len(offered)):
+            branches = []
+            for action in ("draft", "suggested", "draft"):
+                answer = ask("edit", stored, action=action, column=column, **where)
+                assert answer.status_code == 200, (column, action)
+                tree = load_tree(stored.document)
+                below = tree.subtree(where["node"])[1:]
+                branches.append([leaf.counts for leaf in below if leaf.rows])
+            assert branches[1] == branches[2]
+            assert tree.by_id[where["node"]].split.column == column
+            counts = walked_counts(tree, sample, sample.train_rows)
+            assert {node.id: node.counts for node in tree.nodes} == counts
+            taken += 1
+        pending += stored.tree.by_id[where["node"]].children
+    assert taken > len(COLUMNS)

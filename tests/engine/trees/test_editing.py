@@ -91,6 +91,34 @@ def test_an_added_cut_leaves_each_subtree_with_most_of_its_rows(root):
     assert [child.split for child in children(changed)] == [None, None, BY_TOWN]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "names"),
+    [
+        (by_age(16, 22, 34), by_age(12, 16, 22), ["", "0", "1", "3"]),
+        (by_age(16, 22, 34), by_age(12, 17, 23), ["", "0", "1", "3"]),
+        (by_age(16, 22, 34), by_age(20, 34, 65), ["0", "2", "3", ""]),
+        (by_age(60), by_age(20), ["0", "1"]),
+        (BY_TOWN, GroupSplit("town", (("C",), ("A",), ("B",)), 0, 0), ["2", "0", "1"]),
+        (
+            GroupSplit("age", ((10,), tuple(range(11, 69)), (69,)), 0, 0),
+            GroupSplit("age", ((69,), tuple(range(11, 41)), (10, *range(41, 69))), 0, 0),
+            ["2", "1", "0"],
+        ),
+    ],
+)
+def test_branches_are_matched_by_their_rows_not_their_place(root, old, new, names):
+    tree = split(root, 0, old)
+    for branch, child in enumerate(tree.root.children):
+        tree = edits.describe(tree, child, str(branch), "")
+    assert [child.name for child in children(edits.change_split(tree, SAMPLE, 0, new))] == names
+
+
+def test_a_lock_and_a_subtree_stay_with_their_range(root):
+    tree = edits.set_lock(split(split(root, 0, by_age(16, 22, 34)), 2, BY_TOWN), 2, True)
+    changed = edits.change_split(tree, SAMPLE, 0, by_age(13, 16, 22))
+    assert (changed.path(2), changed.subtree(2)) == (tree.path(2), tree.subtree(2))
+
+
 def test_a_lower_split_that_loses_its_rows_is_removed_unless_locked(root):
     tree = split(split(split(root, 0, by_age(50)), 1, by_age(40)), 3, BY_TOWN)
     changed = edits.change_split(tree, SAMPLE, 0, by_age(30))

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.split import CutSplit, Split, partition
+from treeweb.engine.splits.split import Split, partition
+from treeweb.engine.trees.editing.matching import match_branches
 from treeweb.engine.trees.editing.splits import check_split, without_empty_branches
 from treeweb.engine.trees.editing.structure import (
     aside_rows,
@@ -37,12 +38,18 @@ def refuse_empty_branch(counts: np.ndarray) -> None:
         )
 
 
-def split_node(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree:
-    """Give the node this split and a leaf for each branch, in place of whatever was below it."""
+def split_node(
+    tree: Tree, sample: Sample, node_id: int, split: Split, allow_empty: bool = False
+) -> Tree:
+    """Give the node this split and a leaf for each branch, in place of whatever was below it.
+
+    With `allow_empty`, a branch that no row takes is a leaf of the node's class, as in ID3.
+    """
     check_split(tree, split)
     refuse_if_locked(tree.subtree(node_id))
     counts = sample.branch_counts(split, training_rows(tree, sample, node_id))
-    refuse_empty_branch(counts)
+    if not allow_empty:
+        refuse_empty_branch(counts)
     aside = sample.branch_counts(split, aside_rows(tree, sample, node_id))
     node = with_own_label(tree, tree.by_id[node_id])
     leaves = [
@@ -66,8 +73,8 @@ def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree
     rows = training_rows(tree, sample, node_id)
     refuse_empty_branch(sample.branch_counts(split, rows))
     ids = fresh_ids(tree)
-    heirs = _heirs(sample, node.split, split, rows)
-    children = tuple(next(ids) if old is None else node.children[old] for old in heirs)
+    matches = match_branches(sample, node.split, split, rows)
+    children = tuple(next(ids) if old is None else node.children[old] for old in matches)
     nodes = {child: Node(child, (), 0) for child in children} | tree.by_id
     nodes[node_id] = replace(node, split=split, children=children)
     changed = reshaped(tree, _sent_down(tree, sample, nodes, node_id, rows))
@@ -78,22 +85,6 @@ def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree
         if old.id not in changed.by_id or changed.by_id[old.id].split != old.split
     )
     return changed
-
-
-def _heirs(sample: Sample, old: Split, new: Split, rows: np.ndarray) -> list[int | None]:
-    """For each new branch the old one whose subtree it keeps: the one it shares most rows with."""
-    alike = isinstance(old, CutSplit) and isinstance(new, CutSplit) and old.column == new.column
-    if alike and old.branch_count == new.branch_count:
-        return list(range(new.branch_count))
-    shared = np.array(
-        [sample.branch_counts(old, part).sum(axis=1) for part in partition(sample.table, new, rows)]
-    )
-    heirs: list[int | None] = [None] * new.branch_count
-    while shared.any():
-        branch, source = np.unravel_index(shared.argmax(), shared.shape)
-        heirs[branch] = int(source)
-        shared[branch, :] = shared[:, source] = 0
-    return heirs
 
 
 def _sent_down(
@@ -155,8 +146,12 @@ def set_lock(tree: Tree, node_id: int, locked: bool, scope: LockScope = "subtree
     return with_nodes(tree, [replace(node, locked=locked) for node in nodes])
 
 
+def tidy_words(name: str, note: str) -> tuple[str, str]:
+    return " ".join(name.split()), note.replace("\r\n", "\n").strip()
+
+
 def describe(tree: Tree, node_id: int, name: str, note: str) -> Tree:
-    name, note = " ".join(name.split()), note.replace("\r\n", "\n").strip()
+    name, note = tidy_words(name, note)
     if len(name) > MAX_NAME:
         raise InputError("A name has at most %(limit)s characters.", limit=MAX_NAME)
     if len(note) > MAX_NOTE:

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from treeweb.engine.errors import InputError
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.search import Style, rank_splits
+from treeweb.engine.splits.search import Style
 from treeweb.engine.splits.split import partition
-from treeweb.engine.trees.editing.splits import MAX_BRANCHES
 from treeweb.engine.trees.editing.structure import (
     reshaped,
     training_rows,
     with_own_label,
 )
+from treeweb.engine.trees.editing.suggesting import suggest_splits
 from treeweb.engine.trees.settings import Method
 from treeweb.engine.trees.training import grow, leaf_label, with_counts
 from treeweb.engine.trees.tree import Node, Tree
@@ -64,8 +64,7 @@ def grow_one_level(
     """Give each leaf below the node the split that tops its list of suggestions."""
 
     def grower(leaf: Node, rows: np.ndarray, first_id: int, _report: Progress) -> tuple[Node, ...]:
-        ranked = rank_splits(sample, rows, style)
-        best = next((c for c in ranked if c.split.branch_count <= MAX_BRANCHES), None)
+        best = next(iter(suggest_splits(sample, rows, style)), None)
         if best is None or best.measures.gain < NO_GAIN:
             return (leaf,)
         leaves = [

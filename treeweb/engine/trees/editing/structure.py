@@ -36,6 +36,18 @@ def fresh_ids(tree: Tree) -> Iterator[int]:
     return count(max(tree.by_id) + 1)
 
 
+def renumbered(tree: Tree, earlier: Tree, first_id: int) -> Tree:
+    """The tree with the nodes that `earlier` lacks numbered from `first_id`, in their order."""
+    added = sorted(tree.by_id.keys() - earlier.by_id.keys())
+    ids = dict(zip(added, count(first_id), strict=False))
+
+    def moved(node: Node) -> Node:
+        children = tuple(ids.get(child, child) for child in node.children)
+        return replace(node, id=ids.get(node.id, node.id), children=children)
+
+    return replace(tree, nodes=tuple(map(moved, tree.nodes))) if ids else tree
+
+
 def counted(tree: Tree, node: Node, counts: np.ndarray, aside: np.ndarray, above: int) -> Node:
     """The node with these class counts, and the class they give it unless the user chose one."""
     own = tuple(counts.tolist())
