@@ -30,7 +30,7 @@ class CaseForm(forms.Form):
             return forms.TextInput({"placeholder": _("a number"), "autocomplete": "off"})
         if info.kind == "date":
             return forms.TextInput({"placeholder": _("a date, such as 2025-03-31")})
-        if len(info.labels) <= LONGEST_MENU:
+        if len(info.labels) <= LONGEST_MENU and not info.unnamed:
             return forms.Select(choices=[("", _("(blank)")), *((v, v) for v in info.labels)])
         self.suggestions[f"{key}-values"] = info.labels[:MOST_SUGGESTIONS]
         return forms.TextInput({"list": f"{key}-values", "autocomplete": "off"})

@@ -86,6 +86,15 @@ def do_some_work(analyst, folder):
     return {"datasets": datasets, "trees": trees, "pages": pages}
 
 
+def pack(data, folder):
+    """The data folder and its backup. Nothing of the machine that made them goes along."""
+    for statement in ("UPDATE jobs_job SET worker = ''", "DELETE FROM django_session", "VACUUM"):
+        query(data, statement)
+    treeweb("backup", folder / "backup.zip", "--data-dir", data).check_returncode()
+    (data / "secret-key").unlink()
+    shutil.make_archive(folder / "data-folder", "zip", data)
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder, data = Path(scratch, "release"), Path(scratch, "data")
@@ -93,16 +102,7 @@ def main():
         with Server(data) as server:
             expected = do_some_work(Analyst(server.url, server.link), folder)
             server.stop()
-        # Nothing of the machine that made it goes along.
-        for statement in (
-            "UPDATE jobs_job SET worker = ''",
-            "DELETE FROM django_session",
-            "VACUUM",
-        ):
-            query(data, statement)
-        treeweb("backup", folder / "backup.zip", "--data-dir", data).check_returncode()
-        (data / "secret-key").unlink()
-        shutil.make_archive(folder / "data-folder", "zip", data)
+        pack(data, folder)
         text = json.dumps(expected, ensure_ascii=False, indent=1)
         (folder / "expected.json").write_text(text + "\n", encoding="utf-8")
         print(shutil.copytree(folder, RELEASES / version("treeweb"), dirs_exist_ok=True))

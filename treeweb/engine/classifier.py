@@ -19,8 +19,9 @@ from treeweb.engine.tables.frames import as_category, column_like, label_of, tab
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.values import spelling_key
 from treeweb.engine.threads import parallel_map
+from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.settings import Settings, checked_settings
-from treeweb.engine.trees.training import assemble, fit
+from treeweb.engine.trees.training import assemble, describe_inputs, fit
 from treeweb.engine.trees.tree import Tree
 
 
@@ -131,7 +132,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         self._inputs = [column.take(np.arange(0)) for column in sample.inputs]
         self._frame_names = list(frame.columns)
         bare = assemble(sample, settings, (), self._fit.size_curve)
-        self._bare_tree = msgspec.structs.replace(bare, left_out=left_out)
+        inputs = describe_inputs(sample, (sample.columns[j] for j in self._fit.flat.used_columns))
+        self._bare_tree = msgspec.structs.replace(bare, columns=inputs, left_out=left_out)
         self._values = np.array([value_of[label] for label in sample.classes], dtype=dtype)
         self._class_order = np.argsort(
             self._values.astype(str) if dtype.kind == "O" and _mixed(self._values) else self._values
@@ -149,7 +151,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     def tree_(self) -> Tree:
         """The tree as the pages and the command line store it."""
         check_is_fitted(self)
-        return msgspec.structs.replace(self._bare_tree, nodes=self._fit.nodes(self._inputs))
+        nodes = self._fit.nodes(self._inputs)
+        return redacted(msgspec.structs.replace(self._bare_tree, nodes=nodes))
 
     def apply(self, X: Any) -> np.ndarray:
         """A number for the leaf that each row reaches."""

@@ -1,7 +1,7 @@
 """Conditions, branches and rules in the reader's words. Display text is never parsed back.
 
-A phrase is exact for everything the column held in training: its known labels, and blanks if it
-had any. `ways` says once, apart, where other blanks and unseen values go.
+A phrase is exact for everything the column held in training: its labels, named or not, and blanks
+if it had any. `ways` says once, apart, where other blanks and unseen values go.
 """
 
 import re
@@ -49,6 +49,11 @@ def condition_text(
     name = one_line(column.name)
     known = column.labels if known is None else known
     taken, refused = _sort_values(condition, known)
+    takes_unnamed = bool(column.unnamed) and condition.values is None
+    if column.unnamed and not takes_unnamed:
+        refused = None
+    elif takes_unnamed and not _is_shorter_as_list(taken, refused, column.unnamed):
+        taken = None
     ranged = condition.low is not None or condition.high is not None
 
     if taken == [] and condition.blank:
@@ -73,6 +78,8 @@ def condition_text(
         return _say_of_blanks(_is_not(column, refused, lists), condition, column)
     else:
         text = _is(column, taken or [], lists)
+    if takes_unnamed:
+        text = _("%(condition)s (or a value that the tree does not name)") % {"condition": text}
     return _or_blank(text, condition, column)
 
 
@@ -198,6 +205,13 @@ def _is_shorter_as_exception(
     return all_but_one or len(taken) > max(len(refused), ALWAYS_LISTED)
 
 
+def _is_shorter_as_list(
+    taken: Sequence[Value] | None, refused: Sequence[Value] | None, unnamed: int
+) -> bool:
+    """For a condition that unnamed values pass. Only its exceptions can be listed in full."""
+    return bool(taken and refused and len(refused) > max(len(taken) + unnamed, ALWAYS_LISTED))
+
+
 def _range_text(condition: Condition, name: str, shown: Callable[[float], str]) -> str:
     low, high = condition.low, condition.high
     if high is None:
@@ -208,7 +222,9 @@ def _range_text(condition: Condition, name: str, shown: Callable[[float], str]) 
 
 def _is_run(values: Sequence[Value], column: ColumnInfo) -> bool:
     """Whether these are enough neighbours in an ordered category to name only the two ends."""
-    if not column.ordered or len(values) <= ALWAYS_LISTED or values[0] not in column.labels:
+    if not column.ordered or column.unnamed or len(values) <= ALWAYS_LISTED:
+        return False
+    if values[0] not in column.labels:
         return False
     start = column.labels.index(values[0])
     return column.labels[start : start + len(values)] == tuple(values)
@@ -282,7 +298,8 @@ def _group_text(split: GroupSplit, branch: int, column: ColumnInfo, limit: int |
         return _("%(first)s to %(last)s") % {"first": first, "last": last}
     if len(group) > ALWAYS_LISTED:
         others = [v for i, values in enumerate(split.groups) if i != branch for v in values]
-        takes_rest = branch == split.unseen_branch or len(group) + len(others) == len(column.labels)
+        names_all = len(group) + len(others) == len(column.labels) + column.unnamed
+        takes_rest = branch == split.unseen_branch or names_all
         if takes_rest and 0 < len(others) < len(group):
             return _("all but %(values)s") % {"values": some(others)}
     return some(group)

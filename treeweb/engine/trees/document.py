@@ -5,6 +5,7 @@ import codecs
 import msgspec
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.soundness import check_tree
 from treeweb.engine.trees.tree import FORMAT_VERSION, Tree
 
@@ -14,7 +15,7 @@ class _Header(msgspec.Struct):
 
 
 def dump_tree(tree: Tree) -> bytes:
-    return msgspec.json.encode(tree)
+    return msgspec.json.encode(redacted(tree))
 
 
 def load_tree(document: bytes | str, check: bool = True) -> Tree:
@@ -38,4 +39,4 @@ def load_tree(document: bytes | str, check: bool = True) -> Tree:
         )
     if check:
         check_tree(tree)
-    return tree
+    return redacted(tree)

@@ -9,6 +9,7 @@ import numpy as np
 from treeweb.engine.splits.measures import shares
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.redaction import rounded_cuts
 from treeweb.engine.trees.tree import Histogram, Tree
 
 SAMPLE_ROWS = 4_000
@@ -67,8 +68,9 @@ def _histogram(column: Column) -> Histogram:
         # The value after each decile parts a heap of equal values, such as zeros, from the rest.
         heaps = deciles[1:][deciles[1:] == deciles[:-1]]
         after = filled[np.searchsorted(filled, heaps, side="right").clip(max=len(filled) - 1)]
-        cuts = tuple(sorted({*deciles.tolist(), *after.tolist()}))
-    return Histogram(tuple(_count(column, cuts, values).tolist()), cuts, values)
+        cuts = rounded_cuts(sorted({*deciles.tolist(), *after.tolist()}), column.kind)
+    counts = tuple(_count(column, cuts, values).tolist())
+    return Histogram(counts, cuts, values, rounded=column.kind != "category")
 
 
 def _count(column: Column, cuts: tuple[float, ...], values: tuple[str, ...]) -> np.ndarray:

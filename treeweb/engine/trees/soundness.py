@@ -66,7 +66,9 @@ def _columns_fault(tree: Tree) -> str | None:
 
 
 def _is_sound_column(column: ColumnInfo) -> bool:
-    if not _all_differ(column.labels) or "" in column.labels or column.blanks < 0:
+    if not _all_differ(column.labels) or "" in column.labels:
+        return False
+    if column.blanks < 0 or column.unnamed < 0:
         return False
     if column.notation.convention not in _CONVENTIONS[column.kind] or "" in column.notation.units:
         return False

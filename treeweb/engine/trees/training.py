@@ -1,6 +1,6 @@
 """From a table and settings to a stored tree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,10 +16,11 @@ from treeweb.engine.trees.drift import histograms
 from treeweb.engine.trees.methods import METHODS
 from treeweb.engine.trees.prediction import node_counts
 from treeweb.engine.trees.pruning import Ladder
+from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.stakes import Stakes, stakes_of
 from treeweb.engine.trees.task import Task
-from treeweb.engine.trees.tree import ColumnInfo, Node, SizePoint, Tree
+from treeweb.engine.trees.tree import ColumnInfo, Histogram, Node, SizePoint, Tree
 
 ROWS_TO_SET_ASIDE = 500
 FEW_BRANCHES, FEW_ROWS = 5, 30
@@ -90,31 +91,43 @@ def grow(
     return fit(sample, rows, settings, progress, parent_label).nodes(sample.inputs, first_id)
 
 
-def _describe(column: Column) -> ColumnInfo:
+def _describe(column: Column, histogram: Histogram | None = None) -> ColumnInfo:
     return ColumnInfo(
         column.name,
         column.kind,
         column.labels,
         column.ordered,
         column.blanks,
-        notation=column.notation,
+        histogram,
+        column.notation,
     )
+
+
+def describe_inputs(sample: Sample, used: Iterable[str]) -> tuple[ColumnInfo, ...]:
+    """With every label, and a histogram for each `used` column. Not yet redacted."""
+    spread = histograms(sample.table.select(used).columns, sample.train_rows)
+    return tuple(_describe(column, spread.get(column.name)) for column in sample.inputs)
+
+
+def described(tree: Tree, sample: Sample) -> Tree:
+    """The tree with what its splits need to know of their columns. Call it after adding a split."""
+    columns = describe_inputs(sample, tree.used_columns)
+    return redacted(replace(tree, columns=columns, sources=tuple(map(_describe, sample.sources))))
 
 
 def assemble(
     sample: Sample, settings: Settings, nodes: tuple[Node, ...], curve: tuple[SizePoint, ...] = ()
 ) -> Tree:
     """The tree of these nodes, with all that it needs to stand without the sample."""
-    spread = histograms(sample.inputs, sample.train_rows)
     tree = Tree(
         settings=replace(settings, target=sample.target, columns=sample.columns),
         classes=sample.classes,
-        columns=tuple(replace(_describe(c), histogram=spread[c.name]) for c in sample.inputs),
-        sources=tuple(map(_describe, sample.sources)),
+        columns=(),
         blank_targets=sample.blank_targets,
         size_curve=curve,
         nodes=nodes,
     )
+    tree = described(tree, sample)
     if not len(sample.aside_rows):
         return tree
     aside = node_counts(tree, sample, sample.aside_rows).tolist()

@@ -46,16 +46,20 @@ class Histogram(msgspec.Struct, frozen=True, omit_defaults=True):
     """A column in a sample of the training rows, for telling later whether it has shifted.
 
     `counts` has the ranges around `cuts` or, for a category, each of `values` and then all other
-    values. The blanks come last.
+    values. The blanks come last. Cuts that are not `rounded` are cells of the table.
     """
 
     counts: tuple[int, ...]
     cuts: tuple[float, ...] = ()
     values: tuple[str, ...] = ()
+    rounded: bool = False
 
 
 class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What the tree knows of a column: its type, its labels and how many cells were blank."""
+    """What the tree knows of a column: its type, its labels and how many cells were blank.
+
+    `labels` are only those that `redaction` lets it keep; `unnamed` counts the others.
+    """
 
     name: str
     kind: Kind
@@ -64,6 +68,7 @@ class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     blanks: int = 0
     histogram: Histogram | None = None
     notation: Notation = PLAIN
+    unnamed: int = 0
 
 
 class SizePoint(msgspec.Struct, frozen=True):

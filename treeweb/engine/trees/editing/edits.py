@@ -20,6 +20,7 @@ from treeweb.engine.trees.editing.structure import (
     with_nodes,
     with_own_label,
 )
+from treeweb.engine.trees.training import described
 from treeweb.engine.trees.tree import Node, Tree
 
 MAX_NAME = 80
@@ -57,7 +58,8 @@ def split_node(
         for own, others, new_id in zip(counts, aside, fresh_ids(tree), strict=False)
     ]
     children = tuple(leaf.id for leaf in leaves)
-    return reshaped(tree, [replace(node, split=split, children=children), *leaves])
+    changed = reshaped(tree, [replace(node, split=split, children=children), *leaves])
+    return described(changed, sample)
 
 
 def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree:
@@ -84,7 +86,7 @@ def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree
         for old in tree.subtree(node_id)
         if old.id not in changed.by_id or changed.by_id[old.id].split != old.split
     )
-    return changed
+    return described(changed, sample)
 
 
 def _sent_down(

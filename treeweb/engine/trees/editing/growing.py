@@ -17,7 +17,7 @@ from treeweb.engine.trees.editing.structure import (
 )
 from treeweb.engine.trees.editing.suggesting import suggest_splits
 from treeweb.engine.trees.settings import Method
-from treeweb.engine.trees.training import grow, leaf_label, with_counts
+from treeweb.engine.trees.training import described, grow, leaf_label, with_counts
 from treeweb.engine.trees.tree import Node, Tree
 
 # Gains below this are rounding error.
@@ -102,7 +102,7 @@ def _grow(
         report(1)
     if not changed:
         raise InputError("No split here would improve the tree, so nothing was added.")
-    grown = reshaped(tree, changed)
+    grown = described(reshaped(tree, changed), sample)
     return with_counts(grown, sample) if tree.root.aside else grown
 
 
