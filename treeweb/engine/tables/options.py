@@ -4,13 +4,11 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from treeweb.engine.tables.row_ranges import RowRanges
 from treeweb.engine.tables.values import Kind
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
-RowNumber = Annotated[int, msgspec.Meta(ge=1)]
-# Each is a row, or the first and the last of several.
-RowRanges = tuple[int | tuple[RowNumber, RowNumber], ...]
 
 
 class ReadingOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -19,8 +17,8 @@ class ReadingOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     sheet: str | None = None
     # 0 says that the table has no header.
     header_row: Annotated[int, msgspec.Meta(ge=0)] | None = None
-    last_row: RowNumber | None = None
-    # Rows below the header that are data, or no data, whatever they look like.
+    last_row: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    # Rows that are data, or no data, whatever they look like. A row in both is kept.
     keep_rows: RowRanges = ()
     skip_rows: RowRanges = ()
     separator: str | None = None

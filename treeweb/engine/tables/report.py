@@ -1,5 +1,6 @@
 """How a file was read: what the preview shows and the command line warns of."""
 
+import zlib
 from typing import Literal
 
 import msgspec
@@ -8,7 +9,8 @@ import numpy as np
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message
 from treeweb.engine.tables.options import DateOrder, DecimalMark
-from treeweb.engine.tables.values import Kind, listed
+from treeweb.engine.tables.row_ranges import RowRanges, ranges_text, to_ranges
+from treeweb.engine.tables.values import Kind
 
 Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "html", "xml", "parquet"]
 Topic = Literal["sheet", "layout", "skipped", "merged", "unreadable", "blanks", "type"]
@@ -30,24 +32,29 @@ class Note(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Question(msgspec.Struct, frozen=True):
-    """Cells that can be read in two ways. Setting the reading option `option` answers it."""
+    """What can be read in two ways. Setting the reading option `option` answers it.
 
-    option: Literal["decimal", "date_order"]
+    A question about whole `rows` has no column; "skip_rows" is also answered by "keep_rows".
+    """
+
+    option: Literal["decimal", "date_order", "header_row", "skip_rows"]
     column: str
     row: int
     cell: str
     # For each value of the option, what the cell then means.
     readings: dict[str, float]
+    rows: RowRanges = ()
 
 
 class FileRow(msgspec.Struct, frozen=True):
-    """A row from the start or the end of the file, cut short, and what was made of it."""
+    """A row of the file, cut short, and what was made of it."""
 
     number: int
     role: Literal["header", "data", "skipped"]
     cells: list[str]
     at_start: bool
     after_gap: bool
+    at_end: bool = True
 
 
 class Report(msgspec.Struct, frozen=True, kw_only=True):
@@ -65,6 +72,12 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     notes: tuple[Note, ...] = ()
     questions: tuple[Question, ...] = ()
     excerpt: tuple[FileRow, ...] = ()
+    # For a preview: a bit for each row number, set for the table's rows, and compressed.
+    kept: bytes = b""
+
+    def row_numbers(self) -> np.ndarray:
+        bits = zlib.decompress(self.kept) if self.kept else b""
+        return np.flatnonzero(np.unpackbits(np.frombuffer(bits, np.uint8)))
 
     @property
     def skipped_rows(self) -> bool:
@@ -93,6 +106,20 @@ def unanswered(question: Question) -> Unanswered:
 
 
 def _ambiguity(question: Question) -> Unanswered:
+    if question.option == "header_row":
+        return Unanswered(
+            "Row %(row)s (“%(cell)s”) can hold the names of the columns, or data. Name it as the "
+            "header row, or 0 if there is none (--header-row).",
+            cell=question.cell,
+            row=str(question.row),
+        )
+    if question.option == "skip_rows":
+        return Unanswered(
+            "Row %(rows)s (“%(cell)s”) can be data, or a total or a note. Name it among the rows "
+            "to keep or to skip (--keep-rows or --skip-rows).",
+            cell=question.cell,
+            rows=ranges_text(question.rows, 20),
+        )
     if question.option == "decimal":
         return Unanswered(
             "“%(cell)s” in row %(row)s of “%(column)s” is ambiguous: its mark can set off "
@@ -112,8 +139,4 @@ def _ambiguity(question: Question) -> Unanswered:
 
 def row_list(numbers: np.ndarray, most: int = 6) -> str:
     """Rising row numbers as "2–4, 9, …"."""
-    breaks = np.flatnonzero(np.diff(numbers) > 1)
-    firsts = numbers[np.concatenate([[0], breaks[:most] + 1])]
-    lasts = numbers[np.concatenate([breaks[:most], [-1]])]
-    runs = [str(a) if a == b else f"{a}–{b}" for a, b in zip(firsts, lasts, strict=True)]
-    return listed(runs, most)
+    return ranges_text(to_ranges(numbers), most)
