@@ -1,12 +1,12 @@
 """Who may see and change what. Every object that a user asks for is loaded through `get_for`."""
 
 from enum import IntEnum
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
-from django.db import models
+from django.db import models, transaction
 from django.db.models import Case, Exists, OuterRef, When
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -76,6 +76,15 @@ class Owned(models.Model):
 
     def get_absolute_url(self) -> str:
         raise NotImplementedError
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        with transaction.atomic():
+            self._lock()
+            return super().delete(*args, **kwargs)
+
+    def _lock(self) -> None:
+        """Nothing may be attached to the object between the search for its parts and their end."""
+        type(self)._base_manager.select_for_update().filter(pk=self.pk).exists()
 
     @property
     def can_edit(self) -> bool:

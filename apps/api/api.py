@@ -15,6 +15,7 @@ from apps.accounts.models import User
 from apps.api.models import Token
 from apps.api.routes import datasets, jobs, predictions, trees
 from treeweb.engine.errors import InputError
+from treeweb.web.deletions import DELETED, follows_deletion
 from treeweb.web.unavailable import PREPARING, EngineNotReady, ask_again_soon, exhaustion
 
 
@@ -49,6 +50,8 @@ def explain(request: HttpRequest, error: Exception) -> HttpResponse:
         status, detail = 413, _("The request is too large. Send the rows as a file.")
     elif reason := exhaustion(error):
         status, detail = 507, str(reason)
+    elif follows_deletion(error):
+        status, detail = 404, str(DELETED)
     else:
         raise error
     return api.create_response(request, {"detail": detail}, status=status)

@@ -48,6 +48,10 @@ class Dataset(Owned):
     def current(self) -> "DatasetVersion":
         return self.versions.latest("pk")
 
+    def _lock(self) -> None:
+        super()._lock()
+        list(self.versions.select_for_update().values("pk"))
+
 
 class DatasetVersion(models.Model):
     """One reading of the file. It never changes, so a tree can keep the one it was trained on."""

@@ -3,6 +3,7 @@ from datetime import timedelta
 from typing import Self
 
 import msgspec
+from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Now
@@ -23,6 +24,18 @@ MAX_ATTEMPTS = 3
 
 def reference(instance: models.Model) -> str:
     return f"{instance._meta.label_lower}:{instance.pk}"
+
+
+def lock_referenced(about: str) -> None:
+    if about:
+        label, _colon, pk = about.partition(":")
+        apps.get_model(label)._base_manager.select_for_update().filter(pk=pk).exists()
+
+
+def _recent(field: str) -> models.Q:
+    """A time far ahead is as stale as one long past: the clock has been set back since."""
+    span = (Now() - SILENCE_OF_THE_DEAD, Now() + SILENCE_OF_THE_DEAD)
+    return models.Q(**{f"{field}__range": span})
 
 
 class State(models.TextChoices):
@@ -51,7 +64,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(pk=job.pk, attempt=job.attempt)
 
     def abandoned(self) -> Self:
-        return self.filter(state=State.RUNNING, heartbeat__lt=Now() - SILENCE_OF_THE_DEAD)
+        return self.filter(~_recent("heartbeat"), state=State.RUNNING)
 
     def run_again(self) -> int:
         """For jobs whose process died. One that keeps killing its process is given up."""
@@ -137,7 +150,7 @@ class Job(models.Model):
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> Self:
-        return self.filter(seen__gte=Now() - SILENCE_OF_THE_DEAD)
+        return self.filter(_recent("seen"))
 
 
 class Worker(models.Model):

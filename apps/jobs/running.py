@@ -34,9 +34,10 @@ from django.utils.module_loading import import_string
 from apps.accounts.models import User
 from apps.jobs import queue
 from apps.jobs.files import remove_unless_used, unique_path
-from apps.jobs.models import Job, State, reference
+from apps.jobs.models import Job, State, lock_referenced, reference
 from treeweb.engine.errors import Cancelled, InputError
 from treeweb.engine.i18n import Message, current_language, message, speak_to_site
+from treeweb.web.deletions import follows_deletion, noting_reads
 from treeweb.web.unavailable import exhaustion
 
 logger = logging.getLogger(__name__)
@@ -92,6 +93,8 @@ class Run:
         """The one transaction in which the job writes. Of all attempts, at most one gets in."""
         result = Result()
         with transaction.atomic():
+            # A deletion locks the object and then its jobs. The other order could deadlock.
+            lock_referenced(self.job.about)
             if not self.own_row.update(state=State.DONE, progress=1, finished=timezone.now()):
                 raise Cancelled
             yield result
@@ -165,6 +168,7 @@ def claim(job_id: UUID, worker: str) -> Job | None:
         return Job.objects.select_related("owner").get(pk=job_id) if taken else None
 
 
+@noting_reads()
 def execute(claimed: Job) -> None:
     run = Run(claimed)
     started = time.monotonic()
@@ -201,6 +205,9 @@ def execute(claimed: Job) -> None:
 def _explain(error: Exception) -> Message | None:
     if isinstance(error, InputError):
         return error.message
-    if isinstance(error, ObjectDoesNotExist | Http404 | PermissionDenied):
+    if reason := exhaustion(error):
+        return reason
+    refused = isinstance(error, ObjectDoesNotExist | Http404 | PermissionDenied)
+    if refused or follows_deletion(error):
         return message("What this job needs was deleted, or is no longer shared with you.")
-    return exhaustion(error)
+    return None

@@ -3,12 +3,13 @@ import time
 from collections.abc import Callable
 from urllib.parse import quote
 
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.deprecation import MiddlewareMixin
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import speak_to_site
+from treeweb.web.deletions import DELETED, follows_deletion, noting_reads
 from treeweb.web.unavailable import PREPARING, EngineNotReady, ask_again_soon, exhaustion
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -61,8 +62,15 @@ def engine_language(get_response: Handler) -> Handler:
     return middleware
 
 
-class ExplainRefusals(MiddlewareMixin):
-    """Bad input that no form caught, a full disk or a wait for the engine is a message."""
+class ExplainRefusals:
+    """Bad input that no form caught, a deletion, a full disk or a wait is a message."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        with noting_reads():
+            return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, InputError):
@@ -74,4 +82,6 @@ class ExplainRefusals(MiddlewareMixin):
         if reason := exhaustion(error):
             logger.error("%s: %r", quote(request.path), error)
             return render(request, "400.html", {"reason": str(reason)}, status=507)
+        if not isinstance(error, Http404 | PermissionDenied) and follows_deletion(error):
+            return render(request, "400.html", {"reason": str(DELETED)}, status=404)
         return None

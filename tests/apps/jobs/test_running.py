@@ -107,3 +107,12 @@ def test_a_job_that_waits_for_the_compiler_says_so(waiting, owner_client):
     claim(waiting.pk, "worker")
     Job.objects.update(compiling=True)
     assert "once after an install" in owner_client.get(waiting.get_absolute_url()).text
+
+
+def test_a_clock_that_was_set_back_keeps_no_dead_worker_alive(waiting, owner_client):
+    claim(waiting.pk, "worker")
+    ahead = timezone.now() + timedelta(hours=7)
+    Job.objects.update(heartbeat=ahead)
+    Worker.objects.create(name="worker", seen=ahead)
+    assert "no worker is running" in owner_client.get(waiting.get_absolute_url()).text
+    assert Job.objects.get().state == State.QUEUED
