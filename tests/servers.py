@@ -31,7 +31,7 @@ def query(data_dir, statement):
 
 
 def environment(**settings):
-    ours = ("TREEWEB_", "DJANGO_", "DATABASE_URL", "REDIS_URL")
+    ours = ("TREEWEB_", "DJANGO_", "DATABASE_URL")
     return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | {
         name: str(value) for name, value in settings.items()
     }

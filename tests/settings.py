@@ -9,7 +9,7 @@ _folder = tempfile.mkdtemp(prefix="treeweb-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 # Whatever real installation this shell is set up for, the tests must not touch it.
 for _name in list(os.environ):
-    if _name.startswith("TREEWEB_") or _name == "REDIS_URL":
+    if _name.startswith("TREEWEB_"):
         del os.environ[_name]
 os.environ["DATABASE_URL"] = TEST_DATABASE_URL = os.environ.get("TEST_DATABASE_URL", "")
 os.environ["TREEWEB_DATA_DIR"] = _folder

@@ -103,10 +103,6 @@ def database(folder: Path) -> dict[str, Any]:
     }
 
 
-def redis_url() -> str:
-    return _service("REDIS_URL", "redis", ("redis://", "rediss://", "unix://"))
-
-
 def file_storage() -> dict[str, Any]:
     bucket = _service("TREEWEB_S3_BUCKET", "storages", ("",))
     if not bucket:

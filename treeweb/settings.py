@@ -150,7 +150,6 @@ TIME_ZONE = "UTC"
 
 NINJA_PAGINATION_MAX_LIMIT = 500
 
-REDIS_URL = environment.redis_url()
 JOB_SLOTS = environment.count("TREEWEB_JOB_SLOTS", 6)
 JOBS_INLINE = False
 WEB_THREADS = environment.count("TREEWEB_WEB_THREADS", 8)

@@ -6,7 +6,6 @@ from django.core.files.storage import default_storage
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.http import require_safe
 
-from apps.jobs import queue
 from apps.jobs.models import Job, Worker
 
 logger = logging.getLogger(__name__)
@@ -25,14 +24,16 @@ def _works(check: Callable[[], object]) -> bool:
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
     """For load balancers: 503 only when this web process cannot serve pages."""
-    checks = {
-        "database": _works(Job.objects.exists),
-        "storage": _works(lambda: default_storage.exists("health")),
-        "queue": _works(queue.size),
+    database = _works(Job.objects.exists)
+    storage = _works(lambda: default_storage.exists("health"))
+    workers = Worker.objects.alive().count() if database else 0
+    serving = database and storage
+    answer = {
+        "status": "down" if not serving else "ok" if workers else "degraded",
+        "database": database,
+        "storage": storage,
+        # Waiting jobs are rows of the database.
+        "queue": database,
+        "workers": workers,
     }
-    workers = Worker.objects.alive().count() if checks["database"] else 0
-    serving = checks["database"] and checks["storage"]
-    status = "down" if not serving else "ok" if checks["queue"] and workers else "degraded"
-    return JsonResponse(
-        {"status": status, **checks, "workers": workers}, status=200 if serving else 503
-    )
+    return JsonResponse(answer, status=200 if serving else 503)

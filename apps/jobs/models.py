@@ -87,7 +87,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """The one record of a piece of background work. The queue only carries its id."""
+    """A piece of background work. The waiting ones are the queue, which workers poll."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="jobs")

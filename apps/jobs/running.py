@@ -32,7 +32,6 @@ from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 
 from apps.accounts.models import User
-from apps.jobs import queue
 from apps.jobs.files import remove_unless_used, unique_path
 from apps.jobs.models import Job, State, lock_referenced, reference
 from treeweb.engine.errors import Cancelled, InputError
@@ -143,9 +142,6 @@ def start_job(
         if claimed := claim(started.pk, "inline"):
             execute(claimed)
         started.refresh_from_db()
-    else:
-        # Not a partial: Django logs a failure under the function's name.
-        transaction.on_commit(lambda: queue.push(started.pk), robust=True)
     return started
 
 

@@ -11,7 +11,7 @@ from multiprocessing.connection import wait
 from django.db import connection
 from django.db.models.functions import Now
 
-from apps.jobs import housekeeping, queue, scheduling
+from apps.jobs import housekeeping, scheduling
 from apps.jobs.models import Job, State, Worker
 from apps.jobs.process import JobProcess
 from apps.jobs.running import claim
@@ -19,7 +19,7 @@ from apps.jobs.running import claim
 logger = logging.getLogger(__name__)
 
 # All in seconds.
-QUEUE_POLL = 0.025
+POLL = 0.05
 HEARTBEAT = 1
 PRESENCE = 4
 TIME_TO_STOP = 2
@@ -56,29 +56,18 @@ class Supervisor:
             connection.close()
 
     def _step(self) -> None:
-        has_news = wait([process.pipe for process in self._processes], QUEUE_POLL)
+        wait([process.pipe for process in self._processes], POLL)
         for process in list(self._processes):
             if not process.listen():
                 logger.warning("process %s died; its job was %s", process.pid, process.job)
                 self._last_death = time.monotonic()
                 self._discard(process)
-        is_due = time.monotonic() - self._last_heartbeat > HEARTBEAT
-        if is_due:
+        if time.monotonic() - self._last_heartbeat > HEARTBEAT:
             self._last_heartbeat = time.monotonic()
             self._vouch_for_jobs()
             self._recover_jobs()
-        # The database is asked every second anyway, in case the queue is down or lost an id.
-        if self._idle() and (has_news or is_due or self._is_woken()):
-            self._start_jobs()
+        self._start_jobs()
         self._keep_processes_ready()
-
-    def _is_woken(self) -> bool:
-        try:
-            return queue.pop() is not None
-        except Exception as error:
-            logger.warning("the queue cannot be reached: %r", error)
-            self.stopping.wait(HEARTBEAT)
-            return True
 
     def _idle(self) -> list[JobProcess]:
         """Best first: warm, then the one whose caches hold the latest work."""

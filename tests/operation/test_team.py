@@ -1,4 +1,4 @@
-"""Two web processes and two workers that share nothing but PostgreSQL, Redis and S3."""
+"""Two web processes and two workers that share nothing but PostgreSQL and S3."""
 
 import os
 import secrets
@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 import boto3
 import psycopg
 import pytest
-import redis
 
 from tests.analyst import Analyst, churn_csv
 from tests.servers import Process, Server, treeweb, wait_until
@@ -30,7 +29,6 @@ def new_installation(s3):
         s3.create_bucket(Bucket=name)
         return {
             "DATABASE_URL": urlsplit(os.environ["TEST_DATABASE_URL"])._replace(path=name).geturl(),
-            "REDIS_URL": os.environ["TEST_REDIS_URL"],
             "TREEWEB_S3_BUCKET": name,
             "TREEWEB_S3_ENDPOINT": os.environ["TEST_S3_ENDPOINT"],
             "TREEWEB_SECRET_KEY": secrets.token_urlsafe(50),
@@ -39,13 +37,8 @@ def new_installation(s3):
     return settings
 
 
-def pushes_to_redis():
-    statistics = redis.from_url(os.environ["TEST_REDIS_URL"]).info("commandstats")
-    return statistics.get("cmdstat_lpush", {}).get("calls", 0)
-
-
 def test_a_job_whose_worker_is_killed_completes_exactly_once(new_installation, s3, tmp_path):
-    team, pushes = new_installation(), pushes_to_redis()
+    team = new_installation()
     with ExitStack() as stack:
         # Started together on an empty database, so they also race to migrate it.
         workers = [
@@ -77,7 +70,6 @@ def test_a_job_whose_worker_is_killed_completes_exactly_once(new_installation, s
         assert database.execute("SELECT id FROM trees_storedtree").fetchall() == [(tree,)]
         attempts = database.execute("SELECT attempt FROM jobs_job WHERE id = %s", [job])
         assert attempts.fetchone() == (2,)
-        assert pushes_to_redis() >= pushes + 2
 
         revision = analyst.edit(tree, analyst.revision(tree), "prune")
         analyst.url = first.url
@@ -113,9 +105,10 @@ def test_a_backup_carries_a_laptop_to_a_team_server_and_back(new_installation, t
         source = target
 
 
-def test_jobs_run_while_redis_is_down(new_installation, tmp_path):
+def test_a_server_that_is_still_given_a_redis_address_runs_jobs(new_installation, tmp_path):
     team = new_installation() | {"REDIS_URL": f"unix://{tmp_path}/no-redis.sock"}
     with Server(tmp_path, **team) as server:
         analyst = Analyst(server.url, server.link)
         assert analyst.upload(churn_csv()) == 1
-        assert analyst.get("/health/").json()["status"] == "degraded"
+        health = analyst.get("/health/").json()
+        assert (health["status"], health["queue"]) == ("ok", True)

@@ -46,10 +46,9 @@ def test_a_port_in_use_is_explained(tmp_path):
 def test_documented_team_settings_pass_the_deployment_check(tmp_path):
     guide = DEPLOYMENT_GUIDE.read_text(encoding="utf-8")
     settings = dict(re.findall(r"^export (\w+)=(\S+)", guide, re.MULTILINE))
-    assert {"TREEWEB_URL", "DATABASE_URL", "REDIS_URL", "TREEWEB_S3_BUCKET"} <= set(settings)
+    assert {"TREEWEB_URL", "DATABASE_URL", "TREEWEB_S3_BUCKET"} <= set(settings)
     # The check asks no server, and must not be able to.
-    for name in ("DATABASE_URL", "REDIS_URL"):
-        settings[name] = re.sub(r"\w+\.example\.org(:\d+)?", "127.0.0.1:0", settings[name])
+    settings["DATABASE_URL"] = settings["DATABASE_URL"].replace("db.example.org", "127.0.0.1:0")
     settings |= {"TREEWEB_SECRET_KEY": secrets.token_urlsafe(50), "TREEWEB_DATA_DIR": tmp_path}
     ended = treeweb("manage", "check", "--deploy", "--fail-level", "DEBUG", **settings)
     assert "no issues (0 silenced)" in ended.stdout, ended.stderr
