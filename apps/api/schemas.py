@@ -48,6 +48,10 @@ class TrainingOrder(Order):
 class PredictionOrder(Order):
     cases: list[dict[str, str | bool | float | None]] = Field(max_length=MAX_CASES)
 
+    model_config = ConfigDict(
+        json_schema_extra={"example": {"cases": [{"Contract": "Monthly", "Support calls": 5}]}}
+    )
+
 
 class Prediction(Schema):
     prediction: str
@@ -63,7 +67,9 @@ class JobOut(Schema):
     progress: float
     note: str | None = Field(description="Why the job takes longer than usual")
     error: str | None = Field(description="Why the job failed")
-    result: dict[str, Any] = Field(description='When done, such as {"tree": 7}')
+    result: dict[str, Any] = Field(
+        description='When done, such as {"tree": 7}', examples=[{"tree": 7}]
+    )
     download: str | None = Field(description="The address of the file that the job made")
 
     @staticmethod
@@ -133,8 +139,14 @@ class TreeSummary(OwnedOut):
 class TreeOut(TreeSummary):
     classes: list[str] = Field(alias="tree.classes")
     columns: list[str] = Field(alias="tree.settings.columns")
-    left_out: dict[str, str] = Field(description="Columns not used, each with the reason")
-    doubts: dict[str, str] = Field(description="Columns used that may mislead")
+    left_out: dict[str, str] = Field(
+        description="Columns not used, each with the reason",
+        examples=[{"Customer ID": "It is an identifier."}],
+    )
+    doubts: dict[str, str] = Field(
+        description="Columns used that may mislead",
+        examples=[{"Cancel date": "It may give the answer away."}],
+    )
 
     @staticmethod
     def resolve_left_out(stored: StoredTree) -> dict[str, str]:

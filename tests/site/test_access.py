@@ -159,3 +159,11 @@ def test_a_session_does_not_open_the_api_and_a_forged_form_changes_nothing(work)
     for route in ROUTES:
         if route.is_api or route.method == "POST":
             assert route.send(browser, work).status_code == (401 if route.is_api else 403), route
+
+
+def test_a_browser_that_opens_a_forms_address_is_led_to_a_page(work):
+    browser = client_for(work.owner, ROUTES[0])
+    for route in ROUTES:
+        if route.method == "POST" and not route.is_api and "people" not in route.needs:
+            page = browser.get(work.fill(route.path), headers={"Accept": "text/html"}, follow=True)
+            assert page.status_code == 200, route

@@ -15,6 +15,21 @@ from treeweb.engine.profiling.profile import profile_table
 
 router = Router()
 OPTIONS = Form("", description=DESCRIPTION)
+PROFILE_EXAMPLE = {
+    "rows": 4000,
+    "entropy": 0.81,
+    "columns": [
+        {
+            "name": "Contract",
+            "type": "category",
+            "distinct": 3,
+            "blanks": 0,
+            "gain": 0.12,
+            "use": True,
+            "reason": "",
+        }
+    ],
+}
 
 
 @router.get("", response=list[OwnedOut], url_name="datasets")
@@ -31,28 +46,33 @@ def upload_dataset(
     return Status(202, start_upload(request.user, file, reading_options(options), name))
 
 
-@router.get("/{int:pk}", response=DatasetOut, url_name="dataset")
-def get_dataset(request: SignedInRequest, pk: int) -> Dataset:
+@router.get("/{int:id}", response=DatasetOut, url_name="dataset")
+def get_dataset(request: SignedInRequest, id: int) -> Dataset:
     """While it has `questions`, read it again with the options that they name."""
-    return Dataset.objects.get_for(request.user, pk)
+    return Dataset.objects.get_for(request.user, id)
 
 
-@router.delete("/{int:pk}", response={204: None}, url_name="dataset")
-def delete_dataset(request: SignedInRequest, pk: int) -> Status[None]:
+@router.delete("/{int:id}", response={204: None}, url_name="dataset")
+def delete_dataset(request: SignedInRequest, id: int) -> Status[None]:
     """Its trees stay."""
-    Dataset.objects.get_for(request.user, pk, Access.OWN).delete()
+    Dataset.objects.get_for(request.user, id, Access.OWN).delete()
     return Status(204, None)
 
 
-@router.post("/{int:pk}/reading", response={202: JobOut})
-def read_again(request: SignedInRequest, pk: int, options: str = OPTIONS) -> Status[Job]:
+@router.post("/{int:id}/reading", response={202: JobOut})
+def read_again(request: SignedInRequest, id: int, options: str = OPTIONS) -> Status[Job]:
     """These options take the place of the earlier ones."""
-    dataset = Dataset.objects.get_for(request.user, pk, Access.EDIT)
+    dataset = Dataset.objects.get_for(request.user, id, Access.EDIT)
     return Status(202, start_rereading(request.user, dataset, reading_options(options)))
 
 
-@router.get("/{int:pk}/profile")
-def get_profile(request: SignedInRequest, pk: int, target: str | None = None) -> dict[str, Any]:
+@router.get(
+    "/{int:id}/profile",
+    openapi_extra={
+        "responses": {200: {"content": {"application/json": {"example": PROFILE_EXAMPLE}}}}
+    },
+)
+def get_profile(request: SignedInRequest, id: int, target: str | None = None) -> dict[str, Any]:
     """What `treeweb inspect --json` prints. With a target, each column's gain and advice."""
-    dataset = Dataset.objects.get_for(request.user, pk)
+    dataset = Dataset.objects.get_for(request.user, id)
     return profile_table(dataset.current.table(), target).to_json()

@@ -11,17 +11,17 @@ from apps.jobs.models import Job
 router = Router()
 
 
-@router.get("/{uuid:pk}", response=JobOut)
-def get_job(request: SignedInRequest, pk: UUID) -> Job:
+@router.get("/{uuid:id}", response=JobOut)
+def get_job(request: SignedInRequest, id: UUID) -> Job:
     """Ask until `state` is done, failed or cancelled."""
-    return views.own_job(request.user, pk)
+    return views.own_job(request.user, id)
 
 
-@router.post("/{uuid:pk}/cancel", response=JobOut)
-def cancel_job(request: SignedInRequest, pk: UUID) -> Job:
-    return views.cancel_own_job(request.user, pk)
+@router.post("/{uuid:id}/cancel", response=JobOut)
+def cancel_job(request: SignedInRequest, id: UUID) -> Job:
+    return views.cancel_own_job(request.user, id)
 
 
-@router.get("/{uuid:pk}/download")
-def download_result(request: SignedInRequest, pk: UUID) -> FileResponse:
-    return views.download(request, pk)
+@router.get("/{uuid:id}/download")
+def download_result(request: SignedInRequest, id: UUID) -> FileResponse:
+    return views.download(request, id)

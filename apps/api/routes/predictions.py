@@ -13,10 +13,10 @@ from treeweb.engine.scoring.case import score_case
 router = Router()
 
 
-@router.post("/{int:pk}/predict", response=list[Prediction])
-def predict_cases(request: SignedInRequest, pk: int, order: PredictionOrder) -> list[Prediction]:
+@router.post("/{int:id}/predict", response=list[Prediction])
+def predict_cases(request: SignedInRequest, id: int, order: PredictionOrder) -> list[Prediction]:
     """Each case names every column that the tree asks about; a blank is null."""
-    tree = StoredTree.objects.get_for(request.user, pk).tree
+    tree = StoredTree.objects.get_for(request.user, id).tree
     predictions = []
     for number, case in enumerate(order.cases, 1):
         try:
@@ -37,14 +37,14 @@ def predict_cases(request: SignedInRequest, pk: int, order: PredictionOrder) -> 
     return predictions
 
 
-@router.post("/{int:pk}/predict-file", response={202: JobOut})
+@router.post("/{int:id}/predict-file", response={202: JobOut})
 def predict_file(
     request: SignedInRequest,
-    pk: int,
+    id: int,
     file: File[UploadedFile],
     format: Form[Format] = "csv",
     options: str = OPTIONS,
 ) -> Status[Job]:
     """The job's `download` is the file with prediction, confidence and rule added."""
-    stored = StoredTree.objects.get_for(request.user, pk)
+    stored = StoredTree.objects.get_for(request.user, id)
     return Status(202, start_scoring(request.user, stored, file, reading_options(options), format))

@@ -31,30 +31,30 @@ def train_tree(request: SignedInRequest, order: TrainingOrder) -> Status[Job]:
     return Status(202, start_advised_training(request.user, dataset.current, order))
 
 
-@router.get("/{int:pk}", response=TreeOut, url_name="tree")
-def get_tree(request: SignedInRequest, pk: int) -> StoredTree:
-    return StoredTree.objects.get_for(request.user, pk)
+@router.get("/{int:id}", response=TreeOut, url_name="tree")
+def get_tree(request: SignedInRequest, id: int) -> StoredTree:
+    return StoredTree.objects.get_for(request.user, id)
 
 
-@router.delete("/{int:pk}", response={204: None}, url_name="tree")
-def delete_tree(request: SignedInRequest, pk: int) -> Status[None]:
-    StoredTree.objects.get_for(request.user, pk, Access.OWN).delete()
+@router.delete("/{int:id}", response={204: None}, url_name="tree")
+def delete_tree(request: SignedInRequest, id: int) -> Status[None]:
+    StoredTree.objects.get_for(request.user, id, Access.OWN).delete()
     return Status(204, None)
 
 
-@router.get("/{int:pk}/document")
-def get_document(request: SignedInRequest, pk: int) -> FileResponse:
+@router.get("/{int:id}/document")
+def get_document(request: SignedInRequest, id: int) -> FileResponse:
     """The whole tree as JSON, which `treeweb predict` and `treeweb rules` take."""
-    stored = StoredTree.objects.get_for(request.user, pk)
+    stored = StoredTree.objects.get_for(request.user, id)
     return download(stored.document, f"{stored.name}.json")
 
 
-@router.get("/{int:pk}/rules")
+@router.get("/{int:id}/rules")
 def get_rules(
-    request: SignedInRequest, pk: int, format: Format = "json", dialect: DialectName = "sqlite"
+    request: SignedInRequest, id: int, format: Format = "json", dialect: DialectName = "sqlite"
 ) -> FileResponse:
     """Sentences follow the Accept-Language header."""
-    stored = StoredTree.objects.get_for(request.user, pk)
+    stored = StoredTree.objects.get_for(request.user, id)
     options = ExportOptions(dialect=dialect, title=stored.name, for_excel=False)
     content = export_rules(tree_rules(stored.tree), format, options)
     return download(content, f"{stored.name}.{EXTENSIONS[format]}")

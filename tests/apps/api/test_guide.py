@@ -48,7 +48,7 @@ def test_the_shell_example_runs(reader):
 
 def test_every_route_and_option_is_listed():
     routes = {
-        f"{method.upper()} {path.removeprefix('/api/v1/').replace('{pk}', '{id}')}"
+        f"{method.upper()} {path.removeprefix('/api/v1/')}"
         for path, methods in api.get_openapi_schema()["paths"].items()
         for method in methods
     }

@@ -118,3 +118,18 @@ def test_deleting_removes_every_file(api, sizes, stored_files, django_capture_on
         assert send(api, f"trees/{sizes.pk}/predict", cases=[{"Size": 3}]).status_code == 200
         api.delete(f"/api/v1/trees/{sizes.pk}")
     assert stored_files() == []
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status"),
+    [
+        ("GET", "/api/v1/tree", 404),
+        ("GET", "/api/v1/trees/seven", 404),
+        ("POST", "/api/v1/datasets/", 404),
+        ("GET", "/api/v2/trees", 404),
+        ("PUT", "/api/v1/trees", 405),
+    ],
+)
+def test_an_unknown_address_or_method_is_answered_in_json(api, method, path, status):
+    response = api.generic(method, path)
+    assert response.status_code == status and "address" in response.json()["detail"]
