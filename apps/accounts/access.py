@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from apps.accounts.models import User
+from treeweb.engine.profiling.headers import has_words
 
 Visitor = User | AnonymousUser
 OwnedModel = TypeVar("OwnedModel", bound="Owned")
@@ -37,6 +38,13 @@ class OwnedQuerySet(models.QuerySet[OwnedModel]):
             default=0,
         )
         return self.annotate(access=access).filter(access__gte=Access.VIEW)
+
+    def search(self, words: str) -> Self:
+        """By name. Matched here, because databases differ in how they fold case and accents."""
+        if not words.strip():
+            return self
+        names = self.values_list("pk", "name")
+        return self.filter(pk__in=[pk for pk, name in names if has_words(name, words)])
 
     def get_for(self, user: Visitor, pk: int, need: Access = Access.VIEW) -> OwnedModel:
         """To an outsider the object does not exist (404); too little access is refused (403)."""
@@ -97,6 +105,11 @@ class Owned(models.Model):
     @property
     def share_url(self) -> str:
         return reverse("accounts:share", args=[self._meta.app_label, self.pk])
+
+    @property
+    def source(self) -> "Owned | None":
+        """What an editor must also be able to see. It has its own access."""
+        return None
 
     def share_with(self, user: User, access: Access | None) -> None:
         """Give the user this access in place of any they had. None takes it away."""

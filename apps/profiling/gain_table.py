@@ -9,7 +9,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from apps.profiling.choices import Selection
-from treeweb.engine.profiling.headers import searchable
+from treeweb.engine.profiling.headers import has_words, searchable
 from treeweb.engine.profiling.profile import ColumnProfile, Profile
 from treeweb.engine.profiling.wording import finding_name, kind_name
 
@@ -74,7 +74,7 @@ class GainTable:
     def _matches(self, column: ColumnProfile, selection: Selection) -> bool:
         if self.show in ("used", "unused") and selection.uses(column) != (self.show == "used"):
             return False
-        return not self.search or searchable(self.search) in searchable(column.name)
+        return has_words(column.name, self.search)
 
     @property
     def headings(self) -> list[dict[str, str]]:

@@ -28,7 +28,7 @@ def _first_page(request: SignedInRequest, status: int = 200, **shown: object) ->
     search = one_line(request.GET.get("q", "")).strip()
     datasets = (
         Dataset.objects.visible_to(request.user)
-        .filter(name__icontains=search)
+        .search(search)
         .select_related("owner")
         .annotate(
             rows=Subquery(current.values("rows")[:1]),

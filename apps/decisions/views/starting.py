@@ -43,10 +43,12 @@ def model_list(request: SignedInRequest) -> HttpResponse:
 
 
 def _list_page(request: SignedInRequest, form: UploadForm, status: int = 200) -> HttpResponse:
-    models = DecisionModel.objects.visible_to(request.user).select_related("owner")
+    search = one_line(request.GET.get("q", "")).strip()
+    models = DecisionModel.objects.visible_to(request.user).search(search).select_related("owner")
     page = Paginator(models.defer("document"), PAGE_MODELS).get_page(request.GET.get("page"))
     context = {
         "page": page,
+        "search": search,
         "lines": [(stored, amount(stored.summary.get("worth", 0))) for stored in page],
         "examples": [(key, _(found.title), _(found.summary)) for key, found in EXAMPLES.items()],
         "form": form,

@@ -19,7 +19,7 @@ VERSION_TEXTS = ("dataset_version__stored_columns", "dataset_version__stored_rep
 def tree_list(request: SignedInRequest) -> HttpResponse:
     trees = StoredTree.objects.visible_to(request.user).select_related("owner", "dataset_version")
     search = one_line(request.GET.get("q", "")).strip()
-    trees = trees.filter(name__icontains=search).defer("document", *VERSION_TEXTS)
+    trees = trees.search(search).defer("document", *VERSION_TEXTS)
     dataset = None
     if (dataset_id := whole_number(request.GET.get("dataset"))) is not None:
         dataset = Dataset.objects.get_for(request.user, dataset_id)

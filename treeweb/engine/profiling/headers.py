@@ -114,6 +114,12 @@ def searchable(text: str) -> str:
     return _without_accents(text).casefold()
 
 
+def has_words(text: str, search: str) -> bool:
+    """Whether every word of the search occurs in the text, in any case, with or without accents."""
+    folded = searchable(text)
+    return all(word in folded for word in searchable(search).split())
+
+
 def plain_words(text: str) -> str:
     """Lower-case words without accents: "SốPhiếuĐT" and "so_phieu_dt" give "so phieu dt"."""
     return " ".join(_WORD.findall(_without_accents(text))).lower()

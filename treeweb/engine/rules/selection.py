@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from treeweb.engine.profiling.headers import searchable
+from treeweb.engine.profiling.headers import has_words
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.wording import Wording
 
@@ -45,9 +45,9 @@ def select_rules(rule_set: RuleSet, selection: Selection) -> RuleSet:
 
 
 def _search(rule_set: RuleSet, rules: list[Rule], search: str) -> list[Rule]:
-    words, wording = searchable(search).split(), Wording(rule_set.tree)
-    texts = (searchable(f"{rule.name} {rule_set.sentence(rule, wording)}") for rule in rules)
-    return [rule for rule, text in zip(rules, texts, strict=True) if all(w in text for w in words)]
+    wording = Wording(rule_set.tree)
+    texts = (f"{rule.name} {rule_set.sentence(rule, wording)}" for rule in rules)
+    return [rule for rule, text in zip(rules, texts, strict=True) if has_words(text, search)]
 
 
 def _sort_key(rule_set: RuleSet, sort: SortKey) -> Callable[[Rule], float]:
