@@ -1,6 +1,7 @@
 from datetime import timedelta
 from typing import ClassVar
 
+from django.conf import settings
 from django.contrib.auth import models as auth
 from django.db import models
 from django.utils import timezone
@@ -27,6 +28,11 @@ class User(auth.AbstractUser):
     def normalize_username(cls, username: str) -> str:
         # Phones capitalise the first letter, and nobody means a different person by it.
         return super().normalize_username(username).lower()
+
+    @property
+    def needs_password(self) -> bool:
+        """On a laptop each start prints a link. On a team's server that link lands in a log."""
+        return bool(settings.PUBLIC_URL) and not self.has_usable_password()
 
     @property
     def access_stamp(self) -> str:

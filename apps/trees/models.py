@@ -87,6 +87,10 @@ class StoredTree(Revisioned):
         """An edit that can be undone. Raises StaleEdit unless `revision` is the stored one."""
         self.commit(revision, dump_tree(tree).decode(), what, summarise(tree))
 
+    @property
+    def source(self) -> Dataset | None:
+        return self.dataset_version.dataset if self.dataset_version else None
+
     def dataset_for(self, user: Visitor) -> Dataset | None:
         """Sharing a tree does not share the rows behind it: the dataset has its own access."""
         if self.dataset_version is None:

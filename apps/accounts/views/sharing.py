@@ -15,6 +15,7 @@ ROLES = {"view": Access.VIEW, "edit": Access.EDIT, "none": None}
 class ShareForm(forms.Form):
     person = forms.ModelChoiceField(User.objects.none(), label=_("Person"), empty_label=None)
     role = forms.ChoiceField(choices=[(role, role) for role in ROLES])
+    with_source = forms.BooleanField(required=False)
 
 
 def _shareable_model(app_label: str) -> type[Owned]:
@@ -24,20 +25,40 @@ def _shareable_model(app_label: str) -> type[Owned]:
     raise Http404
 
 
+def _seen_by(item: Owned, user: User) -> Owned | None:
+    return type(item).objects.visible_to(user).filter(pk=item.pk).first()
+
+
+def _share_source(source: Owned, owner: User, person: User) -> None:
+    own = type(source).objects.get_for(owner, source.pk, Access.OWN)
+    if not _seen_by(own, person):
+        own.share_with(person, Access.VIEW)
+
+
 def share(request: SignedInRequest, kind: str, pk: int) -> HttpResponse:
     item = _shareable_model(kind).objects.get_for(request.user, pk, Access.OWN)
     others = User.objects.exclude(pk=request.user.pk).order_by("username")
     form = ShareForm(request.POST or None)
     form.fields["person"].queryset = others  # type: ignore[attr-defined]
+    source = item.source
     if form.is_valid():
+        person = form.cleaned_data["person"]
         with transaction.atomic():
-            item.share_with(form.cleaned_data["person"], ROLES[form.cleaned_data["role"]])
+            item.share_with(person, ROLES[form.cleaned_data["role"]])
+            if source and form.cleaned_data["with_source"]:
+                _share_source(source, request.user, person)
         return redirect(item.share_url)
     roles = dict.fromkeys(item.viewers.all(), "view") | dict.fromkeys(item.editors.all(), "edit")
     context = {
         "item": item,
         "kind": kind,
         "form": form,
+        "source": source and _seen_by(source, request.user),
+        "without_source": [
+            person
+            for person, role in roles.items()
+            if source and role == "edit" and not _seen_by(source, person)
+        ],
         "members": [(person, roles[person]) for person in others if person in roles],
         "candidates": [person for person in others if person.is_active and person not in roles],
     }

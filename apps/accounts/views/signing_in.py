@@ -31,7 +31,7 @@ def follow_link(request: HttpRequest) -> HttpResponse:
     if user := bearer_of_link(request):
         login(request, user)
     if request.user.is_authenticated:
-        return redirect("home")
+        return redirect("accounts:change_password" if request.user.needs_password else "home")
     return render(request, "accounts/expired_link.html", status=403)
 
 

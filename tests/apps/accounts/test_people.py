@@ -63,3 +63,12 @@ def test_the_last_administrator_cannot_be_lost(administrator):
     own_key = first_administrator().pk
     for change in ("demote", "deactivate", "reset"):
         assert administrator.post(f"/account/people/{own_key}/{change}/").status_code == 404
+
+
+def test_a_link_is_shown_only_to_who_made_it_and_ends_with_the_account(administrator):
+    address = administrator.post("/account/people/", {"username": "lan"}).url
+    assert "link" in administrator.get(address).context
+    assert "link" not in signed_in(User.objects.create_superuser("other")).get(address).context
+    for change in ("deactivate", "activate"):
+        administrator.post(f"/account/people/{User.objects.get(username='lan').pk}/{change}/")
+        assert "link" not in administrator.get(address).context
