@@ -53,7 +53,7 @@
     if (detail.xhr.status !== 503 || !seconds) return;
     detail.isError = false;
     const { verb, elt, path } = detail.requestConfig;
-    if (verb !== "get" || !document.querySelector(".site-note")) {
+    if (verb !== "get" || !document.getElementById("engine-note")) {
       const page = new DOMParser().parseFromString(detail.xhr.responseText, "text/html");
       treeweb.notify(page.getElementById("problem").textContent, "info");
     }
@@ -68,12 +68,33 @@
   }
   if (document.querySelector("[data-reload-when-ready]")) reloadWhenReady();
 
+  // The top bar's sign. It stays to say "Finished", unless the page shows the job itself.
+  async function followSign(sign) {
+    while (sign.dataset.running !== "0") {
+      await pause(2000);
+      if (document.hidden) continue;
+      const page = await fetch(sign.href).then((response) => response.text(), () => null);
+      if (page === null) continue;
+      const fresh = new DOMParser().parseFromString(page, "text/html").getElementById(sign.id);
+      if (!fresh) return sign.remove();
+      sign.dataset.running = fresh.dataset.running;
+      sign.querySelector("[data-text]").textContent = fresh.hidden ? sign.dataset.finished : fresh.textContent;
+      sign.hidden = fresh.hidden && (sign.hidden || document.querySelector("[data-job]") !== null);
+    }
+  }
+  const sign = document.getElementById("running-jobs");
+  if (sign) followSign(sign);
+
   const followed = new WeakSet();
   htmx.onLoad((content) => {
     for (const panel of [content, ...content.querySelectorAll("[data-job]")]) {
       if (!panel.matches("[data-job]") || followed.has(panel)) continue;
       followed.add(panel);
       follow(panel);
+      if (sign?.dataset.running === "0" && UNFINISHED.includes(panel.dataset.state)) {
+        sign.dataset.running = "1";
+        followSign(sign);
+      }
     }
   });
 })();

@@ -1,0 +1,65 @@
+"""However impatiently a button is pressed, its change is made once."""
+
+import time
+
+import pytest
+from django.core.handlers.base import BaseHandler
+from playwright.sync_api import expect
+
+from apps.datasets.models import Dataset
+from apps.decisions.models import DecisionModel
+
+
+@pytest.fixture
+def slow_server(monkeypatch):
+    answer = BaseHandler.get_response
+
+    def answer_late(handler, request):
+        response = answer(handler, request)
+        time.sleep(0.6 if request.method == "POST" else 0)
+        return response
+
+    monkeypatch.setattr(BaseHandler, "get_response", answer_late)
+
+
+def press_thrice(button):
+    """From within the page, since Playwright would wait for the next one."""
+    button.evaluate(
+        "button => [0, 150, 300].forEach(wait => setTimeout(() => button.click(), wait))"
+    )
+
+
+def test_a_form_is_sent_once_while_its_answer_is_awaited(page, slow_server):
+    page.goto("/decisions/")
+    press_thrice(page.get_by_role("button", name="New decision"))
+    expect(page.get_by_role("button", name="Add an option")).to_be_visible()
+    assert DecisionModel.objects.count() == 1
+
+
+def test_so_is_a_form_that_is_sent_in_place(page, slow_server):
+    page.goto("/datasets/")
+    page.locator("#paste > summary").click()
+    page.locator("[name=cells]").fill("a\tb\n1\tx\n2\ty")
+    press_thrice(page.locator("#paste-form > button"))
+    page.wait_for_url("**/profile/**")
+    assert Dataset.objects.count() == 1
+
+
+def test_a_double_click_on_a_bin_spares_the_row_that_takes_its_place(page):
+    page.goto("/decisions/")
+    page.get_by_role("button", name="New decision").click()
+    bins = page.locator("td [data-action=delete]")
+    for options in (3, 4):
+        page.get_by_role("button", name="Add an option").click()
+        expect(bins).to_have_count(options)
+    bins.first.click()
+    expect(bins).to_have_count(3)
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.get_by_role("button", name="Add an option").click()
+    expect(page.locator("#editor")).to_have_attribute("aria-busy", "false")
+    expect(bins).to_have_count(4)
+
+    page.get_by_role("button", name="Undo").dblclick()
+    expect(page.locator("#editor")).to_have_attribute("aria-busy", "false")
+    expect(page.get_by_label("Name of Option 1")).to_be_visible()
