@@ -8,11 +8,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from django.conf import settings
 from django.db import models
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from apps.accounts.models import User
 from apps.jobs.files import unique_path
 from apps.trees.models import StoredTree
+from treeweb.engine.exports.scored_file import ScoredTable
 from treeweb.engine.scoring.summary import Summary
 from treeweb.engine.tables.arrays import to_arrow
 from treeweb.engine.tables.parquet import load_table
@@ -29,8 +31,11 @@ def fingerprint(tree: Tree) -> str:
 
 
 class ScoredFileQuerySet(models.QuerySet["ScoredFile"]):
-    def of(self, user: User, stored: StoredTree) -> Self:
+    def get_for(self, user: User, pk: int) -> "ScoredFile":
         """A file belongs to whoever scored it: not even the tree's owner sees its rows."""
+        return get_object_or_404(self, user=user, pk=pk)
+
+    def of(self, user: User, stored: StoredTree) -> Self:
         return self.filter(user=user, tree=stored)
 
     def tests_of(self, user: User, stored: StoredTree) -> Self:
@@ -39,19 +44,24 @@ class ScoredFileQuerySet(models.QuerySet["ScoredFile"]):
 
 
 class ScoredFile(models.Model):
-    """`cells` is the file's text and `results` the added columns, both as Parquet.
+    """A scored file outlives its tree, and its user's access to that tree.
 
-    The last of the results is each row's true class, as an index into the summary's evaluation.
+    `cells` is the file's text, `cell_types` what a workbook stored each cell as, and `results` the
+    added columns, all as Parquet. The last of the results is each row's true class, as an index
+    into the summary's evaluation.
     """
 
-    tree = models.ForeignKey(StoredTree, models.CASCADE, related_name="+")
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    tree = models.ForeignKey(StoredTree, models.SET_NULL, null=True, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="scored_files")
     name = models.TextField()
     rows = models.PositiveIntegerField()
     fingerprint = models.CharField(max_length=64)
     is_test = models.BooleanField()
     document = models.TextField()
+    # How many cells get an apostrophe in CSV; None until they are counted.
+    guarded_cells = models.PositiveBigIntegerField(null=True)
     cells = models.FileField(upload_to=unique_path)
+    cell_types = models.FileField(upload_to=unique_path, blank=True)
     results = models.FileField(upload_to=unique_path)
     created = models.DateTimeField(auto_now_add=True)
 
@@ -64,11 +74,29 @@ class ScoredFile(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("scoring:file", args=[self.tree_id, self.pk])
+        return reverse("scoring:file", args=[self.pk])
+
+    def visible_tree(self) -> StoredTree | None:
+        """None once the tree is deleted, or no longer shared with the file's user."""
+        return StoredTree.objects.visible_to(self.user).filter(pk=self.tree_id).first()
 
     @cached_property
     def summary(self) -> Summary:
         return msgspec.json.decode(self.document, type=Summary)
+
+    def count_guarded_cells(self) -> int:
+        if self.guarded_cells is None:
+            self.guarded_cells = self.read_table().guarded_cells()
+            ScoredFile.objects.filter(pk=self.pk).update(guarded_cells=self.guarded_cells)
+        return self.guarded_cells
+
+    def cell_count(self) -> int:
+        with self.cells.open("rb") as file:
+            metadata = pq.read_metadata(file)
+        return metadata.num_rows * metadata.num_columns
+
+    def read_table(self) -> ScoredTable:
+        return ScoredTable(self.read_cells(), self.read_results()[0], self.summary)
 
     def read_results(self) -> tuple[list[Column], np.ndarray]:
         with self.results.open("rb") as file:

@@ -1,11 +1,10 @@
 """The jobs that score a file and write its download."""
 
-from collections.abc import Sequence
 from pathlib import PurePath
-from typing import IO, Any
+from typing import Any
 
 import msgspec
-import pyarrow as pa
+import numpy as np
 import pyarrow.parquet as pq
 from django.core.files import File
 from django.urls import reverse
@@ -21,7 +20,7 @@ from apps.trees.models import StoredTree
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.scored_file import Format, ScoredTable
 from treeweb.engine.i18n import message
-from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.progress import Progress, stage
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.scoring.files import FileScores, score_file
 from treeweb.engine.scoring.summary import Summary, summarise
@@ -39,7 +38,10 @@ def start_scoring(
     options: ReadingOptions | None = None,
     download: Format | None = None,
 ) -> Job:
-    """The job's result is a scored file's page or, with `download`, that file and nothing kept."""
+    """The job's result is a scored file's page or, with `download`, that file and nothing kept.
+
+    The job is not `about` the tree: the file is its user's, and must not go with the tree.
+    """
     if upload.size > largest_upload():
         raise too_large()
     upload.name = one_line(PurePath(upload.name or "").name) or "table"
@@ -48,7 +50,6 @@ def start_scoring(
         user,
         message("Scoring %(name)s", name=upload.name),
         back_url=reverse("scoring:predict", args=[stored.pk]),
-        about=stored,
         upload=upload,
         tree_id=stored.pk,
         options=options or ReadingOptions(),
@@ -65,33 +66,42 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
         run.user
     )
     summary, actual = summarise(scored, stored.sample() if may_compare else None)
-    results, name = scored.results(), run.job.upload_name
+    table, name = ScoredTable(scored.cells, scored.results(), summary), run.job.upload_name
+    guarded = 0 if download == "xlsx" else table.guarded_cells()
     run.progress(0.7)
     if download:
-        with scratch_file() as file:
-            write_scored(
-                file, download, scored.cells, results, summary, stage(run.progress, 0.7, 1)
-            )
-            run.offer_download(file, download_name(name, download))
+        _offer(run, table, name, download, stage(run.progress, 0.7, 1))
         with run.commit() as result:
-            result.data = {"rows": summary.rows, "rows_with_a_note": summary.noted}
+            result.data = {
+                "rows": summary.rows,
+                "rows_with_a_note": summary.noted,
+                "cells_with_an_apostrophe": guarded,
+            }
         return
-    with scratch_file() as cells, scratch_file() as added:
-        quickly = {"use_dictionary": False, "compression": "lz4", "write_statistics": False}
-        pq.write_table(scored.cells, cells, ROWS_IN_A_GROUP, **quickly)
-        store_table(Table((*results, Column("actual", "number", actual.astype("float32")))), added)
-        files = {"cells": run.save_file(cells), "results": run.save_file(added)}
+    files = _save_files(run, table, actual)
     with run.commit() as result:
         result.url = ScoredFile.objects.create(
-            tree=StoredTree.objects.only("pk").get(pk=tree_id),
+            # None if the tree was deleted meanwhile. The lock holds off a deletion from now on.
+            tree=StoredTree.objects.select_for_update().only("pk").filter(pk=tree_id).first(),
             user=run.user,
             name=name,
             rows=summary.rows,
             fingerprint=fingerprint(stored.tree),
             is_test=bool(summary.evaluation and summary.evaluation.is_test),
             document=msgspec.json.encode(summary).decode(),
+            guarded_cells=guarded,
             **files,
         ).get_absolute_url()
+
+
+def _save_files(run: Run, table: ScoredTable, actual: np.ndarray) -> dict[str, str]:
+    """By field of ScoredFile, the name of the stored file."""
+    with scratch_file() as cells, scratch_file() as added:
+        quickly = {"use_dictionary": False, "compression": "lz4", "write_statistics": False}
+        pq.write_table(table.cells, cells, ROWS_IN_A_GROUP, **quickly)
+        classes = Column("actual", "number", actual.astype("float32"))
+        store_table(Table((*table.results, classes)), added)
+        return {"cells": run.save_file(cells), "results": run.save_file(added)}
 
 
 def _score(run: Run, tree: Tree, options: ReadingOptions) -> FileScores:
@@ -112,7 +122,7 @@ def start_download(user: User, scored: ScoredFile, form: Format) -> Job:
     return start_job(
         prepare_download,
         user,
-        message("Writing %(name)s", name=download_name(scored.name, form)),
+        message("Writing %(name)s", name=download_name(scored.name, form, scored.summary)),
         back_url=scored.get_absolute_url(),
         about=scored,
         file_id=scored.pk,
@@ -122,24 +132,18 @@ def start_download(user: User, scored: ScoredFile, form: Format) -> Job:
 
 @job
 def prepare_download(run: Run, file_id: int, form: Format) -> None:
-    scored = ScoredFile.objects.get(pk=file_id, user=run.user)
+    scored = ScoredFile.objects.get_for(run.user, file_id)
+    _offer(run, scored.read_table(), scored.name, form, run.progress)
+
+
+def _offer(run: Run, table: ScoredTable, name: str, form: Format, progress: Progress) -> None:
     with scratch_file() as file:
-        results, _actual = scored.read_results()
-        write_scored(file, form, scored.read_cells(), results, scored.summary, run.progress)
-        run.offer_download(file, download_name(scored.name, form))
+        table.write(file, form, progress)
+        file.seek(0)
+        run.offer_download(file, download_name(name, form, table.summary))
 
 
-def write_scored(
-    out: IO[bytes],
-    form: Format,
-    cells: pa.Table,
-    results: Sequence[Column],
-    summary: Summary,
-    progress: Progress = no_progress,
-) -> None:
-    ScoredTable(cells, results, summary).write(out, form, progress)
-    out.seek(0)
-
-
-def download_name(name: str, form: Format) -> str:
-    return _("%(name)s with predictions") % {"name": PurePath(name).stem} + f".{form}"
+def download_name(name: str, form: Format, summary: Summary) -> str:
+    stem = _("%(name)s with predictions") % {"name": PurePath(name).stem}
+    # Excel would open tab-separated text named .csv in one column.
+    return f"{stem}.tsv" if (form, summary.separator) == ("csv", "\t") else f"{stem}.{form}"

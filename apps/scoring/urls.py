@@ -6,7 +6,9 @@ app_name = "scoring"
 urlpatterns = [
     path("<int:pk>/predict/", predict.predict, name="predict"),
     path("<int:pk>/predict/files/", predict.upload, name="upload"),
-    path("<int:pk>/predict/files/<int:file_pk>/", files.scored_file, name="file"),
-    path("<int:pk>/predict/files/<int:file_pk>/download/", files.download_file, name="download"),
-    path("<int:pk>/predict/files/<int:file_pk>/delete/", files.delete_file, name="delete"),
+    path("<int:pk>/predict/files/<int:file_pk>/", files.bookmarked_file),
+    path("scored/", files.file_list, name="files"),
+    path("scored/<int:pk>/", files.scored_file, name="file"),
+    path("scored/<int:pk>/download/", files.download_file, name="download"),
+    path("scored/<int:pk>/delete/", files.delete_file, name="delete"),
 ]

@@ -141,6 +141,7 @@ def _trees(page, owner, client, subject):
     yield "shortened rules", f"{tree}/rules/?set=short"
     yield "rule", f"{tree}/rules/1/"
     yield "scored file", start_scoring(owner, stored, ContentFile(cases, "new.csv")).result_url
+    yield "scored files", "/trees/scored/"
     yield "predict", f"{tree}/predict/"
     yield "prediction", f"{tree}/predict/?case=1"
     yield "no payoffs", f"/decisions/from-tree/{stored.pk}/"

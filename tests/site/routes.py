@@ -46,6 +46,7 @@ class Work:
         self.decision = DecisionModel.store(owner, "Money", investment())
         cases = table_csv(rows).encode()
         self.file = start_scoring(owner, self.tree, ContentFile(cases, "a.csv")).result_url
+        self.file_pk = owner.scored_files.latest("pk").pk
         self.job = start_scoring(owner, self.tree, ContentFile(cases, "b.csv"), download="csv")
         Token.issue(owner, SECRET)
         self.token = owner.tokens.latest("pk")
@@ -166,6 +167,7 @@ ROUTES = [
         _post("/datasets/sample/", sample="transport.csv"),
         _get("/trees/"),
         _get("/trees/import/"),
+        _get("/trees/scored/"),
         _post("/trees/import/", file=lambda w: ContentFile(w.tree.document.encode(), "a.json")),
         _get("/decisions/"),
         _post("/decisions/new/"),
@@ -194,6 +196,7 @@ ROUTES = [
         _post("/api/v1/jobs/{job.pk}/cancel"),
         _get("/api/v1/jobs/{job.pk}/download", rows=True),
         _get("{file}", rows=True),
+        _get("/trees/{tree.pk}/predict/files/{file_pk}/"),
         _post("{file}download/", rows=True),
         _post("{file}download/", rows=True, format="xlsx"),
         _post("{file}delete/"),

@@ -1,4 +1,4 @@
-"""A scored file: what was found, its rows and its download."""
+"""Scored files: their list, and for each what was found, its rows and its download."""
 
 import io
 from typing import Any
@@ -7,57 +7,88 @@ import numpy as np
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from apps.accounts.requests import SignedInRequest
 from apps.scoring.models import ScoredFile, fingerprint
-from apps.scoring.tasks import Format, download_name, start_download, write_scored
+from apps.scoring.tasks import download_name, start_download
 from apps.trees.models import StoredTree
 from apps.trees.rows import PAGE_COLUMNS, PAGE_ROWS, rows_page
+from treeweb.engine.exports.scored_file import Format
 from treeweb.engine.scoring.summary import shift_sentence
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.quality_wording import verdict
 from treeweb.web.queries import chosen_index
 from treeweb.web.responses import download
 
+FILES_ON_A_PAGE = 50
 # A larger download takes over a second to write, so it is a job.
 BYTES_AT_ONCE = 1_000_000
-ROWS_AT_ONCE = 20_000
-
-
-def _load(request: SignedInRequest, pk: int, file_pk: int) -> tuple[StoredTree, ScoredFile]:
-    stored = StoredTree.objects.get_for(request.user, pk)
-    return stored, get_object_or_404(ScoredFile.objects.of(request.user, stored), pk=file_pk)
+CELLS_AT_ONCE = 100_000
 
 
 @require_GET
-def scored_file(request: SignedInRequest, pk: int, file_pk: int) -> HttpResponse:
-    stored, scored = _load(request, pk, file_pk)
-    summary, tree = scored.summary, stored.tree
+def file_list(request: SignedInRequest) -> HttpResponse:
+    files = ScoredFile.objects.filter(user=request.user).defer("document")
+    page = Paginator(files, FILES_ON_A_PAGE).get_page(request.GET.get("page"))
+    visible = StoredTree.objects.visible_to(request.user).only("name")
+    trees = visible.in_bulk({file.tree_id for file in page} - {None})
+    lines = [(file, trees.get(file.tree_id)) for file in page]
+    return render(request, "scoring/list.html", {"page": page, "lines": lines})
+
+
+@require_GET
+def bookmarked_file(request: SignedInRequest, pk: int, file_pk: int) -> HttpResponse:
+    """The address under a tree, which bookmarks and finished jobs may hold."""
+    url = ScoredFile.objects.get_for(request.user, file_pk).get_absolute_url()
+    return redirect(f"{url}?{request.GET.urlencode()}".removesuffix("?"))
+
+
+@require_GET
+def scored_file(request: SignedInRequest, pk: int) -> HttpResponse:
+    scored = ScoredFile.objects.get_for(request.user, pk)
+    summary = scored.summary
     context = {
-        "stored": stored,
-        "tree": tree,
         "scored": scored,
         "summary": summary,
-        "outdated": scored.fingerprint != fingerprint(tree),
+        "guarded_cells": scored.count_guarded_cells(),
+        "usual_format": _usual_format(scored),
         "predicted": [
             {"index": i, "label": label, "rows": rows, "share": rows / summary.rows}
             for i, (label, rows) in enumerate(zip(summary.classes, summary.predicted, strict=True))
             if rows
         ],
+    }
+    if stored := scored.visible_tree():
+        context |= _about_tree(scored, stored)
+    return render(request, "scoring/file.html", context | _rows(request, scored))
+
+
+def _about_tree(scored: ScoredFile, stored: StoredTree) -> dict[str, Any]:
+    """What tells of the tree and its training rows, for those who may still see it."""
+    summary, tree = scored.summary, stored.tree
+    return {
+        "stored": stored,
+        "tree": tree,
+        "outdated": scored.fingerprint != fingerprint(tree),
         "shifts": [shift_sentence(tree, shift) for shift in summary.shifts or ()],
         "verdict": verdict(tree, summary.evaluation) if summary.evaluation else "",
+        "evaluation_notes": summary.evaluation_notes,
     }
-    return render(request, "scoring/file.html", context | _rows(request, scored))
+
+
+def _usual_format(scored: ScoredFile) -> Format:
+    """A CSV file goes back as one, unless that would change a cell."""
+    return "csv" if scored.summary.separator and not scored.count_guarded_cells() else "xlsx"
 
 
 def _rows(request: SignedInRequest, scored: ScoredFile) -> dict[str, Any]:
     results, actual = scored.read_results()
     prediction, note, summary = results[0], results[-1], scored.summary
     classes = summary.evaluation.classes if summary.evaluation else summary.classes
-    chosen, filters = np.ones(scored.rows, dtype=bool), {}
+    chosen, filters = np.ones(len(prediction), dtype=bool), {}
     for name, codes in (("predicted", prediction.data), ("actual", actual)):
         if (index := chosen_index(request.GET, name, classes)) is not None:
             chosen &= codes == index
@@ -81,19 +112,21 @@ def _rows(request: SignedInRequest, scored: ScoredFile) -> dict[str, Any]:
 
 
 @require_POST
-def download_file(request: SignedInRequest, pk: int, file_pk: int) -> HttpResponseBase:
-    _stored, scored = _load(request, pk, file_pk)
-    form: Format = "xlsx" if request.POST.get("format") == "xlsx" else "csv"
-    if scored.rows > ROWS_AT_ONCE or scored.cells.size > BYTES_AT_ONCE:
+def download_file(request: SignedInRequest, pk: int) -> HttpResponseBase:
+    scored = ScoredFile.objects.get_for(request.user, pk)
+    asked = request.POST.get("format") or _usual_format(scored)
+    form: Format = "xlsx" if asked == "xlsx" else "csv"
+    if scored.cells.size > BYTES_AT_ONCE or scored.cell_count() > CELLS_AT_ONCE:
         return redirect(start_download(request.user, scored, form))
     file = io.BytesIO()
-    write_scored(file, form, scored.read_cells(), scored.read_results()[0], scored.summary)
-    return download(file, download_name(scored.name, form))
+    scored.read_table().write(file, form)
+    return download(file.getvalue(), download_name(scored.name, form, scored.summary))
 
 
 @require_POST
-def delete_file(request: SignedInRequest, pk: int, file_pk: int) -> HttpResponse:
-    stored, scored = _load(request, pk, file_pk)
+def delete_file(request: SignedInRequest, pk: int) -> HttpResponse:
+    scored = ScoredFile.objects.get_for(request.user, pk)
+    stored = scored.visible_tree()
     scored.delete()
     messages.success(request, _("“%(name)s” was deleted.") % {"name": scored.name})
-    return redirect("scoring:predict", stored.pk)
+    return redirect("scoring:predict", stored.pk) if stored else redirect("scoring:files")

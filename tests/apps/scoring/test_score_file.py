@@ -1,17 +1,20 @@
 import csv
 import io
+import re
 
 import openpyxl
 import pytest
 from django.core.files.base import ContentFile
 
 from apps.accounts.access import Access
-from apps.scoring import models
+from apps.scoring import models, tasks
 from apps.scoring.models import ScoredFile
 from apps.scoring.tasks import start_scoring
 from apps.scoring.views import files
+from apps.trees.models import StoredTree
 from tests.quality import noisy_table, score_upload
 from tests.trees import stored_tree
+from treeweb.engine.scoring.files import score_file
 
 NEW = "Id,X\n001,0.10\n002,0.90\n003,\n"
 
@@ -45,7 +48,7 @@ def test_the_download_keeps_the_files_cells(stored, owner_client):
 def test_a_large_download_is_a_job_with_the_same_result(stored, owner, owner_client, monkeypatch):
     url = score_upload(owner_client, stored, NEW).result_url + "download/"
     at_once = owner_client.post(url).getvalue()
-    monkeypatch.setattr(files, "ROWS_AT_ONCE", 1)
+    monkeypatch.setattr(files, "CELLS_AT_ONCE", 1)
     assert owner_client.post(url).status_code == 302
     with owner.jobs.latest("created").result_file.open("rb") as file:
         assert file.read() == at_once
@@ -103,3 +106,85 @@ def test_deleting_removes_the_files(
         assert stored_files() != before
         owner_client.post(url + "delete/")
     assert stored_files() == before
+
+
+def test_cells_that_csv_would_change_are_counted_and_make_xlsx_the_default(stored, owner_client):
+    phones = ["+44-20-7946-0958", "+84 912 345 678", "020 7946 0958"]
+    text = "phone,x,change\n" + "".join(f"{phone},0.1,-5\n" for phone in phones)
+    url = score_upload(owner_client, stored, text).result_url
+    assert "2 cells start like a formula" in owner_client.get(url).text
+    sheet = openpyxl.load_workbook(io.BytesIO(owner_client.post(url + "download/").getvalue()))
+    assert [cell.value for cell in sheet.active["A"][1:]] == phones
+    rows = parsed(owner_client.post(url + "download/", {"format": "csv"}).getvalue())[1:]
+    assert [(row[0][0], row[2]) for row in rows] == [("'", "-5"), ("'", "-5"), ("0", "-5")]
+
+    ScoredFile.objects.update(guarded_cells=None)
+    assert "2 cells start like a formula" in owner_client.get(url).text
+    assert (
+        "formula" not in owner_client.get(score_upload(owner_client, stored, NEW).result_url).text
+    )
+
+
+@pytest.mark.parametrize("language", ["en", "vi"])
+@pytest.mark.parametrize(
+    ("text", "line", "ending"),
+    [
+        ("id;x\na;0,25\nb;0,1", r"a;0,25;no;0,\d+;1;", "csv"),
+        ("id;x\na;0.25\nb;0.1", r"a;0.25;no;0\.\d+;1;", "csv"),
+        ("id;x\na;0\nb;1", r"a;0;no;0,\d+;1;", "csv"),
+        ("id,x\na,0\nb,1", r"a,0,no,0\.\d+,1,", "csv"),
+        ('id,x\na,"0,25"\nb,"0,1"', r'a,"0,25",no,"0,\d+",1,', "csv"),
+        ("id\tx\na\t0,25\nb\t0,1", r"a\t0,25\tno\t0,\d+\t1\t", "tsv"),
+        ("x\n0,25\n0,1", r"0,25;no;0,\d+;1;", "csv"),
+    ],
+)
+def test_a_file_comes_back_with_its_separator_and_decimal_mark(
+    stored, owner_client, text, line, ending, language
+):
+    url = score_upload(owner_client, stored, text).result_url + "download/"
+    response = owner_client.post(url, {"format": "csv"}, headers={"Accept-Language": language})
+    assert re.fullmatch(line, response.getvalue().decode().splitlines()[1])
+    assert response.filename.endswith(ending)
+
+
+@pytest.mark.parametrize("loss", ["deleted", "unshared"])
+def test_a_colleagues_file_outlives_their_access_to_the_tree(
+    stored, teammate, teammate_client, owner_client, loss
+):
+    stored.share_with(teammate, Access.VIEW)
+    header, *rows = noisy_table(400, seed=1).splitlines()
+    shifted = "\n".join([header, *(row for row in rows if row >= "0.4")])
+    url = score_upload(teammate_client, stored, shifted).result_url
+    by_api = start_scoring(teammate, stored, ContentFile(NEW.encode(), "a.csv"), download="csv")
+    before = teammate_client.post(url + "download/").getvalue()
+    of_the_tree = [stored.name, f"/trees/{stored.pk}/", "in training", "How the tree did"]
+    assert all(text in teammate_client.get(url).text for text in of_the_tree)
+
+    if loss == "deleted":
+        owner_client.post(f"/trees/{stored.pk}/delete/")
+    else:
+        stored.share_with(teammate, None)
+
+    assert "/trees/scored/" in teammate_client.get("/trees/").text
+    listed, page = teammate_client.get("/trees/scored/").text, teammate_client.get(url).text
+    assert url in listed and url not in owner_client.get("/trees/scored/").text
+    assert "The file stays yours" in page
+    assert not [text for text in of_the_tree if text in listed + page]
+    assert teammate_client.post(url + "download/").getvalue() == before
+    assert teammate_client.get(f"/jobs/{by_api.pk}/download/").status_code == 200
+    assert teammate_client.post(url + "delete/", follow=True).status_code == 200
+    assert not ScoredFile.objects.exists()
+
+
+def test_a_tree_deleted_during_the_scoring_leaves_the_file(
+    stored, teammate, teammate_client, monkeypatch
+):
+    def score_then_delete(*arguments, **options):
+        scored = score_file(*arguments, **options)
+        StoredTree.objects.get(pk=stored.pk).delete()
+        return scored
+
+    stored.share_with(teammate, Access.VIEW)
+    monkeypatch.setattr(tasks, "score_file", score_then_delete)
+    job = score_upload(teammate_client, stored, NEW)
+    assert "3 rows scored" in teammate_client.get(job.result_url).text
