@@ -17,6 +17,7 @@ from django.db.migrations.loader import MigrationLoader
 from treeweb.backups import archive
 from treeweb.engine.errors import InputError
 from treeweb.startup import refuse_newer_data
+from treeweb.storage import flush_to_disk
 
 Tables = list[type[models.Model]]
 # For each stored file, a table and a column that name it.
@@ -38,6 +39,7 @@ def save_backup(path: Path) -> list[str]:
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as bundle:
             bundle.writestr(archive.MANIFEST, msgspec.json.encode(manifest))
             lost = _write(tables, bundle)
+        flush_to_disk(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

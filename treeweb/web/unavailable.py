@@ -29,13 +29,21 @@ def ask_again_soon(response: HttpResponse) -> HttpResponse:
     return response
 
 
+def disk_is_full(error: BaseException | None) -> bool:
+    """Tidying up after a failed write often fails too, so the errors before this one count."""
+    if error is None:
+        return False
+    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+        return True
+    if isinstance(error, OperationalError) and any(s in str(error) for s in _DATABASE_HAS_NO_ROOM):
+        return True
+    return disk_is_full(error.__context__)
+
+
 def exhaustion(error: Exception) -> Message | None:
     """What to tell the user, if the error means that the server ran out of memory or disk."""
     if isinstance(error, MemoryError):
         return message("The server ran out of memory. Try fewer rows or columns.")
-    if (isinstance(error, OSError) and error.errno in _NO_ROOM) or (
-        isinstance(error, OperationalError)
-        and any(words in str(error) for words in _DATABASE_HAS_NO_ROOM)
-    ):
+    if disk_is_full(error):
         return message("The server's disk is full. Delete what you no longer need, then try again.")
     return None
