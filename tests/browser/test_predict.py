@@ -46,3 +46,26 @@ def test_a_file_is_scored_downloaded_and_used_as_a_test(page, owner, tmp_path):
     page.get_by_role("link", name="See the full quality report").click()
     expect(page.get_by_text(f"rows of a second file ({len(high)})")).to_be_visible()
     expect(page.locator(".charts svg")).to_have_count(3, timeout=30_000)
+
+
+def test_a_scored_file_is_found_downloaded_and_deleted_after_its_tree(page, owner, tmp_path):
+    stored = stored_tree(owner, noisy_table(300), "y", ["x"], method="c45")
+    path = tmp_path / "leads.csv"
+    path.write_text("phone;x\n+84 912 345 678;0,9\n+44-20-7946-0958;0,1\n", encoding="utf-8")
+    page.goto(reverse("scoring:predict", args=[stored.pk]))
+    page.set_input_files("[type=file]", path)
+    expect(page.get_by_text("2 cells start like a formula")).to_be_visible(timeout=30_000)
+
+    page.get_by_role("button", name="Actions for").click()
+    page.get_by_role("button", name="Delete", exact=True).click()
+    expect(page.get_by_role("dialog")).to_contain_text("files that anyone scored with it")
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    page.get_by_role("link", name="Files you scored").click()
+    page.get_by_role("link", name="leads.csv").click()
+    with page.expect_download() as download:
+        page.locator("main .btn-primary").click()
+    assert download.value.suggested_filename == "leads with predictions.xlsx"
+
+    page.get_by_role("button", name="Delete this file").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_role("heading", name="No scored files")).to_be_visible()

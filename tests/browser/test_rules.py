@@ -1,4 +1,5 @@
 import csv
+import re
 from importlib.resources import files
 
 import pypdf
@@ -73,3 +74,32 @@ def test_filtering_naming_and_exporting_a_part(page, owner):
     page.get_by_role("combobox", name="Database").select_option("postgresql")
     query = download(page, page.get_by_role("button", name="Download")).path().read_text("utf-8")
     assert all(words in query for words in ("PostgreSQL", "Partial: 1 of the 6", "Khá giả"))
+
+
+def test_filters_and_sort_survive_reload_and_the_way_back_from_a_rule(page, owner):
+    stored = stored_tree(owner, "churn.csv", "Left", method="c45")
+    numbers = page.locator(".rule-table tbody th")
+    page.goto(f"/trees/{stored.pk}/rules/")
+    page.get_by_role("link", name="Rows (share)").click()
+    page.get_by_label("Search").fill(">=")
+    page.get_by_label("Predicts").select_option(index=1)
+    expect(page).to_have_url(re.compile(r"q=%3E%3D&predicts=0"))
+    shown = numbers.all_inner_texts()
+    assert len(shown) > 1 and shown != sorted(shown, key=int)
+
+    def expect_the_same_list():
+        expect(numbers).to_have_text(shown)
+        expect(page.get_by_label("Search")).to_have_value(">=")
+        expect(page.get_by_label("Predicts")).to_have_value("0")
+
+    page.reload()
+    expect_the_same_list()
+    numbers.first.get_by_role("link").click()
+    page.go_back()
+    expect_the_same_list()
+    numbers.first.get_by_role("link").click()
+    page.get_by_role("textbox", name="Name").fill("Loyal")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Loyal")
+    page.get_by_role("link", name="All rules").click()
+    expect_the_same_list()

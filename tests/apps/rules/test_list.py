@@ -1,3 +1,5 @@
+from html import unescape
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -5,6 +7,7 @@ from django.utils.html import strip_tags
 
 from apps.trees.models import StoredTree
 from tests.engine.rules.small_trees import AGE, NO, YES, age_cut, balanced_tree, tree_of
+from tests.trees import stored_tree
 
 
 def rows_listed(response):
@@ -76,3 +79,38 @@ def test_the_page_does_not_grow_with_the_tree(owner, owner_client, url):
         costs.append((len(queries), size))
     assert costs[1][0] <= costs[0][0]
     assert costs[1][1] < 1.1 * costs[0][1]
+
+
+@pytest.mark.parametrize(
+    ("typed", "sentence_has"),
+    [
+        ("age >= 30", ["Age ≥ 30", "30 ≤ Age"]),
+        ("age>=30", ["Age ≥ 30", "30 ≤ Age"]),
+        ("age => 50", ["Age ≥ 50"]),
+        ("≥ 50", ["Age ≥ 50"]),
+        ("30 <= age", ["30 ≤ Age"]),
+        ("age<30", ["Age < 30"]),
+        ("band = low", ["is low"]),
+        ("band != low", ["is not low"]),
+        ("band <> low", ["is not low"]),
+        ("band ≠ low", ["is not low"]),
+        ("<=50K", ["is <=50K"]),
+        ("band = high age < 30", ["Age < 30 and Band is not low"]),
+    ],
+)
+def test_search_takes_signs_as_they_are_typed(owner, owner_client, url, typed, sentence_has):
+    bands = ["low", "high", "b", "c", "d", "e", "f"]
+    lines = [
+        f"{age},{band},{'<=50K' if band == bands[0] else (age >= 30) + (age >= 50)}\n"
+        for age in (20, 29, 31, 49, 51, 60)
+        for band in bands
+    ]
+    stored = stored_tree(owner, "Age,Band,y\n" + "".join(lines), "y", method="cart", prune=False)
+
+    def sentences(query):
+        lines = owner_client.get(url("list", stored), query).context["lines"]
+        return [unescape(strip_tags(line.sentence)) for line in lines]
+
+    expected = [each for each in sentences({}) if any(part in each for part in sentence_has)]
+    assert sentences({"q": typed}) == expected != []
+    assert sentences({"q": "high"}) == []

@@ -1,18 +1,27 @@
 """Searching, filtering and sorting rules."""
 
+import re
 from collections.abc import Callable
 from typing import Literal
 
 import msgspec
 
+from treeweb.engine.memo import memoised
 from treeweb.engine.profiling.headers import has_words
 from treeweb.engine.rules.rule import Rule, RuleSet
-from treeweb.engine.rules.wording import Wording
+from treeweb.engine.rules.wording import Wording, shown_value
+from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.trees.tree import ColumnInfo
 
 SortKey = Literal[
     "number", "label", "conditions", "rows", "confidence", "lower_bound", "lift",
     "aside_rows", "aside_confidence", "aside_lower_bound", "aside_lift",
 ]  # fmt: skip
+
+_SIGN = re.compile(r"([<>!=]=|=[<>]|<>|[<>=≤≥≠]) *")
+# Not "≠", which the search would take for "=" with an accent.
+_SIGNS = {">=": "≥", "=>": "≥", "<=": "≤", "=<": "≤", "==": "=", "!=": "¬", "<>": "¬", "≠": "¬"}
+_COMPARISON = re.compile(r"[<>=≤≥¬]\S*")
 
 
 class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -45,9 +54,31 @@ def select_rules(rule_set: RuleSet, selection: Selection) -> RuleSet:
 
 
 def _search(rule_set: RuleSet, rules: list[Rule], search: str) -> list[Rule]:
-    wording = Wording(rule_set.tree)
-    texts = (f"{rule.name} {rule_set.sentence(rule, wording)}" for rule in rules)
-    return [rule for rule, text in zip(rules, texts, strict=True) if has_words(text, search)]
+    wording, search = Wording(rule_set.tree), _plain_signs(search)
+    comparisons, words = " ".join(_COMPARISON.findall(search)), _COMPARISON.sub("", search)
+    in_signs = memoised(lambda test: _in_signs(test, rule_set.tree.column_by_name[test.column]))
+
+    def is_found(rule: Rule) -> bool:
+        text = f"{rule.name} {rule_set.sentence(rule, wording)}"
+        if not has_words(text, words):
+            return False
+        spelled_out = " ".join([text, *map(in_signs, rule.conditions)])
+        return has_words(_plain_signs(spelled_out), comparisons)
+
+    return list(filter(is_found, rules))
+
+
+def _in_signs(test: Condition, column: ColumnInfo) -> str:
+    """So that "age >= 30" finds "30 ≤ age < 50", and "town = Huế" finds "town is Huế"."""
+    terms = [] if test.low is None else [f">= {shown_value(column.kind, test.low)}"]
+    for value in column.labels or test.values or test.excluded:
+        terms.append(f"{'=' if test.accepts(value) else '!='} {shown_value(column.kind, value)}")
+    return " ".join(terms)
+
+
+def _plain_signs(text: str) -> str:
+    """Each comparison as one character, which makes one word with its value: "age ≥30"."""
+    return _SIGN.sub(lambda found: " " + _SIGNS.get(found[1], found[1]), text)
 
 
 def _sort_key(rule_set: RuleSet, sort: SortKey) -> Callable[[Rule], float]:
