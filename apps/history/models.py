@@ -8,6 +8,7 @@ import msgspec
 from django.contrib.contenttypes.fields import GenericRelation
 from django.contrib.contenttypes.models import ContentType
 from django.db import models, transaction
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -22,6 +23,9 @@ MAX_STEPS = 200
 MAX_STEP_BYTES = 20 * 2**20
 MAX_VERSIONS = 50
 MAX_VERSION_NAME = 100
+
+# Sent with `original` and `twin`, so that other apps can copy what they keep for it.
+copied = Signal()
 
 
 class StaleEdit(InputError):
@@ -108,6 +112,7 @@ class Revisioned(Owned):
         twin.owner, twin.revision, twin.latest = user, 1, {}
         twin.name = self.unused_name(user, _("Copy of %(name)s") % {"name": self.name})
         twin.save()
+        copied.send(type(self), original=self, twin=twin)
         return twin
 
     @property

@@ -20,9 +20,15 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.naming import checked_name, with_rule_name
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.shortening import shorten
+from treeweb.engine.tables.conditions import Condition
 
 # A list is made while the page waits when the tree has at most this many rules and rows.
 QUICK_RULES, QUICK_ROWS = 300, 50_000
+# Of a tree's lists in which no rule has a name, only the latest are kept.
+UNNAMED_LISTS = 10
+
+# By a rule's conditions and class.
+Names = dict[tuple[frozenset[Condition], int], str]
 
 
 @lru_cache(maxsize=4)
@@ -43,12 +49,12 @@ def own_rules(stored: StoredTree) -> RuleSet:
 
 def short_rules(stored: StoredTree, user: User) -> RuleSet | None:
     """None until it is made, which takes someone who may see the rows."""
-    own, kept = own_rules(stored), ShortList.objects.filter(tree=stored).first()
-    if kept and kept.shape == _shape(stored.document):
+    own = own_rules(stored)
+    if kept := ShortList.objects.filter(tree=stored, shape=_shape(stored.document)).first():
         return RuleSet(own.tree, _rules_in(kept), "short")
     quick = len(own.rules) <= QUICK_RULES and own.tree.root.rows <= QUICK_ROWS
     if quick and stored.rows_visible_to(user):
-        return _keep(stored, shorten(own.tree, stored.sample()))
+        return keep_short_rules(stored, shorten(own.tree, stored.sample()))
     return None
 
 
@@ -70,7 +76,7 @@ def shorten_and_keep(run: Run, pk: int) -> None:
     stored = StoredTree.objects.get_for(run.user, pk)
     short = shorten(stored.tree, stored.sample_for(run.user), run.progress)
     with run.commit() as result:
-        _keep(stored, short)
+        keep_short_rules(stored, short)
         result.url = reverse("rules:list", args=[pk]) + "?set=short"
 
 
@@ -80,25 +86,49 @@ def name_rule(stored: StoredTree, revision: int, rules: RuleSet, rule: Rule, nam
         stored.save_tree(revision, with_rule_name(rules.tree, rule, name), message("Named a rule"))
         return
     stored.expect(revision)
-    named = replace(rule, name=checked_name(name))
+    name = checked_name(name)
     with transaction.atomic():
-        current = ShortList.objects.filter(tree=stored, shape=_shape(stored.document))
-        if (kept := current.select_for_update().first()) is None:
+        lists = _locked_lists(stored)
+        if _shape(stored.document) not in {kept.shape for kept in lists}:
             raise StaleEdit
-        renamed = [named if each.number == rule.number else each for each in _rules_in(kept)]
-        current.update(document=msgspec.json.encode(renamed).decode())
+        # The same rule has the same name in the lists of all the tree's shapes.
+        for kept in lists:
+            kept.document = _document(_rules_in(kept), {_identity(rule): name})
+        ShortList.objects.bulk_update(lists, ["document"])
+
+
+@transaction.atomic
+def keep_short_rules(stored: StoredTree, short: RuleSet) -> RuleSet:
+    """A rule that an earlier list had too keeps its name."""
+    names: Names = {}
+    unnamed = []
+    for earlier in _locked_lists(stored):
+        given = {_identity(rule): rule.name for rule in _rules_in(earlier) if rule.name}
+        names |= given
+        if not given:
+            unnamed.append(earlier.pk)
+    ShortList.objects.filter(pk__in=unnamed[:-UNNAMED_LISTS]).delete()
+    fields = {"document": _document(short.rules, names)}
+    kept, _is_new = ShortList.objects.update_or_create(
+        tree=stored, shape=_shape(stored.document), defaults=fields
+    )
+    return RuleSet(short.tree, _rules_in(kept), "short")
+
+
+def _locked_lists(stored: StoredTree) -> list[ShortList]:
+    """Oldest first. The lock is on the tree, so that no list is added meanwhile either."""
+    StoredTree.objects.select_for_update().only("pk").get(pk=stored.pk)
+    return list(ShortList.objects.filter(tree=stored).order_by("pk"))
+
+
+def _identity(rule: Rule) -> tuple[frozenset[Condition], int]:
+    return frozenset(rule.conditions), rule.label
 
 
 def _rules_in(kept: ShortList) -> tuple[Rule, ...]:
     return msgspec.json.decode(kept.document, type=tuple[Rule, ...])
 
 
-@transaction.atomic
-def _keep(stored: StoredTree, short: RuleSet) -> RuleSet:
-    """A rule that the earlier list had too keeps its name."""
-    earlier = ShortList.objects.select_for_update().filter(tree=stored).first()
-    names = {(r.conditions, r.label): r.name for r in _rules_in(earlier)} if earlier else {}
-    rules = tuple(replace(r, name=names.get((r.conditions, r.label), "")) for r in short.rules)
-    fields = {"shape": _shape(stored.document), "document": msgspec.json.encode(rules).decode()}
-    ShortList.objects.update_or_create(tree=stored, defaults=fields)
-    return RuleSet(short.tree, rules, "short")
+def _document(rules: tuple[Rule, ...], names: Names) -> str:
+    named = [replace(rule, name=names.get(_identity(rule), rule.name)) for rule in rules]
+    return msgspec.json.encode(named).decode()

@@ -1,8 +1,10 @@
 import pytest
 
+from apps.rules import rule_sets
 from apps.rules.rule_sets import own_rules
+from apps.trees.models import StoredTree
 from treeweb.engine.i18n import message
-from treeweb.engine.trees.editing.edits import set_label
+from treeweb.engine.trees.editing.edits import prune, set_label
 
 
 @pytest.fixture
@@ -54,3 +56,43 @@ def test_a_refused_name_is_explained_and_kept_in_the_form(name, kind, text, revi
     assert cause in response.text
     assert f'value="{text}"' in response.text
     assert not response.context["rule"].name
+
+
+def short_names(client, address):
+    return [rule.name for rule in client.get(address).context["short"].rules if rule.name]
+
+
+@pytest.mark.parametrize("has_dataset", [True, False])
+def test_a_shortened_rules_name_survives_pruning_and_undo(
+    owner_client, transport, url, name, monkeypatch, has_dataset
+):
+    monkeypatch.setattr(rule_sets, "UNNAMED_LISTS", 1)
+    name(1, "First", "short")
+    splits = [node.id for node in reversed(transport.tree.nodes) if node.split]
+    for node in splits:
+        transport.save_tree(transport.revision, prune(transport.tree, node), message("Pruned"))
+        names = short_names(owner_client, url("list", transport))
+    assert names == []
+    if not has_dataset:
+        StoredTree.objects.update(dataset_version=None)
+    for _node in splits:
+        transport.undo(transport.revision)
+    assert short_names(owner_client, url("list", transport)) == ["First"]
+
+
+def test_a_name_that_was_removed_stays_removed_after_undo(owner_client, transport, url, name):
+    name(1, "First", "short")
+    leaf = transport.tree.leaves[0]
+    transport.save_tree(
+        transport.revision, set_label(transport.tree, leaf.id, leaf.label), message("Set")
+    )
+    name(1, "", "short")
+    transport.undo(transport.revision)
+    assert short_names(owner_client, url("list", transport)) == []
+
+
+def test_a_copy_of_the_tree_has_the_names_too(owner_client, transport, url, name):
+    name(1, "First", "short")
+    owner_client.post(f"/trees/{transport.pk}/duplicate/")
+    copy = StoredTree.objects.exclude(pk=transport.pk).get()
+    assert short_names(owner_client, url("list", copy)) == ["First"]

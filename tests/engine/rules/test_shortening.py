@@ -3,10 +3,13 @@ import pytest
 
 from tests.engine.rules.random_trees import random_case
 from treeweb.engine.errors import InputError
+from treeweb.engine.exports.rule_tables import rules_json
+from treeweb.engine.rules.document import load_exported_rules
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.shortening import shorten
 from treeweb.engine.tables.conditions import matching_rows
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.document import load_tree
 from treeweb.engine.trees.editing.edits import set_label
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import make_sample, train
@@ -92,3 +95,11 @@ def test_other_rows_are_refused():
     tree, _sample = trained(flags(), flags()[0])
     with pytest.raises(InputError, match="not the rows"):
         shorten(tree, trained(flags(500), flags(500)[0])[1])
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_list_is_read_back_from_its_json(seed):
+    case = random_case(seed)
+    short = shorten(case.tree, case.sample)
+    document = rules_json(short)
+    assert load_exported_rules(document).short_rules(load_tree(document)).rules == short.rules

@@ -68,7 +68,7 @@ def rules_xlsx(rule_set: RuleSet) -> bytes:
 
 
 def rules_json(rule_set: RuleSet) -> bytes:
-    """The rules, followed by the whole tree, so that the file can be imported as a tree."""
+    """The rules, then the whole list and tree that they come from, so that both can be imported."""
     wording = Wording(rule_set.tree)
     rules = [
         {
@@ -82,7 +82,13 @@ def rules_json(rule_set: RuleSet) -> bytes:
         }
         for rule in rule_set.shown
     ]
-    about = {"rule_set": rule_set.kind, "partial": rule_set.is_partial, "rules": rules}
+    about: dict[str, object] = {
+        "rule_set": rule_set.kind,
+        "partial": rule_set.is_partial,
+        "rules": rules,
+    }
+    if rule_set.kind == "short":
+        about["shortened_list"] = rule_set.rules
     document = {**about, **msgspec.structs.asdict(rule_set.tree)}
     return msgspec.json.encode(document) + b"\n"
 
