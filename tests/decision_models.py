@@ -31,6 +31,20 @@ def model_of(root, **settings):
     return Model(nodes=tuple(nodes), **settings)
 
 
+def launch(odds=(0.3, 0.4, 0.3), name="", less=0, outcomes=("High", "Fair", "Low")):
+    payoffs = (payoff - less for payoff in (500, 100, -400))
+    return chance(*zip(outcomes, odds, payoffs, strict=True), name=name)
+
+
+def market_test(good=(0.54, 0.4, 0.06), bad=(0.06, 0.4, 0.54), labels=("Launch",) * 3, **sales):
+    """Launch or not, or first a test for 20. Perfect information is worth 120, the test 73."""
+    test = chance(
+        ("Good", 0.5, 0, decision((labels[1], 0, launch(good, **sales)), ("Stop", 0))),
+        ("Bad", 0.5, 0, decision((labels[2], 0, launch(bad, **sales)), ("Stop", 0))),
+    )
+    return model_of(decision((labels[0], 0, launch(**sales)), ("Stop", 0), ("Test", -20, test)))
+
+
 def random_model(rng, depth=3, **settings):
     """Small whole payoffs and some impossible outcomes, so that ties are common."""
 

@@ -23,6 +23,8 @@ class Study:
     swings: list[Swing]
     sensitivity: Sensitivity | None
     error: str
+    # Inputs that matter less than the `swings` that are kept.
+    left_out: int = 0
 
 
 def asked(query: QueryDict) -> dict[str, str]:
@@ -51,11 +53,12 @@ def study(
         share = number((question["share"] or DEFAULT_SHARE).rstrip("% ") + "%") or 0
         if share <= 0:
             raise InputError("Enter a percentage above 0 to vary the inputs by.")
-        swings = tornado(figures, share, stage(progress, 0, 0.4))[:SWINGS_KEPT]
+        swings = tornado(figures, share, stage(progress, 0, 0.4))
         inputs = all_inputs(figures)
         usual = swings[0].varied if swings else inputs[0]
         varied = next((found for found in inputs if found.key == question["input"]), usual)
         low, high = number(question["low"]), number(question["high"])
-        return Study(swings, one_way(figures, varied, low, high, stage(progress, 0.4, 1)), "")
-    except InputError as error:
-        return Study(swings, None, str(error))
+        found, error = one_way(figures, varied, low, high, stage(progress, 0.4, 1)), ""
+    except InputError as refusal:
+        found, error = None, str(refusal)
+    return Study(swings[:SWINGS_KEPT], found, error, len(swings[SWINGS_KEPT:]))

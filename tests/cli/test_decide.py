@@ -3,6 +3,7 @@ from pathlib import Path
 
 from pytest import approx
 
+from tests.decision_models import market_test
 from treeweb.cli import main
 from treeweb.engine.decisions.examples import INVESTMENT_SHEET, wildcatter
 from treeweb.engine.decisions.model import dump_model
@@ -11,7 +12,7 @@ from treeweb.engine.decisions.model import dump_model
 def test_json_for_a_sheet(capsys):
     assert main(["decide", str(INVESTMENT_SHEET), "--risk-tolerance", "100", "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
-    assert list(result) == ["best", "evpi", "options"]
+    assert list(result) == ["best", "evpi", "options", "tests"]
     assert (result["best"], result["evpi"]) == (["Xe"], 107.32)
     assert result["options"][0] == approx(
         {"name": "Xe", "expected_value": 23.5, "std_dev": 25.2042, "certainty_equivalent": 20.1169},
@@ -30,6 +31,21 @@ def test_text_for_a_saved_model(tmp_path, capsys):
     text = capsys.readouterr().out
     assert "The best choice is “Test”. Expected value: 22.5." in text
     assert "Perfect information is worth 35." in text
+    assert "“Test” is worth 12.5 and costs 10, so it gains 2.5 on average." in text
+
+
+def test_json_has_a_tests_worth_and_no_figure_for_odds_that_contradict(tmp_path, capsys):
+    def decide(model):
+        (tmp_path / "model.json").write_bytes(dump_model(model))
+        assert main(["decide", str(tmp_path / "model.json"), "--json"]) == 0
+        printed = capsys.readouterr()
+        return json.loads(printed.out), printed.err
+
+    result, _ = decide(market_test())
+    assert result["tests"] == [{"name": "Test", "worth": 73, "cost": 20, "net": 53}]
+    result, warning = decide(market_test(good=(0.8, 0.1, 0.1)))
+    assert (result["evpi"], result["tests"]) == (None, [])
+    assert "contradict each other" in warning
 
 
 def test_a_draft_gives_one_message_and_no_result(tmp_path, capsys):

@@ -14,6 +14,7 @@ from treeweb.engine.decisions.fields import stored_number
 from treeweb.engine.decisions.files import read_model
 from treeweb.engine.decisions.information import Information, value_of_information
 from treeweb.engine.decisions.model import Model
+from treeweb.engine.decisions.naming import path_name
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.wording import one_line
@@ -74,6 +75,15 @@ def _summary(evaluation: Evaluation, information: Information | None) -> dict[st
             }
             for option in evaluation.options
         ],
+        "tests": [
+            {
+                "name": path_name(evaluation.model, test.position),
+                "worth": tidy(test.worth),
+                "cost": tidy(test.cost),
+                "net": tidy(test.net),
+            }
+            for test in (information.tests if information else [])
+        ],
     }
 
 
@@ -93,6 +103,7 @@ def _lines(evaluation: Evaluation, information: Information | None) -> list[str]
     above = [wording.verdict(evaluation), wording.criterion_sentence(evaluation), ""]
     below = ["", *wording.policy(evaluation)]
     if information:
-        below += ["", *wording.information_sentences(information, evaluation.figures.sign)]
+        below += ["", *wording.test_sentences(information)]
+        below += wording.information_sentences(information, evaluation.figures.sign)
         below += wording.information_assumptions(information)
     return [*map(one_line, above), *table, *map(one_line, below)]

@@ -78,6 +78,7 @@ def information(request: SignedInRequest, pk: int) -> HttpResponse:
     worths = amounts([worth for _name, worth in events], 3)
     context = {
         "stored": stored,
+        "tests": wording.test_sentences(found),
         "sentences": wording.information_sentences(found, figures.sign),
         "assumptions": wording.information_assumptions(found),
         "events": [(*pair, text) for pair, text in zip(events, worths, strict=True)],

@@ -64,6 +64,8 @@ def _shown(evaluation: Evaluation, found: Study, question: dict[str, str]) -> di
     shown: dict[str, Any] = {"is_done": True, "error": found.error}
     if found.swings:
         shown["tornado"] = charts.tornado_chart(evaluation, found.swings)
+        shown["left_out"] = found.left_out
+        shown["has_zeros"] = any(swing.varied.base == 0 for swing in found.swings)
         shown["widest"] = found.swings[0].size
         scores = iter(amounts([end.score for s in found.swings for end in (s.low, s.high)], 2))
         sizes = amounts([swing.size for swing in found.swings], 1)

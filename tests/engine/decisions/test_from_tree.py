@@ -4,6 +4,8 @@ from pytest import approx
 from treeweb.engine.decisions.evaluation import evaluate
 from treeweb.engine.decisions.from_tree import Action, ActionPlan
 from treeweb.engine.decisions.information import value_of_information
+from treeweb.engine.decisions.inputs import model_inputs
+from treeweb.engine.decisions.sensitivity import one_way, tornado
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import Rule, RuleSet
@@ -39,6 +41,21 @@ def test_the_model_agrees_with_the_plan_and_values_a_perfect_prediction():
     assert [option.expected_value for option in evaluation.options] == approx([5, 0, 0])
     information = value_of_information(evaluation.figures)
     assert (information.evpi, information.beyond_best) == approx((8, 3))
+
+
+def test_no_rate_makes_one_action_for_everyone_beat_acting_by_rule():
+    figures = evaluate(ActionPlan(rules(), ACTIONS).model()).figures
+    rates = [varied for varied in model_inputs(figures) if varied.is_chance]
+    for varied in rates:
+        for point in one_way(figures, varied).points:
+            assert point.scores[0] == approx(point.score)
+    assert not any(swing.changes_choice for swing in tornado(figures))
+    assert [varied.label.removeprefix("Probability of ") for varied in rates] == [
+        "Act by rule › Rule 1",
+        "<=50K after Act by rule › Rule 1",
+        "<=50K after Act by rule › Rule 2",
+        "<=50K overall",
+    ]
 
 
 def test_a_rule_is_parted_where_its_leaves_call_for_different_actions():

@@ -5,7 +5,7 @@ import random
 import pytest
 from pytest import approx
 
-from tests.decision_models import chance, decision, model_of, random_model
+from tests.decision_models import chance, decision, launch, market_test, model_of, random_model
 from treeweb.engine.decisions import wording
 from treeweb.engine.decisions.editing import set_fields
 from treeweb.engine.decisions.evaluation import evaluate
@@ -16,6 +16,10 @@ from treeweb.engine.errors import InputError
 
 def information(model):
     return value_of_information(evaluate(model).figures)
+
+
+def figures_of_tests(found):
+    return [(test.worth, test.cost, test.net) for test in found.tests]
 
 
 def coin(heads, tails, name="", p=0.5):
@@ -38,8 +42,8 @@ def test_wildcatter():
     found = information(wildcatter())
     assert (found.informed, found.best, found.uninformed) == approx((55, 22.5, 20))
     assert (found.evpi, found.beyond_best) == approx((35, 32.5))
-    # A free look at the test's result saves exactly its fee.
-    assert dict(found.by_event) == approx({"Oil": 32.5, "Seismic result": 10})
+    assert dict(found.by_event) == approx({"Oil": 32.5})
+    assert figures_of_tests(found) == [approx((12.5, 10, 2.5))]
     assert "“Oil”" in wording.information_assumptions(found)[0]
 
 
@@ -86,7 +90,8 @@ def test_two_alternative_tests_of_one_event():
         ("Dear", -5, test("B", (0.25, (0.8, 0.15)), (0.75, (0.4, 0.35)))),
     )
     found = information(model_of(root))
-    assert (found.evpi, found.events.separated) == (approx(35), [])
+    assert found.evpi == approx(35)
+    assert figures_of_tests(found) == [approx((3.5, 1, 2.5)), approx((9.625, 5, 4.625))]
 
 
 def test_one_name_makes_one_event_whatever_the_order_of_its_outcomes():
@@ -104,17 +109,76 @@ def test_a_name_repeated_along_a_path_is_a_new_event():
     assert information(model_of(decision(("Play", 0, twice), ("Pass", 0)))).evpi == approx(0.5)
 
 
-def test_odds_that_a_decision_changes_are_separate_events_and_it_is_said():
-    root = decision(("Advertise", 0, coin(10, 0, "Sales", 0.8)), ("Wait", 0, coin(10, 0, "Sales")))
+@pytest.mark.parametrize("name", ["", "Sales"])
+@pytest.mark.parametrize(
+    "labels", [("Launch",) * 3, ("Launch now", "Launch", "Launch"), ("Go", "Launch", "Risk it")]
+)
+def test_a_test_has_its_worth_and_cost_whatever_the_options_are_called(name, labels):
+    found = information(market_test(labels=labels, name=name))
+    assert found.evpi == approx(120)
+    assert figures_of_tests(found) == [approx((73, 20, 53))]
+    assert [worth for _, worth in found.by_event] == approx([67])
+    assert wording.test_sentences(found) == [
+        "“Test” is worth 73 and costs 20, so it gains 53 on average."
+    ]
+
+
+def test_a_fee_that_is_taken_from_each_payoff_is_the_tests_cost():
+    def after(odds):
+        return decision(("Launch", 0, launch(odds, less=20)), ("Stop", -20))
+
+    test = chance(
+        ("Good", 0.5, 0, after((0.54, 0.4, 0.06))), ("Bad", 0.5, 0, after((0.06, 0.4, 0.54)))
+    )
+    root = decision(("Launch", 0, launch()), ("Stop", 0), ("Test", 0, test))
+    assert figures_of_tests(information(model_of(root))) == [approx((73, 20, 53))]
+
+
+def test_a_test_drawn_with_only_the_sensible_choices():
+    test = chance(("Good", 0.5, 0, launch((0.54, 0.4, 0.06))), ("Bad", 0.5, 0))
+    root = decision(("Launch", 0, launch()), ("Stop", 0), ("Test", -20, test))
     found = information(model_of(root))
-    assert found.evpi == approx(1)
-    assert "cannot belong to one event" in wording.information_assumptions(found)[0]
+    assert (found.evpi, *figures_of_tests(found)[0]) == approx((120, 73, 20, 53))
 
 
-def test_odds_that_contradict_bayes_are_not_passed_off_as_one_event():
-    test = chance(("Good", 0.5, 0, drilling(0.1, 0.3)), ("Bad", 0.5, 0, drilling(0.2, 0.3)))
-    root = decision(("Blind", 0, drilling(0.5, 0.3)), ("Test", -1, test))
-    assert information(model_of(root)).events.separated == ["Oil"]
+def test_a_hurdle_on_the_way_to_another_gamble_is_no_test():
+    permit = chance(("Granted", 0.7, 0, coin(30, -5, p=0.6)), ("Refused", 0.3, 0))
+    found = information(model_of(decision(("Here", 0, coin(10, 0)), ("Abroad", -1, permit))))
+    assert (found.tests, found.events.linked) == ([], [])
+
+
+def test_odds_that_a_decision_changes_give_no_figure():
+    root = decision(("Advertise", 0, coin(10, 0, "Sales", 0.8)), ("Wait", 0, coin(10, 0, "Sales")))
+    with pytest.raises(InputError, match="“Sales” contradict each other"):
+        information(model_of(root))
+
+
+@pytest.mark.parametrize("name", ["", "Sales"])
+def test_odds_that_contradict_bayes_give_no_figure(name):
+    with pytest.raises(InputError, match="contradict each other"):
+        information(market_test(good=(0.8, 0.1, 0.1), name=name))
+
+
+def test_one_name_with_different_outcomes_gives_no_figure():
+    other = launch(name="Sales", outcomes=("High", "Fair", "Poor"))
+    with pytest.raises(InputError, match="“Sales” list different outcomes"):
+        information(model_of(decision(("A", 0, launch(name="Sales")), ("B", 0, other))))
+
+
+def test_no_figure_where_only_the_options_names_could_tell_the_events_apart():
+    def choice(p):
+        return decision(("A", 0, coin(10, -5, p=p)), ("B", 0, coin(20, -9, p=0.4)))
+
+    test = chance(("Good", 0.5, 0, choice(0.9)), ("Bad", 0.5, 0, choice(0.5)))
+    two_gambles = model_of(decision(("Now", 0, choice(0.7)), ("Test", -1, test)))
+    forecast = chance(
+        ("Heads", 0.5, 0, decision(("Bet", 0, coin(10, -5, p=0.9)), ("Stop", 0))),
+        ("Tails", 0.5, 0, decision(("Bet", 0, coin(10, -5, p=0.1)), ("Stop", 0))),
+    )
+    same_words = model_of(decision(("Bet", 0, coin(10, -5)), ("Ask", -1, forecast)))
+    for model in (two_gambles, same_words, market_test(outcomes=("", "", ""))):
+        with pytest.raises(InputError, match="unclear which of the chance nodes"):
+            information(model)
 
 
 def test_equals_enumeration_of_all_outcomes():

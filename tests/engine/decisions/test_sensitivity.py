@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tests.decision_models import chance, decision, model_of, random_model
+from tests.decision_models import chance, decision, market_test, model_of, random_model
 from treeweb.engine.decisions import wording
 from treeweb.engine.decisions.editing import set_fields
 from treeweb.engine.decisions.evaluation import evaluate
@@ -121,3 +121,33 @@ def test_tornado_is_sorted_and_marks_inputs_that_change_the_choice():
 def test_tornado_uses_a_named_values_own_bounds():
     fee = next(s for s in tornado(evaluate(wildcatter()).figures) if s.varied.label == "Test fee")
     assert (fee.low.score, fee.high.score) == approx((32.5, 20))
+
+
+def test_the_odds_after_a_test_follow_the_odds_before_it():
+    figures = evaluate(market_test()).figures
+    high = next(i for i in model_inputs(figures) if i.label == "Probability of Launch › High")
+    moved = Variation(figures, high).at(0.65).probabilities
+    # The test still says "good" for 90% of high sales, 50% of fair and 10% of low ones.
+    good = [0.65 * 0.9, 0.2 * 0.5, 0.15 * 0.1]
+    assert moved[7] == approx(sum(good))
+    assert moved[9:12] == approx([share / sum(good) for share in good])
+
+
+def test_the_tornado_has_inputs_of_zero_and_formulas_with_their_own_bounds():
+    values = (
+        NamedValue("discount", "0"),
+        NamedValue("price", "100"),
+        NamedValue("sales", "10 * price * (1 - discount)"),
+        NamedValue("margin", "sales / 2", "300", "900"),
+    )
+    gamble = chance(("Crash", 0, -500), ("Fine", "rest", "margin"))
+    model = model_of(decision(("Sell", "0", gamble), ("Keep", 400)), values=values)
+    bars = {
+        swing.varied.label: (swing.low.at, swing.high.at, swing.low.score, swing.high.score)
+        for swing in tornado(evaluate(model).figures)
+    }
+    assert bars["margin"] == approx((300, 900, 400, 900))
+    assert bars["Payoff of Sell"] == approx((-100, 100, 400, 600))
+    assert bars["discount"] == approx((-0.2, 0.2, 600, 400))
+    assert bars["Probability of Sell › Crash"] == approx((0, 0.2, 500, 400))
+    assert "sales" not in bars

@@ -12,6 +12,7 @@ from treeweb.engine.decisions.model import Criterion, Model
 from treeweb.engine.decisions.naming import branch_name, place
 from treeweb.engine.decisions.risk_adjusted import solve_risk_adjusted
 from treeweb.engine.decisions.rollback import Solution, follow, roll_back
+from treeweb.engine.decisions.ties import break_ties
 from treeweb.engine.errors import InputError
 
 
@@ -144,9 +145,13 @@ def assess(model: Model) -> tuple[Evaluation | None, list[Problem]]:
     if problems:
         return None, problems
     try:
-        return Evaluation(figures, solve(figures, model.criterion)), []
+        solution = solve(figures, model.criterion)
     except InputError as error:
         return None, [Problem(error.message, "criterion")]
+    # The risk-adjusted value settles ties itself, between whole strategies.
+    if not (model.criterion == "risk_adjusted" and figures.risk_weight):
+        break_ties(figures, solution)
+    return Evaluation(figures, solution), []
 
 
 def evaluate(model: Model) -> Evaluation:

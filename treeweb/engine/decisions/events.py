@@ -1,28 +1,19 @@
-"""Which chance nodes are one event in the world, and how those events go together.
+"""Which chance nodes are one event in the world. What the options are called plays no part.
 
-Chance nodes with the same name and outcomes are one event, unless one follows the other; for nodes
-without a name, see `_implied_names`. Where an event's probabilities differ between its nodes, they
-are read as conditional on the outcomes above them, as after a test. If no joint distribution gives
-them all, as when a decision changes the odds, the nodes that differ are separate events. Everything
-else is independent.
+Nodes with the same name are one event, unless one follows the other. Nodes without a name are
+judged by their outcomes and odds: see `_is_one_event`.
 """
 
-import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
-
-import numpy as np
+from typing import NamedTuple
 
 from treeweb.engine.decisions.figures import Figures
+from treeweb.engine.decisions.model import Model
+from treeweb.engine.decisions.naming import branch_name
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.values import spelling_key
-
-MAX_WORLDS = 20_000
-_FITTING_ROUNDS, _FITTING_STEPS = 200, 30_000
-
-# (axis, outcome) of each linked event that has happened on the way to a node.
-_Context = frozenset[tuple[int, int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,204 +34,165 @@ class Event:
 
     @property
     def varies(self) -> bool:
-        return len({_rounded(chances) for chances in self.chances.values()}) > 1
+        return len({rounded(chances) for chances in self.chances.values()}) > 1
 
 
-@dataclass(frozen=True)
-class Events:
-    """`joint` has an axis for each `linked` event. The `lone` ones are independent single nodes.
+class _Chance(NamedTuple):
+    """A chance node, with its outcomes in alphabetical order.
 
-    `separated` names the events whose nodes could not all be one.
+    `kin` is its name, or else its outcomes, and `turn` counts the nodes of that kin above it.
+    `history` is equal for nodes that come after the same outcomes.
     """
 
-    linked: list[Event]
-    joint: np.ndarray
-    lone: list[Event]
-    separated: list[str]
+    kin: str | tuple[str, ...]
+    turn: int
+    outcomes: tuple[str, ...]
+    odds: tuple[float, ...]
+    position: int
+    branches: list[int]
+    history: int
+    follows: int | None
 
 
-def find_events(figures: Figures) -> Events:
-    events = events_by_name(figures)
-    separated: list[str] = []
-    while True:
-        linked = _linked(figures, events)
-        conditionals, at_fault = _conditionals(figures, linked)
-        if not at_fault:
-            joint, at_fault = _fit(linked, conditionals)
-        if not at_fault:
-            in_joint = set(linked)
-            return Events(linked, joint, [e for e in events if e not in in_joint], separated)
-        separated += [event.name for event in linked if event in at_fault]
-        events = [part for e in events for part in (_separate(e) if e in at_fault else [e])]
+def rounded(amounts: Iterable[float]) -> tuple[float, ...]:
+    return tuple(round(amount, 9) for amount in amounts)
 
 
-def _rounded(chances: tuple[float, ...]) -> tuple[float, ...]:
-    return tuple(round(chance, 9) for chance in chances)
+def find_events(figures: Figures) -> tuple[list[Event], list[InputError]]:
+    """The events, in an order that the options' order does not change, and what is left in doubt.
 
-
-def _implied_names(figures: Figures) -> dict[int, str]:
-    """Names for the unnamed chance nodes that list the same outcomes and are plainly one event.
-
-    They all are if every branch into them meets the same odds, as in a payoff table. Otherwise
-    those after branches of one label are, such as each "Drill".
+    Nodes in doubt are separate events. Whether an event's odds fit together is not checked here.
     """
-    model = figures.model
-    alike: dict[frozenset[str], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    odds_at = {}
-    for position, node in enumerate(model.nodes):
-        if node.kind == "chance" and not node.name:
-            below = model.children[position]
-            labels = [spelling_key(model.nodes[child].label) for child in below]
-            chances = _rounded(tuple(figures.probabilities[child] for child in below))
-            odds_at[position] = frozenset(zip(labels, chances, strict=True))
-            if all(labels):
-                alike[frozenset(labels)][spelling_key(node.label)].append(position)
-    names: dict[int, str] = {}
-    for by_label in alike.values():
-        groups = list(by_label.values())
-        is_one = len({frozenset(odds_at[p] for p in group) for group in groups}) == 1
-        for group in [list(chain(*groups))] if is_one else groups:
-            named_by = model.children[group[0]] if is_one else group[:1]
-            if len(group) > 1:
-                names |= dict.fromkeys(group, " / ".join(model.nodes[p].label for p in named_by))
-    return names
+    model, groups = figures.model, defaultdict(list)
+    chances = _chance_nodes(figures)
+    followed = {chance.follows for chance in chances}
+    for chance in chances:
+        groups[chance.kin, chance.turn].append(chance)
+    parts, doubts = [], []
+    for (kin, turn), group in groups.items():
+        if isinstance(kin, str):
+            is_one = len({chance.outcomes for chance in group}) == 1
+            if not is_one:
+                doubts.append(_other_outcomes(_name(model, group)))
+        else:
+            is_one = _is_one_event(figures, group)
+            # A test whose results have the event's own words stands where a first turn would.
+            skips_a_turn = any(c.position not in followed for c in groups.get((kin, turn - 1), ()))
+            if _may_follow_a_test(model, group, is_one, skips_a_turn):
+                doubts.append(_unclear(_name(model, group)))
+        parts += [group] if is_one else [[chance] for chance in group]
+    parts.sort(key=lambda part: sorted((str(c.kin), c.turn, c.odds) for c in part))
+    return [_event(figures, part) for part in parts], doubts
 
 
-def events_by_name(figures: Figures) -> list[Event]:
-    """Before it is checked that their probabilities fit together."""
-    model, implied = figures.model, _implied_names(figures)
-    events: dict[object, Event] = {}
-    on_path: Counter[object] = Counter()
-    # A node to enter, or the key of the event whose subtree has just been left.
-    pending: list[int | tuple[object, ...]] = [0]
+def ways_to(model: Model, positions: Iterable[int]) -> Counter[int]:
+    """For each node above any of these, how many of its branches lead to one."""
+    ways: Counter[int] = Counter()
+    for position in positions:
+        while position:
+            position = model.parents[position]
+            ways[position] += 1
+            if ways[position] > 1:
+                break
+    return ways
+
+
+def _chance_nodes(figures: Figures) -> list[_Chance]:
+    """Those that can be reached and have more than one outcome, depth first."""
+    model, found = figures.model, []
+    histories: dict[object, int] = {}
+    on_path: dict[object, list[int]] = defaultdict(list)
+    # A node to enter with its history, or the chance whose subtree has just been left.
+    pending: list[_Chance | tuple[int, int]] = [(0, -1)]
     while pending:
-        position = pending.pop()
-        if not isinstance(position, int):
-            on_path[position] -= 1
+        if isinstance(step := pending.pop(), _Chance):
+            on_path[step.kin].pop()
             continue
-        node, children = model.nodes[position], model.children[position]
-        if node.kind == "chance" and len(children) > 1:
-            labels = {child: spelling_key(model.nodes[child].label) for child in children}
-            branches = sorted(children, key=labels.__getitem__)
-            name = node.name or implied.get(position, "")
-            key = (spelling_key(name) or position, *sorted(labels.values()))
-            event = events.setdefault((key, on_path[key]), Event(name, {}, {}))
-            event.branches[position] = branches
-            event.chances[position] = tuple(figures.probabilities[child] for child in branches)
-            on_path[key] += 1
-            pending.append(key)
-        pending.extend(c for c in reversed(children) if figures.probabilities[c] > 0)
-    return list(events.values())
-
-
-def _separate(event: Event) -> list[Event]:
-    parts: dict[tuple[float, ...], Event] = defaultdict(lambda: Event(event.name, {}, {}))
-    for position, chances in event.chances.items():
-        part = parts[_rounded(chances)]
-        part.branches[position], part.chances[position] = event.branches[position], chances
-    return list(parts.values())
-
-
-def above_varying(figures: Figures, events: list[Event]) -> set[int]:
-    """The nodes that lie above a node of an event whose probabilities vary."""
-    above: set[int] = set()
-    for position in (p for event in events if event.varies for p in event.branches):
-        while (position := figures.model.parents[position]) >= 0 and position not in above:
-            above.add(position)
-    return above
-
-
-def _linked(figures: Figures, events: list[Event]) -> list[Event]:
-    """The events that occur more than once, or that another's probabilities may depend on."""
-    above = above_varying(figures, events)
-    linked = [event for event in events if len(event.branches) > 1 or event.first in above]
-    if math.prod(event.size for event in linked) > MAX_WORLDS:
-        raise InputError(
-            "The value of information is not calculated: the events that occur at several nodes "
-            "have more than %(limit)s combinations of outcomes.",
-            limit=MAX_WORLDS,
-        )
-    return linked
-
-
-def contexts(figures: Figures, linked: list[Event]) -> list[_Context]:
-    happened = {
-        branch: (axis, outcome)
-        for axis, event in enumerate(linked)
-        for branches in event.branches.values()
-        for outcome, branch in enumerate(branches)
-    }
-    found: list[_Context] = []
-    for position, parent in enumerate(figures.model.parents):
-        context = found[parent] if position else frozenset()
-        found.append(context | {happened[position]} if position in happened else context)
+        position, history = step
+        after = dict.fromkeys(model.children[position], history)
+        if model.kinds[position] == "chance" and len(after) > 1:
+            labels = {child: spelling_key(model.nodes[child].label) for child in after}
+            branches = sorted(after, key=labels.__getitem__)
+            outcomes = tuple(labels[child] for child in branches)
+            kin = spelling_key(model.nodes[position].name) or outcomes
+            odds = rounded(figures.probabilities[child] for child in branches)
+            turn, follows = len(on_path[kin]), next(reversed(on_path[kin]), None)
+            found.append(_Chance(kin, turn, outcomes, odds, position, branches, history, follows))
+            on_path[kin].append(position)
+            pending.append(found[-1])
+            kind = histories.setdefault((history, kin), len(histories))
+            for index, child in enumerate(branches):
+                after[child] = histories.setdefault((kind, index), len(histories))
+        pending += [(c, after[c]) for c in reversed(after) if figures.probabilities[c] > 0]
     return found
 
 
-def given(joint: np.ndarray, context: _Context) -> np.ndarray:
-    """A view of the worlds in which the context holds, with every axis kept."""
-    index = [slice(None)] * joint.ndim
-    for axis, outcome in context:
-        index[axis] = slice(outcome, outcome + 1)
-    return joint[tuple(index)]
+def _forks(model: Model, ways: Counter[int]) -> list[int]:
+    """The chance nodes of which several outcomes lead on."""
+    return [p for p, count in ways.items() if count > 1 and model.kinds[p] == "chance"]
 
 
-def odds(worlds: np.ndarray, axis: int) -> np.ndarray:
-    """The probabilities of one event's outcomes among these worlds; zeros if there are none."""
-    sums = worlds.sum(axis=tuple(other for other in range(worlds.ndim) if other != axis))
-    return sums / (sums.sum() or 1.0)
+def _is_one_event(figures: Figures, group: list[_Chance]) -> bool:
+    """For unnamed nodes with the same outcomes.
+
+    With the same odds they are one event, as in a payoff table. Odds that differ after the same
+    history show that the outcomes are mere words, like "gain" and "loss". Odds that differ with
+    the history are one event's if they follow several results of a test, or the stakes are equal.
+    """
+    outcomes = group[0].outcomes
+    if not all(outcomes) or len(set(outcomes)) < len(outcomes):
+        return False
+    if len({chance.odds for chance in group}) == 1:
+        return True
+    if len({(c.history, c.odds) for c in group}) > len({chance.history for chance in group}):
+        return False
+    gains, model = figures.gains, figures.model
+    stakes = {rounded(gains[b] - gains[c.branches[0]] for b in c.branches) for c in group}
+    has_equal_stakes = len(stakes) == 1 and any(stakes.pop())
+    return has_equal_stakes or bool(_forks(model, ways_to(model, (c.position for c in group))))
 
 
-def _conditionals(
-    figures: Figures, linked: list[Event]
-) -> tuple[dict[tuple[int, _Context], tuple[float, ...]], set[Event]]:
-    """The stated odds by (axis, context), and the events that state two for one context."""
-    context_of = contexts(figures, linked)
-    conditionals: dict[tuple[int, _Context], tuple[float, ...]] = {}
-    contradicted = set()
-    for axis, event in enumerate(linked):
-        for position, chances in event.chances.items():
-            known = conditionals.setdefault((axis, context_of[position]), chances)
-            if _rounded(known) != _rounded(chances):
-                contradicted.add(event)
-    return conditionals, contradicted
+def _may_follow_a_test(
+    model: Model, group: list[_Chance], is_one: bool, skips_a_turn: bool
+) -> bool:
+    """Whether nodes with odds that depend on a result have a like one, which was not matched to
+    them, under another option. Taken as separate, they would count the same luck twice."""
+    if (is_one and not skips_a_turn) or len({chance.odds for chance in group}) == 1:
+        return False
+    ways = ways_to(model, (chance.position for chance in group))
+    forks = _forks(model, ways)
+    if skips_a_turn:
+        return bool(forks)
+    return any(ways[p] > 1 and model.kinds[p] == "decision" for p in ways_to(model, forks))
 
 
-def _fit(
-    linked: list[Event], conditionals: dict[tuple[int, _Context], tuple[float, ...]]
-) -> tuple[np.ndarray, set[Event]]:
-    """Iterative proportional fitting: the joint with these odds that assumes least besides."""
-    varying = {event for event in linked if event.varies}
-    joint = np.ones(())
-    for event in linked:
-        start = [1 / event.size] * event.size if event in varying else event.chances[event.first]
-        joint = np.multiply.outer(joint, start)
-    if not varying:
-        return joint, set()
-
-    # Odds after a test are typed rounded. Fitting the unconditional ones last keeps those exact.
-    stated = [
-        (axis, given(joint, context), np.array(conditionals[axis, context]))
-        for axis, context in sorted(
-            conditionals, key=lambda k: (-len(k[1]), linked[k[0]] in varying)
-        )
-    ]
-    for _ in range(min(_FITTING_ROUNDS, 3 + _FITTING_STEPS // len(stated))):
-        before = joint.copy()
-        for axis, worlds, chances in stated:
-            now = odds(worlds, axis)
-            factors = np.divide(chances, now, out=np.ones_like(now), where=now > 0)
-            np.moveaxis(worlds, axis, -1)[...] *= factors
-        if np.abs(joint - before).max() < 1e-14:
-            break
-    missed = {
-        linked[axis]
-        for axis, worlds, chances in stated
-        if (np.abs(odds(worlds, axis) - chances) > _slack(chances)).any()
-    }
-    return joint, (missed & varying or varying) if missed else set()
+def _name(model: Model, group: list[_Chance]) -> str:
+    position = group[0].position
+    outcomes = (branch_name(model, child) for child in model.children[position])
+    return model.nodes[position].name or " / ".join(outcomes)
 
 
-def _slack(chances: np.ndarray) -> np.ndarray:
-    """What rounding to two decimals explains, and less for rare outcomes."""
-    return np.minimum(0.01, 0.15 * np.minimum(chances, 1 - chances) + 1e-9)
+def _event(figures: Figures, group: list[_Chance]) -> Event:
+    """A single node without a name makes an event without one."""
+    model = figures.model
+    return Event(
+        _name(model, group) if len(group) > 1 else model.nodes[group[0].position].name,
+        {chance.position: chance.branches for chance in group},
+        {c.position: tuple(figures.probabilities[b] for b in c.branches) for c in group},
+    )
+
+
+def _other_outcomes(name: str) -> InputError:
+    return InputError(
+        "The value of information is not calculated: the chance nodes named “%(name)s” list "
+        "different outcomes. Give them the same outcomes, or different names.",
+        name=name,
+    )
+
+
+def _unclear(name: str) -> InputError:
+    return InputError(
+        "The value of information is not calculated: it is unclear which of the chance nodes with "
+        "the outcomes “%(name)s” are the same event. Name what is uncertain at each of them.",
+        name=name,
+    )

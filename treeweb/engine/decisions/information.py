@@ -5,21 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from treeweb.engine.decisions.events import (
-    Event,
-    Events,
-    above_varying,
-    contexts,
-    find_events,
-    given,
-    odds,
-)
+from treeweb.engine.decisions.appraisal import Appraisal, appraise_tests, best_without
+from treeweb.engine.decisions.events import Event
 from treeweb.engine.decisions.figures import Figures
+from treeweb.engine.decisions.joint import Events, contexts, given, join_events, odds
 from treeweb.engine.decisions.merging import Budget, merge_in_pairs
+from treeweb.engine.decisions.model import Model
 from treeweb.engine.decisions.naming import path_name
 from treeweb.engine.decisions.rollback import mean, roll_back
 from treeweb.engine.errors import InputError
-from treeweb.engine.tables.values import spelling_key
 
 MAX_STEPS = 500_000
 # Each outcome of each event costs one rollback.
@@ -33,13 +27,16 @@ class Information:
     """Three expected values, as gains: knowing everything, the best policy, and using no test.
 
     The last two differ only where the model offers a test that is worth its price.
-    `by_event` has what knowing one event alone adds to the best policy, in small models.
+    `by_event` has what knowing one event alone adds to the best policy, in small models. The
+    result of a test is not among them: knowing it would only save the test's cost.
     """
 
+    model: Model
     informed: float
     best: float
     uninformed: float
     events: Events
+    tests: list[Appraisal]
     by_event: list[tuple[str, float]]
 
     @property
@@ -56,14 +53,17 @@ class Information:
 
 
 def value_of_information(figures: Figures) -> Information:
-    events = find_events(figures)
+    events = join_events(figures)
     best = roll_back(figures, mean).scores[0]
+    tests = appraise_tests(figures, events.linked, _budget())
     return Information(
-        informed=_knowing_everything(figures, events),
+        model=figures.model,
+        informed=_knowing_everything(figures, events, _budget()),
         best=best,
-        uninformed=_without_tests(figures, events),
+        uninformed=best_without(figures, tests),
         events=events,
-        by_event=_by_event(figures, events, best),
+        tests=tests,
+        by_event=_by_event(figures, events, tests, best),
     )
 
 
@@ -71,14 +71,17 @@ def _gain(better: float, worse: float) -> float:
     return better - worse if better - worse > 1e-12 * abs(better) else 0.0
 
 
-def _knowing_everything(figures: Figures, events: Events) -> float:
-    budget = Budget(
+def _budget() -> Budget:
+    return Budget(
         MAX_STEPS,
         InputError(
             "The value of information is not calculated: this model has too many combinations "
             "of outcomes."
         ),
     )
+
+
+def _knowing_everything(figures: Figures, events: Events, budget: Budget) -> float:
     event_at = {p: (axis, e) for axis, e in enumerate(events.linked) for p in e.branches}
     total = 0.0
     for world in np.argwhere(events.joint > 0).tolist():
@@ -133,42 +136,11 @@ def _larger(first: _Distribution, second: _Distribution) -> _Distribution:
     return larger
 
 
-def _without_tests(figures: Figures, events: Events) -> float:
-    """The best expected value among the policies that face the same events without a test."""
-    model = figures.model
-    above = above_varying(figures, events.linked)
-    tests = {p for e in events.linked for p in e.branches if p in above and _only_tells(figures, p)}
-    tested = {position for test in tests for position in model.subtree(test)}
-    if any(event.varies and tested.issuperset(event.branches) for event in events.linked):
-        tests = set()
-    needs_test = [position in tests for position in range(len(model.nodes))]
-    allowed = {}
-    for position in reversed(range(len(model.nodes))):
-        free = [child for child in model.children[position] if not needs_test[child]]
-        if model.kinds[position] == "decision" and free:
-            allowed[position] = free
-        elif len(free) < len(model.children[position]):
-            needs_test[position] = True
-    return roll_back(figures, mean, None if needs_test[0] else allowed).scores[0]
-
-
-def _only_tells(figures: Figures, position: int) -> bool:
-    """Whether the same choices and payoffs follow each outcome, give or take pruned branches."""
-    model = figures.model
-    paths: dict[tuple[int, str, float], int] = {}
-    futures = []
-    for outcome in model.children[position]:
-        path_at = {position: -1}
-        for below in model.subtree(outcome):
-            label = "" if below == outcome else spelling_key(model.nodes[below].label)
-            step = (path_at[model.parents[below]], label, figures.gains[below])
-            path_at[below] = paths.setdefault(step, len(paths))
-        futures.append(len(set(path_at.values())) - 1)
-    return max(futures) == len(paths)
-
-
-def _by_event(figures: Figures, events: Events, best: float) -> list[tuple[str, float]]:
-    everything = [*events.linked, *events.lone]
+def _by_event(
+    figures: Figures, events: Events, tests: list[Appraisal], best: float
+) -> list[tuple[str, float]]:
+    tested = {test.position for test in tests}
+    everything = [e for e in (*events.linked, *events.lone) if tested.isdisjoint(e.branches)]
     if sum(event.size for event in everything) * len(figures.gains) > MAX_STEPS_BY_EVENT:
         return []
     found = []
@@ -178,7 +150,7 @@ def _by_event(figures: Figures, events: Events, best: float) -> list[tuple[str, 
             for chance, probabilities in _once_known(figures, events, event)
         )
         found.append((event.name or path_name(figures.model, event.first), _gain(informed, best)))
-    return sorted(found, key=lambda pair: -pair[1])
+    return sorted(found, key=lambda pair: (-pair[1], pair[0]))
 
 
 def _once_known(figures: Figures, events: Events, known: Event) -> list[tuple[float, list[float]]]:

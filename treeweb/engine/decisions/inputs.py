@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from treeweb.engine.decisions.events import Event, events_by_name
+from treeweb.engine.decisions.coupling import Coupling
 from treeweb.engine.decisions.figures import SUM_TOLERANCE, Figures, fill_rest
 from treeweb.engine.decisions.formulas import calculate, names_in
-from treeweb.engine.decisions.model import REST, Criterion
+from treeweb.engine.decisions.model import REST, Criterion, Model
 from treeweb.engine.decisions.naming import branch_name, path_name
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
@@ -22,10 +22,7 @@ InputKind = Literal["value", "probability", "payoff", "tolerance", "weight"]
 @dataclass(frozen=True)
 class Input:
     """`index` is a place in the named values or a node id; for risk tolerance, 1 avoids risk and 0
-    seeks it. `base` is the number now, and `low` and `high` are bounds that the user gave.
-
-    A probability of an event that stands at several nodes moves at all: `twins` has their branches.
-    """
+    seeks it. `base` is the number now, and `low` and `high` are bounds that the user gave."""
 
     kind: InputKind
     index: int
@@ -34,7 +31,6 @@ class Input:
     is_chance: bool = False
     low: float | None = None
     high: float | None = None
-    twins: tuple[tuple[int, ...], ...] = ()
 
     @property
     def key(self) -> str:
@@ -42,7 +38,7 @@ class Input:
 
 
 def model_inputs(figures: Figures) -> list[Input]:
-    """The named values that are plain numbers, then the numbers typed on branches."""
+    """The named values that are plain numbers or have bounds, then the numbers on branches."""
     typed = _typed_inputs(figures)
     return _named_inputs(figures) + (typed if len(typed) <= MAX_TYPED_INPUTS else [])
 
@@ -77,7 +73,7 @@ def _named_inputs(figures: Figures) -> list[Input]:
             calculate(named.high, figures.values) if named.high else None,
         )
         for index, named in enumerate(model.values)
-        if not names_in(named.value)
+        if named.low or named.high or not names_in(named.value)
     ]
 
 
@@ -85,15 +81,17 @@ def _typed_inputs(figures: Figures) -> list[Input]:
     """Stops one past the limit."""
     model = figures.model
     found: list[Input] = []
-    events = (e for e in events_by_name(figures) if len(e.branches) > 1 and not e.varies)
-    event_at = {position: event for event in events for position in event.branches}
+    coupling = Coupling(figures)
+    # One node speaks for its twins, and which does not depend on the order of the options.
+    groups = {id(twins): twins for twins in coupling.twins.values()}.values()
+    speakers = {min(twins, key=lambda p: _typed_odds(model, p)) for twins in groups}
+    repeats = coupling.twins.keys() - speakers
     for position, node in enumerate(model.nodes):
         if len(found) > MAX_TYPED_INPUTS:
             break
-        event = event_at.get(model.parents[position])
-        is_repeat = event is not None and event.first != model.parents[position]
-        if _is_own_probability(figures, position) and not is_repeat:
-            found.append(_probability_input(figures, position, event))
+        if _is_own_probability(figures, position) and model.parents[position] not in repeats:
+            label, base = _chance_label(model, coupling, position), figures.probabilities[position]
+            found.append(Input("probability", node.id, label, base, True))
         if node.payoff and not names_in(node.payoff):
             template = _("Payoff of %(branch)s") if figures.sign > 0 else _("Cost of %(branch)s")
             label = template % {"branch": path_name(model, position)}
@@ -101,16 +99,21 @@ def _typed_inputs(figures: Figures) -> list[Input]:
     return found
 
 
-def _probability_input(figures: Figures, position: int, event: Event | None) -> Input:
-    model, base = figures.model, figures.probabilities[position]
-    if event:
-        label = _("Probability of %(branch)s, wherever it occurs") % {
-            "branch": branch_name(model, position)
-        }
-    else:
-        label = _("Probability of %(branch)s") % {"branch": path_name(model, position)}
-    twins = tuple(map(tuple, event.branches.values())) if event else ()
-    return Input("probability", model.nodes[position].id, label, base, True, twins=twins)
+def _typed_odds(model: Model, position: int) -> list[tuple[str, str]]:
+    return [(model.nodes[c].label, model.nodes[c].probability) for c in model.children[position]]
+
+
+def _chance_label(model: Model, coupling: Coupling, position: int) -> str:
+    parent, words = model.parents[position], {"branch": branch_name(model, position)}
+    if len(coupling.twins.get(parent, ())) < 2:
+        return _("Probability of %(branch)s") % {"branch": path_name(model, position)}
+    if not coupling.varies(parent):
+        return _("Probability of %(branch)s, wherever it occurs") % words
+    earlier = [p for p in model.path(parent)[1:] if model.kinds[model.parents[p]] == "chance"]
+    if not earlier:
+        return _("Probability of %(branch)s overall") % words
+    words["outcome"] = path_name(model, earlier[-1])
+    return _("Probability of %(branch)s after %(outcome)s") % words
 
 
 def _is_own_probability(figures: Figures, position: int) -> bool:
@@ -129,10 +132,12 @@ def _is_own_probability(figures: Figures, position: int) -> bool:
 
 class Variation:
     """Changes one input. As a probability moves, "the rest" makes room for it; where there is no
-    such branch or it is used up, the other branches do, in proportion."""
+    such branch or it is used up, the other branches do, in proportion. The same event's odds at
+    other nodes follow."""
 
-    def __init__(self, figures: Figures, varied: Input) -> None:
+    def __init__(self, figures: Figures, varied: Input, coupling: Coupling | None = None) -> None:
         self.figures, self.varied = figures, varied
+        self._coupling = coupling or Coupling(figures)
         model = figures.model
         by_kind: dict[InputKind, Criterion] = {"tolerance": "utility", "weight": "risk_adjusted"}
         self.criterion = by_kind.get(varied.kind, model.criterion)
@@ -193,15 +198,14 @@ class Variation:
         gains, probabilities = list(figures.gains), list(figures.probabilities)
         for position, payoff in payoffs.items():
             gains[position] = figures.sign * payoff
-        for parent in {model.parents[position] for position in chances}:
+        moved = {model.parents[position] for position in chances}
+        for parent in moved:
             siblings = model.children[parent]
             if (shares := self._make_room(siblings, chances)) is None:
                 return None
             for child, share in zip(siblings, shares, strict=True):
                 probabilities[child] = share
-        for first, *others in zip(*self.varied.twins, strict=True):
-            for other in others:
-                probabilities[other] = probabilities[first]
+        self._coupling.follow(probabilities, moved)
         return replace(figures, gains=gains, probabilities=probabilities)
 
     def _make_room(self, siblings: list[int], moved: dict[int, float]) -> list[float] | None:

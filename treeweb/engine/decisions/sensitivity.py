@@ -3,10 +3,12 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
+from treeweb.engine.decisions.coupling import Coupling
 from treeweb.engine.decisions.evaluation import option_positions, solve
 from treeweb.engine.decisions.figures import Figures
 from treeweb.engine.decisions.inputs import Input, Variation, model_inputs
@@ -92,9 +94,29 @@ def _reach(variation: Variation, wanted: float) -> float:
     return good if variation.at(tidy) is None else tidy
 
 
-def default_range(figures: Figures, varied: Input) -> tuple[float, float]:
+def _scale(variation: Variation) -> float:
+    """The size of an input, of which ranges are shares.
+
+    For an input of 0, it is what moves a probability by 1 or a payoff by the model's middling one.
+    """
+    figures, step = variation.figures, 1e-4
+    if variation.varied.base:
+        return abs(variation.varied.base)
+    moved = variation.at(step) or variation.at(-step)
+    if moved is None or variation.varied.is_chance:
+        return 1.0
+    usual = median([abs(gain) for gain in figures.gains if gain] or [1.0])
+    effect = max(
+        np.abs(np.subtract(moved.gains, figures.gains)).max() / usual,
+        np.abs(np.subtract(moved.probabilities, figures.probabilities)).max(),
+    )
+    return float(f"{step / effect:.2g}") if effect else 1.0
+
+
+def _default_range(variation: Variation) -> tuple[float, float]:
     """Wide enough that a flip nearby is in view."""
-    largest = max(map(abs, figures.gains)) or 1.0
+    varied = variation.varied
+    largest = max(map(abs, variation.figures.gains)) or 1.0
     base = varied.base or 0.0
     if varied.kind == "tolerance":
         scale = 10.0 ** math.ceil(math.log10(largest))
@@ -102,7 +124,7 @@ def default_range(figures: Figures, varied: Input) -> tuple[float, float]:
         return (near, far) if varied.index else (-far, -near)
     if varied.kind == "weight":
         return 0.0, max(3.0, 2 * base)
-    span = 2 * abs(base) or (largest if varied.kind == "payoff" else 1.0)
+    span = 2 * _scale(variation)
     low, high = (0.0, 1.0) if varied.is_chance else (base - span, base + span)
     return (low if varied.low is None else varied.low, high if varied.high is None else varied.high)
 
@@ -120,7 +142,7 @@ def one_way(
     so none is missed. Otherwise one could be, if it came and went within one of the steps.
     """
     variation = Variation(figures, varied)
-    usual_low, usual_high = default_range(figures, varied)
+    usual_low, usual_high = _default_range(variation)
     low, high = usual_low if low is None else low, usual_high if high is None else high
     if varied.kind == "tolerance" and low * high <= 0:
         raise InputError("A range of risk tolerances must lie on one side of 0.")
@@ -195,17 +217,24 @@ def _differences(flip: Flip) -> Flip:
 
 def tornado(figures: Figures, share: float = 0.2, progress: Progress = no_progress) -> list[Swing]:
     """Each input between its own bounds, or else that share below and above it. Widest first."""
-    inputs = model_inputs(figures)
-    chosen = solve(figures, figures.model.criterion).best.get(0)
+    inputs, coupling = model_inputs(figures), Coupling(figures)
+    chosen = set(solve(figures, figures.model.criterion).best.get(0, ()))
     swings = []
     for done, varied in enumerate(inputs):
         progress(done / len(inputs))
-        variation, base = Variation(figures, varied), varied.base or 0.0
-        low = base - share * abs(base) if varied.low is None else varied.low
-        high = base + share * abs(base) if varied.high is None else varied.high
-        first, last = (_point(variation, _reach(variation, end)) for end in (low, high))
-        if first and last and low < high:
-            changes = chosen is not None and any(p.policy[0] not in chosen for p in (first, last))
-            first, last = (Point(end.at, [], end.score) for end in (first, last))
-            swings.append(Swing(varied, first, last, changes))
+        variation, base = Variation(figures, varied, coupling), varied.base or 0.0
+        span = share * _scale(variation)
+        low = base - span if varied.low is None else varied.low
+        high = base + span if varied.high is None else varied.high
+        (first, at_low), (last, at_high) = (_end(variation, end) for end in (low, high))
+        changes = bool(chosen) and (chosen.isdisjoint(at_low) or chosen.isdisjoint(at_high))
+        swings.append(Swing(varied, first, last, changes))
     return sorted(swings, key=lambda swing: -swing.size)
+
+
+def _end(variation: Variation, wanted: float) -> tuple[Point, list[int]]:
+    """One end of a bar, and the first choices that are best there."""
+    at = _reach(variation, wanted)
+    figures = variation.at(at) or variation.figures
+    solution = solve(figures, variation.criterion)
+    return Point(at, [], figures.sign * solution.scores[0]), solution.best.get(0, [])

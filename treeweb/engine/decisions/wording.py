@@ -14,6 +14,7 @@ from treeweb.engine.tables.values import listed
 
 _NAMES_SHOWN = 8
 _CONDITIONS_SHOWN = 6
+_TESTS_SHOWN = 12
 
 
 class Column(NamedTuple):
@@ -183,10 +184,29 @@ def information_sentences(information: Information, sign: int) -> list[str]:
     return [sentence % words for sentence in sentences]
 
 
+def test_sentences(information: Information) -> list[str]:
+    """A sentence for each of the first tests that the model offers."""
+    sentences = []
+    for test in information.tests[:_TESTS_SHOWN]:
+        if test.net > 0:
+            template = _(
+                "“%(test)s” is worth %(worth)s and costs %(cost)s, so it gains %(net)s on average."
+            )
+        elif test.net < 0:
+            template = _(
+                "“%(test)s” is worth %(worth)s and costs %(cost)s, so it loses %(net)s on average."
+            )
+        else:
+            template = _("“%(test)s” is worth %(worth)s, which is just what it costs.")
+        words = {"worth": test.worth, "cost": test.cost, "net": abs(test.net)}
+        name = path_name(information.model, test.position)
+        sentences.append(template % ({k: amount(v) for k, v in words.items()} | {"test": name}))
+    return sentences
+
+
 def information_assumptions(information: Information, hints: bool = True) -> list[str]:
     """`hints` tell someone who can edit the model how to change what is assumed."""
-    events = information.events
-    shared = [e for e in events.linked if len(e.branches) > 1 and e.name not in events.separated]
+    shared = [event for event in information.events.linked if len(event.branches) > 1]
     assumptions = []
     if same := [event.name for event in shared]:
         text = _("Each of these is taken as one event wherever it occurs: %(names)s.")
@@ -196,14 +216,6 @@ def information_assumptions(information: Information, hints: bool = True) -> lis
         assumptions.append(
             _("The probabilities of %(names)s depend on the outcomes that come before them.")
             % {"names": _quoted(dict.fromkeys(varying))}
-        )
-    if events.separated:
-        assumptions.append(
-            _(
-                "The nodes of %(names)s have probabilities that cannot belong to one event, so "
-                "those that differ are taken as separate events."
-            )
-            % {"names": _quoted(dict.fromkeys(events.separated))}
         )
     if assumptions:
         return [*assumptions, _("All other chance nodes are independent of each other.")]

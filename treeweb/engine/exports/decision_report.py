@@ -124,13 +124,14 @@ def _risk(evaluation: Evaluation) -> list[pdf.Block]:
 
 
 def _information(evaluation: Evaluation) -> list[pdf.Block]:
-    heading = pdf.Heading(_("The value of perfect information"))
+    heading = pdf.Heading(_("The value of information"))
     try:
         information = value_of_information(evaluation.figures)
     except InputError as error:
         return [heading, pdf.Paragraph(str(error), "note")]
     blocks: list[pdf.Block] = [
         heading,
+        *map(pdf.Paragraph, wording.test_sentences(information)),
         pdf.Paragraph(
             " ".join(wording.information_sentences(information, evaluation.figures.sign))
         ),
