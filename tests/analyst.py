@@ -1,6 +1,7 @@
 """Someone using a real server over HTTP, through its pages' forms and its API."""
 
 import re
+import socket
 
 import requests
 from requests.adapters import HTTPAdapter, Retry
@@ -98,6 +99,20 @@ class Analyst:
         """Gives the revision after the edit."""
         form = {"revision": revision, "action": action, "node": node, **fields}
         return revision_in(self.post(f"/trees/{tree}/edit/", fragment=True, **form))
+
+
+def send_half_an_upload(analyst):
+    request = requests.Request(
+        "POST",
+        f"{analyst.url}/api/v1/datasets",
+        headers={"Authorization": f"Bearer {analyst.token}", "Host": "localhost"},
+        files={"file": ("cut.csv", churn_csv(10))},
+    ).prepare()
+    head = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
+    connection = socket.create_connection(("127.0.0.1", int(analyst.url.rpartition(":")[2])))
+    connection.sendall(f"POST {request.path_url} HTTP/1.1\r\n{head}\r\n".encode())
+    connection.sendall(request.body[: len(request.body) // 2])
+    return connection
 
 
 def revision_in(response):

@@ -70,6 +70,7 @@ MIDDLEWARE = [
     "treeweb.web.addresses.lead_to_a_page",
     "apps.api.middleware.ErrorsAsJson",
     "django.middleware.common.CommonMiddleware",
+    "treeweb.web.middleware.SurviveFullDisk",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",

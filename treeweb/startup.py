@@ -5,7 +5,7 @@ import os
 import signal
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import django
@@ -16,6 +16,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
+from treeweb import reserve
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.garbage import collect_seldom
@@ -43,12 +44,15 @@ def start_django(data_dir: Path | None = None) -> None:
 def database_explained() -> Iterator[None]:
     try:
         yield
-    except DatabaseError as error:
+    except (DatabaseError, sqlite3.Error) as error:
         raise InputError("The database cannot be used: %(cause)s", cause=str(error)) from None
 
 
 def migrate() -> None:
     """Bring the database up to date. Any number of processes may start at once."""
+    with suppress(OSError):
+        reserve.hold()
+    reserve.release_if_short()
     with database_explained(), _only_migrator():
         executor = MigrationExecutor(connection)
         refuse_newer_data(executor.loader)

@@ -34,6 +34,7 @@ from django.utils.module_loading import import_string
 from apps.accounts.models import User
 from apps.jobs.files import remove_unless_used, unique_path
 from apps.jobs.models import Job, State, lock_referenced, reference
+from treeweb import reserve
 from treeweb.engine.errors import Cancelled, InputError
 from treeweb.engine.i18n import Message, current_language, message, speak_to_site
 from treeweb.web.deletions import follows_deletion, noting_reads
@@ -182,6 +183,7 @@ def execute(claimed: Job) -> None:
     except Cancelled:
         logger.info("job %s: stopped", claimed)
     except Exception as error:
+        reserve.release_if_short()
         reason = _explain(error)
         run.own_row.fail(reason or message("Something went wrong. The server's log has details."))
         if reason is not None:

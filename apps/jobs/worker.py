@@ -15,6 +15,7 @@ from apps.jobs import housekeeping, scheduling
 from apps.jobs.models import Job, State, Worker
 from apps.jobs.process import JobProcess
 from apps.jobs.running import claim
+from treeweb import reserve
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +65,7 @@ class Supervisor:
                 self._discard(process)
         if time.monotonic() - self._last_heartbeat > HEARTBEAT:
             self._last_heartbeat = time.monotonic()
+            reserve.release_if_short()
             self._vouch_for_jobs()
             self._recover_jobs()
         self._start_jobs()

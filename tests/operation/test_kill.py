@@ -1,13 +1,12 @@
 """The default server is killed while it receives, reads, trains and saves edits."""
 
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
 
 import requests
 
-from tests.analyst import Analyst, churn_csv
+from tests.analyst import Analyst, churn_csv, send_half_an_upload
 from tests.servers import Server, query, wait_until
 
 
@@ -17,20 +16,6 @@ def keep_editing(analyst, tree, acknowledged):
         for number in count():
             revision = analyst.edit(tree, revision, "describe", name=number)
             acknowledged.append(number)
-
-
-def send_half_an_upload(analyst):
-    request = requests.Request(
-        "POST",
-        f"{analyst.url}/api/v1/datasets",
-        headers={"Authorization": f"Bearer {analyst.token}", "Host": "localhost"},
-        files={"file": ("cut.csv", churn_csv(10))},
-    ).prepare()
-    head = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
-    connection = socket.create_connection(("127.0.0.1", int(analyst.url.rpartition(":")[2])))
-    connection.sendall(f"POST {request.path_url} HTTP/1.1\r\n{head}\r\n".encode())
-    connection.sendall(request.body[: len(request.body) // 2])
-    return connection
 
 
 def test_every_acknowledged_change_survives_a_kill(tmp_path):

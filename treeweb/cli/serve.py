@@ -18,6 +18,7 @@ from treeweb import startup
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.environment import LOOPBACK
+from treeweb.web import spooling
 from treeweb.web.unavailable import PREPARING
 
 USUAL_PORTS = range(8000, 8020)
@@ -92,7 +93,7 @@ def _web_server(listener: socket.socket) -> Any:
         "trusted_proxy": settings.TRUSTED_PROXY,
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
     }
-    return waitress.create_server(
+    server = waitress.create_server(
         application,
         sockets=[listener],
         threads=settings.WEB_THREADS,
@@ -102,6 +103,8 @@ def _web_server(listener: socket.socket) -> Any:
         ident="TreeWeb",
         **(behind_proxy if settings.PUBLIC_URL.startswith("https:") else {}),
     )
+    server.channel_class = spooling.Channel
+    return server
 
 
 def _announce(listener: socket.socket, open_browser: bool) -> None:

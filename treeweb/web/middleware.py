@@ -1,12 +1,14 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from urllib.parse import quote
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from treeweb import reserve
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import speak_to_site
 from treeweb.web.deletions import DELETED, follows_deletion, noting_reads
@@ -62,6 +64,39 @@ def engine_language(get_response: Handler) -> Handler:
     return middleware
 
 
+class SurviveFullDisk:
+    """Goes before the CSRF check, which takes a form that could not be stored for a forged one."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        reserve.release_if_short()
+        response = self.get_response(request)
+        if response.status_code == 507:
+            # A quota does not show in the disk's free space.
+            reserve.release()
+            for handler in request.upload_handlers:
+                with suppress(OSError):
+                    handler.upload_interrupted()
+        return response
+
+    def process_view(self, request: HttpRequest, view: Handler, *_: object) -> HttpResponse | None:
+        if not getattr(view, "csrf_exempt", False):
+            try:
+                request.POST  # noqa: B018
+            except OSError as error:
+                return _exhausted(request, error)
+        return None
+
+
+def _exhausted(request: HttpRequest, error: Exception) -> HttpResponse | None:
+    if reason := exhaustion(error):
+        logger.error("%s: %r", quote(request.path), error)
+        return render(request, "400.html", {"reason": str(reason)}, status=507)
+    return None
+
+
 class ExplainRefusals:
     """Bad input that no form caught, a deletion, a full disk or a wait is a message."""
 
@@ -79,9 +114,8 @@ class ExplainRefusals:
             # The page is the note, so it needs none in its header.
             context = {"reason": str(PREPARING), "engine_is_compiling": False}
             return ask_again_soon(render(request, "503.html", context, status=503))
-        if reason := exhaustion(error):
-            logger.error("%s: %r", quote(request.path), error)
-            return render(request, "400.html", {"reason": str(reason)}, status=507)
+        if response := _exhausted(request, error):
+            return response
         if not isinstance(error, Http404 | PermissionDenied) and follows_deletion(error):
             return render(request, "400.html", {"reason": str(DELETED)}, status=404)
         return None
