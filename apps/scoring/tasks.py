@@ -38,10 +38,7 @@ def start_scoring(
     options: ReadingOptions | None = None,
     download: Format | None = None,
 ) -> Job:
-    """The job's result is a scored file's page or, with `download`, that file and nothing kept.
-
-    The job is not `about` the tree: the file is its user's, and must not go with the tree.
-    """
+    """The job's result is a scored file's page or, with `download`, that file and nothing kept."""
     if upload.size > largest_upload():
         raise too_large()
     upload.name = one_line(PurePath(upload.name or "").name) or "table"
@@ -50,6 +47,8 @@ def start_scoring(
         user,
         message("Scoring %(name)s", name=upload.name),
         back_url=reverse("scoring:predict", args=[stored.pk]),
+        # Deleting the tree clears away its owner's own downloads, but nobody else's work.
+        about=stored if download and stored.owner_id == user.pk else None,
         upload=upload,
         tree_id=stored.pk,
         options=options or ReadingOptions(),

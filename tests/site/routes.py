@@ -196,7 +196,7 @@ ROUTES = [
         _post("/api/v1/jobs/{job.pk}/cancel"),
         _get("/api/v1/jobs/{job.pk}/download", rows=True),
         _get("{file}", rows=True),
-        _get("/trees/{tree.pk}/predict/files/{file_pk}/"),
+        _get("/trees/{tree.pk}/predict/files/{file_pk}/", rows=True),
         _post("{file}download/", rows=True),
         _post("{file}download/", rows=True, format="xlsx"),
         _post("{file}delete/"),

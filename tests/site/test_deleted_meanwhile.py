@@ -21,6 +21,8 @@ RACES = [
     ("tree", "POST /trees/{tree.pk}/rename/"),
     ("tree", "POST /trees/{tree.pk}/rules/shorten/"),
     ("tree", "GET /trees/{tree.pk}/rules/?set=short"),
+    ("tree", "POST /trees/{tree.pk}/predict/files/"),
+    ("tree", "POST /api/v1/trees/{tree.pk}/predict-file"),
     ("tree", "POST /account/share/trees/{tree.pk}/"),
     ("dataset", "POST /trees/{tree.pk}/edit/"),
     ("dataset", "POST /trees/{tree.pk}/duplicate/"),

@@ -42,8 +42,7 @@ def file_list(request: SignedInRequest) -> HttpResponse:
 @require_GET
 def bookmarked_file(request: SignedInRequest, pk: int, file_pk: int) -> HttpResponse:
     """The address under a tree, which bookmarks and finished jobs may hold."""
-    url = ScoredFile.objects.get_for(request.user, file_pk).get_absolute_url()
-    return redirect(f"{url}?{request.GET.urlencode()}".removesuffix("?"))
+    return scored_file(request, file_pk)
 
 
 @require_GET
