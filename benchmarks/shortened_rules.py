@@ -14,7 +14,7 @@ from benchmarks.common import fresh_seed, print_header, print_row
 from treeweb.engine.profiling.advice import choose_columns
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.shortening import deciding_rules, shorten
-from treeweb.engine.splits.sample import stratified_folds
+from treeweb.engine.splits.folds import stratified_folds
 from treeweb.engine.tables.reading import read_table
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.prediction import predict_classes

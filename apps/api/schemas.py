@@ -40,6 +40,11 @@ class TrainingOrder(Order):
     set_aside: float | None = Field(
         None, description="Share of the rows kept for testing; otherwise as on the pages"
     )
+    group: str | None = Field(
+        None,
+        description="Rows with one value of this column are set aside and folded together; "
+        'otherwise an identifier that repeats, and with "" none',
+    )
     steps: list[dict[str, Any]] = Field([], description="Preparation steps, as in a tree's JSON")
 
     model_config = ConfigDict(json_schema_extra={"example": {"dataset": 1, "target": "Left"}})
@@ -139,6 +144,7 @@ class TreeSummary(OwnedOut):
 class TreeOut(TreeSummary):
     classes: list[str] = Field(alias="tree.classes")
     columns: list[str] = Field(alias="tree.settings.columns")
+    group: str | None = Field(description="The column whose rows were kept together in tests")
     left_out: dict[str, str] = Field(
         description="Columns not used, each with the reason",
         examples=[{"Customer ID": "It is an identifier."}],
@@ -147,6 +153,10 @@ class TreeOut(TreeSummary):
         description="Columns used that may mislead",
         examples=[{"Cancel date": "It may give the answer away."}],
     )
+
+    @staticmethod
+    def resolve_group(stored: StoredTree) -> str | None:
+        return stored.tree.settings.group or None
 
     @staticmethod
     def resolve_left_out(stored: StoredTree) -> dict[str, str]:

@@ -26,5 +26,6 @@ def sample_of(version: DatasetVersion, settings: Settings) -> Sample:
         settings.columns,
         settings.steps,
         settings.set_aside,
+        settings.group,
     )
     return _samples.get(key, lambda: make_sample(version.table(), settings))

@@ -15,6 +15,7 @@ from apps.trees.models import StoredTree
 from apps.trees.naming import marked_name
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.profiling.advice import choose_columns
+from treeweb.engine.profiling.groups import find_group
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.tables.preparation import prepare
@@ -58,10 +59,11 @@ def start_training(
     left_out: Mapping[str, Message] | None,
     name: str = "",
     by_hand: bool = False,
+    advise_group: bool = False,
 ) -> Job:
     """The job's result is the new tree. `by_hand` makes a bare root for the studio.
 
-    Without `left_out`, the job chooses the advised columns.
+    Without `left_out`, the job chooses the advised columns; with `advise_group`, the group.
     """
     return start_job(
         train_and_store,
@@ -73,18 +75,34 @@ def start_training(
         order=msgspec.json.encode((settings, left_out)).decode(),
         name=name,
         by_hand=by_hand,
+        advise_group=advise_group,
     )
 
 
+def _advised(
+    version: DatasetVersion,
+    settings: Settings,
+    left_out: dict[str, Message] | None,
+    advise_group: bool,
+) -> tuple[Settings, dict[str, Message]]:
+    table = prepare(version.table(), settings.steps)
+    if advise_group:
+        settings = settings.grouped_by(find_group(table, settings.target))
+    if left_out is None:
+        columns, left_out, _warnings = choose_columns(table, settings.target)
+        settings = replace(settings, columns=columns)
+    return settings, left_out
+
+
 @job
-def train_and_store(run: Run, version_id: int, order: str, name: str, by_hand: bool) -> None:
+def train_and_store(
+    run: Run, version_id: int, order: str, name: str, by_hand: bool, advise_group: bool = False
+) -> None:
     settings, left_out = msgspec.json.decode(order, type=tuple[Settings, dict[str, Message] | None])
     version = DatasetVersion.objects.get(pk=version_id)
     Dataset.objects.get_for(run.user, version.dataset_id)
-    if left_out is None:
-        table = prepare(version.table(), settings.steps)
-        columns, left_out, _warnings = choose_columns(table, settings.target)
-        settings = replace(settings, columns=columns)
+    if left_out is None or advise_group:
+        settings, left_out = _advised(version, settings, left_out, advise_group)
     tree = train_tree(version, settings, left_out, run.progress, by_hand)
     with run.commit() as result:
         usual = _("Tree for %(target)s") % {"target": truncatechars(tree.target, LONGEST_TARGET)}

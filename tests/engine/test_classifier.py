@@ -125,3 +125,17 @@ def test_classes_given_as_objects_come_back_in_their_own_type(values):
     y = pd.Series([values[0], values[1]], dtype=object)
     predicted = TreeClassifier("id3").fit([["a"], ["b"]], y).predict([["a"], ["b"]])
     np.testing.assert_array_equal(predicted, np.asarray(values), strict=True)
+
+
+def test_a_row_counts_as_often_as_its_weight():
+    X, y = [["a"], ["a"], ["b"]], ["no", "yes", "no"]
+    model = TreeClassifier("id3").fit(X, y, sample_weight=[1, 3, 2])
+    assert model.predict_proba([["a"]])[0] == pytest.approx([0.25, 0.75])
+    with pytest.raises(InputError, match="whole numbers"):
+        model.fit(X, y, sample_weight=[1, 0.5, 2])
+
+
+@pytest.mark.parametrize("costs", [{"yse": {"no": 3}}, {"yes": {"noo": 3}}])
+def test_a_misspelt_class_in_the_costs_is_refused(costs):
+    with pytest.raises(InputError, match="Its classes are: no, yes"):
+        TreeClassifier(costs=costs).fit([["a"], ["b"]], ["no", "yes"])

@@ -13,6 +13,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, format_number
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.advice import advise, choose_columns
+from treeweb.engine.profiling.groups import find_group
 from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE
 from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.tables.table import Table
@@ -32,6 +33,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     pick = partial(parser.add_mutually_exclusive_group().add_argument, nargs="+", metavar="COL")
     pick("--columns", help=_("use exactly these, not the advised ones"))
     pick("--without", default=(), help=_("leave these out as well"))
+    grouping = parser.add_mutually_exclusive_group().add_argument
+    grouping(
+        "--group",
+        metavar="COL",
+        help=_("marks the rows of one person or firm; default: an identifier that repeats"),
+    )
+    grouping(
+        "--no-group",
+        dest="group",
+        action="store_const",
+        const="",
+        help=_("take each row for a case of its own"),
+    )
     add("--criterion", choices=get_args(Criterion), help=_("how splits are scored"))
     add("--max-depth", type=int, metavar="N", help=_("at most this many splits in a row"))
     add("--min-samples-leaf", type=int, metavar="N", help=_("at least this many rows in a leaf"))
@@ -69,6 +83,9 @@ def _columns(
 
 
 def _report(tree: Tree, path: Path) -> None:
+    if tree.settings.group:
+        text = _("Rows with the same “%(name)s” are kept together in tuning and testing.")
+        warn(text % {"name": tree.settings.group})
     if tree.blank_targets:
         text = _("Rows left out because “%(name)s” is blank: %(count)s.")
         warn(text % {"name": tree.target, "count": format_number(tree.blank_targets)})
@@ -86,7 +103,8 @@ def run(arguments: argparse.Namespace) -> None:
     target = table[arguments.target].name
     columns, left_out = _columns(table, target, arguments.columns, arguments.without)
     chosen = {"target": target, "columns": columns, "blank_markers": arguments.blank or ()}
-    settings = checked_settings({**vars(arguments), **chosen})
+    group = find_group(table, target) if arguments.group is None else arguments.group
+    settings = checked_settings({**vars(arguments), **chosen, "group": group or ""})
     sample = make_sample(table, settings, one_tree=True)
     tree = replace(train(sample, settings), left_out=left_out, doubts=doubts_about(sample))
     arguments.out.write_bytes(dump_tree(tree))

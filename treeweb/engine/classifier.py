@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.advice import choose_columns
+from treeweb.engine.profiling.groups import find_group
 from treeweb.engine.splits.measures import shares
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.frames import as_category, column_like, label_of, table_of
@@ -21,8 +22,11 @@ from treeweb.engine.tables.values import spelling_key
 from treeweb.engine.threads import parallel_map
 from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.settings import Settings, checked_settings
+from treeweb.engine.trees.stakes import refuse_unknown_classes
 from treeweb.engine.trees.training import assemble, describe_inputs, fit
 from treeweb.engine.trees.tree import Tree
+
+_MOST_CASES = 50_000_000
 
 
 def _as_frame(X: Any) -> tuple[pd.DataFrame, bool]:
@@ -58,6 +62,40 @@ def _target_column(y: Any, taken: list[str]) -> tuple[Column, dict[str, Any], An
         dict(zip(map(label_of, found.tolist()), values, strict=True)),
         values.dtype,
     )
+
+
+def _one_for_each_row(values: Any, rows: int, name: str) -> np.ndarray:
+    array = np.asarray(values)
+    if array.shape != (rows,):
+        raise InputError(
+            "%(name)s needs one value for each of the %(rows)s rows.", name=name, rows=rows
+        )
+    return array
+
+
+def _group_column(table: Table, target: str, groups: Any, named: bool) -> Column | None:
+    if groups is None:
+        found = find_group(table, target) if named else None
+        return table[found] if found else None
+    if groups is False:
+        return None
+    values = pd.Series(_one_for_each_row(groups, len(table), "groups"))
+    return as_category(str(getattr(groups, "name", None) or "groups"), values)
+
+
+def _weighted_rows(sample_weight: Any, rows: int) -> np.ndarray:
+    """Each row as often as its weight says."""
+    weights = _one_for_each_row(sample_weight, rows, "sample_weight").astype(float)
+    if (
+        not ((weights >= 0) & (weights == weights.round())).all()
+        or not 0 < weights.sum() <= _MOST_CASES
+    ):
+        raise InputError(
+            "sample_weight counts the cases that each row stands for: whole numbers, not all "
+            "zero, that add up to at most %(most)s.",
+            most=_MOST_CASES,
+        )
+    return np.repeat(np.arange(rows), weights.astype(int))
 
 
 class TreeClassifier(ClassifierMixin, BaseEstimator):
@@ -102,15 +140,24 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
             if not isinstance(value, dict):
                 return value.item() if isinstance(value, np.generic) else value
             by_label = {label_of(label): plain(each) for label, each in value.items()}
-            for label in by_label.keys() - set(sample.classes):
-                if set(sample.classes) - by_label.keys():
-                    raise InputError("The target has no class “%(label)s”.", label=label)
+            # With every class named, another is no slip: these rows may be a fold that lacks it.
+            if by_label.keys() >= set(sample.classes):
+                return {label: by_label[label] for label in sample.classes}
             return by_label
 
         chosen = {name: plain(value) for name, value in self.get_params().items()}
-        return checked_settings({**chosen, "target": sample.target, "columns": sample.columns})
+        settings = checked_settings({**chosen, "target": sample.target, "columns": sample.columns})
+        refuse_unknown_classes(settings, sample.classes)
+        return settings
 
-    def fit(self, X: Any, y: Any) -> "TreeClassifier":
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+    ) -> "TreeClassifier":
+        """`sample_weight` is the whole number of cases that each row stands for.
+
+        Rows with one value in `groups` are folded together when the size is tuned. By default
+        these are the rows that share an identifier in X, named in `group_`; False is for none.
+        """
         frame, named = _as_frame(X)
         target, value_of, dtype = _target_column(y, list(frame.columns))
         if len(target) != len(frame):
@@ -120,13 +167,17 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
                 values=len(target),
             )
         table = Table((*table_of(frame).columns, target))
+        group = _group_column(table, target.name, groups, named)
+        if sample_weight is not None:
+            rows = _weighted_rows(sample_weight, len(table))
+            table, group = table.take(rows), group and group.take(rows)
         if self.columns is None:
             columns, left_out, leaks = choose_columns(table, target.name, named)
         else:
             columns, left_out, leaks = tuple(self.columns), {}, []
         for leak in leaks:
             warnings.warn(str(leak), stacklevel=2)
-        sample = Sample(table, target.name, columns, one_tree=True)
+        sample = Sample(table, target.name, columns, one_tree=True, group=group)
         settings = self._settings(sample)
         self._fit = fit(sample, sample.train_rows, settings)
         self._inputs = [column.take(np.arange(0)) for column in sample.inputs]
@@ -140,6 +191,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         )
         self.classes_ = self._values[self._class_order]
         self.left_out_ = {name: str(reason) for name, reason in left_out.items()}
+        self.group_ = group.name if group else None
         self.n_features_in_ = frame.shape[1]
         for stale in ("tree_", "feature_names_in_"):
             self.__dict__.pop(stale, None)

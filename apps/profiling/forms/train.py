@@ -15,6 +15,7 @@ from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import default_set_aside
 
 MOST_CLASSES_WITH_COSTS = 6
+_COLUMN = "column:"
 
 
 def _limit(label: Any, placeholder: Any, most: int) -> forms.IntegerField:
@@ -63,6 +64,12 @@ class TrainForm(forms.Form):
         help_text=_("The tree does not learn from them, so they show how it does on new cases."),
     )
 
+    group = forms.ChoiceField(
+        label=_("Keep together in tests the rows with the same"),
+        required=False,
+        help_text=_("For tables with several rows for one person or firm."),
+    )
+
     def __init__(self, profile: Profile, choices: Choices, data: QueryDict | None = None) -> None:
         super().__init__(data, initial=choices.selection.options)
         self.profile = profile
@@ -70,6 +77,7 @@ class TrainForm(forms.Form):
         usual = _("Automatic: %(share)s") % {"share": format_percent(self.usual_aside, 0)}
         shares = [(str(share), format_percent(share, 0)) for share in (0, 0.1, 0.2, 0.25, 0.3, 0.5)]
         self._choice_field("set_aside").choices = [("", usual), *shares]
+        self._choice_field("group").choices = self._group_choices()
 
         self.leaks = {f"leak-{place}": c for place, c in choices.selection.open_leaks(profile)}
         for name, column in self.leaks.items():
@@ -83,6 +91,15 @@ class TrainForm(forms.Form):
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
         return field
+
+    def _group_choices(self) -> list[tuple[str, Any]]:
+        """By name, as what was chosen is offered again after a step has moved the columns."""
+        profile, none = self.profile, _("Nothing: each row is a case of its own")
+        repeating = (c for c in profile.inputs if 1 < c.distinct < profile.rows - c.blanks)
+        columns = [(_COLUMN + column.name, column.name) for column in repeating]
+        if profile.group is None:
+            return [("", none), *columns]
+        return [("", _("Automatic: %(name)s") % {"name": profile.group}), ("off", none), *columns]
 
     def _add_costs(self) -> None:
         mistakes = self._choice_field("mistakes")
@@ -113,6 +130,13 @@ class TrainForm(forms.Form):
         """Whether any option differs from its default, and so must not be folded out of sight."""
         return any(self[name].value() not in (None, "", "auto") for name in self.base_fields)
 
+    @property
+    def group_name(self) -> str | None:
+        chosen = self["group"].value()
+        if not chosen or not self._choice_field("group").valid_value(chosen):
+            return self.profile.group
+        return None if chosen == "off" else chosen.removeprefix(_COLUMN)
+
     def clean(self) -> None:
         names = self.cost_names.values()
         if self.cleaned_data.get("mistakes") != "costs":
@@ -140,7 +164,7 @@ class TrainForm(forms.Form):
             class_weight="balanced" if typed["mistakes"] == "balanced" else None,
             costs=costs or None,
             set_aside=self.usual_aside if typed["set_aside"] is None else typed["set_aside"],
-        )
+        ).grouped_by(self.group_name)
 
 
 def _cost_key(actual: str, predicted: str) -> str:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
@@ -86,3 +88,17 @@ def test_rare_class_gets_its_recall_and_real_counts_when_balanced(pages_for):
 def test_steps_are_saved_with_the_tree(purchases):
     purchases.add_step("ThuNhậpGĐ", "band", limits="60")
     assert trained(purchases).settings.steps == purchases.work.choices.steps != ()
+
+
+def test_a_repeating_identifier_keeps_rows_together_unless_cleared(pages_for, owner_client):
+    pages = pages_for(Path(__file__).parents[2] / "faults" / "patients.csv").predict("outcome")
+    assertContains(pages.get(), "“Patient ID” repeats")
+    tree = trained(pages)
+    assert (tree.settings.group, len(tree.leaves)) == ("Patient ID", 1)
+    stored = StoredTree.objects.get()
+    assert stored.sample().class_counts(stored.sample().aside_rows).tolist() == [*tree.root.aside]
+    assertContains(owner_client.get(f"/trees/{stored.pk}/quality/"), "are kept together")
+
+    assert trained(pages, method="c45", group="column:age").settings.group == "age"
+    assert not trained(pages, method="c45", group="off").settings.group
+    assert pages.get().context["form"]["group"].value() == "off"

@@ -36,6 +36,9 @@ def person(rng, *parts):
 RECORDS = {
     "running number": lambda rng: np.arange(1, ROWS + 1),
     "shuffled, with rows missing": lambda rng: rng.permutation(500)[:ROWS] + 10_001,
+    "in steps of three": lambda rng: 500_000 + 3 * np.arange(ROWS),
+    "in tens, shuffled, a few missing": lambda rng: 10 * rng.permutation(ROWS + 30)[:ROWS] + 10,
+    "in thousands, falling": lambda rng: 9_000_007 - 1000 * np.arange(ROWS),
     "card numbers": lambda rng: rng.integers(4 * 10**14, 5 * 10**14, ROWS),
     "phones that lost their zero": lambda rng: rng.integers(3 * 10**8, 10**9, ROWS),
     "phones of returning customers": lambda rng: [f"0912 345 {i % 150:03}" for i in range(ROWS)],
@@ -52,6 +55,8 @@ MEASURES = {
     "decimal incomes": lambda rng: rng.lognormal(10, 1, ROWS).round(2),
     "sorted measurements": lambda rng: np.sort(rng.permutation(5000)[:ROWS]),
     "round prices in đồng": lambda rng: (100_000 + rng.permutation(800_000)[:ROWS]) * 1000,
+    "on a grid that repeats": lambda rng: 500_000 + 5 * rng.integers(ROWS, size=ROWS),
+    "all different on a wide grid": lambda rng: 50 * rng.permutation(3 * ROWS)[:ROWS],
     "large amounts": lambda rng: rng.lognormal(21, 1, ROWS).round(),
     "seconds since 1970": lambda rng: rng.integers(16 * 10**8, 17 * 10**8, ROWS),
     "one date a row": lambda rng: pd.date_range("2020-01-01", periods=ROWS),
@@ -275,6 +280,6 @@ def test_particulars_noted_only_for_one_class_are_left_out(rng, filler):
 def test_numbers_issued_to_part_of_one_class_are_left_out_and_a_measure_is_not(rng):
     left = rng.random(ROWS) < 0.5
     tagged = left & (rng.random(ROWS) < 0.3)
-    tags = np.where(tagged, 3 * tagged.cumsum(), np.nan)
+    tags = np.where(tagged, 3 * tagged.cumsum() + rng.integers(2, size=ROWS), np.nan)
     for values, expected in ((tags, {"c": ("leak", False)}), (tags / 7, {})):
         assert findings(table_with(rng, c=values, left=np.where(left, "yes", "no"))) == expected

@@ -68,3 +68,17 @@ def test_a_shifted_column_is_named(trained, score, random_rows):
     assert summarise(score(tree, HEADER + "".join(rows)))[0].shifts == []
     (shift,) = summarise(score(tree, HEADER + "".join(r.lstrip("-") for r in rows)))[0].shifts
     assert shift_sentence(tree, shift).startswith("“x” has shifted: x ≥ ")
+
+
+@pytest.mark.parametrize("classes", [("0", "1"), ("1.0", "2.5"), ("2024-01-01", "2025-01-01")])
+def test_training_rows_are_left_out_whatever_the_targets_type(
+    score, random_rows, tmp_path, classes
+):
+    def text(rows):
+        return HEADER + "".join(rows).replace("no", classes[0]).replace("yes", classes[1])
+
+    (tmp_path / "training.csv").write_text(text(random_rows(0, 300)))
+    settings = Settings("buys", ("x", "town"), method="cart", prune=False, set_aside=0.25)
+    sample = make_sample(read_table(tmp_path / "training.csv"), settings)
+    scored = score(train(sample, settings), text(random_rows(0, 300)[:200]), unused=True)
+    assert summarise(scored, sample)[0].evaluation.rows == (sample.aside_rows < 200).sum()

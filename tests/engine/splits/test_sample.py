@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.splits.sample import Sample, stratified_folds
+from treeweb.engine.splits.folds import stratified_folds
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.table import Column, Table
 
 

@@ -5,7 +5,8 @@ import pytest
 from sklearn import metrics
 
 from treeweb.engine.errors import Cancelled, InputError
-from treeweb.engine.splits.sample import Sample, stratified_folds
+from treeweb.engine.splits.folds import stratified_folds
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.evaluation import training_evaluation
 from treeweb.engine.trees.prediction import predict_classes

@@ -8,7 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from treeweb.engine.i18n import Message, message
-from treeweb.engine.profiling.identifiers import judge_category, judge_number, may_be_numbering
+from treeweb.engine.profiling.groups import find_group
+from treeweb.engine.profiling.identifiers import (
+    CODE,
+    judge_category,
+    judge_number,
+    may_be_numbering,
+)
 from treeweb.engine.profiling.leaks import find_leaks
 from treeweb.engine.profiling.probe import PROBE_ROWS, Outcomes, probe_values, scattered
 from treeweb.engine.profiling.repeats import find_repeats
@@ -45,6 +51,8 @@ def advise(table: Table, target: str | None = None, named: bool = True) -> dict[
         if advice:
             found[column.name] = advice
 
+    if named and target is not None and (group := find_group(table, target)):
+        found.setdefault(group, CODE)
     if named:
         places = [place for place, column in enumerate(columns) if column.name not in found]
         remaining = [columns[place] for place in places]

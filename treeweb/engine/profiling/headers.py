@@ -58,7 +58,8 @@ _INDIVIDUALS = """card, account, acct, ticket, invoice, order, receipt, policy, 
     transaction, txn, employee, tai khoan, hoa don, don hang, hop dong, phieu, nhan vien, nv, sv"""
 # Those who can come back on many rows, each time under the same number.
 _PEOPLE = """customer, cust, client, user, member, patient, student, subject, subj, participant,
-    respondent, person, passenger, applicant, household, khach hang, kh, sinh vien, benh nhan"""
+    respondent, person, passenger, applicant, household, company, firm, khach hang, kh, sinh vien,
+    benh nhan, bn, cong ty, doanh nghiep"""
 _PERSONAL = """phone, telephone, tel, mobile, fax, e mail, ssn, passport, dien thoai, di dong, sdt,
     cmnd, cccd"""
 _INDIVIDUAL = _any_of(
@@ -70,6 +71,10 @@ _ENDS_AS_RECORD = _any_of(f"{_INDIVIDUALS}, {_PEOPLE}", ending="(?:no|num)?$")
 _RUN_TOGETHER = re.compile(
     r"(?<![aeiou])(?<!ac|al|ol|ip|um|ap|br|gr|ov|rb|xb)(?<!\b[bklmr])id$"
     r"|\b(?:doc|obs|seq|rec|reg|ref)(?:no|nr|num)$"
+)
+_ENDS_AS_INDIVIDUAL = _any_of(
+    f"{_INDIVIDUALS}, {_PEOPLE}, {_PERSONAL}, ^id",
+    ending="(?: ?(?:id|no|nb?r|num|number|code|key|ref|#))?$",
 )
 _ONE_OF_PEOPLE = re.compile(
     rf"id|(?:ma |id )?{_any_of(_PEOPLE, ending='(?: ?(?:id|no|nr|number))?').pattern}"
@@ -137,6 +142,11 @@ def header_hint(header: str) -> Hint:
 def names_individuals(header: str) -> bool:
     """Customers or invoices, rather than products or towns."""
     return bool(_INDIVIDUAL.search(plain_words(header)))
+
+
+def identifies_individuals(header: str) -> bool:
+    """Such as "Invoice no" or "Mã khách hàng", but not "customer zip code"."""
+    return bool(_ENDS_AS_INDIVIDUAL.search(plain_words(header)))
 
 
 def only_names_people(header: str) -> bool:

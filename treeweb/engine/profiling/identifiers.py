@@ -1,7 +1,9 @@
 """Columns kept only for the record: codes, running numbers, names and free text."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,18 +17,25 @@ from treeweb.engine.profiling.headers import (
     only_names_people,
     plain_words,
 )
-from treeweb.engine.profiling.probe import WIDE_ROWS, Outcomes, as_floats, best_cut_gain, scattered
+from treeweb.engine.profiling.probe import (
+    PROBE_ROWS,
+    WIDE_ROWS,
+    Outcomes,
+    as_floats,
+    best_cut_gain,
+    scattered,
+)
 from treeweb.engine.profiling.verdict import Advice
 from treeweb.engine.tables.table import Column
 
 # Fewer different values than this say nothing about how a column was filled in.
 FEWEST_VALUES = 5
-_FEWEST_PEOPLE = 21
+FEWEST_PEOPLE = 21
 
 _RUNNING = Advice(
     "identifier", message("It is a running number: it says where a row is, not what it is like.")
 )
-_CODE = Advice(
+CODE = Advice(
     "identifier",
     message("It holds codes that identify records. A rule about them would fit no new case."),
 )
@@ -42,6 +51,7 @@ _UNIQUE = Advice(
 
 _CONTACT = re.compile(r"\S+@\S+\.\w+|https?://\S+|\+?\(?(?:\d[ .()-]{0,2}){9,}|[0-9a-fA-F-]{24,}")
 _CODE_SHAPE = re.compile(r"[^\W\d]{0,6}[-_/#]?\d{3,}[\w-]*")
+_NUMBERED = re.compile(r"[^\W\d]{0,12}[-_/# ]?\d[\w-]*")
 _FAMILY_NAME = re.compile(
     r"(?:nguyen|tran|le|pham|hoang|huynh|phan|vu|vo|dang|bui|do|ho|ngo|duong|ly|dinh|truong)"
     r"(?: \w+){1,4}"
@@ -58,13 +68,13 @@ def may_be_numbering(values: np.ndarray) -> np.ndarray:
 def judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -> Advice | None:
     """For a column whose probe values passed `may_be_numbering`."""
     if _numbers_people(column):
-        return _CODE
+        return CODE
     hint = header_hint(column.name)
     seen = probe[~np.isnan(probe)].tolist()
     varied = len(set(seen)) >= (0.25 if hint == "identifier" else 0.8) * len(seen)
     if hint == "measure" or not varied:
         return None
-    too_sparse_to_count = bool(seen) and max(seen) - min(seen) > 2.5 * len(column)
+    too_sparse_to_count = bool(seen) and max(seen) - min(seen) > 2.5 * len(column) * _step(seen)
     if too_sparse_to_count and min(seen) < 1e8 and hint not in ("identifier", "record"):
         return None
     values = as_floats(column, scattered(len(column), WIDE_ROWS))
@@ -73,19 +83,19 @@ def judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -
         return None
     distinct = 1 + int(np.count_nonzero(np.diff(values)))
     all_differ = distinct >= 0.98 * len(values)
-    if all_differ and _is_running(column, values, hint):
+    if all_differ and (_is_running(column, values, hint) or _is_stepped(column, values)):
         return _RUNNING
     # A sample makes any long list of codes look all different.
     if hint == "identifier" and _is_many(column, column.distinct):
-        return _CODE
+        return CODE
     if all_differ and np.median(values) >= 1e5 and numbers_individuals(column.name):
-        return _CODE
+        return CODE
     widths = np.unique(np.floor(np.log10(np.maximum(values, 1))) + 1)
     # Amounts spill over into the next number of digits, and are often round.
     if (np.diff(widths) == 1).any() or np.mean(values % 10 == 0) > 0.6:
         return None
     if hint == "record" and distinct >= 0.9 * len(values) and widths[0] >= 5:
-        return _CODE
+        return CODE
     # A few widely spread amounts in đồng have one length by chance; issued numbers start alike.
     fewest = 100 if widths[0] <= 10 and values[-1] > 3.4 * values[0] else 8
     if distinct >= max(fewest, 0.9 * len(values)) and widths[0] >= 9 and not _is_clock(values):
@@ -96,10 +106,12 @@ def judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -
 
 def _numbers_people(column: Column) -> bool:
     """In a diary or a trial each person has many rows, so the numbers repeat like a measure's."""
-    if not only_names_people(column.name) or column.distinct < _FEWEST_PEOPLE:
+    if not only_names_people(column.name) or column.distinct < FEWEST_PEOPLE:
         return False
     if header_hint(column.name) == "identifier":
         return True
+    if column.kind == "category":
+        return are_numbered(column.labels)
     # Under "customer" alone there could be a count. Those thin out towards the top.
     values = as_floats(column, scattered(len(column), WIDE_ROWS))
     low, middle, high = np.nanmin(values), np.nanmedian(values), np.nanmax(values)
@@ -134,6 +146,20 @@ def _is_running(column: Column, values: np.ndarray, hint: Hint) -> bool:
     if filled < 100 and 10 < low < 100:
         return False
     return bool(density >= (0.9 if filled < 25 else 0.45)) and filled >= 10
+
+
+def _step(values: Sequence[float]) -> int:
+    """The widest even spacing on which these whole numbers all lie."""
+    return math.gcd(*(int(value - values[0]) for value in values)) or 1
+
+
+def _is_stepped(column: Column, values: np.ndarray) -> bool:
+    """A running number that counts in threes or tens. Round amounts repeat, or leave many gaps."""
+    step, filled = _step(values.tolist()), len(column) - column.blanks
+    if step == 1 or filled < 20 or (_YEARS[0] <= values[0] and values[-1] <= _YEARS[1]):
+        return False
+    places = (values[-1] - values[0]) / step + 1
+    return bool(filled >= 0.75 * places) and column.distinct >= 0.98 * filled
 
 
 def _is_clock(values: np.ndarray) -> bool:
@@ -173,35 +199,81 @@ def _codes_in_use(column: Column, filled: int) -> np.ndarray:
     return column.codes_in_use()
 
 
-def judge_category(column: Column) -> Advice | None:
-    if column.ordered or len(column.labels) < FEWEST_VALUES:
-        return None
-    filled = len(column) - column.blanks
-    if len(column.labels) <= 20 and filled > 100:
-        return None
-    hint, codes = header_hint(column.name), _codes_in_use(column, filled)
-    distinct = len(codes)
-    if distinct < FEWEST_VALUES:
-        return None
-    labels = [column.labels[code][:400] for code in codes[scattered(distinct, 40)]]
-    many = _is_many(column, distinct)
-    unique = distinct >= max(10, 0.9 * filled) or distinct >= max(100, 0.7 * filled)
+def are_numbered(labels: Sequence[str]) -> bool:
+    """Such as P017 or S3."""
+    return _mostly(_NUMBERED.fullmatch, [labels[i] for i in scattered(len(labels), 40)])
 
+
+@dataclass(frozen=True)
+class _Labels:
+    """What a category is judged by. `examples` are a few dozen of its labels."""
+
+    column: Column
+    hint: Hint
+    examples: list[str]
+    distinct: int
+    filled: int
+
+    @property
+    def many(self) -> bool:
+        return _is_many(self.column, self.distinct)
+
+    @property
+    def unique(self) -> bool:
+        return self.distinct >= min(max(10, 0.9 * self.filled), max(100, 0.7 * self.filled))
+
+    def more_than(self, fewest: int, share: float, enough: float = math.inf) -> bool:
+        """Whether there are many, or more than `fewest` and than this share of the rows."""
+        return self.many or self.distinct > max(fewest, min(share * self.filled, enough))
+
+
+def _are_names(labels: _Labels) -> bool:
     # Names repeat by coincidence; a few dozen over thousands of rows are staff, and may matter.
-    if hint == "person" and (many or distinct > max(20, min(0.02 * filled, 200))):
-        return _NAMES
-    if (many or distinct > max(20, min(0.1 * filled, 500))) and _are_vietnamese_names(labels):
-        return _NAMES
-    if (unique and _mostly(_is_capitalised_name, labels)) or (many and hint == "name"):
-        return _NAMES
-    wordy = _mostly(lambda label: len(label.split()) >= 6, labels, 0.5)
-    if (hint == "text" and many) or (wordy and (unique or (many and distinct > 20))):
-        return _TEXT
-    if hint == "identifier" and (many or _numbers_people(column)):
-        return _CODE
-    if (many or distinct > max(100, 0.05 * filled)) and _mostly(_CONTACT.fullmatch, labels):
-        return _CODE
-    coded = hint == "record" or _mostly(_CODE_SHAPE.fullmatch, labels)
-    if coded and (unique or distinct == filled or (distinct > 100 and distinct > 0.2 * filled)):
-        return _CODE
-    return _UNIQUE if unique else None
+    return (
+        (labels.hint == "person" and labels.more_than(20, 0.02, enough=200))
+        or (labels.more_than(20, 0.1, enough=500) and _are_vietnamese_names(labels.examples))
+        or (labels.unique and _mostly(_is_capitalised_name, labels.examples))
+        or (labels.hint == "name" and labels.many)
+    )
+
+
+def _are_free_text(labels: _Labels) -> bool:
+    if labels.hint == "text" and labels.many:
+        return True
+    wordy = _mostly(lambda label: len(label.split()) >= 6, labels.examples, 0.5)
+    return wordy and (labels.unique or (labels.many and labels.distinct > 20))
+
+
+def _are_codes(labels: _Labels) -> bool:
+    distinct, filled = labels.distinct, labels.filled
+    if (labels.hint == "identifier" and labels.many) or _numbers_people(labels.column):
+        return True
+    if labels.more_than(100, 0.05) and _mostly(_CONTACT.fullmatch, labels.examples):
+        return True
+    coded = labels.hint == "record" or _mostly(_CODE_SHAPE.fullmatch, labels.examples)
+    return coded and (labels.unique or distinct == filled or distinct > max(100, 0.2 * filled))
+
+
+def judge_category(column: Column) -> Advice | None:
+    filled = len(column) - column.blanks
+    if column.ordered or (len(column.labels) <= 20 and filled > 100):
+        return None
+    codes = _codes_in_use(column, filled)
+    if len(codes) < FEWEST_VALUES:
+        return None
+    examples = [column.labels[code][:400] for code in codes[scattered(len(codes), 40)]]
+    labels = _Labels(column, header_hint(column.name), examples, len(codes), filled)
+    for test, advice in ((_are_names, _NAMES), (_are_free_text, _TEXT), (_are_codes, CODE)):
+        if test(labels):
+            return advice
+    return _UNIQUE if labels.unique else None
+
+
+def is_identifier(column: Column) -> bool:
+    """For one column on its own. `advise` screens all columns of a table at once."""
+    if column.kind == "category":
+        advice = judge_category(column)
+    else:
+        probe = as_floats(column, scattered(len(column), PROBE_ROWS))
+        advice = judge_number(column, probe, None) if may_be_numbering(probe[None])[0] else None
+    return advice is not None and advice.finding == "identifier"

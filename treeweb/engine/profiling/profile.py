@@ -9,6 +9,7 @@ import numpy as np
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.advice import advise
 from treeweb.engine.profiling.chance import chance_gain_of_branches, chance_gain_of_cut
+from treeweb.engine.profiling.groups import find_group
 from treeweb.engine.profiling.verdict import Advice
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.splits.measures import Measures, entropy, measure
@@ -53,13 +54,17 @@ class ColumnProfile(msgspec.Struct, frozen=True):
 
 
 class Profile(msgspec.Struct, frozen=True):
-    """`columns` are all the table's, in its order. Gains leave out rows with a blank target."""
+    """`columns` are all the table's, in its order. Gains leave out rows with a blank target.
+
+    `group` is the column that says which rows belong to one person or firm.
+    """
 
     rows: int
     columns: tuple[ColumnProfile, ...]
     target: str | None = None
     classes: tuple[str, ...] = ()
     class_counts: tuple[int, ...] = ()
+    group: str | None = None
 
     @property
     def entropy(self) -> float:
@@ -79,7 +84,8 @@ class Profile(msgspec.Struct, frozen=True):
 
     def to_json(self) -> dict[str, Any]:
         """What `treeweb inspect --json` prints."""
-        whole = {} if self.target is None else {"entropy": round(self.entropy, 4)}
+        whole: dict[str, Any] = {} if self.target is None else {"entropy": round(self.entropy, 4)}
+        whole |= {"group": self.group} if self.group else {}
         return {"rows": self.rows, **whole, "columns": list(map(self._column_json, self.columns))}
 
     def _column_json(self, column: ColumnProfile) -> dict[str, Any]:
@@ -102,7 +108,8 @@ def profile_table(
 ) -> Profile:
     if target is None:
         return Profile(len(table), tuple(parallel_map(_facts, table.columns, progress)))
-    whole = Sample(table, target, ())
+    group = find_group(table, target)
+    whole = Sample(table, target, (), group=table[group] if group else None)
     counts = tuple(whole.train_counts.tolist())
     advice = advise(table, whole.target)
     found = {whole.target: _facts(table[whole.target])}
@@ -116,11 +123,19 @@ def profile_table(
         found |= _measure_columns(whole.of_other_columns(names[start : start + at_once]), advice)
         progress(len(found) / len(table.columns))
     columns = tuple(found[name] for name in table.names)
-    return Profile(len(table), columns, whole.target, whole.classes, counts)
+    return Profile(len(table), columns, whole.target, whole.classes, counts, group)
 
 
 def _facts(column: Column) -> ColumnProfile:
     return ColumnProfile(column.name, column.kind, column.distinct, column.blanks)
+
+
+def _among_groups(chance_gain: float, sample: Sample, column: Column) -> float:
+    """Luck gives more where a person's rows share both the column's value and the class."""
+    if sample.group is None:
+        return chance_gain
+    effect = sample.design_effect(sample.train_rows, column.data[sample.train_rows])
+    return min(chance_gain * effect, float(entropy(sample.train_counts)))
 
 
 def _measure_many_labels(sample: Sample, column: Column, advice: Advice | None) -> ColumnProfile:
@@ -140,7 +155,9 @@ def _measure_many_labels(sample: Sample, column: Column, advice: Advice | None) 
         _facts(column),
         advice=advice,
         measures=replace(pooled, split_information=information, gain_ratio=ratio),
-        chance_gain=chance_gain_of_branches(sample.train_counts, sizes),
+        chance_gain=_among_groups(
+            chance_gain_of_branches(sample.train_counts, sizes), sample, column
+        ),
     )
 
 
@@ -162,6 +179,7 @@ def _measure_columns(sample: Sample, advice: dict[str, Advice]) -> dict[str, Col
                 chance = chance_gain_of_branches(whole, best.counts.sum(axis=1))
             else:
                 chance = chance_gain_of_cut(whole, distinct - 1)
+            chance = _among_groups(chance, sample, column)
             if isinstance(best.split, CutSplit) and best.split.cuts:
                 cut = best.split.cuts[0]
         facts = column.name, column.kind, distinct, column.blanks

@@ -140,6 +140,8 @@ def _mismatch(tree: Tree, sample: Sample, first_tree: Tree, first: Sample) -> Me
     )
     if own != theirs:
         return message("It was trained on differently filtered rows.")
+    if tree.settings.group != first_tree.settings.group:
+        return message("Its rows were grouped differently for testing.")
     if sample.classes != first.classes or not np.array_equal(sample.y, first.y):
         return message("It predicts other classes.")
     return None
@@ -164,7 +166,8 @@ def _try(tree: Tree, sample: Sample, aside: np.ndarray, progress: Progress) -> _
 def _judge(
     sample: Sample, settings: Settings, aside: np.ndarray, contenders: list[_Contender]
 ) -> Comparison:
-    actual = sample.y[aside] if len(aside) else sample.y[sample.y >= 0]
+    rows = aside if len(aside) else np.flatnonzero(sample.y >= 0)
+    actual, effect = sample.y[rows], sample.design_effect(rows)
     sizes = np.bincount(actual, minlength=len(sample.classes))
     baseline = float(sizes.max() / len(actual))
     by_cost = settings.is_weighted
@@ -178,15 +181,17 @@ def _judge(
             return contender.entry
         hits, loss = np.asarray(contender.predicted == actual), losses[contender]
         found = np.bincount(actual[hits], minlength=len(sizes))
-        interval = wilson_interval(int(hits.sum()), len(hits))
-        standing = "behind" if _clearly_less(losses[best], loss) else "level"
+        interval = wilson_interval(int(hits.sum()), len(hits), effect)
+        standing = "behind" if _clearly_less(losses[best], loss, effect) else "level"
         return msgspec.structs.replace(
             contender.entry,
             accuracy=float(hits.mean()),
             interval=interval,
             mean_recall=float((found[sizes > 0] / sizes[sizes > 0]).mean()),
             cost=float(loss.sum() / guessing.sum()) if guessing.any() else None,
-            beats_guessing=_clearly_less(loss, guessing) if by_cost else interval[0] > baseline,
+            beats_guessing=_clearly_less(loss, guessing, effect)
+            if by_cost
+            else interval[0] > baseline,
             standing="best" if contender is best else standing,
         )
 
@@ -200,7 +205,8 @@ def _judge(
     )
 
 
-def _clearly_less(losses: np.ndarray, others: np.ndarray) -> bool:
+def _clearly_less(losses: np.ndarray, others: np.ndarray, design_effect: float) -> bool:
     """Only rows on which the two differ say which is better. With equal costs, McNemar's test."""
     gaps = (others - losses)[others != losses]
-    return bool(len(gaps) and gaps.sum() - np.abs(gaps).mean() > Z_95 * math.sqrt(gaps @ gaps))
+    spread = math.sqrt(design_effect * (gaps @ gaps))
+    return bool(len(gaps) and gaps.sum() - np.abs(gaps).mean() > Z_95 * spread)

@@ -7,8 +7,10 @@ import numpy as np
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.scoring.scores import Scores
+from treeweb.engine.splits.grouping import is_attribute
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.tables.table import Column
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.typing.respelling import respell
 from treeweb.engine.trees.evaluation import (
     Evaluation,
     Source,
@@ -56,7 +58,7 @@ def try_on(scores: Scores, training: Sample | None = None) -> Trial | None:
         return None
 
     source: Source = "file"
-    repeated = _repeated(scores, training, actual >= 0) if training else None
+    repeated = _learned_cases(scores, training, actual >= 0) if training else None
     if repeated is not None and (actual[~repeated] >= 0).any():
         actual[repeated] = -1
         notes.append(
@@ -109,27 +111,43 @@ def _is_training_table(scores: Scores, tested: np.ndarray) -> bool:
     return np.array_equal(tested, learned) or np.array_equal(tested, learned + aside)
 
 
-def _repeated(scores: Scores, training: Sample, counted: np.ndarray) -> np.ndarray | None:
-    """The rows that equal a training row, if there are more than fresh rows would have.
-
-    Fresh rows repeat a training row about as often as training rows repeat each other.
-    """
+def _learned_cases(scores: Scores, training: Sample, counted: np.ndarray) -> np.ndarray | None:
+    """The rows that repeat a training row or, where rows are grouped, a person's attributes."""
     names = [name for name in (*training.columns, training.target) if name in scores.table.names]
-    old = np.zeros(len(training.train_rows), dtype=np.uint64)
+    learned = training.table.select(names).take(training.train_rows)
+    repeated = _repeated(scores.table, learned, counted)
+    if (groups := training.groups_of(training.train_rows)) is not None:
+        attributes = Table(tuple(c for c in learned.columns if is_attribute(c, groups)))
+        people = attributes.take(np.unique(groups, return_index=True)[1])
+        repeated |= _repeated(scores.table, people, counted)
+    return repeated if repeated.any() else None
+
+
+def _repeated(table: Table, learned: Table, counted: np.ndarray) -> np.ndarray:
+    """The rows that equal a learned row, if there are more than fresh rows would have.
+
+    Fresh rows repeat a learned row about as often as learned rows repeat each other.
+    """
+    if not learned.columns:
+        return np.zeros_like(counted)
+    old = np.zeros(len(learned), dtype=np.uint64)
     new = np.zeros(len(counted), dtype=np.uint64)
-    for name in names:
-        column = training.table[name].take(training.train_rows)
+    for column in learned.columns:
+        scored = table[column.name]
+        if "category" in (column.kind, scored.kind):
+            # A target of 0 and 1 is a number in training, and a category in the scored file.
+            column = column.as_category()
+            scored = respell(scored.as_category(), column.labels)
         old = _mix(old, column, column.labels)
-        new = _mix(new, scores.table[name], column.labels)
+        new = _mix(new, scored, column.labels)
     kinds, sizes = np.unique(old, return_counts=True)
     repeated = (kinds[np.searchsorted(kinds, new).clip(max=len(kinds) - 1)] == new) & counted
     usual = wilson_interval(sizes[sizes > 1].sum(), len(old))[1]
-    return repeated if wilson_interval(repeated.sum(), counted.sum())[0] > usual else None
+    return repeated & (wilson_interval(repeated.sum(), counted.sum())[0] > usual)
 
 
 def _mix(hashes: np.ndarray, column: Column, labels: tuple[str, ...]) -> np.ndarray:
-    if labels or column.kind == "category":
-        column = column.as_category()
+    if column.kind == "category":
         place = {label: i for i, label in enumerate(labels)}
         cells = np.array([*(place.get(label, -2) for label in column.labels), -1.0])[column.data]
     else:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.splits.chunks import chunks
+from treeweb.engine.splits.folds import set_aside_rows, stratified_folds
+from treeweb.engine.splits.grouping import design_effect, group_numbers
 from treeweb.engine.splits.measures import count_classes
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.table import Column, Table
@@ -19,39 +20,6 @@ if TYPE_CHECKING:
     from treeweb.engine.splits.encoding import Encoding
 
 MAX_CLASSES = 1000
-
-
-def _shuffled_within_class(y: np.ndarray, seed: int) -> np.ndarray:
-    """Row positions, class after class, in an order that no numpy version changes."""
-    keys = np.arange(len(y), dtype=np.uint64)
-    for part in chunks(len(y)):
-        draw = keys[part] + np.uint64((seed + 1) << 32)
-        for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-            draw *= np.uint64(multiplier)
-            draw ^= draw >> np.uint64(31)
-        keys[part] |= y[part].astype(np.uint64) << 53 | draw >> 39 << 28
-    keys.sort()
-    keys &= (1 << 28) - 1
-    return keys.view(np.int64)
-
-
-def stratified_folds(y: np.ndarray, folds: int, seed: int = 0) -> np.ndarray:
-    """A fold from 0 to `folds - 1` for each row, with the classes spread evenly."""
-    fold = np.empty(len(y), dtype=np.int32)
-    order = _shuffled_within_class(y, seed)
-    for number in range(folds):
-        fold[order[number::folds]] = number
-    return fold
-
-
-def _set_aside(y: np.ndarray, classes: int, share: float) -> np.ndarray:
-    """Whether each row is set aside. Every class keeps a row to learn from."""
-    sizes, order = count_classes(y, classes), _shuffled_within_class(y, seed=1 << 20)
-    wanted = np.minimum(np.round(sizes * share), sizes - 1).astype(int).clip(0)
-    aside = np.zeros(len(y), dtype=bool)
-    for start, count in zip(np.cumsum(sizes) - sizes, wanted, strict=True):
-        aside[order[start : start + count]] = True
-    return aside
 
 
 def _class_column(column: Column) -> Column:
@@ -83,7 +51,8 @@ class Sample:
     `train_rows` nor `aside_rows`. A sample keeps its encodings, so keep it between searches; one
     that is made for `one_tree` lets that tree use them up, which saves a copy. `sources` are the
     columns that preparation steps read, as they were before. With `all_labels`, a label of the
-    target is a class even if no row has it.
+    target is a class even if no row has it. Rows with one value of `group` are set aside and
+    folded together.
     """
 
     def __init__(
@@ -95,7 +64,9 @@ class Sample:
         sources: Sequence[Column] = (),
         all_labels: bool = False,
         one_tree: bool = False,
+        group: Column | None = None,
     ) -> None:
+        self.group = group
         self.table, self.sources, self._one_tree = table, tuple(sources), one_tree
         self.target = table[target].name
         self.columns = tuple(dict.fromkeys(table[name].name for name in columns))
@@ -107,7 +78,7 @@ class Sample:
         self.blank_targets = len(table) - len(rows)
         self.train_rows, self.aside_rows = rows, rows[:0].copy()
         if set_aside:
-            aside = _set_aside(self.y[rows], len(self.classes), set_aside)
+            aside = set_aside_rows(self.y[rows], set_aside, self.groups_of(rows))
             self.train_rows, self.aside_rows = rows[~aside], rows[aside]
         self._encodings: dict[frozenset[str], Encoding] = {}
         self._lock = threading.Lock()
@@ -119,6 +90,20 @@ class Sample:
     @cached_property
     def train_counts(self) -> np.ndarray:
         return self.class_counts(self.train_rows)
+
+    def groups_of(self, rows: np.ndarray) -> np.ndarray | None:
+        """None if the rows are not grouped, or are all of one group and so can only be parted."""
+        groups = None if self.group is None else group_numbers(self.group.take(rows))
+        return groups if groups is not None and groups.any() else None
+
+    def folds(self, rows: np.ndarray, folds: int) -> np.ndarray:
+        """A fold for each of these rows. Few rows or groups fill only the first folds."""
+        return stratified_folds(self.y[rows], folds, groups=self.groups_of(rows))
+
+    def design_effect(self, rows: np.ndarray, *others: np.ndarray) -> float:
+        """How many of these rows are worth one independent row: see `grouping.design_effect`."""
+        groups = self.groups_of(rows)
+        return 1.0 if groups is None else design_effect(groups, self.y[rows], *others)
 
     def of_other_columns(self, columns: Sequence[str]) -> "Sample":
         """The same target and rows, without the work of dealing them again."""
@@ -134,7 +119,9 @@ class Sample:
         return Sample(table, self.target, self.columns, all_labels=True, one_tree=True)
 
     def part(self, rows: np.ndarray) -> "Sample":
-        return self.of_other_rows([column.take(rows) for column in self.inputs], self.y[rows])
+        part = self.of_other_rows([column.take(rows) for column in self.inputs], self.y[rows])
+        part.group = self.group and self.group.take(rows)
+        return part
 
     def encoding(self, as_labels: Collection[str] = (), last_use: bool = False) -> "Encoding":
         """`last_use` is for the growth that a method does last."""

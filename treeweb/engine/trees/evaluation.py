@@ -44,7 +44,8 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
     """Rows with a known class, counted by the leaf they reached; the leaves may be of many trees.
 
     Leaf i predicts `labels[i]`, learned from the class counts `trained[i]` and was tried on
-    `tested[i]`. Classes that only the tested rows have come after the tree's own.
+    `tested[i]`. Classes that only the tested rows have come after the tree's own. Where the rows
+    come in groups by the column `group`, `design_effect` of them are worth one independent row.
     """
 
     source: Source
@@ -52,6 +53,8 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
     labels: list[int]
     trained: list[list[int]]
     tested: list[list[int]]
+    group: str = ""
+    design_effect: float = 1.0
 
     @property
     def is_test(self) -> bool:
@@ -85,8 +88,16 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
         return self.hits / max(self.rows, 1)
 
     @property
+    def effective_rows(self) -> float:
+        return self.rows / self.design_effect
+
+    @property
+    def effective_hits(self) -> float:
+        return self.hits / self.design_effect
+
+    @property
     def interval(self) -> Interval:
-        return wilson_interval(self.hits, self.rows)
+        return wilson_interval(self.effective_hits, self.effective_rows)
 
     @property
     def baseline_class(self) -> str:
@@ -117,7 +128,10 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
     @property
     def beats_balanced_baseline(self) -> bool:
         # The classes' Wilson margins are independent, so they add in squares.
-        margins = [s.hits / s.rows - wilson_interval(s.hits, s.rows)[0] for s in self._present]
+        margins = [
+            s.hits / s.rows - wilson_interval(s.hits, s.rows, self.design_effect)[0]
+            for s in self._present
+        ]
         lowest = self.balanced_accuracy - math.hypot(*margins) / len(margins)
         return self.is_test and lowest > self.balanced_baseline
 
@@ -144,7 +158,8 @@ def evaluate(
             node = tree.parents[node.id][0]
         trained.append([*node.counts, *padding])
     labels = [leaf.label for leaf in tree.leaves]
-    return Evaluation(source, (*tree.classes, *other_classes), labels, trained, tested.tolist())
+    classes, group = (*tree.classes, *other_classes), tree.settings.group or ""
+    return Evaluation(source, classes, labels, trained, tested.tolist(), group, tree.design_effect)
 
 
 def count_by_leaf(

@@ -43,7 +43,13 @@ def source_sentence(evaluation: Evaluation) -> str:
         ),
         "file": message("Tested on the rows of a second file (%(rows)s).", rows=rows),
     }
-    return str(sentences[evaluation.source])
+    if not evaluation.group or evaluation.source not in ("set-aside", "cross-validation"):
+        return str(sentences[evaluation.source])
+    grouping = _(
+        "Rows with the same “%(name)s” are kept together, so the tree is tested only on ones "
+        "that it has never met."
+    ) % {"name": evaluation.group}
+    return f"{sentences[evaluation.source]} {grouping}"
 
 
 def accuracy_sentence(evaluation: Evaluation) -> str:

@@ -20,6 +20,7 @@ class Ranking:
     label: str
     found: np.ndarray
     others: np.ndarray
+    design_effect: float = 1.0
 
     @property
     def recall(self) -> np.ndarray:
@@ -45,7 +46,8 @@ class Ranking:
         rows = found + others
         tied = np.diff(self.found + self.others).astype(float)
         untied = max(rows + 1 - float((tied**3 - tied).sum()) / (rows * (rows - 1)), 0.0)
-        return len(tied) > 1 and self.auc - 0.5 > Z_95 * math.sqrt(untied / (12 * found * others))
+        variance = self.design_effect * untied / (12 * found * others)
+        return len(tied) > 1 and self.auc - 0.5 > Z_95 * math.sqrt(variance)
 
     def gain_at(self, taken: float) -> float:
         """The share of the class found in this share of the rows; ties are taken at random."""
@@ -61,7 +63,7 @@ def rank(evaluation: Evaluation, index: int) -> Ranking | None:
     if not 0 < found.sum() < rows.sum():
         return None
     found, others = (np.append(0, counts[rows > 0].cumsum()) for counts in (found, rows - found))
-    return Ranking(evaluation.classes[index], found, others)
+    return Ranking(evaluation.classes[index], found, others, evaluation.design_effect)
 
 
 def class_of_interest(evaluation: Evaluation) -> int:

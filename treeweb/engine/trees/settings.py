@@ -19,6 +19,7 @@ class Settings(msgspec.Struct, frozen=True):
     of the rows that training never sees. `class_weight` is "balanced" or a weight by class label;
     `costs[actual][predicted]` is what that mistake costs, 1 where it is not given. `blank_markers`
     are the cells that the user had read as blank; they are read so again when rows are scored.
+    Rows with one value of the column `group` are set aside and folded together.
     """
 
     target: str
@@ -34,11 +35,16 @@ class Settings(msgspec.Struct, frozen=True):
     costs: dict[str, dict[str, float]] | None = None
     set_aside: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
     blank_markers: tuple[str, ...] = ()
+    # Left out of the JSON when unset, so that digests of stored settings still hold.
+    group: str | msgspec.UnsetType = msgspec.UNSET
 
     @property
     def is_weighted(self) -> bool:
         """Whether some mistakes count for more than others."""
         return bool(self.costs or self.class_weight)
+
+    def grouped_by(self, name: str | None) -> "Settings":
+        return msgspec.structs.replace(self, group=name or msgspec.UNSET)
 
 
 def checked_settings(fields: dict[str, object]) -> Settings:

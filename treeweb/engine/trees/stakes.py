@@ -10,6 +10,7 @@ import numpy as np
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.chunks import chunks
 from treeweb.engine.splits.flat import FlatTree
+from treeweb.engine.tables.values import listed
 from treeweb.engine.trees.settings import Settings
 
 _TIE = 1e-9
@@ -77,6 +78,20 @@ def _checked(value: float) -> float:
     if not math.isfinite(value) or value < 0:
         raise InputError("A weight or a cost must be a number of 0 or more.")
     return value
+
+
+def refuse_unknown_classes(settings: Settings, classes: Sequence[str]) -> None:
+    """For settings that a user wrote. `stakes_of` passes over them, as a fold may lack a class."""
+    named = [*settings.class_weight] if isinstance(settings.class_weight, dict) else []
+    for actual, row in (settings.costs or {}).items():
+        named += [actual, *row]
+    for label in named:
+        if label not in classes:
+            raise InputError(
+                "The target has no class “%(label)s”. Its classes are: %(classes)s.",
+                label=label,
+                classes=listed(classes, 30),
+            )
 
 
 def stakes_of(settings: Settings, classes: Sequence[str], counts: np.ndarray) -> Stakes:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
+from treeweb.engine.errors import InputError
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.sample import Sample
@@ -37,8 +38,29 @@ def make_sample(table: Table, settings: Settings, one_tree: bool = False) -> Sam
     read = (table.find(step_column(step)) for step in settings.steps)
     sources = tuple(dict.fromkeys(column for column in read if column is not None))
     return Sample(
-        prepared, settings.target, settings.columns, settings.set_aside, sources, one_tree=one_tree
+        prepared,
+        settings.target,
+        settings.columns,
+        settings.set_aside,
+        sources,
+        one_tree=one_tree,
+        group=group_column(prepared, settings),
     )
+
+
+def group_column(table: Table, settings: Settings) -> Column | None:
+    if not settings.group:
+        return None
+    column = table[settings.group]
+    if column is table[settings.target]:
+        raise InputError(
+            "Rows cannot be grouped by “%(name)s”, the column to predict.", name=column.name
+        )
+    if column.distinct < 2:
+        raise InputError(
+            "Rows cannot be grouped by “%(name)s”: it has fewer than two values.", name=column.name
+        )
+    return column
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,12 +141,14 @@ def assemble(
     sample: Sample, settings: Settings, nodes: tuple[Node, ...], curve: tuple[SizePoint, ...] = ()
 ) -> Tree:
     """The tree of these nodes, with all that it needs to stand without the sample."""
+    settings = settings.grouped_by(sample.group.name if sample.group else None)
     tree = Tree(
         settings=replace(settings, target=sample.target, columns=sample.columns),
         classes=sample.classes,
         columns=(),
         blank_targets=sample.blank_targets,
         size_curve=curve,
+        design_effect=round(sample.design_effect(sample.train_rows), 2),
         nodes=nodes,
     )
     tree = described(tree, sample)

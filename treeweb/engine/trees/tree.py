@@ -1,6 +1,7 @@
 """The tree as it is stored, edited and exported. It holds no rows and stands without its table."""
 
 from functools import cached_property
+from typing import Annotated
 
 import msgspec
 
@@ -88,6 +89,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     read, as they were before them. `left_out` gives the reason for each column not used.
     `doubts` gives the advice against each column that is used all the same.
     `hand_edited` says that training with `settings` would not give these splits and classes.
+    `design_effect` is how many rows are worth one independent row, where they come in groups.
     """
 
     format: int = FORMAT_VERSION
@@ -100,6 +102,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     blank_targets: int = 0
     size_curve: tuple[SizePoint, ...] = ()
     hand_edited: bool = False
+    design_effect: Annotated[float, msgspec.Meta(ge=1)] = 1.0
     nodes: tuple[Node, ...]
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeweb.engine.progress import Progress, no_progress, stage
-from treeweb.engine.splits.sample import Sample, stratified_folds
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.threads import parallel_map
 from treeweb.engine.trees.pruning import FREE, Ladder
 from treeweb.engine.trees.stakes import Stakes
@@ -51,9 +51,8 @@ def fold_parts(
     sample: Sample, rows: np.ndarray, folds: int, tried: int | None = None
 ) -> list[np.ndarray]:
     """Which of the rows are held out, for each fold or for the first that are `tried`."""
-    folds = min(folds, len(rows))
-    deal = stratified_folds(sample.y[rows], folds)
-    return [deal == fold for fold in range(folds)[:tried]]
+    deal = sample.folds(rows, folds)
+    return [deal == fold for fold in range(deal.max() + 1)[:tried]]
 
 
 def run_trials(

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.progress import Progress, no_progress, stage
-from treeweb.engine.splits.sample import Sample, stratified_folds
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.evaluation import Evaluation, count_by_leaf, evaluate
 from treeweb.engine.trees.prediction import leaf_positions
 from treeweb.engine.trees.settings import Settings
@@ -15,7 +16,6 @@ from treeweb.engine.trees.training import train
 # Below this, ten folds keep each fold's tree close to the one that all rows give.
 SMALL_TABLE = 500
 FEWEST_ROWS = 4
-SEED = 0
 
 
 @dataclass(frozen=True)
@@ -31,20 +31,21 @@ def cross_validate(
 ) -> CrossValidation:
     """Predict each row, set-aside ones too, by a tree that was trained without it.
 
-    The folds depend on the target alone, so methods are compared on the same ones.
+    The folds depend on the target and the groups alone, so methods are compared on the same ones.
     """
     rows = np.flatnonzero(sample.y >= 0)
     if len(rows) < FEWEST_ROWS:
         raise InputError("Cross-validation needs at least %(rows)s rows.", rows=FEWEST_ROWS)
-    folds = min(10 if len(rows) < SMALL_TABLE else 5, len(rows))
-    fold_of = stratified_folds(sample.y[rows], folds, SEED)
+    fold_of = sample.folds(rows, 10 if len(rows) < SMALL_TABLE else 5)
+    folds = int(fold_of.max()) + 1
     inputs = sample.table.select((*sample.columns, sample.target))
     classes = len(sample.classes)
     predicted = np.full(len(sample.y), -1, dtype=np.int32)
     labels, trained, tested = [], [], []
     for fold in range(folds):
         learn, test = rows[fold_of != fold], rows[fold_of == fold]
-        part = Sample(inputs.take(learn), sample.target, sample.columns, one_tree=True)
+        group = sample.group and sample.group.take(learn)
+        part = Sample(inputs.take(learn), sample.target, sample.columns, one_tree=True, group=group)
         tree = train(part, settings, stage(progress, fold / folds, (fold + 1) / folds))
         progress((fold + 1) / folds)
         # A fold that lacks a rare class numbers the others differently.
@@ -59,6 +60,7 @@ def cross_validate(
         trained.append(learned)
         tested.append(by_leaf)
     pooled = _pooled(sample.classes, *map(np.concatenate, (labels, trained, tested)))
+    pooled = replace(pooled, group=settings.group or "", design_effect=sample.design_effect(rows))
     return CrossValidation(pooled, predicted)
 
 

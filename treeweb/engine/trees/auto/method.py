@@ -97,7 +97,7 @@ def _from_forests(task: Task) -> tuple[Ladder, list[Trial]]:
         ladder = learn(known, forest, count // 2, seed=fold)
         return forest, Trial.of(ladder, sample, stakes, held_out, len(known) / len(rows))
 
-    folds = parallel_map(run_fold, range(_FOLDS), stage(task.progress, 0, 0.8))
+    folds = parallel_map(run_fold, range(len(parts)), stage(task.progress, 0, 0.8))
     ladder = learn(rows, [tree for forest, _ in folds for tree in forest], count, seed=_FOLDS)
     return ladder, [trial for _, trial in folds]
 
@@ -125,5 +125,5 @@ def auto(task: Task) -> Grown:
     if not settings.prune:
         return ladder.at(0, settings.max_rules), ()
     curve = curve_of(ladder, trials)
-    price = worthwhile_price(curve, trials, size)
+    price = worthwhile_price(curve, trials, size, task.sample.design_effect(task.rows))
     return ladder.at(price, settings.max_rules), curve.points(price)

@@ -24,13 +24,16 @@ def _beats_chance(confusion: np.ndarray, leaves: int) -> bool:
     return bool(confusion.trace() / rows - lucky > deviations * np.sqrt(max(variance, 1e-18)))
 
 
-def worthwhile_price(curve: Curve, trials: Sequence[Trial], rows: int) -> float:
+def worthwhile_price(
+    curve: Curve, trials: Sequence[Trial], rows: int, design_effect: float
+) -> float:
     """The root of the loss makes a point of accuracy worth more rules at 99% than at 70%."""
-    thrift = np.clip(_THRIFT[1] * np.sqrt(_FEW_ROWS / rows), *_THRIFT)
+    thrift = np.clip(_THRIFT[1] * np.sqrt(_FEW_ROWS * design_effect / rows), *_THRIFT)
     score = 2 * np.sqrt(np.maximum(curve.loss, 0)) + thrift * np.log(curve.leaves)
     while (leaves := int(curve.leaves[rung := score.argmin()])) > 1:
         price = float(curve.prices[rung])
-        if _beats_chance(np.sum([trial.confusion(price) for trial in trials], axis=0), leaves):
+        confusion = np.sum([trial.confusion(price) for trial in trials], axis=0)
+        if _beats_chance(confusion / design_effect, leaves):
             return price
         score[curve.leaves > leaves / 2] = np.inf
     return np.inf

@@ -1,0 +1,78 @@
+"""Dealing rows into folds, or setting some aside. Rows of one group always stay together.
+
+`groups` numbers each row's group from 0, with no number left out. Stored trees find their
+set-aside rows again by dealing, so the same input must give the same result in every release.
+"""
+
+import numpy as np
+
+from treeweb.engine.splits.chunks import chunks
+from treeweb.engine.splits.measures import count_classes
+
+_SET_ASIDE_SEED = 1 << 20
+
+
+def _shuffled_within_class(y: np.ndarray, seed: int) -> np.ndarray:
+    """Row positions, class after class, in an order that no numpy version changes."""
+    keys = np.arange(len(y), dtype=np.uint64)
+    for part in chunks(len(y)):
+        draw = keys[part] + np.uint64((seed + 1) << 32)
+        for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+            draw *= np.uint64(multiplier)
+            draw ^= draw >> np.uint64(31)
+        keys[part] |= y[part].astype(np.uint64) << 53 | draw >> 39 << 28
+    keys.sort()
+    keys &= (1 << 28) - 1
+    return keys.view(np.int64)
+
+
+def _strata(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each group, the rarest class that it holds, as a rank from 0."""
+    ranks = np.argsort(np.argsort(np.bincount(y), kind="stable"))
+    strata = np.full(groups.max() + 1, ranks.max())
+    np.minimum.at(strata, groups, ranks[y])
+    return strata
+
+
+def stratified_folds(
+    y: np.ndarray, folds: int, seed: int = 0, groups: np.ndarray | None = None
+) -> np.ndarray:
+    """A fold from 0 to `folds - 1` for each row, with the classes spread evenly.
+
+    With fewer rows or groups than folds, the last folds stay empty.
+    """
+    strata = y if groups is None else _strata(y, groups)
+    order = _shuffled_within_class(strata, seed)
+    if groups is not None:
+        # Groups of about one size are dealt one after another, so the folds come out even.
+        order = order[np.lexsort((-np.bincount(groups)[order], strata[order]))]
+    fold = np.empty(len(strata), dtype=np.int32)
+    for number in range(folds):
+        fold[order[number::folds]] = number
+    return fold if groups is None else fold[groups]
+
+
+def set_aside_rows(y: np.ndarray, share: float, groups: np.ndarray | None = None) -> np.ndarray:
+    """Whether each row is set aside. Every class keeps a row to learn from."""
+    if groups is not None:
+        return _set_aside_groups(y, share, groups)[groups]
+    sizes, order = count_classes(y, int(y.max()) + 1), _shuffled_within_class(y, _SET_ASIDE_SEED)
+    wanted = np.minimum(np.round(sizes * share), sizes - 1).astype(int).clip(0)
+    aside = np.zeros(len(y), dtype=bool)
+    for start, count in zip(np.cumsum(sizes) - sizes, wanted, strict=True):
+        aside[order[start : start + count]] = True
+    return aside
+
+
+def _set_aside_groups(y: np.ndarray, share: float, groups: np.ndarray) -> np.ndarray:
+    strata, sizes = _strata(y, groups), np.bincount(groups)
+    order = _shuffled_within_class(strata, _SET_ASIDE_SEED)
+    aside = np.zeros(len(sizes), dtype=bool)
+    for members in np.split(order, np.bincount(strata).cumsum()[:-1]):
+        wanted = share * sizes[members].sum()
+        # A group that is larger than all that is wanted would be the whole test.
+        members = members[sizes[members] <= max(2 * wanted, 1)]
+        aside[members[sizes[members].cumsum() - sizes[members] / 2 < wanted]] = True
+    for label in np.setdiff1d(y, y[~aside[groups]]):
+        aside[groups[np.argmax(y == label)]] = False
+    return aside
