@@ -22,6 +22,7 @@ from treeweb.engine.decisions.naming import (
     path_name,
     payoff_name,
     place,
+    score_name,
 )
 from treeweb.engine.decisions.outline import outline, window
 from treeweb.engine.exports.decision_picture import draw_model
@@ -111,7 +112,7 @@ class EditorPage:
         return payoff_name(self.model)
 
     def score_name(self) -> str:
-        return wording.score_name(self.model)
+        return score_name(self.model)
 
     def criteria(self) -> list[tuple[str, str]]:
         return [

@@ -14,7 +14,7 @@ from treeweb.engine.decisions.fields import stored_number
 from treeweb.engine.decisions.files import read_model
 from treeweb.engine.decisions.information import Information, value_of_information
 from treeweb.engine.decisions.model import Model
-from treeweb.engine.decisions.naming import path_name
+from treeweb.engine.decisions.naming import path_name, tidy
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.wording import one_line
@@ -60,9 +60,6 @@ def _with_criterion(model: Model, arguments: argparse.Namespace) -> Model:
 
 
 def _summary(evaluation: Evaluation, information: Information | None) -> dict[str, Any]:
-    def tidy(value: float | None) -> float | None:
-        return None if value is None else float(f"{value:z.14g}")
-
     return {
         "best": [option.name for option in evaluation.options if option.is_best],
         "evpi": tidy(information.evpi) if information else None,

@@ -11,25 +11,27 @@ from apps.decisions.models import DecisionModel
 from apps.decisions.tasks import write_report
 from apps.jobs.running import start_job
 from treeweb.engine.decisions.model import dump_model
-from treeweb.engine.exports.decision_tables import branches_csv, options_csv
+from treeweb.engine.exports.decision_tables import branches_csv, branches_xlsx, options_csv
 from treeweb.engine.i18n import message
 from treeweb.web.responses import download
 
 
 @require_safe
 def export(request: SignedInRequest, pk: int) -> HttpResponseBase:
-    """A draft can be saved as JSON. For anything else, its results page says what to mend."""
+    """A draft has no table of options: its results page says what to mend."""
     stored = DecisionModel.objects.get_for(request.user, pk)
     table = request.GET.get("table")
     if table is None:
         return download(dump_model(stored.model, indent=1), f"{stored.name}.json")
+    if table == "branches":
+        is_workbook = request.GET.get("format") == "xlsx"
+        write, ending = (branches_xlsx, ".xlsx") if is_workbook else (branches_csv, ".csv")
+        name = _("%(name)s - branches") % {"name": stored.name}
+        return download(write(stored.model, stored.evaluation), name + ending)
     if stored.evaluation is None:
         return redirect("decisions:results", pk)
-    if table == "branches":
-        content, name = branches_csv(stored.evaluation), _("%(name)s - branches")
-    else:
-        content, name = options_csv(stored.evaluation), _("%(name)s - options")
-    return download(content, name % {"name": stored.name} + ".csv")
+    name = _("%(name)s - options") % {"name": stored.name}
+    return download(options_csv(stored.evaluation), name + ".csv")
 
 
 @require_POST

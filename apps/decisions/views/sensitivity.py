@@ -18,7 +18,7 @@ from apps.jobs.running import start_job
 from treeweb.engine.decisions import wording
 from treeweb.engine.decisions.evaluation import Evaluation
 from treeweb.engine.decisions.inputs import all_inputs, has_unlisted_inputs
-from treeweb.engine.decisions.naming import amounts
+from treeweb.engine.decisions.naming import amounts, score_name
 from treeweb.engine.exports import decision_charts as charts
 from treeweb.engine.i18n import message
 
@@ -50,7 +50,7 @@ def sensitivity(request: SignedInRequest, pk: int) -> HttpResponse:
         "inputs": all_inputs(evaluation.figures),
         "has_unlisted": has_unlisted_inputs(evaluation.figures),
         "is_quick": is_quick(evaluation),
-        "measure": wording.score_name(stored.model),
+        "measure": score_name(stored.model),
     }
     result = job_result(request, stored)
     if context["is_quick"]:

@@ -57,6 +57,23 @@ def test_numbers_as_people_type_them(language, typed, value):
 
 
 @pytest.mark.parametrize(
+    ("stored", "english", "vietnamese"),
+    [
+        ("-1200000.2505", "-1,200,000.2505", "-1.200.000,2505"),
+        (
+            "=2500 * plan 2025 + 1000e-3",
+            "=2,500 * plan 2025 + 1000e-3",
+            "=2.500 * plan 2025 + 1000e-3",
+        ),
+    ],
+)
+def test_amounts_are_shown_with_thousands_marks(stored, english, vietnamese):
+    assert shown_number(stored) == english
+    with use_language("vi"):
+        assert shown_number(stored) == vietnamese
+
+
+@pytest.mark.parametrize(
     "typed",
     [
         *(

@@ -67,8 +67,10 @@ def test_users_text_stays_text_in_picture_csv_and_pdf():
     for name in AWKWARD:
         assert name.strip("\x07") in drawn
         assert name.strip("\x07") in printed
-    for export, column in ((options_csv, 0), (branches_csv, 2)):
-        rows = list(csv.reader(io.StringIO(export(evaluate(AWKWARD_MODEL)).decode("utf-8-sig"))))
+    evaluation = evaluate(AWKWARD_MODEL)
+    tables = options_csv(evaluation), branches_csv(AWKWARD_MODEL, evaluation)
+    for table, column in zip(tables, (0, 2), strict=True):
+        rows = list(csv.reader(io.StringIO(table.decode("utf-8-sig"))))
         assert "'=1+1" in [row[column] for row in rows]
         assert any("-5" in row for row in rows)
 

@@ -94,3 +94,33 @@ def test_a_cell_that_is_no_number_is_kept_and_marked(read):
 def test_a_sheet_that_cannot_be_understood_names_the_cause(read, text, words):
     with pytest.raises(InputError, match=words):
         read(text)
+
+
+LAUNCH = "Launch,It sells,0.7,40\n,It fails,0.3,-15\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + LAUNCH + "Expected value,,,23.5\nWait,,,0\n",
+        HEADER + LAUNCH + "Expected value,,,23.5\nWait,,,0\nExpected value,,,0\n",
+        HEADER + LAUNCH + "EV of Launch,,100%,24\nWait,,,0\nBest option,,,Launch\n",
+        HEADER + LAUNCH + "Giá trị kỳ vọng (triệu),,,99\nWait,,,0\nMax EMV,,,23.5\n",
+        "Option,Up,Down\nProbability,0.7,0.3\nLaunch,40,-15\nBest payoff,40,-15\nWait,0,0\n",
+        "Option,Up (70%),Down (30%)\nLaunch,40,-15\nExpected value,23.5,\nWait,0,0\n",
+    ],
+)
+def test_a_row_that_sums_up_the_others_is_no_option_and_that_is_said(tmp_path, text):
+    (tmp_path / "sheet.csv").write_text(text, encoding="utf-8")
+    model, warnings = read_model(tmp_path / "sheet.csv")
+    assert [option.name for option in evaluate(model).options] == ["Launch", "Wait"]
+    assert any("not read as options" in warning for warning in warnings)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["Sell the idea,,,23.5\n", "EV,,,12\n", "Total refit,,,25\n", "EV,,,\n,a,0.5,1\n,b,0.5,2\n"],
+)
+def test_an_option_may_look_like_a_summary(read, rows):
+    names = [option.name for option in evaluate(read(HEADER + LAUNCH + rows + "B,,,0\n")).options]
+    assert names == ["Launch", rows.split(",")[0], "B"]

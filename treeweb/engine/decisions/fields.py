@@ -1,6 +1,9 @@
 """Between a number field as the reader types it and the text that a model stores."""
 
+import math
+import re
 import unicodedata
+from collections.abc import Callable
 from decimal import Decimal
 
 from treeweb.engine.decisions.formulas import is_number, split_formula
@@ -15,6 +18,7 @@ from treeweb.engine.tables.values import number_text, spelling_key
 # "#" is how SilverDecisions spells it.
 _WORDS_FOR_REST = {REST, "the rest", "remainder", "còn lại", "phần còn lại", "#"}
 _TYPOGRAPHIC = str.maketrans("×−", "*-")
+_WHOLE_PART = re.compile(r"^([= ]*)([1-9]\d{3,})(?![\d.]*[eE])")
 
 
 def stored_name(typed: str, limit: int = MAX_NAME) -> str:
@@ -40,11 +44,32 @@ def stored_number(typed: str) -> str:
     return stored_name("=" * text.startswith("=") + "".join(parts), MAX_FORMULA)
 
 
+def stored_cell(value: float, text: str) -> str:
+    """For a sheet's cell, whose `value` is NaN unless the text is one number."""
+    if math.isnan(value):
+        return stored_number(text) if text.strip("-–—") else ""
+    return percent_text(value) if "%" in text else number_text(value)
+
+
+def local_number(stored: str) -> str:
+    """With the reader's decimal mark."""
+    return _with_numbers(stored, local_marks)
+
+
 def shown_number(stored: str) -> str:
+    """With the reader's decimal and thousands marks."""
+    return _with_numbers(stored, lambda number: local_marks(_WHOLE_PART.sub(_grouped, number)))
+
+
+def _with_numbers(stored: str, write: Callable[[str], str]) -> str:
     if stored == REST:
         return _("the rest")
     parts = split_formula(stored)
-    return "".join(local_marks(part) if is_number(part.strip("= ")) else part for part in parts)
+    return "".join(write(part) if is_number(part.strip("= ")) else part for part in parts)
+
+
+def _grouped(found: re.Match[str]) -> str:
+    return f"{found[1]}{int(found[2]):,}"
 
 
 def percent_text(share: float) -> str:

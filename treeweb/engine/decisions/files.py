@@ -1,11 +1,14 @@
-"""Opening a file that holds a decision model, whichever of the two kinds it is."""
+"""Opening a file that holds a decision model, of whichever kind."""
 
 import codecs
 from pathlib import Path
 
+from treeweb.engine.decisions.branch_sheet import read_branches
 from treeweb.engine.decisions.model import Model, load_model
 from treeweb.engine.decisions.sheets import read_sheet
 from treeweb.engine.errors import InputError
+from treeweb.engine.progress import no_progress
+from treeweb.engine.tables.files.formats import open_grid
 from treeweb.engine.tables.options import ReadingOptions
 
 MAX_FILE_BYTES = 20_000_000
@@ -26,4 +29,6 @@ def read_model(path: str | Path, options: ReadingOptions | None = None) -> tuple
     check_file_size(len(content))
     if content.removeprefix(codecs.BOM_UTF8).lstrip().startswith((b"{", b"[{")):
         return load_model(content), []
-    return read_sheet(path, options)
+    options = options or ReadingOptions()
+    grid = open_grid(Path(path), options, no_progress)
+    return read_branches(grid, options) or read_sheet(path, options)

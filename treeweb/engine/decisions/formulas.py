@@ -40,6 +40,10 @@ def is_number(operand: str) -> bool:
     return _NUMBER.fullmatch(operand) is not None
 
 
+def is_fraction(text: str) -> bool:
+    return _FRACTION.fullmatch(text) is not None
+
+
 def is_name(text: str) -> bool:
     return text[:1].isalpha() and not any(sign in text for sign in "+-*/()=%×−")
 
@@ -80,7 +84,7 @@ def _compile(text: str) -> Program:
     if program is None:
         raise InputError("“%(text)s” is not a number.", text=text)
     # 10-20 may be a range and 2024-05-01 a date: like a spreadsheet, calculate only when asked.
-    is_sum = any(step in _BINARY for step in program) and not _FRACTION.fullmatch(text)
+    is_sum = any(step in _BINARY for step in program) and not is_fraction(text)
     if is_sum and not text.startswith("=") and not names_in(text):
         raise InputError("“%(text)s” is not a number. To calculate it, start with =.", text=text)
     return program

@@ -36,6 +36,15 @@ def payoff_name(model: Model) -> str:
     return _("Cost") if model.goal == "cost" else _("Payoff")
 
 
+def score_name(model: Model, criterion: str | None = None) -> str:
+    return {
+        "expected_value": _("Expected cost") if model.goal == "cost" else _("Expected value"),
+        "utility": _("Certainty equivalent"),
+        "worst_case": _("Worst case"),
+        "risk_adjusted": _("Risk-adjusted value"),
+    }[criterion or model.criterion]
+
+
 def path_name(model: Model, position: int) -> str:
     """The last few branches on the way to the node: "Test › Open › Drill"."""
     names = [branch_name(model, position)]
@@ -53,6 +62,11 @@ def place(model: Model, problem: Problem) -> str:
     if problem.value is not None:
         return model.values[problem.value].name or _("Named values")
     return _("Criterion")
+
+
+def tidy(value: float | None) -> float | None:
+    """For a file: without the noise in the last digits."""
+    return None if value is None else float(f"{value:z.14g}")
 
 
 def amount(value: float, digits: int = 4) -> str:

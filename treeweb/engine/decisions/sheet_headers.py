@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from itertools import product
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.tables.values import listed
 
+NAMES_SHOWN = 12
 # Without case, accents, punctuation or a unit in brackets, the most telling first.
 _HEADERS = {
     "probability": "probability, probabilities, prob, chance, likelihood, p, xac suat, kha nang",
@@ -28,26 +31,31 @@ _FILLER = re.compile(
     r"of (outcome|occurrence|occurring|nature)|per (year|month)|in|k|m|usd|eur|gbp|vnd|percent|"
     r"ten|cac|muc|tong|rong|du kien|uoc tinh|xay ra|thu duoc|hang nam|nghin|trieu|ty|dong)\b"
 )
-_TOTALS = ("total", "sum", "subtotal", "expected value", "ev", "tong", "tong cong", "ky vong")
 
 
-def _key(name: str) -> str:
+def header_key(name: str) -> str:
     letters = unicodedata.normalize("NFKD", _UNIT.sub("", name).casefold().replace("đ", "d"))
     return " ".join(re.findall("[a-z]+", letters.encode("ascii", "ignore").decode()))
 
 
 def means(text: str, role: str) -> bool:
-    return _key(text) in _HEADERS[role].split(", ")
+    return header_key(text) in _HEADERS[role].split(", ")
 
 
-def is_total(text: str) -> bool:
-    return _key(text) in _TOTALS
+def is_header(text: str) -> bool:
+    return any(means(text, role) for role in _HEADERS)
+
+
+def unused_columns(names: Sequence[str]) -> list[str]:
+    """A warning, if there are any."""
+    text = _("These columns play no part in the result: %(names)s.")
+    return [text % {"names": listed(names, NAMES_SHOWN)}] if names else []
 
 
 def find_columns(names: Sequence[str]) -> dict[str, str]:
     """Each role's column. A header with no word to spare goes before one such as "Annual cost"."""
     columns: dict[str, str] = {}
-    exact = {name: _key(name) for name in names}
+    exact = {name: header_key(name) for name in names}
     loose = {name: " ".join(_FILLER.sub("", key).split()) for name, key in exact.items()}
     for keys, (role, headers) in product((exact, loose), _HEADERS.items()):
         alike = ([name for name in names if keys[name] == h] for h in headers.split(", "))

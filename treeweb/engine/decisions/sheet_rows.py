@@ -2,20 +2,27 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from treeweb.engine.decisions.fields import percent_text, stored_name, stored_number
+from treeweb.engine.decisions.fields import stored_cell, stored_name, stored_number
 from treeweb.engine.decisions.model import Goal, check_size
-from treeweb.engine.decisions.sheet_headers import find_columns, is_total, means
+from treeweb.engine.decisions.sheet_headers import (
+    NAMES_SHOWN,
+    find_columns,
+    header_key,
+    means,
+    unused_columns,
+)
+from treeweb.engine.decisions.summary_rows import is_summary, is_total, number_in, sums_of
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.reading import Reading, read_columns
-from treeweb.engine.tables.values import listed, number_text
+from treeweb.engine.tables.values import listed, spelling_key
 
-_NAMES_SHOWN = 12
 # As in "Boom (30%)" or "Boom (p = 0.3)".
 _WITH_PROBABILITY = re.compile(r"(.+?) ?\((?:p ?= ?)?([\d.,/]+ ?%?)\)", re.IGNORECASE)
 
@@ -44,16 +51,16 @@ def read_rows(
     texts = read(())
     check_size(len(texts.row_numbers))
     table = _payoff_table(texts, read)
-    rows, goal, used = table or _outcome_rows(texts, read)
+    rows, goal, used, summaries = table or _outcome_rows(texts, read)
     warnings = [str(note) for note in texts.reading.report.warnings]
     if table and goal == "gain":
         warnings.append(
             _("Higher figures are taken as better. For costs, head the options “cost”.")
         )
-    if unused := [name for name in texts.names if name not in used]:
-        text = _("These columns play no part in the result: %(names)s.")
-        warnings.append(text % {"names": listed(unused, _NAMES_SHOWN)})
-    return rows, goal, warnings
+    if summaries:
+        text = _("These rows sum up the others, and are not read as options: %(names)s.")
+        warnings.append(text % {"names": listed(list(dict.fromkeys(summaries)), NAMES_SHOWN)})
+    return rows, goal, warnings + unused_columns([n for n in texts.names if n not in used])
 
 
 class _Cells:
@@ -73,18 +80,12 @@ class _Cells:
     def numbers(self, name: str | None) -> list[str]:
         if name is None:
             return self.texts(name)
-        return list(map(_stored, self.reading.table[name].data.tolist(), self.texts(name)))
+        return list(map(stored_cell, self.reading.table[name].data.tolist(), self.texts(name)))
 
 
 _Read = Callable[[Sequence[str]], _Cells]
-# The rows, their goal, and the columns that they came from.
-_Found = tuple[list[Row], Goal, list[str]]
-
-
-def _stored(value: float, text: str) -> str:
-    if math.isnan(value):
-        return stored_number(text) if text.strip("-–—") else ""
-    return percent_text(value) if "%" in text else number_text(value)
+# The rows, their goal, the columns that they came from, and the names of the summaries left out.
+_Found = tuple[list[Row], Goal, list[str], list[str]]
 
 
 def _outcome_rows(texts: _Cells, read: _Read) -> _Found:
@@ -102,9 +103,10 @@ def _outcome_rows(texts: _Cells, read: _Read) -> _Found:
     if missing := [role for role in ("option", "probability", "payoff") if role not in columns]:
         raise InputError(
             "The sheet has no column named %(missing)s. It needs a row for each outcome, under "
-            "the headers option, outcome, probability and payoff. Its columns are: %(found)s.",
+            "the headers option, outcome, probability and payoff, or else the layout of the "
+            "export “Every branch”. Its columns are: %(found)s.",
             missing=", ".join(missing),
-            found=listed(texts.names, _NAMES_SHOWN),
+            found=listed(texts.names, NAMES_SHOWN),
         )
     cells = read([columns[role] for role in ("probability", "payoff", "stake") if role in columns])
     signs = {text.startswith("-") for text in cells.numbers(columns["payoff"]) if text.strip("0")}
@@ -122,7 +124,37 @@ def _outcome_rows(texts: _Cells, read: _Read) -> _Found:
         cells.texts(columns.get("event")),
         cells.numbers(columns.get("stake")),
     )
-    return list(filter(_is_outcome, rows)), goal, list(columns.values())
+    outcomes = list(filter(_is_outcome, rows))
+    summaries = _summaries(outcomes)
+    kept = [row for row in outcomes if row.number not in summaries]
+    return kept, goal, list(columns.values()), list(summaries.values())
+
+
+def _summaries(rows: list[Row]) -> dict[int, str]:
+    """By row number. A summary names no outcome, and no further outcome follows it."""
+    gambles: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    alone, option = [], ""
+    for row, following in zip(rows, [*rows[1:], None], strict=False):
+        option = spelling_key(row.option) or option
+        chance = number_in(row.probability)
+        is_continued = following is not None and spelling_key(following.option) in ("", option)
+        if row.option and not (row.outcome or chance < 1 or is_continued or option in gambles):
+            alone.append(row)
+        else:
+            gambles[option].append((chance, number_in(row.payoff)))
+    averages = [_average(gamble) for gamble in gambles.values()]
+    payoffs = [[payoff for _chance, payoff in gamble] for gamble in gambles.values()]
+    sums = [*averages, *sums_of(averages), *(f(p) for p in payoffs for f in (sum, min, max))]
+    sums.append(sum(map(sum, payoffs)))
+    names = set(map(header_key, gambles))
+    return {r.number: r.option for r in alone if is_summary(r.option, [r.payoff], [sums], names)}
+
+
+def _average(gamble: list[tuple[float, float]]) -> float:
+    """Probabilities may be percentages, and one that is no number takes the rest."""
+    known = sum(chance for chance, _payoff in gamble if not math.isnan(chance))
+    whole = 100 if known > 1.5 else 1
+    return sum((whole - known if math.isnan(p) else p) * payoff for p, payoff in gamble) / whole
 
 
 def _is_outcome(row: Row) -> bool:
@@ -152,10 +184,26 @@ def _payoff_table(texts: _Cells, read: _Read) -> _Found | None:
         return None
     check_size(len(options) * len(outcomes))
     payoffs = {name: cells.numbers(name) for name in outcomes}
+    summaries = _summary_lines(options, list(payoffs.values()), at)
     rows = [
         Row(cells.row_numbers[i], option, outcome, probability, payoffs[name][i])
         for i, option in enumerate(options)
-        if i != at
+        if i != at and i not in summaries
         for name, (outcome, probability) in outcomes.items()
     ]
-    return rows, "cost" if means(side, "cost") else "gain", [side, *outcomes]
+    goal: Goal = "cost" if means(side, "cost") else "gain"
+    return rows, goal, [side, *outcomes], list(summaries.values())
+
+
+def _summary_lines(options: list[str], columns: list[list[str]], at: int | None) -> dict[int, str]:
+    """The lines of a payoff table that sum up the options above them, by their place."""
+    above: list[list[float]] = [[] for _column in columns]
+    found = {}
+    for i, option in enumerate(options):
+        figures = [column[i] for column in columns]
+        if i != at and is_summary(option, figures, map(sums_of, above), set()):
+            found[i] = option
+        elif i != at:
+            for numbers, figure in zip(above, figures, strict=True):
+                numbers.append(number_in(figure))
+    return found

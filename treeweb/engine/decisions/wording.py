@@ -7,7 +7,14 @@ from treeweb.engine.decisions.evaluation import Evaluation, Option
 from treeweb.engine.decisions.information import Information
 from treeweb.engine.decisions.inputs import Input
 from treeweb.engine.decisions.model import Model
-from treeweb.engine.decisions.naming import amount, amounts, branch_name, chance, path_name
+from treeweb.engine.decisions.naming import (
+    amount,
+    amounts,
+    branch_name,
+    chance,
+    path_name,
+    score_name,
+)
 from treeweb.engine.decisions.sensitivity import Flip, Sensitivity
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import listed
@@ -30,15 +37,6 @@ class Column(NamedTuple):
         known = [value for value in self.values if value is not None]
         shown = map(chance, known) if self.kind == "share" else iter(amounts(known, 3))
         return ["–" if value is None else next(shown) for value in self.values]
-
-
-def score_name(model: Model, criterion: str | None = None) -> str:
-    return {
-        "expected_value": _("Expected cost") if model.goal == "cost" else _("Expected value"),
-        "utility": _("Certainty equivalent"),
-        "worst_case": _("Worst case"),
-        "risk_adjusted": _("Risk-adjusted value"),
-    }[criterion or model.criterion]
 
 
 def _quoted(names: Iterable[str]) -> str:

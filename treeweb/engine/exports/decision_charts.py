@@ -6,9 +6,9 @@ from itertools import accumulate
 
 from treeweb.engine.decisions.evaluation import Evaluation, Option
 from treeweb.engine.decisions.model import Model
-from treeweb.engine.decisions.naming import branch_name
+from treeweb.engine.decisions.naming import branch_name, score_name
 from treeweb.engine.decisions.sensitivity import Sensitivity, Swing
-from treeweb.engine.decisions.wording import input_value, score_name
+from treeweb.engine.decisions.wording import input_value
 from treeweb.engine.exports.charts import Chart, Spec, class_scale
 from treeweb.engine.exports.palette import ACCENT, INK, class_colour
 from treeweb.engine.i18n import gettext as _

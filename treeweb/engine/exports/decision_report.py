@@ -4,7 +4,7 @@ from treeweb.engine.decisions import wording
 from treeweb.engine.decisions.evaluation import Evaluation
 from treeweb.engine.decisions.fields import shown_number
 from treeweb.engine.decisions.information import value_of_information
-from treeweb.engine.decisions.naming import amount, chance, path_name
+from treeweb.engine.decisions.naming import amount, chance, path_name, score_name
 from treeweb.engine.decisions.outline import outline
 from treeweb.engine.decisions.sensitivity import MAX_LINES, one_way, tornado
 from treeweb.engine.errors import InputError
@@ -77,7 +77,7 @@ def _pictures(evaluation: Evaluation, paper: Paper) -> list[pdf.Block]:
     legend = _(
         "Squares are decisions, circles are chances and triangles are ends. The thick line is the "
         "best path. %(measure)s stands in bold at each node, with the earlier payoffs included."
-    ) % {"measure": wording.score_name(model)}
+    ) % {"measure": score_name(model)}
     blocks: list[pdf.Block] = []
     is_complete = True
     for number, top in enumerate(tops, 1):
