@@ -1,4 +1,4 @@
-"""Finding the page behind a request that is not itself for a page."""
+"""Finding the page to go back to."""
 
 from collections.abc import Callable
 from pathlib import PurePosixPath
@@ -6,6 +6,21 @@ from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import is_valid_path
+
+VIEWS_REMEMBERED = 20
+
+
+def remember_view(request: HttpRequest) -> None:
+    """Note how this page is sorted and filtered, for the links that lead back to it."""
+    address = request.get_full_path()
+    if last_view(request, request.path) != address:
+        others = [view for view in request.session.get("views", []) if view[0] != request.path]
+        request.session["views"] = [[request.path, address], *others][:VIEWS_REMEMBERED]
+
+
+def last_view(request: HttpRequest, path: str) -> str:
+    """The page's address with the query that the person last saw it with."""
+    return dict(request.session.get("views", [])).get(path, path)
 
 
 def page_above(path: str) -> str:
