@@ -1,12 +1,18 @@
 """What a person has chosen on the profile pages."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
 import msgspec
+from msgspec.structs import replace
 
 from treeweb.engine.profiling.profile import ColumnProfile, Profile
 from treeweb.engine.tables.steps import (
+    BandNumber,
     DeriveFromDate,
     FilterRows,
-    OrderCategories,
+    MergeCategories,
     Step,
     step_column,
 )
@@ -53,17 +59,56 @@ class Choices(msgspec.Struct):
     target: str | None = None
     steps: tuple[Step, ...] = ()
     selections: dict[str, Selection] = {}
+    # A digest of the form that last changed the steps, to know it if it comes again.
+    last_form: str = ""
 
     @property
     def selection(self) -> Selection:
         return self.selections.setdefault(self.target or "", Selection())
 
-    def remove_step(self, place: int) -> int:
-        """Remove it, and later steps on the values that it made. Gives the number of those."""
+    def remove_step(self, place: int) -> list[Step]:
+        """Remove it, and later steps on the ranges or the column that it made. Gives those."""
         removed, later = self.steps[place], self.steps[place + 1 :]
-        kept = later
-        if not isinstance(removed, FilterRows | OrderCategories):
+        lost = []
+        if isinstance(removed, BandNumber | DeriveFromDate):
             made = removed.name if isinstance(removed, DeriveFromDate) else removed.column
-            kept = tuple(step for step in later if step_column(step) != made)
-        self.steps = self.steps[:place] + kept
-        return len(later) - len(kept)
+            lost = [step for step in later if step_column(step) == made]
+        self.steps = (*self.steps[:place], *(step for step in later if step not in lost))
+        return lost
+
+    def spell_out(self, merge: MergeCategories, start: int, labels: Sequence[str]) -> bool:
+        """Have the steps from `start` name a removed merge's parts. Gives whether any changed.
+
+        They then pick the same rows as before. `labels` are the column's without the merge.
+        """
+        before = self.steps
+        self.steps = (*before[:start], *_unmerged(before[start:], merge, labels))
+        return self.steps != before
+
+
+def _unmerged(
+    later: Sequence[Step], merge: MergeCategories, labels: Sequence[str]
+) -> Iterator[Step]:
+    parts = dict.fromkeys((*merge.values, *([merge.into] if merge.into in labels else [])))
+
+    def spelt_out(values: Iterable[Any]) -> tuple[Any, ...]:
+        groups = (parts if value == merge.into else [value] for value in values)
+        return tuple(dict.fromkeys(chain.from_iterable(groups)))
+
+    for place, step in enumerate(later):
+        if step_column(step) != merge.column:
+            yield step
+        elif isinstance(step, FilterRows):
+            was = step.condition
+            kept = was.values and spelt_out(was.values)
+            now = replace(was, values=kept, excluded=spelt_out(was.excluded))
+            yield replace(step, condition=now)
+        elif isinstance(step, MergeCategories) and merge.into in step.values:
+            # This merge takes the parts in, so the steps after it find what they found before.
+            yield replace(step, values=spelt_out(step.values))
+            yield from later[place + 1 :]
+            return
+        else:
+            if isinstance(step, MergeCategories) and step.into == merge.into:
+                parts[merge.into] = None
+            yield step

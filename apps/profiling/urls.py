@@ -14,5 +14,6 @@ urlpatterns = [
     path("<int:pk>/profile/columns/<int:place>/", column.show_column, name="column"),
     path("<int:pk>/profile/columns/<int:place>/<slug:action>/", steps.add_step, name="step"),
     path("<int:pk>/profile/steps/new/", steps.pick_column, name="new_step"),
+    path("<int:pk>/profile/steps/<int:place>/edit/", steps.edit_step, name="edit_step"),
     path("<int:pk>/profile/steps/<int:place>/remove/", steps.remove_step, name="remove_step"),
 ]

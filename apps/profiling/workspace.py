@@ -16,7 +16,7 @@ from apps.profiling.choices import Choices
 from apps.profiling.models import Plan, StoredProfile
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.profile import Profile, profile_table
-from treeweb.engine.tables.preparation import prepare
+from treeweb.engine.tables.step_checks import CheckedSteps, check_steps
 from treeweb.engine.tables.steps import Step
 from treeweb.engine.tables.table import Column, Table
 
@@ -74,8 +74,21 @@ class Workspace:
             self.plans.update(document=msgspec.json.encode(self.choices).decode())
 
     @cached_property
+    def _checked(self) -> CheckedSteps:
+        return check_steps(self.version.table(), self.choices.steps)
+
+    @property
     def table(self) -> Table:
-        return prepare(self.version.table(), self.choices.steps)
+        """Prepared by the steps that fit. Nothing is profiled or trained while another is left."""
+        return self._checked.table
+
+    def table_before(self, place: int) -> Table:
+        return check_steps(self.version.table(), self.choices.steps[:place]).table
+
+    @property
+    def faults(self) -> dict[int, InputError]:
+        """Why steps do not fit, by their place. A profile is stored only where they all do."""
+        return self._checked.faults if self.choices.steps and not self.stored_profile else {}
 
     def column(self, place: int) -> Column:
         if place >= len(self.table.columns):
@@ -93,6 +106,8 @@ class Workspace:
             return self.stored_profile
         if self.choices.target is None:
             raise InputError("Choose the column to predict first.")
+        if self.faults:
+            raise next(iter(self.faults.values()))
         profile = profile_table(self.table, self.choices.target)
         store_profile(self.version, self.key, profile)
         return profile

@@ -1,4 +1,4 @@
-// The preparation forms: moving a value up or down its list, and ticking a whole list.
+// The preparation forms: moving a value up or down its list, ticking a whole list, and searching it.
 document.addEventListener("click", (event) => {
   const mover = event.target.closest("[data-move]");
   if (mover) {
@@ -15,5 +15,23 @@ document.addEventListener("click", (event) => {
     const boxes = [...ticker.closest("fieldset").querySelectorAll("[type=checkbox]")];
     const ticked = !boxes.every((box) => box.checked);
     for (const box of boxes) box.checked = ticked;
+  }
+});
+
+// A search replaces the list. Its ticks wait under "Also ticked" until they are listed again.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target.id !== "found" || !detail.shouldSwap) return;
+  const ticked = [...detail.target.querySelectorAll("label:has(:checked)")];
+  document.getElementById("also-ticked").append(...ticked);
+});
+
+document.addEventListener("htmx:afterSwap", ({ detail }) => {
+  if (detail.target.id !== "found") return;
+  const identity = (box) => `${box.name}=${box.value}`;
+  const waiting = new Map([...document.querySelectorAll("#also-ticked input")].map((box) => [identity(box), box]));
+  for (const box of detail.target.querySelectorAll("input")) {
+    const earlier = waiting.get(identity(box));
+    box.checked = earlier?.checked ?? false;
+    earlier?.closest("label").remove();
   }
 });

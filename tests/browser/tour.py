@@ -21,6 +21,7 @@ from tests.trees import stored_tree
 from treeweb import samples
 from treeweb.engine.decisions.examples import EXAMPLES, blank_model
 from treeweb.engine.i18n import use_language
+from treeweb.engine.tables.steps import OrderCategories
 
 UNTIDY = "Report\n\nday,size,bought\n03/04/2025,1,Yes\n05/06/2025,N/A,yes\n07/08/2025,3,No\n"
 PAYOFFS = "action=Call&payoff-0-0=-10&payoff-0-1=40&action=Skip&payoff-1-0=0&payoff-1-1=0"
@@ -98,6 +99,12 @@ def _data(page, owner, client, subject):
         yield f"step {step}", f"{profile}/columns/{number}/{step}/"
     for step in ("merge", "order"):
         yield f"step {step}", f"{profile}/columns/{category}/{step}/"
+    with Workspace(owner, dataset.pk).changing() as choices:
+        choices.steps = (OrderCategories(subject.category, ()),)
+    yield "step that no longer fits", f"{profile}/"
+    yield "editing a step", f"{profile}/steps/0/edit/"
+    with Workspace(owner, dataset.pk).changing() as choices:
+        choices.steps = ()
 
 
 def _trees(page, owner, client, subject):

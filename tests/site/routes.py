@@ -220,6 +220,8 @@ ROUTES = [
         _get(f"{DATASET}/profile/columns/0/filter/"),
         _post(f"{DATASET}/profile/columns/0/filter/", low=5, **KEY),
         _get(f"{DATASET}/profile/steps/new/?column=0"),
+        _get(f"{DATASET}/profile/steps/0/edit/"),
+        _post(f"{DATASET}/profile/steps/0/edit/", order=[2, 1, 0], **KEY),
         _post(f"{DATASET}/profile/steps/0/remove/", **KEY),
         _get("/trees/?dataset={dataset.pk}"),
         _get(API_DATASET),

@@ -11,13 +11,13 @@ from apps.jobs.warm_up import compiling
 from apps.profiling.choices import Selection
 from apps.profiling.forms.train import TrainForm
 from apps.profiling.gain_table import GainTable
+from apps.profiling.step_list import step_lines
 from apps.profiling.tasks import start_profiling
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.profile import Profile
 from treeweb.engine.profiling.targets import MOST_OUTCOMES
-from treeweb.engine.rules.step_wording import describe_step
-from treeweb.engine.tables.steps import step_column
+from treeweb.web.addresses import remember_view
 from treeweb.web.responses import go_to
 
 # A table up to this size is profiled in well under a second.
@@ -34,13 +34,14 @@ def show_profile(request: SignedInRequest, pk: int) -> HttpResponse:
         return redirect(work.url("target"))
     context = {"work": work, "dataset": work.dataset}
     try:
-        if work.stored_profile is None and _takes_long(work):
+        if work.stored_profile is None and not work.faults and _takes_long(work):
             return render(request, "profiling/waiting.html", context | _steps(work))
         form = TrainForm(work.profile, work.choices)
     except InputError as problem:
         return render(
             request, "profiling/waiting.html", context | _steps(work) | {"problem": problem}
         )
+    remember_view(request)
     return render_profile(request, work, form)
 
 
@@ -50,9 +51,7 @@ def _takes_long(work: Workspace) -> bool:
 
 
 def _steps(work: Workspace) -> dict[str, Any]:
-    kinds = {column.name: column.kind for column in work.version.columns}
-    steps = work.choices.steps
-    return {"steps": [describe_step(s, kinds.get(step_column(s), "category")) for s in steps]}
+    return {"steps": step_lines(work)}
 
 
 def _context(request: SignedInRequest, work: Workspace, form: TrainForm) -> dict[str, Any]:
@@ -81,7 +80,7 @@ def render_profile(request: SignedInRequest, work: Workspace, form: TrainForm) -
 @require_POST
 def start_profile(request: SignedInRequest, pk: int) -> HttpResponse:
     work = Workspace(request.user, pk)
-    if work.choices.target is None or work.stored_profile:
+    if work.choices.target is None or work.stored_profile or work.faults:
         return go_to(request, work.url())
     started = start_profiling(work)
     if started.result_url:

@@ -6,7 +6,8 @@ from django.views.decorators.http import require_http_methods
 
 from apps.accounts.requests import SignedInRequest
 from apps.profiling.forms.steps import BandForm
-from apps.profiling.views.steps import save_step
+from apps.profiling.step_list import step_lines
+from apps.profiling.views.steps import is_repeat, save_step
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.targets import needs_bands, target_options
@@ -19,11 +20,9 @@ CARDS = 12
 @require_http_methods(["GET", "HEAD", "POST"])
 def choose_target(request: SignedInRequest, pk: int) -> HttpResponse:
     work = Workspace(request.user, pk)
-    try:
-        places = {name: place for place, name in enumerate(work.table.names)}
-    except InputError:
-        # The profile page names the step that no longer fits, and lets it be removed.
-        return redirect(work.url())
+    if work.version.report.questions:
+        return redirect(work.dataset)
+    places = {name: place for place, name in enumerate(work.table.names)}
     problem = None
     if request.method == "POST":
         work.check_current(request.POST)
@@ -38,6 +37,7 @@ def choose_target(request: SignedInRequest, pk: int) -> HttpResponse:
         "dataset": work.dataset,
         "unvarying": [name for name in places if name not in offered],
         "problem": problem,
+        "steps": step_lines(work) if work.faults else [],
         "cards": options[:CARDS],
         "others": sorted(options) if len(options) > CARDS else [],
     }
@@ -60,11 +60,13 @@ def _set_target(request: SignedInRequest, work: Workspace) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def band_target(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
     work = Workspace(request.user, pk)
+    if is_repeat(request, work):
+        return redirect(work.url())
     column = work.column(place)
     if column.kind == "category":
         return redirect(work.url("target"))
     form = BandForm(work.table, column, request.GET, request.POST or None)
-    if save_step(request, work, form, column.name):
+    if save_step(request, work, form, column.name, len(work.choices.steps)):
         return redirect(work.url())
     context = {"work": work, "dataset": work.dataset, "form": form, "place": place}
     context |= {"distinct": column.distinct, "can_stay": column.distinct <= MAX_CLASSES}

@@ -63,6 +63,7 @@ def test_removing_bands_removes_the_filter_on_them(purchases):
     purchases.add_step("ThuNhậpGĐ", "filter", mode="drop", values=[0])
     purchases.add_step("NơiSống", "order", order=[1, 0])
     purchases.post("remove_step", 0)
+    assertContains(purchases.get(), "Also removed, because it built on that step: Only rows")
     assert [step.column for step in purchases.work.choices.steps] == ["NơiSống"]
 
 

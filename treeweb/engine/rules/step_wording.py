@@ -19,13 +19,17 @@ from treeweb.engine.trees.tree import ColumnInfo
 _MOST_LISTED = 12
 
 
-def describe_step(step: Step, kind: Kind = "number") -> str:
-    """The step as a sentence. `kind` is the type of a filter's column, so dates read as dates."""
+def describe_step(step: Step, kind: Kind = "number", has_blanks: bool | None = None) -> str:
+    """The step as a sentence. `kind` is the type of a filter's column, so dates read as dates.
+
+    Unless `has_blanks` says whether that column has any, blanks are mentioned where they pass.
+    """
     words = {"name": step_column(step)}
     match step:
         case FilterRows():
             template = _("Only rows where %(condition)s are used.")
-            column = ColumnInfo(words["name"], kind, blanks=int(step.condition.blank))
+            blanks = step.condition.blank if has_blanks is None else has_blanks
+            column = ColumnInfo(words["name"], step.kind or kind, blanks=int(blanks))
             words["condition"] = condition_text(step.condition, column)
         case MergeCategories():
             template = _("In “%(name)s”, these values count as “%(into)s”: %(values)s.")

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import (
     BandNumber,
     DeriveFromDate,
@@ -13,6 +12,7 @@ from treeweb.engine.tables.steps import (
     MergeCategories,
     OrderCategories,
     Step,
+    named_values,
     step_column,
 )
 from treeweb.engine.tables.table import BLANK_CODE, Column, Table
@@ -33,7 +33,7 @@ def prepare(table: Table, steps: Iterable[Step], keep_rows: bool = False) -> Tab
         column = table[step_column(step)]
         match step:
             case FilterRows():
-                table = _filter(table, column, step.condition)
+                table = _filter(table, column, step)
             case MergeCategories():
                 table = table.with_column(_merge(column.as_category(), step))
             case OrderCategories():
@@ -54,13 +54,14 @@ def _without_unused_labels(column: Column) -> Column:
     return column.relabel(labels, column.labels, column.ordered)
 
 
-def _filter(table: Table, column: Column, condition: Condition) -> Table:
+def _filter(table: Table, column: Column, step: FilterRows) -> Table:
+    condition, named = step.condition, named_values(step)
     has_range = condition.low is not None or condition.high is not None
-    named = (*(condition.values or ()), *condition.excluded)
     is_category = column.kind == "category"
-    if (has_range and is_category) or any(isinstance(v, str) != is_category for v in named):
+    misfits = (has_range and is_category) or any(isinstance(v, str) != is_category for v in named)
+    if misfits or step.kind not in (None, column.kind):
         raise InputError(
-            "The filter on “%(name)s” was made for another type of column. Remove it.",
+            "The filter on “%(name)s” was made for another type of column.",
             name=column.name,
         )
     rows = np.flatnonzero(condition.matches(column))

@@ -4,17 +4,22 @@ from typing import Literal
 
 import msgspec
 
-from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.tables.conditions import Condition, Value
+from treeweb.engine.tables.values import Kind
 
 
 class _Step(msgspec.Struct, frozen=True, tag_field="step"):
     pass
 
 
-class FilterRows(_Step, frozen=True, tag="filter"):
-    """Learn only from the rows that pass. Scoring never drops a row."""
+class FilterRows(_Step, frozen=True, tag="filter", omit_defaults=True):
+    """Learn only from the rows that pass. Scoring never drops a row.
+
+    `kind` is the type that a range's limits were given in, since a date is stored as a number.
+    """
 
     condition: Condition
+    kind: Kind | None = None
 
 
 class MergeCategories(_Step, frozen=True, tag="merge"):
@@ -55,3 +60,10 @@ Step = FilterRows | MergeCategories | OrderCategories | BandNumber | DeriveFromD
 def step_column(step: Step) -> str:
     """The name of the column that the step reads."""
     return step.condition.column if isinstance(step, FilterRows) else step.column
+
+
+def named_values(step: FilterRows | MergeCategories) -> tuple[Value, ...]:
+    """The values of its column that the step picks out."""
+    if isinstance(step, MergeCategories):
+        return step.values
+    return (*(step.condition.values or ()), *step.condition.excluded)
