@@ -73,7 +73,7 @@ class Sample:
         if self.target in self.columns:
             raise InputError("“%(name)s” cannot be used to predict itself.", name=self.target)
         labelled = table[target] if all_labels else _class_column(table[target])
-        self.classes, self.y = labelled.labels, labelled.data
+        self.classes, self.y = tuple(labelled.labels), labelled.data
         rows = np.flatnonzero(self.y >= 0)
         self.blank_targets = len(table) - len(rows)
         self.train_rows, self.aside_rows = rows, rows[:0].copy()

@@ -48,10 +48,13 @@ class Ladder:
             stays = _least_risk(self, np.flatnonzero(stays & (self.prices > ample)), most_leaves)
         return self.tree.cut_back(stays)
 
-    def leaves(self, price: float) -> np.ndarray:
-        """Whether each node is a leaf at this price."""
-        stays = self.prices > max(price, FREE)
-        return ~stays & np.append(True, stays[self.tree.parents[1:]])
+    def leaf_above(self, price: float) -> np.ndarray:
+        """For each node that is cut off at this price, the leaf in its place; else itself."""
+        parents = self.tree.parents.clip(0)
+        found = np.where(self.prices[parents] > max(price, FREE), np.arange(len(parents)), parents)
+        while not np.array_equal(higher := found[found], found):
+            found = higher
+        return found
 
     def sizes(self, prices: np.ndarray) -> np.ndarray:
         """The number of leaves at each of these rising prices."""

@@ -117,7 +117,7 @@ def _describe(column: Column, histogram: Histogram | None = None) -> ColumnInfo:
     return ColumnInfo(
         column.name,
         column.kind,
-        column.labels,
+        tuple(column.labels),
         column.ordered,
         column.blanks,
         histogram,

@@ -15,36 +15,45 @@ from treeweb.engine.trees.tree import SizePoint
 # Above this, folds take turns and each uses all cores, so that only one is in memory.
 _CELLS_SIDE_BY_SIDE = 2_000_000
 _CURVE_POINTS = 40
+_CLASSES_AT_ONCE = 32
 
 Grower = Callable[[np.ndarray, Progress], Ladder]
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A tree grown on `share` of the rows, with each node's class, held-out counts and loss."""
+    """A tree grown on `share` of the rows, with each node's class and its loss on held-out rows.
+
+    Those rows reached `leaves` and have the classes `actual`. Every fold's trial is kept until
+    the end, so none holds a count for each node and class.
+    """
 
     ladder: Ladder
     share: float
     labels: np.ndarray
-    counts: np.ndarray
     losses: np.ndarray
+    leaves: np.ndarray
+    actual: np.ndarray
 
     @classmethod
     def of(
         cls, ladder: Ladder, sample: Sample, stakes: Stakes, held_out: np.ndarray, share: float
     ) -> "Trial":
         tree, labels = ladder.tree, stakes.labels(ladder.tree)
-        leaves = tree.leaves_of(sample.inputs, held_out)
-        counts = tree.totals(leaves, sample.y[held_out], len(sample.classes))
-        losses = np.einsum("nc,nc->n", counts, stakes.losses.T[labels])
-        return cls(ladder, share, labels, counts, losses)
+        leaves, actual = tree.leaves_of(sample.inputs, held_out), sample.y[held_out].astype(int)
+        losses = np.zeros(len(tree))
+        for first in range(0, len(sample.classes), _CLASSES_AT_ONCE):
+            costs = stakes.losses[first : first + _CLASSES_AT_ONCE]
+            among = (first <= actual) & (actual < first + len(costs))
+            counts = tree.totals(leaves[among], actual[among] - first, len(costs))
+            losses += np.einsum("nc,nc->n", counts, costs.T[labels])
+        return cls(Ladder(tree.without_counts(), ladder.risk), share, labels, losses, leaves, actual)
 
-    def confusion(self, price: float) -> np.ndarray:
+    def confusion(self, price: float, classes: int) -> np.ndarray:
         """The held-out rows by predicted and actual class, at the whole tree's price."""
-        leaves = self.ladder.leaves(price * self.share)
-        confusion = np.zeros((self.counts.shape[1],) * 2)
-        np.add.at(confusion, self.labels[leaves], self.counts[leaves])
-        return confusion
+        predicted = self.labels[self.ladder.leaf_above(price * self.share)[self.leaves]]
+        cells = np.bincount(predicted * classes + self.actual, minlength=classes**2)
+        return cells.reshape(classes, classes)
 
 
 def fold_parts(
@@ -67,7 +76,7 @@ def run_trials(
         ladder = grow(rows[~held_out], progress)
         return Trial.of(ladder, sample, stakes, rows[held_out], 1 - held_out.mean())
 
-    if len(rows) * len(sample.columns) <= _CELLS_SIDE_BY_SIDE:
+    if len(rows) * max(len(sample.columns), len(sample.classes)) <= _CELLS_SIDE_BY_SIDE:
         return parallel_map(trial, parts, progress)
     count = len(parts)
     return [
@@ -103,6 +112,6 @@ def _rung_prices(ladder: Ladder) -> np.ndarray:
 
 
 def curve_of(ladder: Ladder, trials: Sequence[Trial]) -> Curve:
-    prices, held_out = _rung_prices(ladder), sum(trial.counts[0].sum() for trial in trials)
+    prices, held_out = _rung_prices(ladder), sum(len(trial.actual) for trial in trials)
     loss = sum(trial.ladder.losses(trial.losses, prices * trial.share) for trial in trials)
     return Curve(prices, ladder.sizes(prices), np.divide(loss, held_out))

@@ -1,6 +1,7 @@
 """A forest that knows the rows better than one tree can. It teaches, and is then thrown away."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,17 @@ _ROW_SHARE = 0.7
 _COLUMN_SHARE = 0.4
 
 
-def grow_forest(sample: Sample, rows: np.ndarray, seed: int) -> list[FlatTree]:
+class Voter(NamedTuple):
+    """One tree of the forest, with each node's commonest class in place of its counts."""
+
+    tree: FlatTree
+    labels: np.ndarray
+
+    def predict(self, cells: Cells) -> np.ndarray:
+        return self.labels[self.tree.leaves_at(cells)]
+
+
+def grow_forest(sample: Sample, rows: np.ndarray, seed: int) -> list[Voter]:
     """Every other tree prefers the rows that the trees before it got wrong."""
     random, encoding = np.random.default_rng(seed), sample.encoding()
     kinds = split_kinds(sample.inputs, TWO_GROUPS)
@@ -27,19 +38,16 @@ def grow_forest(sample: Sample, rows: np.ndarray, seed: int) -> list[FlatTree]:
         waits = random.exponential(size=len(rows)) / (1 + number % 2 * mistakes**2)
         drawn = rows[waits <= np.quantile(waits, _ROW_SHARE)]
         own_policy = policy._replace(tried=_COLUMN_SHARE, seed=int(random.integers(1 << 62)))
-        trees.append(grow_flat(encoding, drawn, own_policy))
-        mistakes += _predict(trees[-1], cells) != sample.y[rows]
+        tree = grow_flat(encoding, drawn, own_policy)
+        trees.append(Voter(tree.without_counts(), tree.counts.argmax(axis=1)))
+        mistakes += trees[-1].predict(cells) != sample.y[rows]
     return trees
 
 
-def _predict(tree: FlatTree, cells: Cells) -> np.ndarray:
-    return tree.counts.argmax(axis=1)[tree.leaves_at(cells)]
-
-
-def vote_shares(trees: Sequence[FlatTree], cells: Cells, classes: int) -> np.ndarray:
+def vote_shares(trees: Sequence[Voter], cells: Cells, classes: int) -> np.ndarray:
     """(rows, classes)."""
     firsts = np.arange(cells.numbers.shape[1]) * classes
     votes = np.zeros(len(firsts) * classes, dtype=np.int16)
     for tree in trees:
-        votes[firsts + _predict(tree, cells)] += 1
+        votes[firsts + tree.predict(cells)] += 1
     return votes.reshape(-1, classes) / len(trees)

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from treeweb.engine.splits.flat import FlatTree, cells_of
+from treeweb.engine.splits.flat import cells_of
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.auto.forest import vote_shares
+from treeweb.engine.trees.auto.forest import Voter, vote_shares
 
 _BORROWED = 0.3  # the share of its cells that a lookalike takes from another row of its class
 _NUDGE = 0.25  # how far a number moves, in standard deviations
@@ -35,7 +35,7 @@ def _nudged(numbers: np.ndarray, real: np.ndarray, random: np.random.Generator) 
 
 
 def with_lookalikes(
-    sample: Sample, rows: np.ndarray, forest: Sequence[FlatTree], count: int, seed: int
+    sample: Sample, rows: np.ndarray, forest: Sequence[Voter], count: int, seed: int
 ) -> Sample:
     """These real rows with their own classes, followed by `count` lookalikes."""
     random, y = np.random.default_rng([seed, count]), sample.y[rows]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from treeweb.engine.splits.kernels.layout import TWO_GROUPS
 from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.threads import parallel_map
-from treeweb.engine.trees.auto.forest import grow_forest
+from treeweb.engine.trees.auto.forest import Voter, grow_forest
 from treeweb.engine.trees.auto.lookalikes import with_lookalikes
 from treeweb.engine.trees.auto.pupil import real_ladder
 from treeweb.engine.trees.auto.sizing import worthwhile_price
@@ -68,10 +67,12 @@ def _from_rows(task: Task) -> tuple[Ladder, list[Trial]]:
     if not task.settings.prune:
         return grow(rows, task.progress, last=True), []
     if len(rows) * _SHARE_NOT_MISSED >= _ENOUGH_HELD_OUT:
-        parts = fold_parts(sample, rows, len(rows) // _ENOUGH_HELD_OUT, tried=1)
-        (trial,) = run_trials(sample, rows, parts, partial(grow, last=True), stakes, task.progress)
-        tree = trial.ladder.tree
-        return Ladder.of(replace(tree, counts=tree.counts + trial.counts), stakes), [trial]
+        (part,) = fold_parts(sample, rows, len(rows) // _ENOUGH_HELD_OUT, tried=1)
+        ladder = grow(rows[~part], task.progress, last=True)
+        trial = Trial.of(ladder, sample, stakes, rows[part], 1 - part.mean())
+        tree = ladder.tree
+        held_out = tree.totals(trial.leaves, trial.actual, len(sample.classes))
+        return Ladder.of(replace(tree, counts=tree.counts + held_out), stakes), [trial]
     parts = fold_parts(sample, rows, _FOLDS, math.ceil(_FOLDS * _ENOUGH_HELD_OUT / len(rows)))
     tuned = 1 - 1 / (1 + len(parts))
     trials = run_trials(sample, rows, parts, grow, stakes, stage(task.progress, 0, tuned))
@@ -84,14 +85,14 @@ def _from_forests(task: Task) -> tuple[Ladder, list[Trial]]:
     rows, parts = task.rows, fold_parts(sample, task.rows, _FOLDS)
     count = min(_LOOKALIKES, _LOOKALIKE_CELLS // len(sample.columns))
 
-    def learn(rows: np.ndarray, forest: Sequence[FlatTree], count: int, seed: int) -> Ladder:
+    def learn(rows: np.ndarray, forest: Sequence[Voter], count: int, seed: int) -> Ladder:
         lesson = with_lookalikes(sample, rows, forest, count, seed)
         third_of_a_real_row = max(len(lesson.y) // len(rows) // 3, 1)
         tree = _grow(task, lesson, lesson.train_rows, third_of_a_real_row, choice_cost=0)
         min_leaf = task.settings.min_samples_leaf or 1
         return real_ladder(tree, lesson, np.arange(len(rows)), stakes, min_leaf)
 
-    def run_fold(fold: int) -> tuple[list[FlatTree], Trial]:
+    def run_fold(fold: int) -> tuple[list[Voter], Trial]:
         known, held_out = rows[~parts[fold]], rows[parts[fold]]
         forest = grow_forest(sample, known, seed=fold)
         ladder = learn(known, forest, count // 2, seed=fold)
@@ -125,5 +126,5 @@ def auto(task: Task) -> Grown:
     if not settings.prune:
         return ladder.at(0, settings.max_rules), ()
     curve = curve_of(ladder, trials)
-    price = worthwhile_price(curve, trials, size, task.sample.design_effect(task.rows))
+    price = worthwhile_price(curve, trials, task)
     return ladder.at(price, settings.max_rules), curve.points(price)

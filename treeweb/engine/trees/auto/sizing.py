@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from treeweb.engine.trees.task import Task
 from treeweb.engine.trees.tuning import Curve, Trial
 
 # What a rule more costs, on a log scale. Cross-validation on few rows is noisy, so more is asked.
@@ -25,14 +26,16 @@ def _beats_chance(confusion: np.ndarray, leaves: int) -> bool:
 
 
 def worthwhile_price(
-    curve: Curve, trials: Sequence[Trial], rows: int, design_effect: float
+    curve: Curve, trials: Sequence[Trial], task: Task
 ) -> float:
     """The root of the loss makes a point of accuracy worth more rules at 99% than at 70%."""
+    rows, classes = len(task.rows), len(task.sample.classes)
+    design_effect = task.sample.design_effect(task.rows)
     thrift = np.clip(_THRIFT[1] * np.sqrt(_FEW_ROWS * design_effect / rows), *_THRIFT)
     score = 2 * np.sqrt(np.maximum(curve.loss, 0)) + thrift * np.log(curve.leaves)
     while (leaves := int(curve.leaves[rung := score.argmin()])) > 1:
         price = float(curve.prices[rung])
-        confusion = np.sum([trial.confusion(price) for trial in trials], axis=0)
+        confusion = np.sum([trial.confusion(price, classes) for trial in trials], axis=0)
         if _beats_chance(confusion / design_effect, leaves):
             return price
         score[curve.leaves > leaves / 2] = np.inf
