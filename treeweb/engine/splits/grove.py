@@ -1,6 +1,6 @@
 """The memory in which the kernels search and grow, and the way from it to a flat tree."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -161,28 +161,37 @@ class Grove:
             return run_step(step, index, chosen, slots, self.room(nodes), *shared, scratch)
 
     def flatten(
-        self, top: Nodes, grafts: Sequence[tuple[int, Nodes]] = (), at_observed: bool = False
+        self, top: Nodes, grafts: list[tuple[int, Nodes]] | None = None, at_observed: bool = False
     ) -> FlatTree:
-        """Join subtrees to the nodes that they grew from, and turn codes and rows into values."""
-        parts = [top, *(part for _, part in grafts)]
-        tables, counts = [top.table[: top.used[0]]], [top.counts[: top.used[0]]]
+        """Join subtrees to the nodes that they grew from, and turn codes and rows into values.
+
+        `grafts` is emptied on the way, so that no node's counts are in memory twice.
+        """
+        grafts = grafts or []
         count, grouped = top.used[:2].tolist()
-        for index, part in grafts:
+        total = count + sum(int(part.used[0]) - 1 for _, part in grafts)
+        counts = np.empty((total, len(self.counts)), dtype=top.counts.dtype)
+        counts[:count] = top.counts[:count]
+        tables = [top.table[:count]]
+        codes, branches = [top.group_code[:grouped]], [top.group_branch[:grouped]]
+        grafts.reverse()
+        while grafts:
+            index, part = grafts.pop()
             table = part.table[: part.used[0]]
             table["first_child"] += count - 1
             table["group_start"] += grouped
             table["group_stop"] += grouped
             tables[0][index] = table[0]
             tables.append(table[1:])
-            counts.append(part.counts[1 : len(table)])
+            counts[count : count + len(table) - 1] = part.counts[1 : len(table)]
+            codes.append(part.group_code[: part.used[1]])
+            branches.append(part.group_branch[: part.used[1]])
             count, grouped = count + len(table) - 1, grouped + int(part.used[1])
         nodes = np.concatenate([table.view(f"V{table.itemsize}") for table in tables]).view(
             layout.NODE
         )
-        codes = np.concatenate([part.group_code[: part.used[1]] for part in parts])
-        branches = np.concatenate([part.group_branch[: part.used[1]] for part in parts])
-        values = self._resolve(nodes, codes, at_observed)
-        return FlatTree(nodes, np.concatenate(counts), values, branches)
+        values = self._resolve(nodes, np.concatenate(codes), at_observed)
+        return FlatTree(nodes, counts, values, np.concatenate(branches))
 
     def _resolve(self, nodes: np.ndarray, codes: np.ndarray, at_observed: bool) -> np.ndarray:
         """Set the nodes' cuts, and return the grouped values that the codes stand for."""
