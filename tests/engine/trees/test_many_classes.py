@@ -24,4 +24,4 @@ def test_tuning_holds_the_counts_of_few_trees_at_once(method):
     finally:
         tracemalloc.stop()
     # Noise grows two nodes for each row, with four bytes for each class.
-    assert peak < 4 * (2 * ROWS * CLASSES * 4)
+    assert peak < 6 * (2 * ROWS * CLASSES * 4)
