@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
@@ -55,7 +56,7 @@ def rename(request: SignedInRequest, pk: int, model: type[Owned]) -> HttpRespons
     if not 0 < len(item.name) <= NAME_LENGTH:
         raise InputError("Give it a name of at most %(limit)s characters.", limit=NAME_LENGTH)
     item.save(update_fields=["name", "updated"])
-    return redirect(f"{model._meta.app_label}:list" if "from_list" in request.GET else item)
+    return _to_list(request, model) if "from_list" in request.GET else redirect(item)
 
 
 @require_POST
@@ -70,4 +71,11 @@ def delete(request: SignedInRequest, pk: int, model: type[Owned]) -> HttpRespons
     item = model.objects.get_for(request.user, pk, Access.OWN)
     item.delete()
     messages.success(request, _("Deleted “%(name)s”.") % {"name": item.name})
-    return redirect(f"{model._meta.app_label}:list")
+    return _to_list(request, model)
+
+
+def _to_list(request: SignedInRequest, model: type[Owned]) -> HttpResponse:
+    """With the search and the page that the list had."""
+    query = request.GET.copy()
+    query.pop("from_list", None)
+    return redirect(reverse(f"{model._meta.app_label}:list", query=query))

@@ -1,7 +1,7 @@
 from functools import lru_cache
 from typing import Any, Self
 
-from django.db import models
+from django.db import models, transaction
 from django.urls import reverse
 
 from apps.accounts.access import Visitor
@@ -17,6 +17,7 @@ from treeweb.engine.rules.wording import one_line
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.document import dump_tree, load_tree
 from treeweb.engine.trees.editing.feedback import rarer_class
+from treeweb.engine.trees.editing.structure import fresh_ids, renumbered
 from treeweb.engine.trees.evaluation import stored_evaluation
 from treeweb.engine.trees.tree import Tree
 
@@ -50,6 +51,8 @@ class StoredTree(Revisioned):
     dataset_version = models.ForeignKey(
         DatasetVersion, models.SET_NULL, null=True, blank=True, related_name="trees"
     )
+    # Above every node id that earlier states had. Undo leaves it as it is.
+    next_node_id = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["-updated", "-id"]
@@ -84,8 +87,19 @@ class StoredTree(Revisioned):
         return str(METHOD_NAMES[self.summary["method"]])
 
     def save_tree(self, revision: int, tree: Tree, what: Message) -> None:
-        """An edit that can be undone. Raises StaleEdit unless `revision` is the stored one."""
-        self.commit(revision, dump_tree(tree).decode(), what, summarise(tree))
+        """An edit that can be undone. Raises StaleEdit unless `revision` is the stored one.
+
+        New nodes get ids that no node of this tree ever had, so that old links cannot name them.
+        """
+        first_id = max(self.next_node_id, next(fresh_ids(self.tree)))
+        tree = renumbered(tree, self.tree, first_id)
+        document, summary = dump_tree(tree).decode(), summarise(tree)
+        next_id = max(first_id, next(fresh_ids(tree)))
+        with transaction.atomic():
+            self.commit(revision, document, what, summary)
+            row = StoredTree.objects.filter(pk=self.pk, next_node_id__lt=next_id)
+            row.update(next_node_id=next_id)
+        self.next_node_id = next_id
 
     @property
     def source(self) -> Dataset | None:

@@ -1,6 +1,6 @@
 """Some rows of a table, a page at a time or as a file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, StreamingHttpResponse
 
 from apps.datasets.cells import shown_rows
+from apps.trees.studio.staleness import fingerprint
 from treeweb.engine.exports.spreadsheet.csv_rows import CsvDialect, csv_pieces
 from treeweb.engine.exports.spreadsheet.table_rows import table_rows
 from treeweb.engine.tables.conditions import Condition
@@ -22,6 +23,21 @@ def reasons_first(table: Table, target: str, conditions: Iterable[Condition]) ->
     """What is predicted and what the rows were chosen by come first, where they can be seen."""
     leading = (target, *(condition.column for condition in conditions))
     return table.select(dict.fromkeys((*leading, *table.names)))
+
+
+def pin_rows(request: HttpRequest, paths: Sequence[Sequence[Condition]]) -> bool:
+    """Make the page's own links say which rows it shows. True if this request meant other rows.
+
+    Such a request gets the page, and never a file.
+    """
+    query, now = request.GET.copy(), fingerprint(paths)
+    outdated = query.get("of", now) != now
+    if outdated:
+        query.pop("format", None)
+        query.pop("page", None)
+    query["of"] = now
+    request.GET = query  # type: ignore[assignment]
+    return outdated
 
 
 def rows_page(request: HttpRequest, table: Table, rows: np.ndarray) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 const PIXELS_PER_POINT = 2;
 // Browsers draw nothing on a canvas past these.
 const LONGEST_SIDE = 16000;
-const MOST_PIXELS = 100e6;
+const MOST_PIXELS = 160e6;
 
 // From an <svg> element or from an address.
 async function markup(source) {

@@ -1,30 +1,75 @@
 // Joins the canvas to the server. Every answer replaces parts of the page by their ids.
 import { canvas } from "./canvas.js";
+import { hasUnsavedText } from "./description.js";
 
 const studio = document.getElementById("studio");
 const part = (id) => document.getElementById(id);
-const show = (parts, values = {}) => htmx.ajax("GET", studio.dataset.url, { source: studio, swap: "none", values: { parts, ...values } });
+// A request that fails has already been reported in a notice.
+const show = (parts, values = {}) => htmx.ajax("GET", studio.dataset.url, { source: studio, swap: "none", values: { parts, ...values } }).catch(() => {});
 
 // A stale edit is answered with the latest tree.
 htmx.config.responseHandling.unshift({ code: "409", swap: true, error: false });
 
+// The open panel stays as it is, unless the server finds it outdated.
+const redraw = (parts, values) => show(parts, { panel: part("panel").dataset.view, column: part("panel").dataset.column, ...values });
+const highlighted = () => part("picture").querySelector("[aria-selected=true]")?.dataset.node;
+const panelIsBehind = () => ![undefined, part("panel").dataset.shows].includes(highlighted());
+
 // The working stays open from node to node, so that a tree can be checked step by step.
-studio.addEventListener("canvas:select", ({ detail }) => {
-  show("panel", { node: detail.id, panel: part("panel").dataset.view === "working" ? "working" : "node" });
-});
+let asked;
+function showNode(id) {
+  asked = id;
+  show("panel", { node: id, panel: part("panel").dataset.view === "working" ? "working" : "node" });
+}
+studio.addEventListener("canvas:select", ({ detail }) => showNode(detail.id));
 studio.addEventListener("canvas:open", () => part("panel").focus());
 studio.addEventListener("canvas:fold", ({ detail }) => {
   const hidesSelection = detail.folded && canvas.lineage(canvas.selected?.parent).some((node) => node.id === detail.id);
-  show(hidesSelection ? "picture panel" : "picture", { [detail.folded ? "fold" : "unfold"]: detail.id });
+  const values = { [detail.folded ? "fold" : "unfold"]: detail.id };
+  if (hidesSelection) show("picture panel", values);
+  else redraw("picture", values);
 });
 
+// After a failed click the panel is about another node than the highlighted one. It then edits
+// nothing, and the next click or key asks for the right panel again.
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  studio.addEventListener(failure, () => part("panel").classList.toggle("is-behind", panelIsBehind()));
+}
+studio.addEventListener("htmx:confirm", (event) => {
+  const { elt, verb } = event.detail;
+  if (verb !== "post" || !elt.closest("#panel") || elt.id === "description" || !panelIsBehind()) return;
+  event.preventDefault();
+  showNode(highlighted());
+});
+canvas.frame.addEventListener("click", () => {
+  if (part("panel").matches(".is-behind") && !studio.matches(".htmx-request")) showNode(highlighted());
+});
+// An earlier answer may have moved the highlight since the click that this panel answers.
+studio.addEventListener("htmx:oobAfterSwap", ({ detail }) => {
+  if (detail.target.id === "panel" && part("panel").dataset.shows === asked) {
+    if (canvas.nodes.has(asked)) canvas.mark(asked);
+    asked = undefined;
+  }
+  if (detail.target.id === "score" && part("find").value) htmx.trigger("#find", "search");
+});
+
+// A page that is opened later is shown a failed growth again, so each is told once in a tab.
 studio.addEventListener("job:finished", (event) => {
   event.preventDefault();
-  const failure = part("growing").querySelector("[role=alert]");
-  if (failure) treeweb.notify(failure.textContent);
-  part("growing").replaceChildren();
-  if (event.detail.state === "done") show("picture panel score");
+  const { job, state, result } = event.target.dataset;
+  const failure = event.target.querySelector("[role=alert]");
+  for (const box of part("growing").querySelectorAll(`.growing:has([data-job="${job}"])`)) box.remove();
+  if (failure && !sessionStorage.getItem(job)) treeweb.notify(failure.textContent);
+  if (failure) sessionStorage.setItem(job, "told");
+  if (state === "done") redraw("picture score", new URL(result, location).searchParams.has("partly") ? { partly: 1 } : {});
 });
+
+// By the second click of a double click, the panel may have another button under the pointer.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest?.("#panel :is(a, button)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
 
 studio.addEventListener("click", (event) => {
   const link = event.target.closest("[data-go-to]");
@@ -35,14 +80,15 @@ studio.addEventListener("click", (event) => {
   }
   const saver = event.target.closest("[data-save-picture]");
   if (saver) {
-    const view = new URLSearchParams([...part("view-state").children].map((field) => [field.name, field.value]));
-    canvas.act(saver.dataset.savePicture, { filename: saver.dataset.filename, source: `${saver.dataset.source}?${view}` });
+    const source = new URL(saver.dataset.source, location);
+    for (const field of part("view-state").children) source.searchParams.set(field.name, field.value);
+    canvas.act(saver.dataset.savePicture, { filename: saver.dataset.filename, source: source.href });
   }
 });
 
 studio.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !event.target.closest("dialog, .dropdown:has(.show)")) {
-    if (event.target.closest("#panel")) part("panel-back")?.click();
+    if (event.target.closest("#panel") && !hasUnsavedText()) part("panel-back")?.click();
     canvas.frame.focus();
   }
   if (!event.target.closest(".finder")) return;

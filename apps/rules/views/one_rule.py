@@ -14,7 +14,7 @@ from apps.history.actions import posted_revision
 from apps.rules.lines import line_of, rule_query
 from apps.rules.rule_sets import name_rule, rule_set_named
 from apps.trees.models import StoredTree
-from apps.trees.rows import reasons_first, rows_csv, rows_page
+from apps.trees.rows import pin_rows, reasons_first, rows_csv, rows_page
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.shortening import deciding_rules
@@ -28,11 +28,13 @@ from treeweb.engine.trees.editing.edits import MAX_NAME
 def rule(request: SignedInRequest, pk: int, number: int) -> HttpResponseBase:
     stored = StoredTree.objects.get_for(request.user, pk)
     rule_set, found = _load(request, stored, number)
+    outdated = pin_rows(request, [each.conditions for each in _tried(rule_set, found)])
     if request.GET.get("format") == "csv":
         sample = stored.sample_for(request.user)
         rows = _rows(request, sample, rule_set, found)
         return rows_csv(sample.table, rows, f"{stored.name} {number}.csv")
-    return render(request, "rules/rule.html", _context(request, stored, rule_set, found))
+    context = _context(request, stored, rule_set, found) | {"outdated": outdated}
+    return render(request, "rules/rule.html", context)
 
 
 @require_POST
@@ -56,9 +58,14 @@ def _load(request: SignedInRequest, stored: StoredTree, number: int) -> tuple[Ru
     return rule_set, rule_set.rules[number - 1]
 
 
+def _tried(rule_set: RuleSet, rule: Rule) -> tuple[Rule, ...]:
+    """The rules that settle which rows this one decides."""
+    return rule_set.rules[: rule.number] if rule_set.kind == "short" else (rule,)
+
+
 def _rows(request: SignedInRequest, sample: Sample, rule_set: RuleSet, rule: Rule) -> np.ndarray:
     among = sample.aside_rows if "aside" in request.GET else sample.train_rows
-    tried = rule_set.rules[: rule.number] if rule_set.kind == "short" else (rule,)
+    tried = _tried(rule_set, rule)
     deciding = deciding_rules([each.conditions for each in tried], sample.table)
     return among[deciding[among] == len(tried) - 1]
 

@@ -1,10 +1,11 @@
 """The form in which users shape a split of their own."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from django.http import QueryDict
+from msgspec.structs import replace
 
 from apps.trees.studio.grouping import BRANCHES_SHOWN, VALUES_SHOWN, Grouping
 from apps.trees.studio.state import State, whole_number
@@ -79,16 +80,27 @@ class Draft:
         return self.column.kind == "category" or isinstance(self.start, GroupSplit)
 
     @cached_property
-    def blanks(self) -> drafts.Blanks:
+    def _beside_blanks(self) -> np.ndarray:
+        """The rows with a value that take the blanks' branch in the split that this starts as."""
+        if self.start is None:
+            return self.rows[:0]
+        cells = self.sample.table[self.column.name].take(self.rows)
+        return self.rows[
+            (self.start.branches(cells) == self.start.blank_branch) & ~cells.is_blank()
+        ]
+
+    @property
+    def can_keep_blanks(self) -> bool:
+        return self.changes_own_split and self.has_blanks and len(self._beside_blanks) > 0
+
+    @cached_property
+    def blanks(self) -> drafts.Blanks | Literal["same"]:
+        """With "same" they stay with most of the rows that they are with now."""
         chosen = self.data.get("blanks")
-        if chosen is None and self.start is not None and self.has_blanks:
-            # The form numbers only the branches that values take here.
-            cells = self.sample.table[self.column.name].take(self.rows)
-            taken = np.unique(self.start.branches(cells)[~cells.is_blank()]).tolist()
-            if self.start.blank_branch not in taken:
-                return "own"
-            if self.changes_own_split:
-                return taken.index(self.start.blank_branch)
+        if chosen in (None, "same") and self.can_keep_blanks:
+            return "same"
+        if chosen is None and self.start and self.has_blanks and not len(self._beside_blanks):
+            return "own"
         branch = whole_number(chosen)
         return "own" if chosen == "own" else "best" if branch is None else branch
 
@@ -109,11 +121,18 @@ class Draft:
 
     @cached_property
     def split(self) -> Split:
+        if self.blanks != "same":
+            return self._split(self.blanks)
+        split = self._split("best")
+        sizes = self.sample.branch_counts(split, self._beside_blanks).sum(axis=1)
+        return replace(split, blank_branch=int(sizes.argmax()))
+
+    def _split(self, blanks: drafts.Blanks) -> Split:
         name = self.column.name
         if not self.by_groups:
             cuts = drafts.read_cuts(self.column.kind, self.cuts_text)
-            return drafts.cut_split(self.sample, self.rows, name, cuts, self.blanks)
-        return self.grouping.split(self.blanks)
+            return drafts.cut_split(self.sample, self.rows, name, cuts, blanks)
+        return self.grouping.split(blanks)
 
     def context(self) -> dict[str, Any]:
         """As much of the form as can be worked out, and the reason if it is no valid split."""

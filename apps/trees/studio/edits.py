@@ -2,6 +2,7 @@
 
 from django.http import QueryDict
 
+from apps.trees.studio.describing import Description
 from apps.trees.studio.draft import Draft
 from apps.trees.studio.state import State, whole_number
 from apps.trees.studio.suggestions import suggestion_for
@@ -40,7 +41,8 @@ def edited(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message
             label = one_line(tree.classes[tree.by_id[node.id].label])
             return tree, message("Set a leaf to “%(label)s”", label=label)
         case "describe":
-            tree = edits.describe(tree, node.id, data.get("name", ""), data.get("note", ""))
+            words = Description.posted(node, data)
+            tree = edits.describe(tree, node.id, words.name, words.note)
             return tree, message("Changed a node's name or note")
     raise InputError("That did not work. Reload the page and try again.")
 

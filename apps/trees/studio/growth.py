@@ -7,15 +7,20 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.access import Access
 from apps.accounts.models import User
-from apps.jobs.models import Job
-from apps.jobs.running import Run, job, job_under_way, start_job
+from apps.jobs.models import Job, JobQuerySet, State, reference
+from apps.jobs.running import Run, job, start_job
 from apps.trees.models import StoredTree
 from apps.trees.naming import METHOD_NAMES
+from apps.trees.studio.staleness import branch_fingerprint, is_as_seen
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.progress import Progress
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.trees.editing.combining import GrowthClash, graft_growth
 from treeweb.engine.trees.editing.growing import grow_below, grow_one_level
+from treeweb.engine.trees.training import described
 from treeweb.engine.trees.tree import Tree
+
+PARTLY_GROWN = message("Grew a branch, except where it was edited meanwhile")
 
 
 class GrowForm(forms.Form):
@@ -42,6 +47,10 @@ def grown(
 
 
 def start_growing(user: User, stored: StoredTree, node_id: int, options: dict[str, Any]) -> Job:
+    """Asking twice for the same growth starts it once."""
+    for started in _jobs(user, stored).unfinished():
+        if (started.arguments["node_id"], started.arguments["options"]) == (node_id, options):
+            return started
     return start_job(
         grow_and_save,
         user,
@@ -52,20 +61,39 @@ def start_growing(user: User, stored: StoredTree, node_id: int, options: dict[st
         revision=stored.revision,
         node_id=node_id,
         options=options,
+        seen=branch_fingerprint(stored.tree, node_id),
     )
 
 
-def growing_job(user: User, stored: StoredTree) -> Job | None:
-    """The user's growth of this tree that is still under way, for a page that was reloaded."""
-    return job_under_way(grow_and_save, user, tree_id=stored.pk)
+def growing_jobs(user: User, stored: StoredTree) -> list[Job]:
+    """For a page that was left: growth that is under way, or has failed since the last edit."""
+    jobs = _jobs(user, stored)
+    return list(jobs.unfinished() | jobs.filter(state=State.FAILED, finished__gt=stored.updated))
+
+
+def _jobs(user: User, stored: StoredTree) -> JobQuerySet:
+    function = f"{__name__}.{grow_and_save.__name__}"
+    return Job.objects.filter(owner=user, about=reference(stored), function=function)
 
 
 @job
 def grow_and_save(
-    run: Run, tree_id: int, revision: int, node_id: int, options: dict[str, Any]
+    run: Run, tree_id: int, revision: int, node_id: int, options: dict[str, Any], seen: str = ""
 ) -> None:
-    stored = StoredTree.objects.get_for(run.user, tree_id, Access.EDIT).expect(revision)
-    tree, what = grown(stored.tree, stored.sample_for(run.user), node_id, options, run.progress)
+    """The tree can be edited while this waits and while it runs. Those edits are kept."""
+    stored = StoredTree.objects.get_for(run.user, tree_id, Access.EDIT)
+    base, sample = stored.tree, stored.sample_for(run.user)
+    if node_id not in base.by_id:
+        raise GrowthClash
+    if options.get("regrow") and not is_as_seen(stored, node_id, revision, seen):
+        raise GrowthClash
+    tree, what = grown(base, sample, node_id, options, run.progress)
     with run.commit() as result:
-        stored.save_tree(revision, tree, what)
         result.url, result.data = f"{stored.get_absolute_url()}?node={node_id}", {"tree": tree_id}
+        latest = StoredTree.objects.select_for_update().get(pk=tree_id)
+        if latest.revision != stored.revision:
+            tree, whole = graft_growth(base, tree, latest.tree)
+            tree = described(tree, sample)
+            if not whole:
+                what, result.url = PARTLY_GROWN, f"{result.url}&partly=1"
+        latest.save_tree(latest.revision, tree, what)

@@ -16,12 +16,16 @@ from apps.datasets.models import Dataset
 from apps.trees.models import StoredTree
 from apps.trees.studio import overview
 from apps.trees.studio.cut_chart import chart_context, cuts_json
+from apps.trees.studio.describing import Description
 from apps.trees.studio.draft import Draft
-from apps.trees.studio.growth import GrowForm, growing_job
-from apps.trees.studio.node_panel import node_context, node_title
-from apps.trees.studio.state import State
+from apps.trees.studio.growth import GrowForm, growing_jobs
+from apps.trees.studio.node_panel import node_context
+from apps.trees.studio.staleness import NODE_GONE, branch_fingerprint
+from apps.trees.studio.state import State, whole_number
 from apps.trees.studio.suggestions import branch_counts, ranked_splits
 from apps.trees.studio.working import working_context
+from treeweb.engine.errors import InputError
+from treeweb.engine.rules.wording import path_text
 from treeweb.engine.splits.sample import Sample
 
 PARTS = frozenset({"picture", "panel", "score"})
@@ -51,10 +55,26 @@ class Studio:
     def editable(self) -> bool:
         return self.stored.can_edit and self.dataset is not None
 
+    @property
+    def has_history(self) -> bool:
+        """Undo and versions need no rows, so they outlive the dataset."""
+        return self.editable or (self.stored.can_edit and self.stored.dataset_version is None)
+
     @cached_property
     def sample(self) -> Sample:
         """Raises InputError, with the reason, for a user who may not see the rows."""
         return self.stored.sample() if self.dataset else self.stored.sample_for(self.request.user)
+
+    def has_lost(self, field: str) -> bool:
+        """Whether the request's "node" or "focus" is one that the tree no longer has."""
+        number = whole_number(self.data.get(field))
+        return number is not None and number not in self.state.tree.by_id
+
+    def insist_on(self, field: str) -> Self:
+        """For an answer that would mislead if it were about the root instead."""
+        if self.has_lost(field):
+            raise InputError(NODE_GONE.template)
+        return self
 
     def follow_change(self, panel: str = "node") -> None:
         """Carry the view over to the tree as it is stored now."""
@@ -69,6 +89,7 @@ class Studio:
             "state": self.state,
             "dataset": self.dataset,
             "editable": self.editable,
+            "has_history": self.has_history,
             "has_categories": any(each.kind == "category" for each in self.state.tree.columns),
             "urls": {name: reverse(f"trees:{name}", args=[self.stored.pk]) for name in ROUTES},
         }
@@ -76,7 +97,7 @@ class Studio:
     def page(self) -> HttpResponse:
         context = self._parts(PARTS) | {
             "legend": overview.legend(self.state.tree),
-            "job": growing_job(self.request.user, self.stored),
+            "jobs": growing_jobs(self.request.user, self.stored),
         }
         return render(self.request, "trees/studio.html", context)
 
@@ -92,7 +113,7 @@ class Studio:
             self.state = self.state.settled(everything=self.data.get("unfold") == "all")
             tree, focus = self.state.tree, self.state.focus
             context |= overview.picture_context(self.state)
-            context["focus_title"] = "" if focus is tree.root else node_title(tree, focus)
+            context["focus_path"] = "" if focus is tree.root else path_text(tree, focus.id)
             context["warnings"] = overview.tree_warnings(tree)
             context |= overview.next_step(tree) if self.dataset else {}
         if "score" in parts and (change := self.stored.last_change):
@@ -103,6 +124,7 @@ class Studio:
                 self.state = replace(self.state, panel="node")
             shares_rules = self.stored.summary["rules"] < self.stored.summary["leaves"]
             context |= node_context(self.state.tree, self.state.node, shares_rules) | self._panel()
+            context["seen"] = branch_fingerprint(self.state.tree, self.state.node.id)
         return self.context() | context
 
     def _panel(self) -> dict[str, Any]:
@@ -118,7 +140,8 @@ class Studio:
             case "grow":
                 return {"form": GrowForm(posted, initial={"method": tree.settings.method})}
             case "describe":
-                return {"typed": posted or {"name": node.name, "note": node.note}}
+                stored = Description(node.name, node.note)
+                return {"typed": Description.posted(node, posted) if posted else stored}
         return {}
 
     def draft_context(self) -> dict[str, Any]:

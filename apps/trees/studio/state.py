@@ -1,10 +1,12 @@
 """What a user is looking at. It travels in the address, so a reload shows the same."""
 
+import zlib
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Self
 
 from django.http import QueryDict
-from django.utils.http import urlencode
+from django.utils.http import urlencode, urlsafe_base64_decode, urlsafe_base64_encode
 
 from treeweb.engine.exports.tree_picture import opening_folds
 from treeweb.engine.splits.search import Style
@@ -16,7 +18,8 @@ PANELS = ("node", "draft", "working", "grow", "describe")
 SMALL_TREE, AT_FIRST, AT_MOST = 14, 8, 1_200
 MORE_AT_A_TIME = 4
 BRANCHES_DRAWN = 60
-IDS_IN_ADDRESS = 150
+PLAIN_IDS = 30
+_PACKED, _MOST_UNPACKED = "z", 2**16
 
 
 def whole_number(text: str | None) -> int | None:
@@ -28,12 +31,27 @@ def node_of(tree: Tree, text: str | None) -> Node | None:
     return None if number is None else tree.by_id.get(number)
 
 
-def _ids(text: str) -> frozenset[int]:
-    return frozenset(n for n in map(whole_number, text.split(".")) if n is not None)
-
-
 def _text(ids: frozenset[int]) -> str:
-    return ".".join(map(str, sorted(ids)))
+    """Ids as in "1.4.9". More than an address should hold go as their gaps, compressed."""
+    if len(ids) <= PLAIN_IDS:
+        return ".".join(map(str, sorted(ids)))
+    gaps = ".".join(str(high - low) for low, high in pairwise([0, *sorted(ids)]))
+    return _PACKED + urlsafe_base64_encode(zlib.compress(gaps.encode(), level=9))
+
+
+def _ids(text: str) -> frozenset[int]:
+    if not text.startswith(_PACKED):
+        return frozenset(_numbers(text))
+    try:
+        packed = urlsafe_base64_decode(text.removeprefix(_PACKED))
+        gaps = zlib.decompressobj().decompress(packed, _MOST_UNPACKED).decode()
+    except (ValueError, zlib.error):
+        return frozenset()
+    return frozenset(accumulate(_numbers(gaps)))
+
+
+def _numbers(text: str) -> list[int]:
+    return [n for n in map(whole_number, text.split(".")) if n is not None]
 
 
 def default_style(tree: Tree) -> Style:
@@ -93,18 +111,21 @@ class State:
     def settled(self, everything: bool = False) -> Self:
         """With every split on view either opened or closed, and the selected node on view."""
         tree, path = self.tree, frozenset(self.tree.ancestors(self.node.id))
-        seen = [tree.by_id[i] for i in self.opened if i in tree.by_id]
+        branch = tree.subtree(self.focus.id)
+        seen = [node for node in branch if node.id in self.opened]
         # A leaf on view that has just been split opens, however many branches it has.
         fresh = {child for node in seen for child in node.children} & {self.node.id}
         ends = 1 + sum(len(node.children) - 1 for node in seen if node.children)
         if everything or ends > AT_MOST:
             folds = opening_folds(tree, self.focus.id, AT_MOST, path)
         else:
-            leaves = sum(node.split is None for node in tree.subtree(self.focus.id))
+            leaves = sum(node.split is None for node in branch)
             limit = leaves if leaves <= SMALL_TREE else max(AT_FIRST, ends + MORE_AT_A_TIME)
             wanted = self.opened | path | fresh
             folds = opening_folds(tree, self.focus.id, limit, wanted, self.closed - path)
-        opened, closed, pending = set(), set(), [self.focus.id]
+        # Folds outside the focus wait for the whole tree to be shown again.
+        outside = tree.by_id.keys() - {node.id for node in branch}
+        opened, closed, pending = outside & self.opened, outside & self.closed, [self.focus.id]
         while pending:
             node = tree.by_id[pending.pop()]
             if node.id in folds:
@@ -143,7 +164,6 @@ class State:
             del fields["style"]
         if self.panel != "node":
             fields |= {"panel": self.panel, "column": self.column}
-        all_open = not self.closed and len(self.tree.leaves) <= SMALL_TREE
-        if all_open or len(self.opened) + len(self.closed) > IDS_IN_ADDRESS:
+        if not self.closed and len(self.tree.leaves) <= SMALL_TREE:
             fields |= {"opened": "", "closed": ""}
         return urlencode({name: value for name, value in fields.items() if value})

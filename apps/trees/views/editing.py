@@ -1,6 +1,7 @@
 """Changing a tree: edits, and moves through its history."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +13,11 @@ from apps.accounts.requests import SignedInRequest
 from apps.history.actions import STEPS, posted_revision, take_step
 from apps.history.models import StaleEdit
 from apps.jobs.warm_up import compiling
+from apps.trees.studio.describing import Description
 from apps.trees.studio.edits import edited
 from apps.trees.studio.growth import GrowForm, grown, start_growing
 from apps.trees.studio.page import Studio
+from apps.trees.studio.staleness import NODE_GONE, is_as_seen
 from apps.trees.studio.state import node_of
 from treeweb.engine.errors import Cancelled, InputError
 
@@ -25,23 +28,40 @@ QUICK_SECONDS = 0.7
 
 @require_POST
 def edit(request: SignedInRequest, pk: int) -> HttpResponse:
+    # A change that slips in during the first attempt may well concern another branch.
+    with suppress(StaleEdit):
+        return _edit(Studio.load(request, pk, Access.EDIT))
     studio = Studio.load(request, pk, Access.EDIT)
-    stored, sample = studio.stored, studio.sample
     try:
-        revision = stored.expect(posted_revision(request.POST)).revision
-        action = request.POST.get("action")
-        if action in STEPS:
-            take_step(stored, request.POST)
-        elif node_of(stored.tree, request.POST.get("node")) is None:
-            raise StaleEdit
-        elif action in ("grow", "grow-level"):
-            return _grow(studio)
-        else:
-            stored.save_tree(revision, *edited(studio.state, sample, request.POST))
+        return _edit(studio)
     except StaleEdit as error:
-        return _stale(studio, error)
+        # A name or note stays in its form, to be saved again.
+        studio.follow_change("describe" if studio.state.panel == "describe" else "node")
+        return studio.parts(status=409, notice=str(error))
+
+
+def _edit(studio: Studio) -> HttpResponse:
+    stored, data, node = studio.stored, studio.data, studio.state.node
+    action, revision = data.get("action"), posted_revision(data)
+    if action in STEPS and studio.has_history:
+        take_step(stored, data)
+        return _changed(studio)
+    sample = studio.sample
+    if node_of(stored.tree, data.get("node")) is None:
+        studio.follow_change()
+        unsaved = "\n".join(filter(None, (data.get("name"), data.get("note"))))
+        return studio.parts(status=409, notice=str(NODE_GONE), unsaved=unsaved)
+    if action == "describe" and {"was_name", "was_note"} <= data.keys():
+        if Description.posted(node, data).clashes:
+            return studio.parts(status=409)
+    elif not is_as_seen(stored, node.id, revision, data.get("seen", "")):
+        raise StaleEdit
+    try:
+        if action in ("grow", "grow-level"):
+            return _grow(studio)
+        stored.save_tree(stored.revision, *edited(studio.state, sample, data))
     except InputError as error:
-        if studio.state.panel == "node":
+        if studio.state.panel == "node" or isinstance(error, StaleEdit):
             raise
         return studio.parts(["panel"], 422, error=str(error))
     return _changed(studio)
@@ -50,14 +70,6 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
 def _changed(studio: Studio) -> HttpResponse:
     studio.follow_change()
     return studio.parts()
-
-
-def _stale(studio: Studio, error: StaleEdit) -> HttpResponse:
-    """Show the latest tree. A name or note stays in its form, to be saved again if still wanted."""
-    studio.stored.refresh_from_db()
-    still_there = node_of(studio.stored.tree, studio.data.get("node")) is not None
-    studio.follow_change("describe" if studio.state.panel == "describe" and still_there else "node")
-    return studio.parts(status=409, notice=str(error))
 
 
 def _grow(studio: Studio) -> HttpResponse:
@@ -85,4 +97,4 @@ def _grow(studio: Studio) -> HttpResponse:
             return _changed(studio)
     job = start_growing(studio.request.user, stored, state.node.id, options)
     studio.follow_change()
-    return studio.parts(["panel"], job=job)
+    return studio.parts(["panel"], jobs=[job])

@@ -1,27 +1,27 @@
 """Other ways into a tree: search, outline, a node's rows, and the picture as a file."""
 
-from itertools import islice
-
 import numpy as np
 from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from apps.accounts.requests import SignedInRequest
-from apps.trees.rows import reasons_first, rows_csv, rows_page
+from apps.trees.rows import pin_rows, reasons_first, rows_csv, rows_page
 from apps.trees.studio.node_panel import node_title
 from apps.trees.studio.overview import node_warnings
 from apps.trees.studio.page import Studio
+from apps.trees.studio.staleness import NODE_GONE
 from apps.trees.studio.state import node_of
 from treeweb.engine.exports.tree_picture import draw_tree
+from treeweb.engine.exports.tree_sheets import draw_branch, draw_legibly
 from treeweb.engine.profiling.headers import searchable
 from treeweb.engine.rules.wording import Wording, path_text
 from treeweb.engine.trees.prediction import rows_at
 from treeweb.engine.trees.tree import Node
 from treeweb.web.responses import download
 
-FOUND_SHOWN = 12
+FOUND_PAGE = 50
 OUTLINE_PAGE = 300
 
 
@@ -39,8 +39,10 @@ def search(request: SignedInRequest, pk: int) -> HttpResponse:
         return all(word in text for word in words)
 
     found = sorted(filter(matches, tree.nodes), key=lambda node: -node.rows) if words else []
+    page = Paginator(found, FOUND_PAGE).get_page(request.GET.get("page"))
     context = {
         "asked": bool(words),
+        "page": page,
         "found": [
             (
                 node,
@@ -48,9 +50,9 @@ def search(request: SignedInRequest, pk: int) -> HttpResponse:
                 path_text(tree, node.id),
                 tree.classes[node.label],
             )
-            for node in islice(found, FOUND_SHOWN)
+            for node in page
         ],
-        "more": max(len(found) - FOUND_SHOWN, 0),
+        "more": len(found) - page.end_index(),
     }
     return render(request, "trees/studio/found.html", studio.context() | context)
 
@@ -82,7 +84,8 @@ def rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
     asked = [node_of(tree, text) for text in request.GET.getlist("node")] or [tree.root]
     nodes = list({node.id: node for node in asked if node}.values())
     if None in asked:
-        raise Http404
+        return render(request, "400.html", {"reason": str(NODE_GONE)}, status=404)
+    outdated = pin_rows(request, [tree.path(node.id) for node in nodes])
     aside = request.GET.get("set") == "aside"
     among = sample.aside_rows if aside else sample.train_rows
     parts = [rows_at(tree, node.id, sample.table, among) for node in nodes]
@@ -95,6 +98,7 @@ def rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
         "node": nodes[0],
         "paths": [path_text(tree, node.id) for node in nodes],
         "aside": aside,
+        "outdated": outdated,
         "training_count": sum(node.rows for node in nodes),
         "aside_count": sum(sum(node.aside) for node in nodes),
     }
@@ -104,13 +108,15 @@ def rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
 
 @require_safe
 def picture(request: SignedInRequest, pk: int) -> HttpResponseBase:
-    """The picture as the studio shows it, or the `whole` tree, with a legend."""
-    studio = Studio.load(request, pk)
+    """The picture as the studio shows it, or the `whole` tree, with a legend.
+
+    With `bitmap`, it is laid out so that it can be read as a PNG.
+    """
+    studio = Studio.load(request, pk).insist_on("focus")
     tree, state = studio.state.tree, studio.state.settled()
     if "whole" in request.GET:
-        drawn = draw_tree(tree, legend=True)
+        image = draw_tree(tree, legend=True).svg
     else:
-        drawn = draw_tree(
-            tree, root=state.focus.id, folded=state.closed, hidden=state.hidden, legend=True
-        )
-    return download(drawn.svg, f"{studio.stored.name}.svg")
+        draw = draw_legibly if "bitmap" in request.GET else draw_branch
+        image = draw(tree, state.focus.id, state.closed, state.hidden)
+    return download(image, f"{studio.stored.name}.svg")

@@ -64,7 +64,7 @@ def test_a_split_with_too_many_branches_draws_the_largest_and_the_selected(owner
     assert "139 more branches" in page.text
 
 
-@pytest.mark.parametrize("junk", ["", "abc", "-1", "99999", "9" * 5000, "²"])
+@pytest.mark.parametrize("junk", ["", "abc", "-1", "99999", "9" * 5000, "²", "z", "zé", "zeJw"])
 def test_an_address_that_names_nothing_shows_the_root(five_rules, ask, junk):
     names = ("node", "focus", "opened", "closed", "panel", "column", "style")
     assert 'data-selected="0"' in ask("studio", five_rules, **dict.fromkeys(names, junk)).text
@@ -165,3 +165,20 @@ def test_only_many_thin_branches_are_called_spread(owner, ask, towns, rows_each,
     rows = "".join(f"town {i},{'ab'[i % 2]}\n" * rows_each for i in range(towns))
     stored = stored_tree(owner, "town,y\n" + rows, "y", ["town"], method="id3")
     assert ("This tree is spread" in ask("studio", stored).text) is spread
+
+
+def test_the_picture_of_a_branch_says_how_rows_get_there(five_rules, ask):
+    image = ElementTree.fromstring(ask("picture", five_rules, focus=2).getvalue())
+    assert "CôngViệc is CNVC and ThuNhậpGĐ < 60" in " ".join(image.itertext())
+
+
+def test_a_picture_in_parts_has_every_node_that_is_shown(large, ask):
+    def nodes(**query):
+        image = ElementTree.fromstring(ask("picture", large, **shown, **query).getvalue())
+        return {node.get("data-node") for node in image.findall(".//*[@data-node]")}, image
+
+    splits = [str(node.id) for node in large.tree.nodes if node.split]
+    shown = {"opened": ".".join(splits), "closed": splits[3]}
+    (whole, wide), (parted, sheet) = nodes(), nodes(bitmap="")
+    assert parted == whole
+    assert float(sheet.get("width")) < 16_000 < float(wide.get("width"))

@@ -8,13 +8,14 @@ from treeweb.engine.exports import svg
 from treeweb.engine.exports.labels import text_width, wrap
 from treeweb.engine.exports.layout import MARGIN, Box, lay_out
 from treeweb.engine.exports.palette import ACCENT, MUTED, class_colour
-from treeweb.engine.exports.tree_cards import BORDER, SMALL, WIDTH, Card
+from treeweb.engine.exports.tree_cards import BORDER, LARGE, SMALL, WIDTH, Card
 from treeweb.engine.i18n import format_number, ngettext
 from treeweb.engine.trees.tree import Node, Tree
 
 EDGE = "#b9c2cb"
 THINNEST, THICKEST = 1.2, 14
 STUB_HEIGHT = 40
+NARROWEST_TEXT, HEADING_LINES = 260, 40
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ def draw_tree(
     leaf_captions: Mapping[int, str] | None = None,
     warnings: Mapping[int, str] | None = None,
     sideways: bool = False,
+    heading: str = "",
     legend: bool = False,
     fold_handles: bool = False,
     fonts: str = svg.FONTS,
@@ -107,8 +109,13 @@ def draw_tree(
     links += [(~key, key) for key in stubs]
     layout = lay_out(sizes, links, sideways=sideways, gap=18, level_gap=46 if sideways else 36)
 
-    boxes = layout.boxes
-    parts = [
+    width = max(layout.width, NARROWEST_TEXT) if heading or legend else layout.width
+    # Long lines need slack where the reader's font is wider than the one that was measured.
+    lines = wrap(heading, 0.9 * width - 2 * MARGIN, LARGE, HEADING_LINES)
+    drop = MARGIN + len(lines) * LARGE * svg.LINE_HEIGHT if lines else 0
+    boxes = {key: replace(box, y=box.y + drop) for key, box in layout.boxes.items()}
+    parts = [svg.text(lines, MARGIN, MARGIN, LARGE)]
+    parts += [
         _edge(boxes, cards, tail, head, top.rows, head in path, sideways) for tail, head in links
     ]
     for node in nodes:
@@ -116,10 +123,9 @@ def draw_tree(
         handle = _fold_handle(card, sideways) if fold_handles and node.split else ""
         parts.append(_node(tree, card, boxes[node.id], node.id in path, handle))
     parts += [_stub(boxes[key], count) for key, count in stubs.items()]
-    width, height = layout.width, layout.height
+    height = layout.height + drop
     if legend:
-        width = max(width, 260)
-        key, height = _legend(tree, width, height)
+        key, height = draw_legend(tree, width, height)
         parts.append(key)
     image = svg.document(parts, width, height, fonts, class_="picture")
     return Picture(image, width, height, frozenset(closed), {key: boxes[key] for key in cards})
@@ -215,7 +221,7 @@ def _stub(box: Box, count: int) -> str:
     return svg.text(lines, box.centre_x, box.y + 6, SMALL, anchor="middle", muted=True)
 
 
-def _legend(tree: Tree, width: float, top: float) -> tuple[str, float]:
+def draw_legend(tree: Tree, width: float, top: float) -> tuple[str, float]:
     """The classes' colours in lines below the tree, and the picture's new height."""
     parts, x, y = [], float(MARGIN), top + 6
     for index, label in enumerate((tree.target + ":", *tree.classes), start=-1):
