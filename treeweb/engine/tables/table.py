@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.tables.labels import PackedLabels
 from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.values import Kind, listed, spelling_key, value_text
 
@@ -37,7 +38,7 @@ class Column:
     name: str
     kind: Kind
     data: np.ndarray
-    labels: tuple[str, ...] = ()
+    labels: Sequence[str] = ()
     ordered: bool = False
     notation: Notation = PLAIN
 
@@ -47,7 +48,8 @@ class Column:
     ) -> "Column":
         """A category column whose codes take as few bytes as its labels allow."""
         compact = codes.astype(np.min_scalar_type(-len(labels) - 1), copy=False)
-        return cls(name, "category", compact, tuple(labels), ordered)
+        kept = labels if isinstance(labels, PackedLabels) else tuple(labels)
+        return cls(name, "category", compact, kept, ordered)
 
     def __len__(self) -> int:
         return len(self.data)
@@ -75,6 +77,17 @@ class Column:
         used = np.zeros(len(self.labels) + 1, dtype=bool)
         used[self.data] = True
         return np.flatnonzero(used[:-1])
+
+    def without_unused_labels(self) -> "Column":
+        if self.kind != "category" or len(used := self.codes_in_use()) == len(self.labels):
+            return self
+        codes = np.full(len(self.labels) + 1, BLANK_CODE, np.min_scalar_type(-len(used) - 1))
+        codes[used] = np.arange(len(used))
+        return replace(self, data=codes[self.data], labels=PackedLabels.of(self.labels).take(used))
+
+    @property
+    def nbytes(self) -> int:
+        return self.data.nbytes + PackedLabels.of(self.labels).texts.nbytes
 
     def relabel(self, labels: Sequence[str], renamed: Sequence[str], ordered: bool) -> "Column":
         """`renamed` has each old label's new name; one that is not in `labels` becomes blank."""
