@@ -16,7 +16,7 @@ from apps.api.models import Token
 from apps.api.routes import datasets, jobs, predictions, trees
 from treeweb.engine.errors import InputError
 from treeweb.web.deletions import DELETED, follows_deletion
-from treeweb.web.unavailable import PREPARING, EngineNotReady, ask_again_soon, exhaustion
+from treeweb.web.unavailable import NotReady, ask_again_soon, exhaustion
 
 
 class BearerToken(HttpBearer):
@@ -57,9 +57,9 @@ def explain(request: HttpRequest, error: Exception) -> HttpResponse:
     return api.create_response(request, {"detail": detail}, status=status)
 
 
-@api.exception_handler(EngineNotReady)
-def ask_to_wait(request: HttpRequest, error: EngineNotReady) -> HttpResponse:
-    return ask_again_soon(api.create_response(request, {"detail": str(PREPARING)}, status=503))
+@api.exception_handler(NotReady)
+def ask_to_wait(request: HttpRequest, error: NotReady) -> HttpResponse:
+    return ask_again_soon(api.create_response(request, {"detail": str(error.reason)}, status=503))
 
 
 @api.exception_handler(ValidationError)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from functools import cached_property
 
 import msgspec
@@ -9,20 +10,23 @@ from apps.datasets.cache import SizedCache
 from apps.jobs.files import unique_path
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.parquet import load_table
+from treeweb.engine.tables.parquet import DamagedTable, load_columns
 from treeweb.engine.tables.report import Report
 from treeweb.engine.tables.table import Table
 from treeweb.engine.tables.values import Kind
 
 CACHED_BYTES = 512 * 2**20
-_BYTES_A_LABEL = 80
 
 
 def _table_bytes(table: Table) -> int:
-    return sum(c.data.nbytes + _BYTES_A_LABEL * len(c.labels) + 1000 for c in table.columns)
+    return sum(column.nbytes + 1000 for column in table.columns)
 
 
 _tables = SizedCache(CACHED_BYTES, _table_bytes)
+
+
+class TableLost(InputError):
+    """The stored table is damaged and cannot be rebuilt."""
 
 
 class ColumnSummary(msgspec.Struct, frozen=True):
@@ -59,6 +63,8 @@ class DatasetVersion(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
     created = models.DateTimeField(auto_now_add=True)
     parquet = models.FileField(upload_to=unique_path)
+    # Of the values. Blank for a table that was damaged before digests were kept.
+    digest = models.CharField(max_length=64, blank=True)
     rows = models.PositiveIntegerField()
     column_count = models.PositiveIntegerField()
     stored_columns = models.TextField()
@@ -87,19 +93,26 @@ class DatasetVersion(models.Model):
                 "“%(column)s” can be read in two ways. Say which is right on the Data page first.",
                 column=self.report.questions[0].column,
             )
-        return self.table_so_far()
+        return _tables.get(self.parquet.name, self.load)
 
-    def table_so_far(self) -> Table:
-        """For the preview: a column that is still in question is text."""
-        return _tables.get(self.parquet.name, self._load)
+    def load(self, places: Sequence[int] | None = None, rows: slice | None = None) -> Table:
+        """All or part of the table, past the cache. A column that is in question is text."""
+        try:
+            return self._read(places, rows)
+        except (DamagedTable, FileNotFoundError):
+            from apps.datasets.rebuilding import recover
 
-    def remember(self, table: Table) -> None:
-        """Spare the next job, which will want this table, from loading it."""
-        _tables.get(self.parquet.name, lambda: table)
+            recover(self)
+            return self._read(places, rows)
 
-    def _load(self) -> Table:
+    def _read(self, places: Sequence[int] | None, rows: slice | None) -> Table:
         with self.parquet.storage.open(self.parquet.name or "", "rb") as file:
-            return load_table(file)
+            table = Table(tuple(load_columns(file, places, rows)))
+        # The file's own description of its columns has no checksum.
+        expected = [self.columns[place] for place in places or range(self.column_count)]
+        if [(c.name, c.kind) for c in table.columns] != [(c.name, c.kind) for c in expected]:
+            raise DamagedTable
+        return table
 
     def has_trees(self) -> bool:
         """Whether anything that outlives the dataset was made from this version."""

@@ -26,7 +26,7 @@ from treeweb.engine.progress import stage
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.parquet import store_table
+from treeweb.engine.tables.parquet import digest_of, store_table
 from treeweb.engine.tables.reading import read_file
 
 
@@ -124,16 +124,15 @@ def _read(run: Run, original: FieldFile, options: str) -> DatasetVersion:
         store_table(table, file)
         run.progress(0.95)
         parquet = run.save_file(file)
-    version = DatasetVersion(
+    return DatasetVersion(
         parquet=parquet,
+        digest=digest_of(table.columns),
         rows=len(table),
         column_count=len(table.columns),
         stored_columns=_encode([ColumnSummary(c.name, c.kind, c.blanks) for c in table.columns]),
         stored_options=options,
         stored_report=_encode(reading.report),
     )
-    version.remember(table)
-    return version
 
 
 @contextmanager

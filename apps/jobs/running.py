@@ -15,6 +15,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import IO, Any, TypeVar
 from uuid import UUID
@@ -33,7 +34,7 @@ from django.utils.module_loading import import_string
 
 from apps.accounts.models import User
 from apps.jobs.files import remove_unless_used, unique_path
-from apps.jobs.models import Job, State, lock_referenced, reference
+from apps.jobs.models import Job, JobQuerySet, State, lock_referenced, reference
 from treeweb import reserve
 from treeweb.engine.errors import Cancelled, InputError
 from treeweb.engine.i18n import Message, current_language, message, speak_to_site
@@ -45,6 +46,7 @@ JobFunction = TypeVar("JobFunction", bound=Callable[..., None])
 SECONDS_BETWEEN_REPORTS = 0.25
 
 _registered: set[Callable[..., None]] = set()
+_in_a_job = ContextVar("in_a_job", default=False)
 
 
 @dataclass
@@ -146,10 +148,18 @@ def start_job(
     return started
 
 
-def job_under_way(function: Callable[..., None], user: User, **arguments: Any) -> Job | None:
-    """The user's unfinished job that was started with this function and these arguments."""
+def jobs_of(function: Callable[..., None], user: User, **arguments: Any) -> JobQuerySet:
+    """The user's jobs that were started with this function and these arguments."""
     alike = {f"arguments__{name}": value for name, value in arguments.items()}
-    return Job.objects.unfinished().filter(owner=user, function=_path_of(function), **alike).first()
+    return Job.objects.all().filter(owner=user, function=_path_of(function), **alike)
+
+
+def job_under_way(function: Callable[..., None], user: User, **arguments: Any) -> Job | None:
+    return jobs_of(function, user, **arguments).unfinished().first()
+
+
+def in_a_job() -> bool:
+    return _in_a_job.get()
 
 
 def _path_of(function: Callable[..., None]) -> str:
@@ -167,7 +177,7 @@ def claim(job_id: UUID, worker: str) -> Job | None:
 
 @noting_reads()
 def execute(claimed: Job) -> None:
-    run = Run(claimed)
+    run, outside = Run(claimed), _in_a_job.set(True)
     started = time.monotonic()
     logger.info("job %s: attempt %d for user=%d", claimed, claimed.attempt, claimed.owner_id)
     try:
@@ -194,6 +204,7 @@ def execute(claimed: Job) -> None:
             if settings.JOBS_INLINE:
                 raise
     finally:
+        _in_a_job.reset(outside)
         claimed.upload.close()
         Job.objects.filter(pk=claimed.pk).release_uploads()
         for name in run.saved_files:

@@ -1,6 +1,7 @@
 """The two sets of rules of a stored tree, and the names that users give their rules."""
 
 import hashlib
+from contextlib import suppress
 from functools import lru_cache
 
 import msgspec
@@ -9,6 +10,7 @@ from django.urls import reverse
 from msgspec.structs import replace
 
 from apps.accounts.models import User
+from apps.datasets.models import TableLost
 from apps.history.models import StaleEdit
 from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
@@ -54,7 +56,8 @@ def short_rules(stored: StoredTree, user: User) -> RuleSet | None:
         return RuleSet(own.tree, _rules_in(kept), "short")
     quick = len(own.rules) <= QUICK_RULES and own.tree.root.rows <= QUICK_ROWS
     if quick and stored.rows_visible_to(user):
-        return keep_short_rules(stored, shorten(own.tree, stored.sample()))
+        with suppress(TableLost):
+            return keep_short_rules(stored, shorten(own.tree, stored.sample()))
     return None
 
 

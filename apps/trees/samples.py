@@ -13,7 +13,7 @@ _BYTES_A_SAMPLE = 2**20
 
 def _sample_bytes(sample: Sample) -> int:
     # The table counts too: a sample keeps it alive after the tables' own cache has let it go.
-    return sample.nbytes + sum(c.data.nbytes for c in sample.table.columns) + _BYTES_A_SAMPLE
+    return sample.nbytes + sum(c.nbytes for c in sample.table.columns) + _BYTES_A_SAMPLE
 
 
 _samples = SizedCache(CACHED_BYTES, _sample_bytes)

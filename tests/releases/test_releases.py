@@ -8,7 +8,7 @@ import pytest
 
 from tests.analyst import PASSWORD, Analyst
 from tests.releases.record import RELEASES, predicted
-from tests.servers import Server, treeweb
+from tests.servers import Server, query, treeweb
 from treeweb.cli import main
 
 FOLDERS = sorted(path.parent for path in RELEASES.glob("*/expected.json"))
@@ -61,3 +61,16 @@ def test_its_data_opens(release, expected, source, tmp_path):
         teammate.get("/account/sign-in/")
         teammate.post("/account/sign-in/", username="teammate", password=PASSWORD)
         assert teammate.revision(tree) == analyst.revision(tree)
+
+
+def test_its_stored_tables_can_be_rebuilt(release, expected, tmp_path):
+    shutil.unpack_archive(release / "data-folder.zip", tmp_path)
+    with Server(tmp_path) as server:
+        analyst = Analyst(server.url, server.link)
+        for dataset in expected["datasets"].values():
+            before = analyst.api("GET", f"datasets/{dataset}/profile").json()
+            stored = f"SELECT parquet FROM datasets_datasetversion WHERE dataset_id = {dataset}"
+            for name in query(tmp_path, stored):
+                (tmp_path / "files" / name).unlink()
+            assert "The table as it was read" in analyst.get(f"/datasets/{dataset}/").text
+            assert analyst.api("GET", f"datasets/{dataset}/profile").json() == before

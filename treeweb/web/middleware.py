@@ -12,7 +12,7 @@ from treeweb import reserve
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import speak_to_site
 from treeweb.web.deletions import DELETED, follows_deletion, noting_reads
-from treeweb.web.unavailable import PREPARING, EngineNotReady, ask_again_soon, exhaustion
+from treeweb.web.unavailable import NotReady, ask_again_soon, exhaustion
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -110,9 +110,9 @@ class ExplainRefusals:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, InputError):
             return render(request, "400.html", {"reason": str(error)}, status=400)
-        if isinstance(error, EngineNotReady):
+        if isinstance(error, NotReady):
             # The page is the note, so it needs none in its header.
-            context = {"reason": str(PREPARING), "engine_is_compiling": False}
+            context = {"reason": str(error.reason), "engine_is_compiling": False}
             return ask_again_soon(render(request, "503.html", context, status=503))
         if response := _exhausted(request, error):
             return response

@@ -18,8 +18,18 @@ PREPARING = message(
 RETRY_SECONDS = 2
 
 
-class EngineNotReady(Exception):
+class NotReady(Exception):
+    """What a request needs is being made, so it is to be sent again soon."""
+
+    def __init__(self, reason: Message) -> None:
+        self.reason = reason
+
+
+class EngineNotReady(NotReady):
     """A request needs a kernel that is still being compiled."""
+
+    def __init__(self) -> None:
+        super().__init__(PREPARING)
 
 
 def ask_again_soon(response: HttpResponse) -> HttpResponse:

@@ -10,13 +10,12 @@ from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
 from apps.datasets.cells import shown_rows
 from apps.datasets.forms import Adjustment, RereadForm
-from apps.datasets.models import Dataset
+from apps.datasets.models import Dataset, TableLost
 from apps.datasets.reading import start_rereading
 from apps.datasets.views.adding import follow
 from apps.datasets.wording import answers
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.wording import kind_name
-from treeweb.engine.tables.table import Table
 from treeweb.engine.tables.values import Kind
 from treeweb.web.responses import download
 
@@ -35,7 +34,6 @@ def _data_page(
     places = Paginator(range(version.column_count), PAGE_COLUMNS).get_page(
         request.GET.get("columns")
     )
-    table = version.table_so_far()
     rows = slice(page.start_index() - 1, page.end_index())
     place_of = {column.name: place for place, column in enumerate(version.columns)}
     notes = report.gravest_first[:NOTES_SHOWN]
@@ -56,11 +54,14 @@ def _data_page(
             for place in places
         ],
         "kinds": [(kind, kind_name(kind), icon) for kind, icon in KIND_ICONS.items()],
-        "rows": shown_rows(Table(tuple(table.columns[place] for place in places)).take(rows)),
         "notes": [(note, place_of.get(note.column or "")) for note in notes],
         "unmerged": [(n, place_of[n]) for n in options.keep_spellings if n in place_of],
         "form": RereadForm(version),
     }
+    try:
+        context["rows"] = shown_rows(version.load(list(places), rows))
+    except TableLost as error:
+        context["lost"] = str(error)
     if report.questions:
         asked = report.questions[0]
         context |= {"question": asked, "answers": answers(asked), "asked": place_of[asked.column]}
@@ -75,6 +76,8 @@ def show_data(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_safe
 def download_original(request: SignedInRequest, pk: int) -> HttpResponseBase:
     dataset = Dataset.objects.get_for(request.user, pk)
+    if not dataset.original.storage.exists(dataset.original.name or ""):
+        raise InputError("The uploaded file is missing from the server. Tell your administrator.")
     return download(dataset.original.open("rb"), dataset.original_name, "application/octet-stream")
 
 

@@ -1,13 +1,13 @@
-"""The labels of a stored category."""
+"""The labels of a stored category. Arrow is imported late: commands on trees do not need it."""
 
 from collections.abc import Iterator, Sequence
 from operator import eq
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
-import pyarrow as pa
 
-from treeweb.engine.tables.arrays import text_array, to_arrow
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class PackedLabels(Sequence[str]):
@@ -17,14 +17,18 @@ class PackedLabels(Sequence[str]):
     three times the memory.
     """
 
-    def __init__(self, texts: pa.Array) -> None:
+    def __init__(self, texts: "pa.Array") -> None:
         self.texts = texts
 
     @classmethod
     def of(cls, labels: Sequence[str]) -> "PackedLabels":
+        from treeweb.engine.tables.arrays import text_array
+
         return labels if isinstance(labels, PackedLabels) else cls(text_array(labels))
 
     def take(self, codes: np.ndarray) -> "PackedLabels":
+        from treeweb.engine.tables.arrays import to_arrow
+
         return PackedLabels(self.texts.take(to_arrow(codes)))
 
     def __len__(self) -> int:

@@ -1,9 +1,8 @@
 """A table's columns as rows of cells, made a block at a time so that memory stays flat."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from math import isnan
-
-import numpy as np
 
 from treeweb.engine.exports.spreadsheet.csv_rows import CELLS_IN_A_BLOCK, Cell
 from treeweb.engine.progress import Progress, no_progress
@@ -34,7 +33,13 @@ def rows_of(
 
 def column_cells(column: Column) -> ColumnCells:
     if column.kind == "category":
-        labels = np.array([*column.labels, ""], dtype=object)
-        return lambda rows: labels[column.data[rows]].tolist()
+        return partial(_labels, column)
     convert = to_datetime if column.kind == "date" else float
     return lambda rows: [None if isnan(v) else convert(v) for v in column.data[rows].tolist()]
+
+
+def _labels(column: Column, rows: slice) -> list[Cell]:
+    """Only these rows' labels become Python strings: a column can have millions."""
+    used, places = np.unique(column.data[rows], return_inverse=True)
+    labels = [column.labels[code] if code >= 0 else "" for code in used.tolist()]
+    return np.array(labels, dtype=object)[places].tolist()
