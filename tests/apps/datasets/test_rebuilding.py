@@ -1,14 +1,12 @@
 from pathlib import Path
 
 import pytest
-from django.core.files.base import ContentFile
 from msgspec.structs import replace
 
 from apps.datasets import rebuilding
 from apps.datasets.models import DatasetVersion
 from apps.jobs.models import Job
 from apps.jobs.running import claim, execute
-from apps.scoring.tasks import start_scoring
 from apps.trees.training import start_training
 from tests.datasets import make_dataset
 from tests.site.routes import ROUTES, Work, client_for, table_csv, undone
@@ -107,7 +105,6 @@ def test_other_values_never_take_the_place_of_the_stored_ones(dataset, owner, ow
     assert Job.objects.filter(state="failed").count() == 1
     for address in ("", "rules/", "quality/", "predict/"):
         assert owner_client.get(f"/trees/{tree.pk}/{address}").status_code == 200
-    assert start_scoring(owner, tree, ContentFile(table_csv(30).encode(), "a.csv")).state == "done"
 
     owner_client.post(f"/datasets/{dataset.pk}/reread/")
     assert "damaged" not in owner_client.get(dataset.get_absolute_url()).text

@@ -45,15 +45,6 @@ def prepare(table: Table, steps: Iterable[Step], keep_rows: bool = False) -> Tab
     return table
 
 
-def _without_unused_labels(column: Column) -> Column:
-    if column.kind != "category":
-        return column
-    labels = [column.labels[code] for code in column.codes_in_use().tolist()]
-    if len(labels) == len(column.labels):
-        return column
-    return column.relabel(labels, column.labels, column.ordered)
-
-
 def _filter(table: Table, column: Column, step: FilterRows) -> Table:
     condition, named = step.condition, named_values(step)
     has_range = condition.low is not None or condition.high is not None
@@ -67,7 +58,7 @@ def _filter(table: Table, column: Column, step: FilterRows) -> Table:
     rows = np.flatnonzero(condition.matches(column))
     if not len(rows):
         raise InputError("No row passes the filter on “%(name)s”.", name=column.name)
-    return Table(tuple(_without_unused_labels(each.take(rows)) for each in table.columns))
+    return Table(tuple(each.take(rows).without_unused_labels() for each in table.columns))
 
 
 def _merge(column: Column, step: MergeCategories) -> Column:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import isnan
 
+import numpy as np
+
 from treeweb.engine.exports.spreadsheet.csv_rows import CELLS_IN_A_BLOCK, Cell
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.tables.table import Column, Table
