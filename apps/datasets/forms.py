@@ -1,6 +1,6 @@
 """Uploading, and the options for reading a file."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from django import forms
@@ -9,15 +9,31 @@ from django.utils.translation import gettext_lazy as _
 
 from apps.datasets.models import DatasetVersion
 from apps.datasets.wording import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, separator_name
+from treeweb.engine.errors import InputError
 from treeweb.engine.tables.files.encodings import ENCODINGS, encoding_name
 from treeweb.engine.tables.limits import MAX_CELLS
 from treeweb.engine.tables.options import ReadingOptions
+from treeweb.engine.tables.row_ranges import RowRanges, parse_ranges, ranges_text, spans
 
 AUTOMATIC = ("", _("Automatic"))
 
 
 def _choice(label: Any, choices: dict[str, Any]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, choices=[AUTOMATIC, *choices.items()], required=False)
+
+
+class RowsField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return ranges_text(value) if isinstance(value, tuple) else value
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
+
+    def clean(self, value: Any) -> RowRanges:
+        try:
+            return parse_ranges(super().clean(value))
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
 
 
 class OptionsForm(forms.Form):
@@ -34,6 +50,8 @@ class OptionsForm(forms.Form):
     last_row = forms.IntegerField(
         label=_("Last row"), required=False, min_value=1, max_value=MAX_CELLS
     )
+    keep_rows = RowsField(label=_("Rows to keep"), help_text=_("Such as 5, 9-12."), required=False)
+    skip_rows = RowsField(label=_("Rows to skip"), required=False)
     separator = _choice(_("Separator"), SEPARATORS)
     encoding = _choice(_("Encoding"), ENCODINGS)
     decimal = _choice(_("Numbers"), DECIMAL_MARKS)
@@ -122,12 +140,20 @@ class RereadForm(OptionsForm):
         if options.sheet in (before.sheet, self.version.report.sheet):
             return options
         # The rows chosen for one sheet say nothing about another.
-        rows = {n: None for n in ("header_row", "last_row") if n not in self.changed_data}
+        unset = {"header_row": None, "last_row": None, "keep_rows": (), "skip_rows": ()}
+        rows = {name: value for name, value in unset.items() if name not in self.changed_data}
         return msgspec.structs.replace(options, **rows)
 
 
 def _automatic(found: object) -> str:
     return gettext("Automatic: %(found)s") % {"found": found}
+
+
+def _without(ranges: RowRanges, row: int) -> RowRanges:
+    parts = [p for a, b in spans(ranges) for p in ((a, min(b, row - 1)), (max(a, row + 1), b))]
+    return tuple(
+        first if first == last else (first, last) for first, last in parts if first <= last
+    )
 
 
 class Adjustment(msgspec.Struct, frozen=True):
@@ -138,6 +164,9 @@ class Adjustment(msgspec.Struct, frozen=True):
     date_order: str | None = None
     header_row: int | None = None
     last_row: int | None = None
+    keep_row: int | None = None
+    skip_row: int | None = None
+    asked_rows: Literal["keep", "skip"] | None = None
     as_number: int | None = None
     as_category: int | None = None
     as_date: int | None = None
@@ -161,6 +190,13 @@ class Adjustment(msgspec.Struct, frozen=True):
                 kept[names[value]] = None
             elif action == "merge_spellings":
                 kept.pop(names[value], None)
+            elif action in ("keep_row", "skip_row"):
+                for name in ("keep_rows", "skip_rows"):
+                    options[name] = _without(options[name], value)
+                options[f"{action}s"] += (value,)
+            elif action == "asked_rows":
+                asked = {question.option: question for question in version.report.questions}
+                options[f"{value}_rows"] += asked["skip_rows"].rows
             else:
                 options[action] = value
         return msgspec.convert(

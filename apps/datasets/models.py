@@ -87,7 +87,12 @@ class DatasetVersion(models.Model):
         return msgspec.json.decode(self.stored_report, type=Report)
 
     def table(self) -> Table:
-        """Nothing is learned from a table while one of its columns can be read in two ways."""
+        """Nothing is learned from a table while a row or a column can be read in two ways."""
+        if self.report.questions and not self.report.questions[0].column:
+            raise InputError(
+                "Row %(row)s can be read in two ways. Say which is right on the Data page first.",
+                row=str(self.report.questions[0].row),
+            )
         if self.report.questions:
             raise InputError(
                 "“%(column)s” can be read in two ways. Say which is right on the Data page first.",

@@ -2,11 +2,12 @@
 
 import argparse
 import sys
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.options import DateOrder, DecimalMark, ReadingOptions
+from treeweb.engine.tables.row_ranges import parse_ranges
 from treeweb.engine.tables.values import Kind
 
 if TYPE_CHECKING:
@@ -23,6 +24,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--sheet", help=_("name or number of the sheet"))
     add("--header-row", type=int, metavar="N", help=_("row of the column names; 0 for none"))
     add("--last-row", type=int, metavar="N", help=_("last row of the table"))
+    rows: dict[str, Any] = {"action": "append", "metavar": "ROWS"}
+    add("--keep-rows", **rows, help=_("rows that are data whatever they look like, as in 5,9-12"))
+    add("--skip-rows", **rows, help=_("rows to leave out"))
     add("--separator", metavar="S", help=_("one character, or tab or space"))
     add("--encoding", metavar="E", help=_("such as utf-8 or windows-1258"))
     add("--decimal", choices=_DECIMALS, metavar="{point,comma}", help=_("the decimal mark"))
@@ -52,6 +56,8 @@ def reading_options(arguments: argparse.Namespace) -> ReadingOptions:
         sheet=arguments.sheet,
         header_row=arguments.header_row,
         last_row=arguments.last_row,
+        keep_rows=parse_ranges(",".join(arguments.keep_rows or ())),
+        skip_rows=parse_ranges(",".join(arguments.skip_rows or ())),
         separator=_SEPARATORS.get(arguments.separator, arguments.separator),
         encoding=arguments.encoding,
         decimal=_DECIMALS.get(arguments.decimal),

@@ -1,5 +1,7 @@
 """The Data page: the table, how the file was read, and reading it again in another way."""
 
+from itertools import zip_longest
+
 import msgspec
 from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
@@ -35,6 +37,7 @@ def _data_page(
         request.GET.get("columns")
     )
     rows = slice(page.start_index() - 1, page.end_index())
+    numbers = report.row_numbers()[rows].tolist()
     place_of = {column.name: place for place, column in enumerate(version.columns)}
     notes = report.gravest_first[:NOTES_SHOWN]
     context = {
@@ -54,17 +57,19 @@ def _data_page(
             for place in places
         ],
         "kinds": [(kind, kind_name(kind), icon) for kind, icon in KIND_ICONS.items()],
+        "numbered": bool(numbers),
         "notes": [(note, place_of.get(note.column or "")) for note in notes],
         "unmerged": [(n, place_of[n]) for n in options.keep_spellings if n in place_of],
         "form": RereadForm(version),
     }
     try:
-        context["rows"] = shown_rows(version.load(list(places), rows))
+        context["rows"] = list(zip_longest(numbers, shown_rows(version.load(list(places), rows))))
     except TableLost as error:
         context["lost"] = str(error)
     if report.questions:
-        asked = report.questions[0]
-        context |= {"question": asked, "answers": answers(asked), "asked": place_of[asked.column]}
+        asked = context["question"] = report.questions[0]
+        if asked.column:
+            context |= {"answers": answers(asked), "asked": place_of[asked.column]}
     return render(request, "datasets/data.html", context | shown, status=status)
 
 

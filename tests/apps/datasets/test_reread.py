@@ -103,3 +103,43 @@ def test_the_preview_shows_one_page_of_rows_and_columns(owner, owner_client):
     dataset = make_dataset(owner, "\n".join(map(",".join, rows)))
     page = owner_client.get(dataset.get_absolute_url(), {"page": 2, "columns": 2}).text
     assert [cell in page for cell in ("r51c60", "r50c60", "r51c59")] == [True, False, False]
+
+
+def test_any_row_of_a_long_file_can_be_skipped_and_kept_again(owner, owner_client):
+    lines = [f"k{n},{n % 7},{'ab'[n % 2]}" for n in range(300)]
+    lines[150:150] = ["", "key,size,kind"]
+    dataset = make_dataset(owner, "\n".join(["key,size,kind", *lines]))
+    page = owner_client.get(dataset.get_absolute_url() + "?page=4").text
+    assert 'name="keep_row" value="153"' in page and 'name="skip_row" value="170"' in page
+    adjust(owner_client, skip_row=170)
+    assert (current().rows, "k166" in current().table()["key"].labels) == (299, False)
+    assert 'name="keep_row" value="170"' in owner_client.get(dataset.get_absolute_url()).text
+    adjust(owner_client, keep_row=170)
+    adjust(owner_client, keep_row=153)
+    assert (current().rows, current().options.skip_rows) == (301, ())
+
+
+def test_rows_can_be_typed_as_ranges(owner, owner_client):
+    url = reverse("datasets:reread", args=[make_dataset(owner, CSV).pk])
+    assert "such as 5, 9-12" in owner_client.post(url, {"skip_rows": "2 to 4"}).text
+    owner_client.post(url, {"skip_rows": "2 - 4"})
+    adjust(owner_client, keep_row=3)
+    assert current().table()["size"].texts() == ["-999", "8"]
+    assert 'value="2, 4"' in owner_client.get(current().dataset.get_absolute_url()).text
+
+
+@pytest.mark.parametrize(
+    ("content", "asked", "answer", "rows"),
+    [
+        ("a,n\nN,10\nS,20\nE,30\nAll,60", "Is row 5 part of", {"asked_rows": "skip"}, 3),
+        ("a,n\nN,10\nS,20\nE,30\nAll,60", "Is row 5 part of", {"asked_rows": "keep"}, 4),
+        ("Ann,34\nBob,51\nCy,28\nDi,40", "Does row 1 hold the names", {"header_row": 0}, 4),
+    ],
+)
+def test_a_doubtful_row_is_asked_about(owner, owner_client, content, asked, answer, rows):
+    dataset = make_dataset(owner, content)
+    assert asked in owner_client.get(dataset.get_absolute_url()).text
+    with pytest.raises(InputError, match=r"Row \d can be read in two ways"):
+        current().table()
+    adjust(owner_client, **answer)
+    assert len(current().table()) == rows

@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.tables.files.formats import open_grid
-from treeweb.engine.tables.layout.excerpt import excerpt
-from treeweb.engine.tables.layout.locate import locate_table
+from treeweb.engine.tables.files.grid import Grid
+from treeweb.engine.tables.layout.excerpt import with_excerpt
+from treeweb.engine.tables.layout.locate import Layout, locate_table
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Report, unanswered
 from treeweb.engine.tables.table import Table, no_such_column
@@ -30,8 +31,12 @@ class Reading:
     report: Report
     # For each row of the table, its number in the file.
     row_numbers: np.ndarray
-    # The table's cells as the file has them, as text. Only `read_columns` keeps them.
+    # Only `read_columns` keeps the rest. The cells are as the file has them, as text.
     cells: pa.Table | None = None
+    # For each row of the table, its index in `cells`.
+    positions: np.ndarray | None = None
+    # For each column of `cells`, their CellTypes, if the format stores any.
+    cell_types: list[np.ndarray] | None = None
 
 
 def read_table(path: str | Path, options: ReadingOptions | None = None, **fields: Any) -> Table:
@@ -52,7 +57,13 @@ def read_file(
     """`can_ask` is for a preview: an ambiguous column stays text, and the report has a question
     about it and an excerpt of the file."""
     options = options or ReadingOptions()
-    untyped = _open(Path(path), options, progress, preview=can_ask)
+    grid = open_grid(Path(path), options, stage(progress, 0, _PARSED))
+    layout = locate_table(grid, options)
+    if layout.questions and not can_ask:
+        raise unanswered(layout.questions[0])
+    if can_ask:
+        grid.report = with_excerpt(grid, layout)
+    untyped = _untyped(grid, layout, layout.rows)
     keys = {spelling_key(name) for name in untyped.columns}
     for name in [*options.types, *options.keep_spellings]:
         if spelling_key(name) not in keys and not can_ask:
@@ -60,6 +71,7 @@ def read_file(
     table, report = type_columns(untyped, options, stage(progress, _PARSED, 1), {})
     if report.questions and not can_ask:
         raise unanswered(report.questions[0])
+    report = msgspec.structs.replace(report, questions=(*layout.questions, *report.questions))
     return Reading(table, report, untyped.row_numbers)
 
 
@@ -70,18 +82,27 @@ def read_columns(
     options: ReadingOptions | None = None,
     progress: Progress = no_progress,
     conventions: Mapping[str, str] | None = None,
+    every_row: bool = False,
 ) -> Reading:
     """Read new rows for a tree: the columns in `kinds` as those kinds, and every cell as text.
 
     Names match in any letter case, and a column that the file lacks is missing from the table.
     A category's values are spelled as in `labels` wherever they stand for one of them.
     `conventions` are the columns' decimal marks and date orders, for a file that shows none.
+    With `every_row`, the table has its empty rows too, and the cells also those that were skipped.
     """
     options = options or ReadingOptions()
-    untyped = _open(Path(path), options, progress)
-    texts = parallel_map(lambda column: column.as_text(), untyped.columns.values())
-    cells = pa.Table.from_arrays(texts, list(untyped.columns))
-    del texts
+    grid = open_grid(Path(path), options, stage(progress, 0, _PARSED))
+    layout = locate_table(grid, options, every_row)
+    rows = shown = layout.rows
+    if every_row:
+        shown = np.arange(min(max(layout.header_rows, default=rows[0]) + 1, rows[0]), rows[-1] + 1)
+        shown = shown[~np.isin(shown, layout.header_rows)]
+        rows = shown[np.isin(shown, rows) | ~np.isin(shown, grid.filled_rows())]
+    texts = parallel_map(lambda column: grid.columns[column].take(shown).as_text(), layout.columns)
+    cells = pa.Table.from_arrays(texts, layout.names)
+    types = grid.types and [grid.types[column][shown] for column in layout.columns]
+    untyped = _untyped(grid, layout, rows)
     wanted = {spelling_key(name) for name in kinds}
     known = {spelling_key(name): values for name, values in (labels or {}).items()}
     # The other columns are typed too: they can show the file's conventions.
@@ -100,28 +121,21 @@ def read_columns(
     ]
     notes = [n for n in report.notes if n.column is None or spelling_key(n.column) in wanted]
     report = msgspec.structs.replace(report, notes=tuple(notes), questions=())
-    return Reading(Table(tuple(columns)), report, untyped.row_numbers, cells)
+    positions = np.searchsorted(shown, rows)
+    return Reading(Table(tuple(columns)), report, untyped.row_numbers, cells, positions, types)
 
 
-def _open(
-    path: Path,
-    options: ReadingOptions,
-    progress: Progress,
-    preview: bool = False,
-) -> Untyped:
-    grid = open_grid(path, options, stage(progress, 0, _PARSED))
-    progress(_PARSED)
-    layout = locate_table(grid, options)
-    row_numbers = layout.rows + grid.first_row
+def _untyped(grid: Grid, layout: Layout, rows: np.ndarray) -> Untyped:
+    """Empties the grid, so that the cells are never in memory twice."""
+    row_numbers = rows + grid.first_row
     report = msgspec.structs.replace(
         grid.report,
         header_row=layout.header_rows[-1] + grid.first_row if layout.header_rows else 0,
-        excerpt=excerpt(grid, layout) if preview else (),
         last_row=int(row_numbers[-1]),
         notes=(*grid.report.notes, *layout.notes),
     )
     columns, headers = {}, layout.untidy_headers(grid)
     for name, position in reversed(list(zip(layout.names, layout.columns, strict=True))):
-        columns[name] = grid.columns[position].take(layout.rows)
+        columns[name] = grid.columns[position].take(rows)
         del grid.columns[position:]
     return Untyped(dict(reversed(columns.items())), report, row_numbers, headers)

@@ -45,6 +45,10 @@ class Question(msgspec.Struct, frozen=True):
     readings: dict[str, float]
     rows: RowRanges = ()
 
+    @property
+    def rows_in_short(self) -> str:
+        return ranges_text(self.rows, 20)
+
 
 class FileRow(msgspec.Struct, frozen=True):
     """A row of the file, cut short, and what was made of it."""
@@ -80,8 +84,8 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
         return np.flatnonzero(np.unpackbits(np.frombuffer(bits, np.uint8)))
 
     @property
-    def skipped_rows(self) -> bool:
-        return any(row.role == "skipped" for row in self.excerpt)
+    def skipped_rows(self) -> int:
+        return sum(row.role == "skipped" for row in self.excerpt)
 
     @property
     def gravest_first(self) -> list[Note]:
@@ -118,7 +122,7 @@ def _ambiguity(question: Question) -> Unanswered:
             "Row %(rows)s (“%(cell)s”) can be data, or a total or a note. Name it among the rows "
             "to keep or to skip (--keep-rows or --skip-rows).",
             cell=question.cell,
-            rows=ranges_text(question.rows, 20),
+            rows=question.rows_in_short,
         )
     if question.option == "decimal":
         return Unanswered(

@@ -3,9 +3,8 @@
 import csv
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -37,12 +36,6 @@ from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Note, Report
 
 
-@dataclass
-class _Census:
-    lines: int = 0
-    quoted: bool = False
-
-
 def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
     encoding = choose_encoding(path, options.encoding)
     head = next(text_blocks(path, encoding), "")
@@ -57,7 +50,8 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> G
     with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
         if encoding not in UTF8_SUBSETS:
             path = _transcode(path, encoding, Path(folder, "utf-8"))
-        grid = _parse_checked(path, dialect, sample, report, Path(folder), progress)
+        progress(0.2)
+        grid = _parse_checked(path, dialect, sample, report, Path(folder))
     grid.start = int(dialect.declared)
     return grid
 
@@ -84,41 +78,38 @@ def split_lines(grid: Grid) -> Grid:
 
 
 def _parse_checked(
-    path: Path,
-    dialect: Dialect,
-    sample: list[list[str]],
-    report: Report,
-    scratch: Path,
-    progress: Progress,
+    path: Path, dialect: Dialect, sample: list[list[str]], report: Report, scratch: Path
 ) -> Grid:
     usual = Counter(map(len, sample)).most_common(1)[0][0]
-    census = _take_census(text_blocks(path, "utf-8"), dialect, usual)
-    progress(0.2)
-    if dialect.padded or dialect.escape or not dialect.separator.isascii():
-        path, dialect = _standardise(path, dialect, scratch / "standard")
+    lines, lone_quotes = _survey(path, dialect, usual)
     try:
-        grid = _parse(path, dialect, census, usual, max(map(len, sample)), report)
-    except pa.ArrowInvalid:
-        _check_quotes(path, dialect)
-        raise _row_too_long() from None
-    if census.quoted and len(grid) < census.lines and _holds_rows(grid, dialect, usual):
-        _check_quotes(path, dialect)
+        standard = _standardise(path, dialect, scratch / "standard")
+        grid = _parse(*standard, usual, max(map(len, sample)), report)
+    except (pa.ArrowInvalid, csv.Error):
+        _check_quotes(path, dialect, usual)
+        raise InputError(
+            "A row is longer than the limit of %(limit)s MiB. Is this file a table?",
+            limit=LONGEST_ROW // 2**20,
+        ) from None
+    if lone_quotes or (len(grid) < lines and _holds_rows(grid, dialect, usual)):
+        _check_quotes(path, dialect, usual)
     return grid
 
 
-def _take_census(blocks: Iterable[str], dialect: Dialect, width: int) -> _Census:
-    """One pass in constant memory, so that a file past the limits is never loaded."""
-    census, separators, last = _Census(), 0, "\n"
-    for block in blocks:
-        data = np.frombuffer(block.encode(errors="replace"), np.uint8)
-        census.lines += int(np.count_nonzero(data == 10) or np.count_nonzero(data == 13))
-        census.quoted = census.quoted or dialect.quote in block
-        separators += int(np.count_nonzero(data == dialect.separator.encode()[0]))
+def _survey(path: Path, dialect: Dialect, width: int) -> tuple[int, bool]:
+    """The count of lines, and whether a quotation mark stands alone in a cell.
+
+    One pass in constant memory, so that a file past the limits is never loaded.
+    """
+    lines, separators, lone_quotes, last = 0, 0, False, "\n"
+    for block in text_blocks(path, "utf-8"):
+        lines += block.count("\n") or block.count("\r")
+        separators += block.count(dialect.separator)
+        lone_quotes |= dialect.quote.center(3, dialect.separator) in block
         # Quoted cells can hold line ends or separators, but hardly both by the million.
-        limits.check_shape(min(census.lines, (separators + census.lines) // width), width)
+        limits.check_shape(min(lines, (separators + lines) // width), width)
         last = block[-1]
-    census.lines += last not in "\r\n"
-    return census
+    return lines + (last not in "\r\n"), lone_quotes
 
 
 def _transcode(path: Path, encoding: str, destination: Path) -> Path:
@@ -129,27 +120,18 @@ def _transcode(path: Path, encoding: str, destination: Path) -> Path:
 
 def _standardise(path: Path, dialect: Dialect, destination: Path) -> tuple[Path, Dialect]:
     """Rewrite the dialects that Arrow does not know."""
+    if not (dialect.padded or dialect.escape) and dialect.separator.isascii():
+        return path, dialect
     with (
         path.open(encoding="utf-8-sig", newline="") as source,
         destination.open("w", encoding="utf-8", newline="") as file,
     ):
-        lines = (line.rstrip(" \r\n") + "\n" for line in source)
-        try:
-            csv.writer(file).writerows(dialect.records(lines))
-        except csv.Error:
-            _check_quotes(path, dialect)
-            raise _row_too_long() from None
-    return destination, replace(Dialect(","), declared=dialect.declared)
+        csv.writer(file).writerows(dialect.records(line.rstrip(" \r\n") + "\n" for line in source))
+    return destination, Dialect(",")
 
 
-def _parse(
-    path: Path, dialect: Dialect, census: _Census, usual: int, widest: int, report: Report
-) -> Grid:
-    # The threaded parser cannot tell a ragged row's number, so it gets only regular files.
-    if usual == widest:
-        with suppress(pa.ArrowInvalid), pa.OSFile(str(path)) as file:
-            columns = _read(file, dialect, usual, census.quoted)
-            return Grid([TextColumn(column) for column in columns], report)
+def _parse(path: Path, dialect: Dialect, usual: int, widest: int, report: Report) -> Grid:
+    """Arrow takes rows of one width, so the others are set aside and parsed width by width."""
     ragged: dict[int, dict[int, str]] = defaultdict(dict)
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -157,7 +139,9 @@ def _parse(
         return "skip"
 
     with pa.OSFile(str(path)) as file:
-        regular = _read(file, dialect, usual, census.quoted, set_aside)
+        regular = _read(file, dialect, usual, set_aside)
+    if not ragged:
+        return Grid([TextColumn(column) for column in regular], report)
     widths = np.full(len(regular[0]) + sum(map(len, ragged.values())), usual, dtype=np.int32)
     limits.check_shape(len(widths), widest)
     groups, overflowing = {usual: regular}, []
@@ -167,7 +151,7 @@ def _parse(
         lines = "".join(text + "\n" for text in rows.values())
         with pa.BufferReader(lines.encode()) as file:
             try:
-                groups[width] = _read(file, dialect, width, census.quoted)
+                groups[width] = _read(file, dialect, width)
             except pa.ArrowInvalid:
                 raise _unclosed_quote(min(rows) + 1) from None
         beyond = [~TextColumn(column).is_empty() for column in groups[width][widest:]]
@@ -177,18 +161,17 @@ def _parse(
 
 
 def _read(
-    file: pa.NativeFile, dialect: Dialect, width: int, quoted: bool, on_ragged: object = None
+    file: pa.NativeFile, dialect: Dialect, width: int, on_ragged: object = None
 ) -> list[pa.ChunkedArray]:
     names = [str(position) for position in range(width)]
     return arrow_csv.read_csv(
         file,
-        arrow_csv.ReadOptions(
-            column_names=names, block_size=LONGEST_ROW, use_threads=not on_ragged
-        ),
+        # The threaded parser cannot tell a ragged row's number.
+        arrow_csv.ReadOptions(column_names=names, block_size=LONGEST_ROW, use_threads=False),
         arrow_csv.ParseOptions(
             delimiter=dialect.separator,
             quote_char=dialect.quote,
-            newlines_in_values=quoted,
+            newlines_in_values=True,
             ignore_empty_lines=False,
             invalid_row_handler=on_ragged,
         ),
@@ -221,19 +204,39 @@ def _holds_rows(grid: Grid, dialect: Dialect, width: int) -> bool:
     return any(column.has_words(pattern).any() for column in grid.columns)
 
 
-def _check_quotes(path: Path, dialect: Dialect) -> None:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        records = dialect.records((line.rstrip(PADDING) + "\n" for line in file), strict=True)
-        row = 0
-        while True:
-            row, first_line = row + 1, records.line_num + 1  # type: ignore[attr-defined]
-            try:
-                if next(records, None) is None:
-                    return
-            except csv.Error as error:
-                # A stray quote within one line loses nothing.
-                if records.line_num > first_line or "end of data" in str(error):  # type: ignore[attr-defined]
-                    raise _unclosed_quote(row) from None
+def _check_quotes(path: Path, dialect: Dialect, width: int) -> None:
+    """Refuse a quotation mark that joins rows, whether it is left open or meets another."""
+    written: list[str] = []
+
+    def lines() -> Iterator[str]:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            for line in file:
+                written.append(line)
+                yield line.rstrip(PADDING) + "\n"
+
+    records = dialect.records(lines(), strict=True)
+    for row in count(1):
+        written.clear()
+        try:
+            if (cells := next(records, None)) is None:
+                return
+            joins = (len(written) > 1 or len(cells) < width) and _are_rows(written, dialect, width)
+        except csv.Error as error:
+            # A stray quote within one line loses nothing.
+            joins = len(written) > 1 or "end of data" in str(error)
+        if joins:
+            raise _unclosed_quote(row)
+
+
+def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
+    """Whether the lines of one record are whole rows, once its quotation marks count as text."""
+    rows = [line.rstrip("\r\n").split(dialect.separator) for line in lines]
+    if any(len(row) != width for row in rows):
+        return False
+    dittos = dialect.quote in rows[0] and dialect.quote in rows[-1]
+    # An address of a few lines can have as many commas by chance, but has spaces after them.
+    prose = any(cell.startswith(" ") for row in rows for cell in row)
+    return width > 1 and (dittos or (len(rows) > 1 and len(rows) * (width - 1) >= 6 and not prose))
 
 
 def _unclosed_quote(row: int) -> InputError:
@@ -241,11 +244,4 @@ def _unclosed_quote(row: int) -> InputError:
         "A quotation mark in row %(row)s is never closed, so the rows after it would be lost. "
         "Close or remove it.",
         row=str(row),
-    )
-
-
-def _row_too_long() -> InputError:
-    return InputError(
-        "A row is longer than the limit of %(limit)s MiB. Is this file a table?",
-        limit=LONGEST_ROW // 2**20,
     )

@@ -111,10 +111,13 @@ def _with_quoting(head: str, separator: str) -> Dialect:
         escaped = replace(dialect, escape="\\")
         if _is_well_formed(escaped, head):
             return escaped
-    if separator == "\t" and '"' in head and not _is_well_formed(dialect, head):
-        # Databases write tab-separated text without quoting it.
+    if '"' in head:
         bare = replace(dialect, quote=_NO_QUOTE)
-        if len(set(map(len, bare.sample(head)[:-1]))) == 1:
+        rows = bare.sample(head)
+        only_dittos = {cell.strip() for row in rows for cell in row if '"' in cell} == {'"'}
+        # Databases write tab-separated text without quoting it.
+        unquoted = only_dittos or (separator == "\t" and not _is_well_formed(dialect, head))
+        if unquoted and len(set(map(len, rows[:-1]))) == 1:
             return bare
     if "'" in head and '"' not in head and separator != "'":
         single = replace(dialect, quote="'")

@@ -25,6 +25,8 @@ class Grid:
     overflowing: list[int] = field(default_factory=list)
     # Set where the format itself names the columns.
     names: list[str] | None = None
+    # Where the format stores them, each column's CellTypes.
+    types: list[np.ndarray] | None = None
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0

@@ -1,6 +1,8 @@
 """Parquet files from other programs."""
 
+import json
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -11,62 +13,113 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import text_array, text_scalar, to_numpy
+from treeweb.engine.tables.files.cell_types import CellType
 from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, TextColumn
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.report import Note, Report
 
 # From here on a whole number is a code, and a float would lose its last digits.
 _LONG_CODE = 1e15
+_TEXTS = (pa.string(), pa.large_string(), pa.binary())
 
 
 def read_parquet(path: Path) -> Grid:
+    columns, types, names, notes = [], [], [], []
     try:
-        with pq.ParquetFile(path) as file:
-            schema, metadata = file.schema_arrow, file.metadata
-        limits.check_shape(metadata.num_rows, len(schema))
-        groups = map(metadata.row_group, range(metadata.num_row_groups))
-        limits.check_unpacked_size(sum(group.total_byte_size for group in groups))
-        # As dictionaries, so that one long text repeated in every row is measured before it is.
-        texts = [f.name for f in schema if f.type in (pa.string(), pa.large_string(), pa.binary())]
-        flat = [f.name for f in schema if not pa.types.is_nested(f.type)]
-        with pq.ParquetFile(path, read_dictionary=texts) as file:
-            table = file.read([name for name in flat if not name.startswith("__index_level_")])
-        table.validate(full=True)
-        limits.check_unpacked_size(sum(map(_text_bytes, table.columns)))
-        columns = [_raw_column(column) for column in table.columns]
-    except (pa.ArrowException, OSError, UnicodeError):
+        table = _load(path)
+        for field, stored in zip(table.schema, table.columns, strict=True):
+            if pa.types.is_nested(getattr(field.type, "storage_type", field.type)):
+                text = message("Column “%(name)s” holds lists and was skipped.", name=field.name)
+                notes.append(Note("skipped", text))
+                continue
+            if pa.types.is_duration(field.type):
+                text = message("The durations in “%(name)s” were read as hours.", name=field.name)
+                notes.append(Note("type", text, field.name, warning=False))
+            column, cell_type = _raw_column(_readable(field, stored))
+            columns.append(column)
+            types.append(np.broadcast_to(np.int8(cell_type), len(column)))
+            names.append(field.name)
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError):
         raise InputError("The Parquet file is damaged or of a kind that cannot be read.") from None
-    notes = tuple(
-        Note("skipped", message("Column “%(name)s” holds lists and was skipped.", name=name))
-        for name in schema.names
-        if name not in flat
-    )
-    return Grid(columns, Report(format="parquet", notes=notes), names=table.column_names)
+    return Grid(columns, Report(format="parquet", notes=tuple(notes)), names=names, types=types)
 
 
-def _text_bytes(column: pa.ChunkedArray) -> int:
-    if column.type.id != pa.dictionary(pa.int32(), pa.string()).id:
-        return 0
-    lengths = (
-        pc.binary_length(chunk.dictionary.cast(pa.string())).take(chunk.indices)
-        for chunk in column.chunks
-    )
-    return sum(int(to_numpy(chunk).sum()) for chunk in lengths)
+def _load(path: Path) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        schema, metadata = file.schema_arrow, file.metadata
+    limits.check_shape(metadata.num_rows, metadata.num_columns)
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    limits.check_unpacked_size(sum(group.total_byte_size for group in groups))
+    # As dictionaries, so that one long text repeated in every row is measured before it is.
+    texts = [f.name for f in schema if f.type in _TEXTS]
+    with pq.ParquetFile(path, read_dictionary=texts) as file:
+        table = file.read([name for name in schema.names if not name.startswith("__index_level_")])
+    table.validate(full=True)
+    chunks = (c for column in table.columns for c in column.chunks if _is_coded_text(c.type))
+    lengths = (pc.binary_length(chunk.dictionary).take(chunk.indices) for chunk in chunks)
+    limits.check_unpacked_size(sum(int(to_numpy(chunk).sum()) for chunk in lengths))
+    return table.flatten()
 
 
-def _raw_column(column: pa.ChunkedArray) -> RawColumn:
-    kind, empty = column.type, text_scalar("")
-    if pa.types.is_float32(kind) or pa.types.is_decimal(kind):
+def _is_coded_text(kind: pa.DataType) -> bool:
+    return pa.types.is_dictionary(kind) and kind.value_type in _TEXTS
+
+
+def _readable(field: pa.Field, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The column in a type whose numbers or text are its meaning, not just its storage."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    kind, metadata = column.type, field.metadata or {}
+    extension = getattr(kind, "extension_name", metadata.get(b"ARROW:extension:name", b"").decode())
+    column = column.cast(getattr(kind, "storage_type", kind))
+    if extension == "pandas.period":
+        import pandas as pd
+
+        unit = (
+            getattr(kind, "freq", "") or json.loads(metadata[b"ARROW:extension:metadata"])["freq"]
+        )
+        periods = pd.PeriodIndex.from_ordinals(to_numpy(column, pd.NaT.value), freq=unit)
+        return pa.chunked_array([text_array(periods.astype(str).fillna("").tolist())])
+    if pa.types.is_duration(kind):
+        hour = np.timedelta64(1, "h") / np.timedelta64(1, kind.unit)
+        return pc.divide(column.cast(pa.int64()).cast(pa.float64(), safe=False), hour)
+    if "binary" in str(column.type):
+        cells = column.to_pylist()
+        if extension == "arrow.uuid":
+            texts = [str(UUID(bytes=cell)) if cell else "" for cell in cells]
+        elif all(map(_is_text, filter(None, cells))):
+            texts = [cell.decode() if cell else "" for cell in cells]
+        else:
+            texts = [f"0x{cell.hex()}" if cell else "" for cell in cells]
+        return pa.chunked_array([text_array(texts)])
+    return pc.local_timestamp(column) if getattr(kind, "tz", None) else column
+
+
+def _is_text(cell: bytes) -> bool:
+    text = cell.decode(errors="surrogateescape")
+    return "".join(text.split()).isprintable()
+
+
+def _raw_column(column: pa.ChunkedArray) -> tuple[RawColumn, CellType]:
+    kind = column.type
+    is_exact = pa.types.is_integer(kind) or pa.types.is_decimal(kind)
+    if is_exact or pa.types.is_floating(kind):
         # Through text, so that 5.1 does not become 5.099999904632568.
-        column = column.cast(pa.string()).cast(pa.float64())
-    if pa.types.is_floating(column.type) or pa.types.is_integer(kind):
-        numbers = to_numpy(column.cast(pa.float64(), safe=False), np.nan)
+        rounds = kind == pa.float32() or pa.types.is_decimal(kind)
+        floats = (column.cast(pa.string()) if rounds else column).cast(pa.float64(), safe=False)
+        numbers = to_numpy(floats, np.nan)
         numbers[np.isinf(numbers)] = np.nan
-        if not (pa.types.is_integer(kind) and (np.abs(numbers) >= _LONG_CODE).any()):
-            return CodedColumn(text_array([""]), np.isnan(numbers).astype(np.int8) - 1, numbers)
-    if pa.types.is_timestamp(kind) and kind.tz:
-        column = pc.local_timestamp(column)
-    texts = column.cast(pa.string())
+        if not (is_exact and (np.abs(numbers) >= _LONG_CODE).any()):
+            codes = np.isnan(numbers).astype(np.int8) - 1
+            return CodedColumn(text_array([""]), codes, numbers), CellType.NUMBER
+    texts, cell_type = pc.coalesce(column.cast(pa.string()), text_scalar("")), CellType.TEXT
     if pa.types.is_boolean(kind):
-        texts = pc.ascii_upper(texts)
-    return TextColumn(pc.coalesce(texts, empty))
+        texts, cell_type = pc.ascii_upper(texts), CellType.TRUTH
+    elif pa.types.is_temporal(kind):
+        cell_type = CellType.TIME if pa.types.is_time(kind) else CellType.DATE
+    if pa.types.is_temporal(kind) or pa.types.is_decimal(kind):
+        # The type's unused decimals: 12:30:00.000000, 1234.00, and 0E-10 for zero.
+        texts = pc.replace_substring_regex(texts, r"\.0+$|^(0)E-\d+$", r"\1")
+    return TextColumn(texts), cell_type

@@ -1,8 +1,9 @@
 """Which sheet of a workbook holds the table."""
 
 import re
-
-import python_calamine as calamine
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
+from typing import Any
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.values import spelling_key
@@ -14,33 +15,29 @@ _FRONT_MATTER = re.compile(
     r"hướng dẫn|ghi chú|bìa|mục lục|mô tả|giới thiệu|danh mục"
 )
 _DATA = re.compile(r"(raw[ _]?)?data( ?set)?|d[ữu] ?li[ệe]u|số liệu")
-_PIVOT_LABELS = {"Row Labels", "Column Labels", "Nhãn Hàng", "Nhãn Cột"}
+_PIVOT_LABELS = ("Row Labels", "Column Labels", "Nhãn Hàng", "Nhãn Cột")
+# That of calamine or of the markup parser.
+Sheet = Any
 
 
 def choose_sheet(
-    workbook: calamine.CalamineWorkbook, wanted: str | None, merged: bool
-) -> tuple[list[str], calamine.CalamineSheet, bool]:
-    """All sheets' names, the sheet to read, and whether another may hold a table too."""
-    sheets = [s for s in workbook.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-    names = [sheet.name for sheet in sheets]
-
-    def load(name: str) -> calamine.CalamineSheet:
-        return workbook.get_sheet_by_name(name, load_merged_cells=merged)
-
+    hidden: Mapping[str, bool], load: Callable[[str], Sheet], wanted: str | None
+) -> tuple[Sheet, bool]:
+    """The sheet to read, and whether another may hold a table too. `hidden` names them all."""
+    names = list(hidden)
     if wanted is not None:
         sheet = load(_named(names, wanted))
         if not sheet.height:
             raise InputError("Sheet “%(sheet)s” is empty.", sheet=sheet.name)
-        return names, sheet, False
+        return sheet, False
 
-    def unlikeliness(sheet: calamine.SheetMetadata) -> tuple[bool, bool]:
-        hidden = sheet.visible != calamine.SheetVisibleEnum.Visible
-        return hidden, bool(_FRONT_MATTER.fullmatch(spelling_key(sheet.name)))
+    def unlikeliness(name: str) -> tuple[bool, bool]:
+        return hidden[name], bool(_FRONT_MATTER.fullmatch(spelling_key(name)))
 
     best, empty = None, 0
-    data_first = sorted(sheets, key=lambda sheet: not _DATA.fullmatch(spelling_key(sheet.name)))
+    data_first = sorted(names, key=lambda name: not _DATA.fullmatch(spelling_key(name)))
     for candidate in sorted(data_first, key=unlikeliness):
-        sheet = load(candidate.name)
+        sheet = load(candidate)
         if not sheet.height:
             empty += 1
         elif best is None or _is_better(sheet, best, any(unlikeliness(candidate))):
@@ -49,7 +46,12 @@ def choose_sheet(
             break
     if best is None:
         raise InputError("Every sheet of the workbook is empty.")
-    return names, best, len(names) - empty > 1
+    return best, len(names) - empty > 1
+
+
+def sheet_rows(sheet: Sheet) -> Iterator[list[Any]]:
+    """calamine starts at the top of the sheet, though at the table's first column."""
+    return islice(sheet.iter_rows(preserve_errors=True), sheet.start[0], None)
 
 
 def _named(names: list[str], wanted: str) -> str:
@@ -65,9 +67,9 @@ def _named(names: list[str], wanted: str) -> str:
     )
 
 
-def _is_table(sheet: calamine.CalamineSheet) -> bool:
+def _is_table(sheet: Sheet) -> bool:
     """Not a cover, a few notes or a pivot table."""
-    rows = sheet.to_python(nrows=60)
+    rows = list(islice(sheet_rows(sheet), 60))
     # Further right, it stands beside the table that it sums up.
     if any(cell in _PIVOT_LABELS for row in rows[:12] for cell in row[:2]):
         return False
@@ -75,13 +77,13 @@ def _is_table(sheet: calamine.CalamineSheet) -> bool:
     return wide >= 2 and wide >= sum(any(cell != "" for cell in row) for row in rows) / 3
 
 
-def _is_convincing(sheet: calamine.CalamineSheet) -> bool:
+def _is_convincing(sheet: Sheet) -> bool:
     """Taken at once, without loading the sheets after it. A short list of words may be a legend."""
-    numbers = any(type(cell) in (int, float) for row in sheet.to_python(nrows=20) for cell in row)
+    numbers = any(type(c) in (int, float) for row in islice(sheet_rows(sheet), 20) for c in row)
     return _is_table(sheet) and sheet.width > 2 and sheet.height >= (8 if numbers else 100)
 
 
-def _is_better(sheet: calamine.CalamineSheet, best: calamine.CalamineSheet, unlikely: bool) -> bool:
+def _is_better(sheet: Sheet, best: Sheet, unlikely: bool) -> bool:
     if _is_table(sheet) != _is_table(best):
         return _is_table(sheet)
     far_larger = sheet.height >= 5 * best.height and sheet.width > best.width

@@ -21,7 +21,8 @@ from treeweb.engine.progress import Progress
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import text_array
 from treeweb.engine.tables.files import workbook_process
-from treeweb.engine.tables.files.columns import CodedColumn, RawColumn
+from treeweb.engine.tables.files.cell_types import CellType
+from treeweb.engine.tables.files.columns import CodedColumn
 from treeweb.engine.tables.files.encodings import choose_encoding, guess_warnings
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.files.workbook_process import Answer, PackedColumn, Request, damaged
@@ -55,10 +56,10 @@ def read_workbook(path: Path, kind: Format, options: ReadingOptions, progress: P
             sheets=listed(answer.sheets, 12),
         )
         notes.append(Note("sheet", text, warning=answer.other_tables))
-    if answer.merged_cells:
+    if answer.merged:
         text = message(
             "Cells merged across rows count in each of their rows (merged ranges: %(count)s).",
-            count=answer.merged_cells,
+            count=len(answer.merged),
         )
         notes.append(Note("layout", text, warning=False))
     if answer.uncalculated:
@@ -74,8 +75,13 @@ def read_workbook(path: Path, kind: Format, options: ReadingOptions, progress: P
         encoding=encoding,
         notes=tuple(notes),
     )
-    columns = [_unpack(column, answer.height) for column in answer.columns]
-    return Grid(columns, report, first_row=answer.top + 1, first_column=answer.left)
+    columns, types = map(list, zip(*map(_unpack, answer.columns), strict=True))
+    for place, top, bottom in answer.merged:
+        for cells in (columns[place].codes, columns[place].numbers, types[place]):
+            if cells is not None:
+                cells[top : bottom + 1] = cells[top]
+    stored = None if kind == "html" else types
+    return Grid(columns, report, answer.top + 1, answer.left, types=stored)
 
 
 def _inspect_zip(path: Path) -> tuple[Format, int]:
@@ -124,9 +130,13 @@ def _run(request: Request, progress: Progress) -> Answer:
     raise damaged()
 
 
-def _unpack(column: PackedColumn, height: int) -> RawColumn:
-    codes = np.frombuffer(column.codes, np.intc) if column.codes else np.zeros(height, np.int8)
-    if not column.numbers:
-        return CodedColumn(text_array(column.labels), codes)
-    numbers = np.frombuffer(column.numbers)
-    return CodedColumn(text_array(column.labels), np.where(np.isnan(numbers), codes, -1), numbers)
+def _unpack(column: PackedColumn) -> tuple[CodedColumn, np.ndarray]:
+    types = np.frombuffer(column.types, np.int8).copy()
+    is_number, codes, numbers = types == CellType.NUMBER, np.zeros(len(types), np.intc), None
+    codes[~is_number] = np.frombuffer(column.codes, np.intc)
+    if column.numbers:
+        numbers = np.full(len(types), np.nan)
+        numbers[is_number] = np.frombuffer(column.numbers)
+        numbers[np.isinf(numbers)] = np.nan
+        codes[~np.isnan(numbers)] = -1
+    return CodedColumn(text_array(column.labels), codes, numbers), types

@@ -5,11 +5,11 @@ import sys
 import zipfile
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
-from itertools import count, islice
-from math import isfinite, nan
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from itertools import compress, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,19 @@ import msgspec
 import python_calamine as calamine
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import Message
+from treeweb.engine.i18n import Message, message
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.files import ods
-from treeweb.engine.tables.files.sheet_choice import choose_sheet
+from treeweb.engine.tables.files.cell_types import CellType
+from treeweb.engine.tables.files.encodings import text_blocks
+from treeweb.engine.tables.files.markup import read_sheets
+from treeweb.engine.tables.files.sheet_choice import Sheet, choose_sheet, sheet_rows
 
 _BATCH_CELLS = 20_000
+_TYPES: dict[type, CellType] = defaultdict(lambda: CellType.TEXT, {bool: CellType.TRUTH})
+_TYPES |= dict.fromkeys((int, float), CellType.NUMBER)
+_TYPES |= dict.fromkeys((date, datetime), CellType.DATE)
+_TYPES |= dict.fromkeys((time, timedelta), CellType.TIME)
 _UTF16_XML = tuple("\ufeff<?xml".encode(order) for order in ("utf-16-le", "utf-16-be"))
 _MERGED_RANGE = re.compile(rb"[<:]mergeCell ")
 _SPANNED_ROWS = re.compile(rb'number-rows-spanned="(?!1")')
@@ -41,8 +48,9 @@ class Request(msgspec.Struct):
 
 
 class PackedColumn(msgspec.Struct):
-    """`numbers` are doubles and `codes` are ints into `labels`; either is empty if unused."""
+    """A CellType for each cell; the doubles of those that are numbers; the others' label codes."""
 
+    types: bytes
     numbers: bytes
     codes: bytes
     labels: list[str]
@@ -55,8 +63,8 @@ class Answer(msgspec.Struct):
     other_tables: bool = False
     top: int = 0
     left: int = 0
-    height: int = 0
-    merged_cells: int = 0
+    # The ranges that are merged down one column, from the table's corner: column, top, bottom.
+    merged: list[tuple[int, int, int]] = []
     uncalculated: bool = False
     columns: list[PackedColumn] = []
 
@@ -70,33 +78,19 @@ def damaged() -> InputError:
 
 class _ColumnBuilder:
     def __init__(self) -> None:
-        self.numbers, self.codes = array("d"), array("i")
+        self.types, self.numbers, self.codes = bytearray(), array("d"), array("i")
         self.labels: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-        self.has_numbers = False
 
     def extend(self, cells: Sequence[Any]) -> None:
-        kinds = set(map(type, cells))
-        self.has_numbers = self.has_numbers or bool(kinds & {float, int})
-        if kinds <= {float, int} and isfinite(sum(cells)):
-            self.numbers.extend(array("d", cells))
-            self.codes.frombytes(bytes(self.codes.itemsize * len(cells)))
-        elif kinds == {str}:
-            self.numbers.extend(array("d", [nan]) * len(cells))
-            self.codes.fromlist(list(map(self.labels.__getitem__, cells)))
-        else:
-            numbers = [c if type(c) in (float, int) and isfinite(c) else nan for c in cells]
-            self.numbers.fromlist(numbers)
-            pairs = zip(cells, numbers, strict=True)
-            self.codes.fromlist([0 if c is n else self.labels[_text(c)] for c, n in pairs])
-
-    def fill_down(self, top: int, bottom: int) -> None:
-        for row in range(top + 1, min(bottom + 1, len(self.codes))):
-            self.numbers[row], self.codes[row] = self.numbers[top], self.codes[top]
+        types = bytes(map(_TYPES.__getitem__, map(type, cells)))
+        self.types += types
+        self.numbers.extend(compress(cells, map(CellType.NUMBER.__eq__, types)))
+        others = compress(cells, map(CellType.NUMBER.__ne__, types))
+        self.codes.extend(self.labels[_text(cell)] for cell in others)
 
     def pack(self) -> PackedColumn:
-        numbers = self.numbers.tobytes() if self.has_numbers else b""
-        codes = self.codes.tobytes() if len(self.labels) > 1 else b""
-        return PackedColumn(numbers, codes, list(map(_as_clock, self.labels)))
+        labels = list(map(_as_clock, self.labels))
+        return PackedColumn(bytes(self.types), bytes(self.numbers), bytes(self.codes), labels)
 
 
 def _as_clock(text: str) -> str:
@@ -151,26 +145,30 @@ def _rename(request: Request) -> Path:
     return path
 
 
-def _convert(request: Request, encoding: str) -> Path:
-    from treeweb.engine.tables.files.encodings import text_blocks
-    from treeweb.engine.tables.files.markup import write_as_xlsx
-
-    path = Path(request.scratch, "workbook.xlsx")
-    write_as_xlsx(text_blocks(Path(request.path), encoding), path)
-    return path
+def _open_sheet(request: Request, answer: Answer) -> tuple[Sheet, list[ods.Range]]:
+    """The sheet to read and its merged ranges. What is learned of the workbook goes in `answer`."""
+    if request.encoding:
+        sheets = read_sheets(text_blocks(Path(request.path), request.encoding))
+        answer.sheets, hidden = list(sheets), dict.fromkeys(sheets, False)
+        sheet, answer.other_tables = choose_sheet(hidden, sheets.__getitem__, request.sheet)
+        return sheet, sheet.merged_cell_ranges
+    is_ods = request.kind == "ods"
+    path, merged, answer.uncalculated = (
+        (_rename(request), True, False) if request.kind == "xls" else _repack(request)
+    )
+    with calamine.load_workbook(path) as book:
+        worksheets = (s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet)
+        hidden = {s.name: s.visible != calamine.SheetVisibleEnum.Visible for s in worksheets}
+        load = partial(book.get_sheet_by_name, load_merged_cells=merged and not is_ods)
+        answer.sheets = list(hidden)
+        sheet, answer.other_tables = choose_sheet(hidden, load, request.sheet)
+    if not merged:
+        return sheet, []
+    return sheet, list(ods.merged_ranges(path, sheet.name) if is_ods else sheet.merged_cell_ranges)
 
 
 def _read(request: Request) -> Answer:
-    is_ods, merged, uncalculated = request.kind == "ods", True, False
-    if request.encoding:
-        path = _convert(request, request.encoding)
-    elif request.kind == "xls":
-        path = _rename(request)
-    else:
-        path, merged, uncalculated = _repack(request)
-    with calamine.load_workbook(path) as workbook:
-        names, sheet, other_tables = choose_sheet(workbook, request.sheet, merged and not is_ods)
-    top, left = sheet.start or (0, 0)
+    sheet, ranges = _open_sheet(request, answer := Answer())
     if sheet.width > limits.MAX_COLUMNS:
         raise InputError(
             "The sheet is filled across %(columns)s columns, and the limit is %(limit)s. "
@@ -180,36 +178,28 @@ def _read(request: Request) -> Answer:
         )
     limits.check_shape(sheet.height, sheet.width)
     builders = [_ColumnBuilder() for _column in range(sheet.width)]
-    # The rows start at the top of the sheet, but at the table's first column.
-    rows = islice(sheet.iter_rows(preserve_errors=True), top, None)
+    rows = sheet_rows(sheet)
     while batch := list(islice(rows, max(_BATCH_CELLS // sheet.width, 100))):
         for builder, cells in zip(builders, zip(*batch, strict=True), strict=True):
             builder.extend(cells)
-    merged_cells = 0
-    ranges: Iterable[ods.Range] = ()
-    if merged:
-        ranges = ods.merged_ranges(path, sheet.name) if is_ods else sheet.merged_cell_ranges
+    answer.sheet, answer.columns = sheet.name, [builder.pack() for builder in builders]
+    top, left = answer.top, answer.left = sheet.start
     for (first, column), (last, last_column) in ranges:
         inside = top <= first < top + sheet.height and left <= column < left + sheet.width
         # A range across columns is a title or a group of headers, and no value of each row.
         if inside and first < last and column == last_column:
-            builders[column - left].fill_down(first - top, last - top)
-            merged_cells += 1
-    columns = [builder.pack() for builder in builders]
-    place = top, left, sheet.height
-    return Answer(
-        None, names, sheet.name, other_tables, *place, merged_cells, uncalculated, columns
-    )
+            answer.merged.append((column - left, first - top, last - top))
+    return answer
 
 
 def _answer(request: Request) -> Answer:
     try:
-        try:
-            return _read(request)
-        except calamine.PasswordError:
-            raise InputError(
-                "The workbook is protected by a password. Save a copy without one, and upload that."
-            ) from None
+        return _read(request)
+    except calamine.PasswordError:
+        text = message(
+            "The workbook is protected by a password. Save a copy without one, and upload that."
+        )
+        return Answer(refusal=text)
     except InputError as error:
         return Answer(refusal=error.message)
 

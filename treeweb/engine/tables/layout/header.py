@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from treeweb.engine.tables.layout.pattern import Pattern, Row
@@ -24,6 +24,8 @@ class Header:
     end: int
     # Rows of units or column numbers between the header and the data.
     extras: tuple[Row, ...] = ()
+    # Whether the row could as well be data.
+    doubtful: bool = False
 
 
 def find_header(rows: list[Row]) -> Header:
@@ -39,7 +41,9 @@ def find_header(rows: list[Row]) -> Header:
     header = _main_table(first, wide, pattern)
     if header is wide[0] and _is_data(header, pattern):
         return Header((), header.position)
-    return _with_neighbours(header, rows, pattern)
+    below = Pattern([row for row in wide if row.position > header.position])
+    doubtful = header is wide[0] and _may_be_data(header, below)
+    return replace(_with_neighbours(header, rows, pattern), doubtful=doubtful)
 
 
 def header_at(row: Row, rows: list[Row]) -> Header:
@@ -118,18 +122,32 @@ def _is_scale(row: Row, pattern: Pattern) -> bool:
     return even and (len(marks) >= 6 or any(map(pattern.is_regular, named)))
 
 
-def _is_data(row: Row, pattern: Pattern) -> bool:
-    """Whether the first row is data already, so that the table has no header."""
-    fitting, alien = pattern.fitting(row), pattern.alien(row)
+def _numbers_are_names(row: Row, pattern: Pattern) -> bool:
     counts_up = [row.cells[c] for c in sorted(row.numbers)] in (
         [str(start + step) for step in range(max(len(row.numbers), 3))] for start in (0, 1)
     )
-    if (
-        counts_up
-        or _is_scale(row, pattern)
-        or _names_periods(row, pattern)
-        or alien & pattern.typed
-    ):
+    return counts_up or _is_scale(row, pattern) or _names_periods(row, pattern)
+
+
+def _may_be_data(row: Row, below: Pattern) -> bool:
+    """Whether as many of the row's cells are like those below them as are unlike."""
+    like = below.fitting(row)
+    like |= {c for c in row.texts if len(below.rows) > 2 and below.resembles(row, c)}
+    # A year can name a column of anything but years.
+    years = {c for c in like if _YEAR.fullmatch(row.cells[c])}
+    like -= {c for c in years if not any(_YEAR.fullmatch(r.cells[c]) for r in below.rows)}
+    unlike = below.alien(row) - like
+    comes_again = any(other.cells == row.cells for other in below.rows)
+    more_like = (
+        len(like & below.typed) > len(unlike) if unlike & below.typed else len(like) >= len(unlike)
+    )
+    return bool(like) and more_like and not comes_again and not _numbers_are_names(row, below)
+
+
+def _is_data(row: Row, pattern: Pattern) -> bool:
+    """Whether the first row is data already, so that the table has no header."""
+    fitting, alien = pattern.fitting(row), pattern.alien(row)
+    if _numbers_are_names(row, pattern) or alien & pattern.typed:
         return False
     # A few rare values do not make a header of a row whose other cells all fit.
     return len(fitting) > max(len(row.filled) / 2, 3 * len(alien)) or (
@@ -153,6 +171,15 @@ def _with_neighbours(
     extras = []
     for extra in map(by_position.get, (end, end + 1)):
         if not extra or extra is rows[-1] or not _describes_columns(extra, pattern):
+            break
+        words = extra.texts & pattern.typed
+        # A level such as "5 or more" comes again in its column, and a unit does not.
+        if any(
+            extra.cells[c] == row.cells[c]
+            for row in rows
+            if row.position > extra.position
+            for c in words
+        ):
             break
         extras.append(extra)
     return Header(named, end + len(extras), tuple(extras))
@@ -193,8 +220,10 @@ def _describes_columns(row: Row, pattern: Pattern) -> bool:
     symbols = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
     if symbols == len(cells):
         return "?" not in cells
+    # Units stand only above numbers, and a second language gives each column a name of its own.
     words = row.texts & pattern.typed
-    return len(words) >= 2 or (bool(words) and not (row.texts & pattern.descriptive))
+    names = len(pattern.alien(row)) > 2 and len(set(cells)) == len(cells)
+    return bool(words) and (names or not row.texts & pattern.descriptive)
 
 
 def _numbers_columns(cells: list[str]) -> bool:

@@ -1,6 +1,6 @@
 """The table within a grid, and notes on everything around it that was skipped."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +8,7 @@ import numpy as np
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.tables.files.grid import Grid
-from treeweb.engine.tables.layout import asides
-from treeweb.engine.tables.layout.asides import read_rows
+from treeweb.engine.tables.layout import non_data_rows
 from treeweb.engine.tables.layout.header import (
     Header,
     find_header,
@@ -17,9 +16,11 @@ from treeweb.engine.tables.layout.header import (
     labels,
     unique_names,
 )
-from treeweb.engine.tables.layout.pattern import Pattern, Row
+from treeweb.engine.tables.layout.pattern import Pattern, Row, Verdicts, read_rows
+from treeweb.engine.tables.layout.totals import find_totals
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.report import Note, row_list
+from treeweb.engine.tables.report import Note, Question, row_list
+from treeweb.engine.tables.row_ranges import RowRanges, spans, to_ranges
 from treeweb.engine.tables.values import column_letters, listed, spelling_key
 
 _SAMPLE_CELLS = 2_000
@@ -37,6 +38,7 @@ class Layout:
     rows: np.ndarray
     header_rows: list[int]
     notes: list[Note]
+    questions: list[Question]
 
     def untidy_headers(self, grid: Grid) -> dict[str, str]:
         """By name, the header cells that differ from it in spaces, line breaks or Unicode form."""
@@ -51,23 +53,35 @@ class Layout:
         }
 
 
-def locate_table(grid: Grid, options: ReadingOptions) -> Layout:
-    if grid.names is not None:
-        columns = list(range(len(grid.names)))
-        if not len(grid):
-            raise InputError("The file has a header but no rows of data.")
-        return Layout(unique_names(grid.names, columns), columns, np.arange(len(grid)), [], [])
-    return _Locator(grid, options).locate()
+def locate_table(grid: Grid, options: ReadingOptions, for_scoring: bool = False) -> Layout:
+    """New rows to score may well have nothing filled in but their number."""
+    return _Locator(grid, options, for_scoring).locate()
 
 
 class _Locator:
-    def __init__(self, grid: Grid, options: ReadingOptions) -> None:
-        self.grid, self.options = grid, options
-        self.sample_size = int(np.clip(_SAMPLE_CELLS // len(grid.columns), _FEWEST_SAMPLED, 200))
+    def __init__(self, grid: Grid, options: ReadingOptions, for_scoring: bool) -> None:
+        self.grid, self.options, self.for_scoring = grid, options, for_scoring
+        cells = _SAMPLE_CELLS // max(len(grid.columns), 1)
+        self.sample_size = int(np.clip(cells, _FEWEST_SAMPLED, 200))
         self.notes: list[Note] = []
-        self.rows = grid.filled_rows()
+        self.questions: list[Question] = []
+        self.doubtful: list[int] = []
+        self.rows = self.filled = grid.filled_rows() if grid.names is None else np.arange(len(grid))
+        # By position, what the user said of the row.
+        self.kept = self._chosen(options.keep_rows)
+        self.unwanted = self._chosen(options.skip_rows) & ~self.kept
+
+    def _chosen(self, ranges: RowRanges) -> np.ndarray:
+        chosen, top = np.zeros(len(self.grid), dtype=bool), self.grid.first_row
+        for first, last in spans(ranges):
+            chosen[max(first - top, 0) : max(last + 1 - top, 0)] = True
+        return chosen
 
     def locate(self) -> Layout:
+        if (names := self.grid.names) is not None:
+            self._apply_choices([])
+            columns = list(range(len(names)))
+            return Layout(unique_names(names, columns), columns, self.rows, [], self.notes, [])
         if self.options.last_row is not None:
             self.rows = self.rows[self.rows + self.grid.first_row <= self.options.last_row]
         if not len(self.rows):
@@ -75,10 +89,11 @@ class _Locator:
         header = self._header()
         self._skip_repeats(header, self._skip_titles(header))
         written = labels(header.rows) if header.rows else [""] * len(self.grid.columns)
-        self._skip_asides([c for c, label in enumerate(written) if label or not header.rows])
+        self._skip_non_data([c for c, label in enumerate(written) if label or not header.rows])
+        header_rows = [row.position for row in header.rows]
+        self._apply_choices(header_rows)
         self._check_widths(header)
-        if not len(self.rows):
-            raise InputError("The file has a header but no rows of data.")
+        self._ask_of_doubtful_rows()
         columns = self._columns(written)
         if len(columns) == 1 and self.grid.report.format == "text" and not self.options.separator:
             text = message("Only one column was found. If there are more, choose the separator.")
@@ -92,20 +107,41 @@ class _Locator:
                 names=listed(renamed, 10),
             )
             self.notes.append(Note("layout", text, warning=False))
-        return Layout(names, columns, self.rows, [row.position for row in header.rows], self.notes)
+        return Layout(names, columns, self.rows, header_rows, self.notes, self.questions)
 
-    def _numbers(self, positions: Sequence[int] | np.ndarray) -> str:
-        return row_list(np.asarray(positions) + self.grid.first_row)
+    def _numbers(self, positions: np.ndarray) -> str:
+        return row_list(positions + self.grid.first_row)
 
-    def _skip(self, positions: Sequence[int] | np.ndarray, text: Message) -> None:
-        self.rows = np.delete(self.rows, np.searchsorted(self.rows, positions))
-        self.notes.append(Note("skipped", text))
+    def _skip(self, positions: Iterable[int], note: Message, warning: bool = True) -> None:
+        """The note can name the `rows` and the `text` of the first."""
+        rows = np.unique(np.fromiter(positions, int))
+        self.rows = np.delete(self.rows, np.searchsorted(self.rows, rows))
+        if len(rows := rows[~self.kept[rows]]):
+            values = {"rows": self._numbers(rows), "text": str(read_rows(self.grid, rows[:1])[0])}
+            self.notes.append(Note("skipped", Message(note.template, values), warning=warning))
 
-    def _skip_rows(self, rows: list[Row], template: Message) -> None:
-        if rows:
-            positions = [row.position for row in rows]
-            values: dict[str, str | int] = {"rows": self._numbers(positions), "text": str(rows[0])}
-            self._skip(positions, Message(template.template, values))
+    def _settle(self, verdicts: Verdicts, note: Message) -> None:
+        self._skip((position for position, sure in verdicts.items() if sure), note)
+        self.doubtful += [position for position, sure in verdicts.items() if not sure]
+
+    def _apply_choices(self, header_rows: list[int]) -> None:
+        """Last, so that a total still adds up when the user skips one of its rows."""
+        if self.kept.any():
+            kept = np.setdiff1d(self.filled[self.kept[self.filled]], header_rows)
+            self.rows = np.union1d(self.rows, kept)
+        unwanted = self.rows[self.unwanted[self.rows]]
+        if not len(self.rows):
+            raise InputError("The file has a header but no rows of data.")
+        if len(unwanted) == len(self.rows):
+            raise InputError("Every row of data is among the rows to skip.")
+        self._skip(unwanted, message("Skipped by choice: row %(rows)s."), warning=False)
+
+    def _ask_of_doubtful_rows(self) -> None:
+        rows = self.rows[np.isin(self.rows, self.doubtful) & ~self.kept[self.rows]]
+        if len(rows):
+            text, numbers = str(read_rows(self.grid, rows[:1])[0]), rows + self.grid.first_row
+            asked = Question("skip_rows", "", int(numbers[0]), text, {}, to_ranges(numbers))
+            self.questions.append(asked)
 
     def _header(self) -> Header:
         chosen = self.options.header_row
@@ -116,6 +152,10 @@ class _Locator:
             header = find_header(opening)
             if self._is_split_title(header):
                 header = find_header([r for r in opening if r.position > header.rows[0].position])
+            if header.doubtful:
+                row = header.rows[0].position + self.grid.first_row
+                answers = {str(row): float(row), "0": 0.0}
+                self.questions.append(Question("header_row", "", row, str(header.rows[0]), answers))
             if not header.rows and len(self.rows) > 1:
                 text = message(
                     "The first row looks like data, so the columns were named by their letters. "
@@ -141,93 +181,72 @@ class _Locator:
 
     def _opening_rows(self) -> list[Row]:
         """The first rows, and more of them while most are as narrow as a preamble."""
-        rows = read_rows(self.grid, self.rows[: self.sample_size])
+        positions = self.rows[self.unwanted[self.rows].argmin() :]
+        rows = read_rows(self.grid, positions[: self.sample_size])
         wide = sum(len(row.filled) > len(self.grid.columns) / 2 for row in rows)
         if wide < len(rows) / 2:
-            return read_rows(self.grid, self.rows[: 5 * self.sample_size])
+            return read_rows(self.grid, positions[: 5 * self.sample_size])
         return rows
 
     def _skip_titles(self, header: Header) -> np.ndarray:
         """Returns the positions of the rows above the header."""
-        top = header.rows[0].position if header.rows else header.end
-        titles = self.rows[self.rows < top]
-        if len(titles):
-            text = message(
-                "Skipped above the table: “%(text)s” (row %(rows)s).",
-                text=str(read_rows(self.grid, titles[:1])[0]),
-                rows=self._numbers(titles),
-            )
-            self._skip(titles, text)
-        if len(header.rows) == 2:
-            text = message(
-                "The column names were joined from two rows (%(rows)s).",
-                rows=self._numbers([row.position for row in header.rows]),
-            )
+        named = np.array([row.position for row in header.rows], dtype=int)
+        titles = self.rows[self.rows < named.min(initial=header.end)]
+        self.rows = self.rows[~np.isin(self.rows, named)]
+        self._skip(titles, message("Skipped above the table: “%(text)s” (row %(rows)s)."))
+        if len(named) == 2:
+            rows = self._numbers(named)
+            text = message("The column names were joined from two rows (%(rows)s).", rows=rows)
             self.notes.append(Note("layout", text))
-        self._skip_rows(
-            list(header.extras),
-            message("Skipped as a description of the columns: “%(text)s” (row %(rows)s)."),
-        )
-        self.rows = self.rows[self.rows >= header.end]
+        text = message("Skipped as a description of the columns: “%(text)s” (row %(rows)s).")
+        self._skip((row.position for row in header.extras), text)
         return titles
 
     def _skip_repeats(self, header: Header, titles: np.ndarray) -> None:
-        grid = self.grid
-        empty = int(self.rows[-1] - self.rows[0]) + 1 - len(self.rows) if len(self.rows) else 0
-        if empty:
+        grid, rows = self.grid, self.rows
+        empty = int(rows[-1] - rows[0]) + 1 - len(rows) if len(rows) else 0
+        if empty and not self.for_scoring:
             text = message("Empty rows were skipped: %(count)s.", count=empty)
             self.notes.append(Note("skipped", text, warning=False))
         for row in header.rows:
-            again = asides.repeated_headers(grid, self.rows, row)
-            if len(again):
-                title = read_rows(grid, titles[-_TITLE_ROWS:])
-                above = asides.page_titles(grid, self.rows, again, title) if title else []
-                again = np.union1d(again, np.array([each.position for each in above], dtype=int))
-                rows = self._numbers(again)
-                self._skip(again, message("Skipped as a repeated header: row %(rows)s.", rows=rows))
+            again = non_data_rows.repeated_headers(grid, self.rows, row)
+            title = read_rows(grid, titles[-_TITLE_ROWS:])
+            above = non_data_rows.page_titles(grid, self.rows, again, title)
+            self._skip([*again, *above], message("Skipped as a repeated header: row %(rows)s."))
 
-    def _skip_asides(self, named: list[int]) -> None:
+    def _skip_non_data(self, named: list[int]) -> None:
         grid = self.grid
-        if len(self.rows) < 2:
+        if len(self.rows) < 2 or not named:
             return
         head = read_rows(grid, self.rows[: self.sample_size])
-        # A last row that the user chose is part of the table, whatever it looks like.
         open_ended = self.options.last_row is None
-        if open_ended and (other := asides.next_table(grid, self.rows, head)):
-            rest = self.rows[self.rows >= other.position]
-            text = message(
-                "Skipped as notes or another table: “%(text)s” (row %(rows)s).",
-                text=str(other),
-                rows=row_list(np.arange(rest[0], rest[-1] + 1) + grid.first_row),
-            )
-            self._skip(rest, text)
+        if open_ended and (other := non_data_rows.next_table(grid, self.rows, head)):
+            text = message("Skipped as notes or another table: “%(text)s” (row %(rows)s).")
+            self._skip(self.rows[self.rows >= other.position], text)
             head = [row for row in head if row.position < other.position]
         widest = max(len(row.filled) for row in head)
         pattern = Pattern([row for row in head[:-1] if len(row.filled) >= widest / 2] or head[:1])
-        totals = asides.totals(grid, self.rows, pattern, named)
-        if not open_ended:
-            totals = [row for row in totals if row.position != self.rows[-1]]
-        total = message("Skipped as a total: “%(text)s” (row %(rows)s).")
-        self._skip_rows(totals, total)
-        if open_ended and len(self.rows):
-            tail = read_rows(grid, self.rows[-min(_TAIL_ROWS, self.sample_size) :])
-            notes = asides.closing_notes(tail, pattern)
-            self._skip_rows(notes, message("Skipped below the table: “%(text)s” (row %(rows)s)."))
-            last = tail[-len(notes) - 1]
-            if asides.is_bare_total(grid, self.rows, last, pattern):
-                self._skip_rows([last], total)
-            if len(unused := asides.unused_rows(grid, self.rows, named)):
-                rows = self._numbers(unused)
-                self._skip(unused, message("Skipped as not filled in: row %(rows)s.", rows=rows))
         heading = message("Skipped as a heading within the table: “%(text)s” (row %(rows)s).")
-        if named:
-            self._skip_rows(asides.numbered_sections(grid, self.rows, pattern, named[0]), heading)
-        self._skip_rows(asides.headings(grid, self.rows[:-1], pattern), heading)
+        self._skip(non_data_rows.numbered_sections(grid, self.rows, pattern, named[0]), heading)
+        if len(named) > 1:
+            total = message("Skipped as a total: “%(text)s” (row %(rows)s).")
+            totals = find_totals(grid, self.rows, pattern)
+            # A last row that the user chose is part of the table, whatever it looks like.
+            totals.pop((self.options.last_row or 0) - grid.first_row, None)
+            self._settle(totals, total)
+        if open_ended:
+            tail = read_rows(grid, self.rows[-min(_TAIL_ROWS, self.sample_size) :])
+            below = message("Skipped below the table: “%(text)s” (row %(rows)s).")
+            self._settle(non_data_rows.closing_notes(tail, pattern), below)
+        if open_ended and not self.for_scoring:
+            unused = non_data_rows.unused_rows(grid, self.rows, named)
+            self._skip(unused, message("Skipped as not filled in: row %(rows)s."))
+        self._skip(non_data_rows.headings(grid, self.rows[:-1], pattern, named[0]), heading)
 
     def _check_widths(self, header: Header) -> None:
         """In a text file, a row with more cells than the header has had its cells shifted."""
         widths = self.grid.widths
-        if widths is None or not len(self.rows):
+        if widths is None:
             return
         written = widths[self.rows]
         if header.rows:
@@ -263,7 +282,7 @@ class _Locator:
                 "to the header, or choose the header row among the reading options (--header-row).",
                 width=width,
             )
-        if not self.options.skip_long_rows:
+        if not self.options.skip_long_rows or self.kept[rows].any() or len(rows) == len(self.rows):
             raise InputError(
                 "Row %(rows)s has more cells than the %(width)s of the header. A value that holds "
                 "the separator needs quotation marks. Correct the file, or choose among the "
@@ -271,8 +290,7 @@ class _Locator:
                 rows=self._numbers(rows),
                 width=width,
             )
-        numbers = self._numbers(rows)
-        self._skip(rows, message("Skipped for having too many cells: row %(rows)s.", rows=numbers))
+        self._skip(rows, message("Skipped for having too many cells: row %(rows)s."))
 
     def _columns(self, written: list[str]) -> list[int]:
         """Those with a name or with data, less remarks and small tables beside the table."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from treeweb.engine.tables.arrays import matches, text_array
 from treeweb.engine.tables.dates import DATE_SHAPE
+from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.numbers import PATTERNS
 from treeweb.engine.tables.typing.markers import NO_VALUE
 
@@ -17,6 +18,8 @@ _DIGITS = re.compile(r"\d+")
 _PLAIN = re.compile(
     r"(?P<number>-?\d+(?:[.,]\d+)?(?:e-\d+)?)|(?P<date>[12]\d{3}-\d\d-\d\d)", re.ASCII
 )
+# By position, the rows that are surely no data (True) and those to ask about (False).
+Verdicts = dict[int, bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +55,8 @@ def _shapes(cells: set[str]) -> dict[str, str]:
     return shapes | dict(zip(others, found_shapes, strict=True))
 
 
-def classify(positions: list[int], rows: list[list[str]]) -> list[Row]:
+def read_rows(grid: Grid, positions: np.ndarray) -> list[Row]:
+    rows = grid.rows(positions)
     shape = _shapes(set(chain.from_iterable(rows)) - {""})
 
     def describe(position: int, cells: list[str]) -> Row:
@@ -63,7 +67,7 @@ def classify(positions: list[int], rows: list[list[str]]) -> list[Row]:
         numbers, dates, others = (frozenset(columns[s]) for s in ("number", "date", "text"))
         return Row(position, cells, numbers, dates, others, filled)
 
-    return list(map(describe, positions, rows))
+    return list(map(describe, positions.tolist(), rows))
 
 
 def _outline(text: str) -> str:
@@ -93,6 +97,8 @@ class Pattern:
         self.descriptive = {
             c for c, count in (texts + dates).items() if count >= 0.7 * len(rows)
         } - self.numeric
+        filled = Counter(chain.from_iterable(row.filled for row in rows))
+        self.usual = sorted(c for c, count in filled.items() if count >= 0.9 * len(rows))
 
     def has_copy(self, row: Row) -> bool:
         return self._copies[tuple(row.cells)] > (row in self.rows)
@@ -117,7 +123,8 @@ class Pattern:
         """Whether any value to come can be told from a remark, as a name cannot."""
         outlines = self._outlines(column)
         usual = max(map(len, outlines.values()), default=0) >= 0.75 * len(self.rows) >= 3
-        return usual or column in self.typed or column in self.repeating
+        unused = not any(row.cells[column] for row in self.rows)
+        return usual or unused or column in self.typed or column in self.repeating
 
     def _outlines(self, column: int) -> dict[str, list[int]]:
         """The rows' positions, by the outline of their cell in the column."""
@@ -126,6 +133,3 @@ class Pattern:
             for row in self.rows:
                 found[_outline(row.cells[column])].append(row.position)
         return self._by_outline[column]
-
-    def longest(self, column: int) -> int:
-        return max((len(row.cells[column]) for row in self.rows), default=0)
