@@ -16,7 +16,7 @@ from apps.jobs.files import unique_path
 from apps.trees.models import StoredTree
 from treeweb.engine.exports.scored_file import ScoredTable
 from treeweb.engine.scoring.summary import Summary
-from treeweb.engine.tables.arrays import to_arrow
+from treeweb.engine.tables.arrays import to_arrow, to_numpy
 from treeweb.engine.tables.parquet import load_table
 from treeweb.engine.tables.table import Column
 from treeweb.engine.trees.tree import Tree
@@ -96,7 +96,14 @@ class ScoredFile(models.Model):
         return metadata.num_rows * metadata.num_columns
 
     def read_table(self) -> ScoredTable:
-        return ScoredTable(self.read_cells(), self.read_results()[0], self.summary)
+        results, _actual = self.read_results()
+        return ScoredTable(self.read_cells(), self._read_cell_types(), results, self.summary)
+
+    def _read_cell_types(self) -> list[np.ndarray] | None:
+        if not self.cell_types:
+            return None
+        with self.cell_types.open("rb") as file, pq.ParquetFile(file) as parquet:
+            return list(map(to_numpy, parquet.read().columns))
 
     def read_results(self) -> tuple[list[Column], np.ndarray]:
         with self.results.open("rb") as file:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 from django.core.files import File
 from django.urls import reverse
@@ -24,6 +25,7 @@ from treeweb.engine.progress import Progress, stage
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.scoring.files import FileScores, score_file
 from treeweb.engine.scoring.summary import Summary, summarise
+from treeweb.engine.tables.arrays import to_arrow
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.parquet import store_table
 from treeweb.engine.tables.report import Unanswered
@@ -65,7 +67,8 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
         run.user
     )
     summary, actual = summarise(scored, stored.sample() if may_compare else None)
-    table, name = ScoredTable(scored.cells, scored.results(), summary), run.job.upload_name
+    table = ScoredTable(scored.cells, scored.cell_types, scored.results(), summary)
+    name = run.job.upload_name
     guarded = 0 if download == "xlsx" else table.guarded_cells()
     run.progress(0.7)
     if download:
@@ -100,7 +103,13 @@ def _save_files(run: Run, table: ScoredTable, actual: np.ndarray) -> dict[str, s
         pq.write_table(table.cells, cells, ROWS_IN_A_GROUP, **quickly)
         classes = Column("actual", "number", actual.astype("float32"))
         store_table(Table((*table.results, classes)), added)
-        return {"cells": run.save_file(cells), "results": run.save_file(added)}
+        files = {"cells": run.save_file(cells), "results": run.save_file(added)}
+    if table.cell_types is not None:
+        with scratch_file() as types:
+            arrays = list(map(to_arrow, table.cell_types))
+            pq.write_table(pa.Table.from_arrays(arrays, table.cells.column_names), types)
+            files["cell_types"] = run.save_file(types)
+    return files
 
 
 def _score(run: Run, tree: Tree, options: ReadingOptions) -> FileScores:

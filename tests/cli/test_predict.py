@@ -38,6 +38,7 @@ def test_the_files_columns_then_prediction_confidence_and_rule(paths, capsys):
     assert second[5:7] == ["'=1+1", "Có"]
     assert third[0] == "009"
     assert "“CôngViệc” has a value that the tree has not seen here. Rows: 1." in printed.err
+    assert "get an apostrophe in CSV: 1." in printed.err
 
 
 def test_a_workbook_keeps_numbers_dates_and_codes(paths, tmp_path):

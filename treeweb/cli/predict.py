@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     print_notes(scored.report)
     summary, _actual = summarise(scored)
     _report(tree, summary)
-    table = ScoredTable(scored.cells, scored.results(arguments.notes), summary)
+    table = ScoredTable(scored.cells, scored.cell_types, scored.results(arguments.notes), summary)
     if out and out.suffix.lower() == ".xlsx":
         # In memory first: a cell that Excel cannot hold must not leave half a workbook.
         workbook = io.BytesIO()

@@ -1,7 +1,8 @@
 """A scored file: its own rows and columns unchanged, then the tree's columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import IO, Literal
 
 import numpy as np
@@ -15,7 +16,11 @@ from treeweb.engine.exports.spreadsheet.csv_rows import (
     needs_apostrophe,
 )
 from treeweb.engine.exports.spreadsheet.table_rows import ColumnCells, column_cells, rows_of
-from treeweb.engine.exports.spreadsheet.typed_cells import plain_types, typed_cells
+from treeweb.engine.exports.spreadsheet.typed_cells import (
+    plain_types,
+    typed_cells,
+    with_decimal_mark,
+)
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.scoring.summary import Summary
@@ -28,9 +33,13 @@ _CONFIDENCE = 1
 
 @dataclass(frozen=True, eq=False)
 class ScoredTable:
-    """`cells` are the file's own columns as text, and `results` the added ones."""
+    """`cells` are the file's own columns as text, and `results` the added ones.
+
+    `cell_types` has, for each of the own columns, what a workbook or Parquet stored its cells as.
+    """
 
     cells: pa.Table
+    cell_types: Sequence[np.ndarray] | None
     results: Sequence[Column]
     summary: Summary
 
@@ -41,8 +50,10 @@ class ScoredTable:
             out.writelines(self.csv(progress=progress))
 
     def csv(self, for_excel: bool = True, progress: Progress = no_progress) -> Iterator[bytes]:
-        own = [typed_cells(texts, None) for texts in self.cells.columns]
-        return csv_pieces(self._rows(own, progress), csv_dialect(self.summary), for_excel)
+        dialect, own = _dialect(self.summary), self.cells.columns
+        if self.cell_types is not None:
+            own = map(partial(with_decimal_mark, decimal=dialect.decimal), own, self.cell_types)
+        return csv_pieces(self._rows(map(typed_cells, own), progress), dialect, for_excel)
 
     def guarded_cells(self) -> int:
         """How many cells get an apostrophe in CSV."""
@@ -59,7 +70,7 @@ class ScoredTable:
     def _header(self) -> list[str]:
         return [*self.cells.column_names, *(column.name for column in self.results)]
 
-    def _rows(self, own: list[ColumnCells], progress: Progress) -> Iterator[Sequence[Cell]]:
+    def _rows(self, own: Iterable[ColumnCells], progress: Progress) -> Iterator[Sequence[Cell]]:
         columns = [*own, *map(column_cells, self.results)]
         return rows_of(self._header, columns, len(self.cells), progress)
 
@@ -68,14 +79,13 @@ class ScoredTable:
         from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
 
         is_data, decimal = ~self.results[0].is_blank(), self.summary.decimal or "."
-        own = [
-            typed_cells(texts, plain_types(texts, decimal, is_data)) for texts in self.cells.columns
-        ]
-        styles = {len(own) + _CONFIDENCE: Style.PERCENT}
+        types = self.cell_types or [plain_types(c, decimal, is_data) for c in self.cells.columns]
+        own = map(typed_cells, self.cells.columns, types)
+        styles = {len(types) + _CONFIDENCE: Style.PERCENT}
         write_xlsx(out, [Sheet(_("Predictions"), self._rows(own, progress), styles)])
 
 
-def csv_dialect(summary: Summary) -> CsvDialect:
+def _dialect(summary: Summary) -> CsvDialect:
     """The scored file's own. What it leaves open follows from the rest, or from the language."""
     separator = summary.separator
     decimal = summary.decimal or {",": ".", ";": ","}.get(separator or "")

@@ -9,7 +9,7 @@ import numpy as np
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import leaf_rules
 from treeweb.engine.rules.rule import Rule
-from treeweb.engine.scoring.notes import Remark, note_column, way_remarks
+from treeweb.engine.scoring.notes import Remark, way_remarks
 from treeweb.engine.splits.split import partition
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import FilterRows, Step
@@ -56,17 +56,14 @@ class Scores:
             remarks.append((sentence % {"column": name}, np.flatnonzero(rows)))
         return [remark for remark in remarks if len(remark[1])]
 
-    def columns(self, notes: bool = True) -> list[Column]:
+    def columns(self) -> list[Column]:
         """The confidence is the rule's, so it agrees with the rule list and the exported code."""
         confidence = np.array([rule.confidence if rule else 0 for rule in self._rules])
-        results = [
+        return [
             Column.from_codes("prediction", self.predicted, self.tree.classes),
             Column("confidence", "number", confidence.round(CONFIDENCE_DECIMALS)[self.positions]),
             Column("rule", "number", self.rule_numbers.astype(float)),
         ]
-        if notes:
-            results.append(note_column("note", self.remarks, len(self.positions)))
-        return results
 
 
 def score_table(

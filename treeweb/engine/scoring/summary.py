@@ -17,7 +17,10 @@ from treeweb.engine.trees.tree import Tree
 
 
 class Summary(msgspec.Struct, frozen=True, kw_only=True):
-    """`predicted` counts the rows by class. `shifts` is None where the tree cannot tell."""
+    """`predicted` counts the rows by class. `shifts` is None where the tree cannot tell.
+
+    `decimal` and `separator` are those of a file that has its numbers as text.
+    """
 
     classes: tuple[str, ...]
     predicted: list[int]
@@ -38,9 +41,11 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
 def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summary, np.ndarray]:
     """Also gives each row's class in the evaluation, or -1 where it was not counted."""
     scores, tree = scored.scores, scored.scores.tree
-    noted, inside = np.zeros(len(scores.positions), bool), np.ones(len(scores.positions), bool)
-    for _sentence, rows in scores.remarks:
+    noted, inside = np.zeros(len(scored.cells), bool), np.ones(len(scores.positions), bool)
+    for _sentence, rows in scored.remarks:
         noted[rows] = True
+    # Training skipped empty rows, so they would pass for a shift towards blanks.
+    inside[scored.empty_rows()] = False
     for outside in scores.outside.values():
         inside &= ~outside
     try:
@@ -48,20 +53,21 @@ def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summa
         notes = trial.notes if trial else []
     except InputError as error:
         trial, notes = None, [error.message]
-    remarks = [(sentence, len(rows)) for sentence, rows in scores.remarks]
+    remarks = [(sentence, len(rows)) for sentence, rows in scored.remarks]
     summary = Summary(
         classes=tree.classes,
         predicted=np.bincount(scores.predicted, minlength=len(tree.classes)).tolist(),
         noted=int(noted.sum()),
         remarks=sorted(remarks, key=lambda remark: -remark[1]),
         reading_notes=[note.message for note in scored.report.warnings],
-        decimal=scored.report.decimal if scored.report.format in ("text", "html") else None,
+        decimal=scored.report.decimal if scored.cell_types is None else None,
         separator=scored.report.separator,
         shifts=find_shifts(tree, scores.table, np.flatnonzero(inside)),
         evaluation=trial.evaluation if trial else None,
         evaluation_notes=notes,
     )
-    return summary, trial.actual if trial else np.full(len(noted), -1, dtype=np.int16)
+    actual = trial.actual if trial else np.full(len(inside), -1, dtype=np.int16)
+    return summary, scored.in_place(actual, -1)
 
 
 def shift_sentence(tree: Tree, shift: Shift) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from datetime import datetime, time, timedelta
-from enum import IntEnum
 
 import numpy as np
 import pyarrow as pa
@@ -11,17 +10,10 @@ import pyarrow.compute as pc
 from treeweb.engine.exports.spreadsheet.csv_rows import Cell
 from treeweb.engine.exports.spreadsheet.table_rows import ColumnCells
 from treeweb.engine.tables.arrays import matches, to_arrow, to_numpy
+from treeweb.engine.tables.files.cell_types import CellType
 from treeweb.engine.tables.options import DecimalMark
 
 _DATE = r"^\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?$"
-
-
-class CellType(IntEnum):
-    TEXT = 0
-    NUMBER = 1
-    TRUTH = 2
-    DATE = 3
-    TIME = 4
 
 
 def plain_types(texts: pa.ChunkedArray, decimal: DecimalMark, is_data: np.ndarray) -> np.ndarray:
@@ -41,7 +33,13 @@ def plain_types(texts: pa.ChunkedArray, decimal: DecimalMark, is_data: np.ndarra
     return (dates & dates[filled].all()) * np.int8(CellType.DATE)
 
 
-def typed_cells(texts: pa.ChunkedArray, types: np.ndarray | None) -> ColumnCells:
+def with_decimal_mark(texts: pa.ChunkedArray, types: np.ndarray, decimal: str) -> pa.ChunkedArray:
+    """The cells as text, with this mark in those that are numbers."""
+    is_number = to_arrow(types == CellType.NUMBER)
+    return pc.if_else(is_number, pc.replace_substring(texts, ".", decimal), texts)
+
+
+def typed_cells(texts: pa.ChunkedArray, types: np.ndarray | None = None) -> ColumnCells:
     """Without `types` every cell is text."""
     if types is None or not types.any():
         return lambda rows: texts[rows].to_pylist()
