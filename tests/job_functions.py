@@ -45,3 +45,14 @@ def allocate_too_much(run):
 def die(run):
     """What the system does to a process when memory runs out."""
     os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+
+
+_kept = []
+
+
+@job
+def keep_memory(run, megabytes, then_fail=False):
+    """As a cache does, or an allocator that does not give freed memory back."""
+    _kept.append(b"x" * (megabytes * 2**20))
+    if then_fail:
+        raise MemoryError

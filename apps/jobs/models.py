@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from apps.jobs import warm_up
 from apps.jobs.fields import JSONText
 from apps.jobs.files import remove_unless_used, unique_path
+from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, message
 from treeweb.web.unavailable import PREPARING
 
@@ -129,7 +130,12 @@ class Job(models.Model):
 
     @property
     def error(self) -> str:
-        return str(msgspec.convert(self.stored_error, Message)) if self.stored_error else ""
+        return str(self.failure()) if self.stored_error else ""
+
+    def failure(self, kind: type[InputError] = InputError) -> InputError:
+        """For a request that waited for this job, to raise."""
+        reason = msgspec.convert(self.stored_error, Message)
+        return kind(reason.template, **reason.values)
 
     @property
     def is_unfinished(self) -> bool:

@@ -17,6 +17,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import psutil
 from django.conf import settings
 
 from apps.jobs import warm_up
@@ -25,9 +26,13 @@ from treeweb.startup import start_django
 if TYPE_CHECKING:
     from apps.jobs.models import Job
 
+# A process that holds more after a job is replaced: only its end surely gives the memory back.
+MOST_IDLE_BYTES = 512 * 2**20
+
 
 class News(Enum):
     IDLE = "idle"
+    SPENT = "spent"
     COMPILING = "compiling"
     COMPILED = "compiled"
 
@@ -44,6 +49,7 @@ class JobProcess:
         far_end.close()
         self.job: Job | None = None
         self.busy = True
+        self.spent = False
         self.warm = False
         self.warming = False
         self.compiling = False
@@ -76,6 +82,8 @@ class JobProcess:
                 self.compiling = news == News.COMPILING
                 if news == News.IDLE:
                     self._become_idle()
+                elif news == News.SPENT:
+                    self.spent, self.job = True, None
         except (EOFError, OSError):
             return False
         return True
@@ -117,12 +125,14 @@ def _serve(pipe: Connection, scratch: Path) -> None:
             order = pipe.recv()
             # Housekeeping removes a folder that has long been unused.
             scratch.mkdir(exist_ok=True)
-            if order:
-                close_old_connections()
-                for job in Job.objects.filter(pk=order[0], attempt=order[1]):
-                    execute(job)
-            else:
+            if order is None:
                 warm_up.warm_up(*warm_up.KERNELS)
+                continue
+            close_old_connections()
+            is_sound = all(map(execute, Job.objects.filter(pk=order[0], attempt=order[1])))
+            if not is_sound or psutil.Process().memory_info().rss > MOST_IDLE_BYTES:
+                pipe.send(News.SPENT)
+                return
 
 
 def _end_with_parent() -> None:

@@ -13,6 +13,7 @@ A job whose worker dies is run again, so it writes to the database only inside `
 
 import logging
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -176,7 +177,8 @@ def claim(job_id: UUID, worker: str) -> Job | None:
 
 
 @noting_reads()
-def execute(claimed: Job) -> None:
+def execute(claimed: Job) -> bool:
+    """False after an error that may have left the process unfit, such as a lack of memory."""
     run, outside = Run(claimed), _in_a_job.set(True)
     started = time.monotonic()
     logger.info("job %s: attempt %d for user=%d", claimed, claimed.attempt, claimed.owner_id)
@@ -193,6 +195,8 @@ def execute(claimed: Job) -> None:
     except Cancelled:
         logger.info("job %s: stopped", claimed)
     except Exception as error:
+        # The failed calls' variables may hold all the memory there is.
+        traceback.clear_frames(error.__traceback__)
         reserve.release_if_short()
         reason = _explain(error)
         run.own_row.fail(reason or message("Something went wrong. The server's log has details."))
@@ -203,12 +207,14 @@ def execute(claimed: Job) -> None:
             logger.exception("job %s: failed", claimed)
             if settings.JOBS_INLINE:
                 raise
+        return isinstance(error, InputError)
     finally:
         _in_a_job.reset(outside)
         claimed.upload.close()
         Job.objects.filter(pk=claimed.pk).release_uploads()
         for name in run.saved_files:
             remove_unless_used(name)
+    return True
 
 
 def _explain(error: Exception) -> Message | None:

@@ -59,7 +59,10 @@ class Supervisor:
     def _step(self) -> None:
         wait([process.pipe for process in self._processes], POLL)
         for process in list(self._processes):
-            if not process.listen():
+            is_alive = process.listen()
+            if process.spent:
+                self._discard(process)
+            elif not is_alive:
                 logger.warning("process %s died; its job was %s", process.pid, process.job)
                 self._last_death = time.monotonic()
                 self._discard(process)

@@ -3,6 +3,7 @@
 import threading
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from django.db import connection
 from django.db.models import Q
@@ -79,3 +80,22 @@ def test_a_stopped_worker_hands_its_job_back(worker, owner, tmp_path):
     reaches(job, State.RUNNING)
     worker()
     assert Job.objects.get().state == State.QUEUED
+
+
+def process_of(job):
+    return int(job.worker.rpartition(":")[2])
+
+
+def test_a_process_that_has_grown_gives_its_memory_back(worker, owner):
+    small = reaches(start(job_functions.keep_memory, owner, megabytes=1), State.DONE)
+    large = reaches(start(job_functions.keep_memory, owner, megabytes=600), State.DONE)
+    wait_until(lambda: not psutil.pid_exists(process_of(large)), seconds=30)
+    assert (small.attempt, large.attempt) == (1, 1)
+    reaches(start(job_functions.keep_memory, owner, megabytes=1), State.DONE)
+
+
+def test_no_job_runs_in_a_process_that_ran_out_of_memory(worker, owner):
+    failed = start(job_functions.keep_memory, owner, megabytes=1, then_fail=True)
+    assert "out of memory" in reaches(failed, State.FAILED).error
+    wait_until(lambda: not psutil.pid_exists(process_of(failed)), seconds=30)
+    reaches(start(job_functions.keep_memory, owner, megabytes=1), State.DONE)
