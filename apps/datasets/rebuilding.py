@@ -60,7 +60,7 @@ def _have_rebuilt(version: DatasetVersion) -> None:
         )
     )
     if rebuilding.state == State.FAILED:
-        raise TableLost("%(reason)s", reason=rebuilding.error)
+        raise rebuilding.failure(TableLost)
     if rebuilding.state != State.DONE:
         raise NotReady(REBUILDING)
 

@@ -2,7 +2,6 @@ from django.conf import settings
 from django.db import models
 
 from apps.datasets.models import Dataset, DatasetVersion
-from apps.jobs.models import Job
 
 
 class Plan(models.Model):
@@ -11,7 +10,6 @@ class Plan(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     document = models.TextField(default="{}")
-    profile_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "user"], name="one_plan_each")]

@@ -1,22 +1,43 @@
 """Profiling a table that is too large to wait for."""
 
+import time
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
 from django.urls import reverse
 
+from apps.accounts.models import User
 from apps.datasets.models import DatasetVersion
-from apps.jobs.models import Job
-from apps.jobs.running import Run, job, start_job
-from apps.profiling.workspace import Workspace, profile_key, store_profile
+from apps.jobs.models import Job, State, Worker
+from apps.jobs.running import Run, job, job_under_way, start_job
+from apps.jobs.warm_up import compiling
+from apps.profiling.workspace import Workspace, profile_key, store_profile, stored_profile
+from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
-from treeweb.engine.profiling.profile import profile_table
+from treeweb.engine.profiling.profile import Profile, profile_table
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import Step
+from treeweb.engine.tables.table import Table
+from treeweb.web.unavailable import NotReady
+
+# A table up to this size is profiled in well under a second.
+CELLS_WITHOUT_A_JOB = 4_000_000
+# Time and memory grow with the classes too: each this many cost about as much as the table again.
+CLASSES_A_PASS = 10
+
+
+def takes_long(version: DatasetVersion, target: str | None, table: Callable[[], Table]) -> bool:
+    """`table` is called only if the table is small."""
+    cells = version.rows * version.column_count
+    if cells > CELLS_WITHOUT_A_JOB or compiling.is_set():
+        return True
+    classes = 0 if target is None else table()[target].distinct
+    return cells * (classes // CLASSES_A_PASS) > CELLS_WITHOUT_A_JOB
 
 
 @job
-def work_out_profile(run: Run, version_id: int, target: str, steps_json: str) -> None:
+def work_out_profile(run: Run, version_id: int, target: str | None, steps_json: str) -> None:
     version = DatasetVersion.objects.get(pk=version_id)
     steps = msgspec.json.decode(steps_json, type=tuple[Step, ...])
     profile = profile_table(prepare(version.table(), steps), target, run.progress)
@@ -25,25 +46,41 @@ def work_out_profile(run: Run, version_id: int, target: str, steps_json: str) ->
         result.url = reverse("profiling:profile", args=[version.dataset_id])
 
 
-def start_profiling(work: Workspace) -> Job:
-    """A reload of the waiting page joins the job that is already under way."""
+def _start(user: User, version: DatasetVersion, target: str | None, steps: Sequence[Step]) -> Job:
+    """Asking again joins the job that is already under way."""
     arguments: dict[str, Any] = {
-        "version_id": work.version.pk,
-        "target": work.choices.target,
-        "steps_json": msgspec.json.encode(work.choices.steps).decode(),
+        "version_id": version.pk,
+        "target": target,
+        "steps_json": msgspec.json.encode(steps).decode(),
     }
-    plan = work.plans.first()
-    earlier = plan.profile_job if plan else None
-    if earlier and earlier.is_unfinished and earlier.arguments == arguments:
-        return earlier
-    title = message("Profiling %(name)s", name=work.dataset.name)
-    started = start_job(
+    return job_under_way(work_out_profile, user, **arguments) or start_job(
         work_out_profile,
-        work.user,
-        title,
-        back_url=work.url("target"),
-        about=work.dataset,
+        user,
+        message("Profiling %(name)s", name=version.dataset.name),
+        back_url=reverse("profiling:target", args=[version.dataset_id]),
+        about=version.dataset,
         **arguments,
     )
-    work.plans.update(profile_job=started)
-    return started
+
+
+def start_profiling(work: Workspace) -> Job:
+    return _start(work.user, work.version, work.choices.target, work.choices.steps)
+
+
+def wait_for_profile(user: User, version: DatasetVersion, target: str | None) -> Profile:
+    """For a script, which takes its answer in one request however long that is."""
+    if not takes_long(version, target, version.table):
+        return profile_table(version.table(), target)
+    key = profile_key(version, target, ())
+    while (profile := stored_profile(version, key)) is None:
+        started = _start(user, version, target, ())
+        while started.is_unfinished:
+            if not Worker.objects.alive().exists():
+                raise NotReady(message("No worker is running. Try again when one is."))
+            time.sleep(0.1)
+            started.refresh_from_db()
+        if started.state == State.CANCELLED:
+            raise InputError("The job was cancelled.")
+        if started.state == State.FAILED:
+            raise started.failure()
+    return profile

@@ -30,6 +30,11 @@ def profile_key(version: DatasetVersion, target: str | None, steps: Sequence[Ste
     return hashlib.sha256(described).hexdigest()[:32]
 
 
+def stored_profile(version: DatasetVersion, key: str) -> Profile | None:
+    stored = StoredProfile.objects.filter(version=version, key=key).first()
+    return msgspec.json.decode(stored.document, type=Profile) if stored else None
+
+
 def store_profile(version: DatasetVersion, key: str, profile: Profile) -> None:
     document = msgspec.json.encode(profile).decode()
     StoredProfile.objects.bulk_create(
@@ -97,8 +102,7 @@ class Workspace:
 
     @cached_property
     def stored_profile(self) -> Profile | None:
-        stored = StoredProfile.objects.filter(version=self.version, key=self.key).first()
-        return msgspec.json.decode(stored.document, type=Profile) if stored else None
+        return stored_profile(self.version, self.key)
 
     @cached_property
     def profile(self) -> Profile:

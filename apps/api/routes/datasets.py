@@ -11,7 +11,7 @@ from apps.api.schemas import DatasetOut, JobOut, OwnedOut
 from apps.datasets.models import Dataset
 from apps.datasets.reading import start_rereading, start_upload
 from apps.jobs.models import Job
-from treeweb.engine.profiling.profile import profile_table
+from apps.profiling.tasks import wait_for_profile
 
 router = Router()
 OPTIONS = Form("", description=DESCRIPTION)
@@ -75,4 +75,4 @@ def read_again(request: SignedInRequest, id: int, options: str = OPTIONS) -> Sta
 def get_profile(request: SignedInRequest, id: int, target: str | None = None) -> dict[str, Any]:
     """What `treeweb inspect --json` prints. With a target, each column's gain and advice."""
     dataset = Dataset.objects.get_for(request.user, id)
-    return profile_table(dataset.current.table(), target).to_json()
+    return wait_for_profile(request.user, dataset.current, target).to_json()

@@ -7,12 +7,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.requests import SignedInRequest
-from apps.jobs.warm_up import compiling
 from apps.profiling.choices import Selection
 from apps.profiling.forms.train import TrainForm
 from apps.profiling.gain_table import GainTable
 from apps.profiling.step_list import step_lines
-from apps.profiling.tasks import start_profiling
+from apps.profiling.tasks import start_profiling, takes_long
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.profile import Profile
@@ -20,8 +19,6 @@ from treeweb.engine.profiling.targets import MOST_OUTCOMES
 from treeweb.web.addresses import remember_view
 from treeweb.web.responses import go_to
 
-# A table up to this size is profiled in well under a second.
-CELLS_WITHOUT_A_JOB = 4_000_000
 CLASSES_NAMED = 6
 
 
@@ -46,8 +43,7 @@ def show_profile(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 def _takes_long(work: Workspace) -> bool:
-    version = work.version
-    return version.rows * version.column_count > CELLS_WITHOUT_A_JOB or compiling.is_set()
+    return takes_long(work.version, work.choices.target, lambda: work.table)
 
 
 def _steps(work: Workspace) -> dict[str, Any]:

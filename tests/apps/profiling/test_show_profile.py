@@ -1,9 +1,14 @@
 import pytest
+from django.test import Client
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.accounts.access import Access
-from apps.profiling.views import profile as view
+from apps.api.models import Token
+from apps.jobs.models import Job
+from apps.profiling import tasks
+from apps.profiling.models import StoredProfile
 from tests.profiles import ProfilePages
+from treeweb.engine.profiling.profile import profile_table
 
 ADVISED = ["CôngViệc", "ThuNhậpGĐ", "NơiSống", "SốNgườiGĐ"]
 
@@ -65,10 +70,23 @@ def test_outsider_finds_nothing(purchases, outsider_client, page):
 
 
 def test_large_table_is_profiled_as_a_job(purchases, monkeypatch):
-    monkeypatch.setattr(view, "CELLS_WITHOUT_A_JOB", 10)
+    monkeypatch.setattr(tasks, "CELLS_WITHOUT_A_JOB", 10)
     assertContains(purchases.get(), purchases.url("start"))
     assert purchases.post("start").url == purchases.url()
     assertContains(purchases.get(), "0.2467")
+
+
+def test_many_classes_are_profiled_as_a_job_for_pages_and_scripts(pages_for, owner):
+    lines = (f"{row % 97},{row % 89},product {row % 900}" for row in range(20_000))
+    pages = pages_for("\n".join(["a,b,product", *lines])).predict("product")
+    assertContains(pages.get(), pages.url("start"))
+    assert not StoredProfile.objects.exists()
+
+    script = Client(headers={"Authorization": f"Bearer {Token.issue(owner, 'script')}"})
+    address = f"/api/v1/datasets/{pages.dataset.pk}/profile"
+    expected = profile_table(pages.dataset.current.table(), "product").to_json()
+    assert script.get(address, {"target": "product"}).json() == expected
+    assert Job.objects.filter(function__endswith="work_out_profile").count() == 1
 
 
 def test_wide_table_is_paged(pages_for):
