@@ -33,6 +33,8 @@ PROBLEMS_SHOWN = 3
 SMALL_MODEL = 20
 # In ends: a model that is drawn whole, and how much of a larger one is unfolded at first.
 WHOLE, AT_FIRST = 40, 14
+# A field grows to this many letters. A longer text is also written out below it.
+WIDEST_FIELD = 24
 
 
 class Field(NamedTuple):
@@ -49,6 +51,18 @@ class Field(NamedTuple):
     @property
     def id(self) -> str:
         return "-".join(filter(None, (self.action, self.name, self.target)))
+
+    @property
+    def letters(self) -> int:
+        return min(len(self.text), WIDEST_FIELD)
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.text) > WIDEST_FIELD
+
+    @property
+    def has_remark(self) -> bool:
+        return self.is_long or bool(self.error)
 
 
 class Fault(NamedTuple):
@@ -175,10 +189,11 @@ class EditorPage:
         """The last row is blank, for the next value."""
         rows = []
         for index, named in enumerate([*self.model.values, NamedValue("", "")]):
-            row: dict[str, Any] = {"index": str(index), "number": index + 1}
+            value_id = str(self.model.value_ids[index])
+            row: dict[str, Any] = {"id": value_id, "number": index + 1}
             for name in ("name", "value", "low", "high"):
                 text = named.name if name == "name" else shown_number(getattr(named, name))
-                row[name] = Field("value", str(index), name, text, self._error(name, value=index))
+                row[name] = Field("value", value_id, name, text, self._error(name, value=index))
             if self.evaluation and named.value and not is_number(named.value.lstrip("-")):
                 result = amount(self.evaluation.figures.values[spelling_key(named.name)], 7)
                 row["value"] = row["value"]._replace(result=result)
@@ -220,4 +235,6 @@ class EditorPage:
             "probability": self._number_field(position, "probability", probability),
             "payoff": self._number_field(position, "payoff", payoff),
         }
-        return row | {"fields": [row["probability"], row["payoff"]]}
+        return row | {
+            "fields": [row["label"], *[row["probability"]] * row["is_outcome"], row["payoff"]]
+        }

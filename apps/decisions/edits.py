@@ -1,5 +1,6 @@
 """From what the editor posts to the engine's edits."""
 
+import re
 from collections.abc import Collection
 from typing import Any, NamedTuple, get_args
 
@@ -8,8 +9,9 @@ from msgspec.structs import replace
 
 from treeweb.engine.decisions import editing
 from treeweb.engine.decisions.fields import stored_name, stored_number
-from treeweb.engine.decisions.model import MAX_FORMULA, Criterion, Goal, Kind, Model, NamedValue
+from treeweb.engine.decisions.model import MAX_FORMULA, Criterion, Goal, Kind, Model
 from treeweb.engine.decisions.naming import branch_name
+from treeweb.engine.decisions.value_editing import change_value, delete_value
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, message
 
@@ -31,9 +33,13 @@ class Edit(NamedTuple):
     branch: int | None = None
 
 
+def _unknown() -> InputError:
+    return InputError("That did not work. Reload the page and try again.")
+
+
 def _one_of(text: str | None, choices: Collection[str]) -> Any:
     if text not in choices:
-        raise InputError("That did not work. Reload the page and try again.")
+        raise _unknown()
     return text
 
 
@@ -58,17 +64,15 @@ def _with_setting(model: Model, data: QueryDict) -> Model:
 
 
 def _with_value(model: Model, data: QueryDict) -> Model:
-    blank = NamedValue("", "")
-    values = [*model.values, blank]
-    index = int(_one_of(data.get("target"), [str(place) for place in range(len(values))]))
+    if not re.fullmatch("[0-9]{1,9}", target := data.get("target", "")):
+        raise _unknown()
+    value_id = int(target)
     if data["action"] == "delete-value":
-        values[index] = blank
-    else:
-        field = _one_of(data.get("field"), ("name", "value", "low", "high"))
-        typed = data.get("value", "")
-        text = stored_name(typed, MAX_FORMULA) if field == "name" else stored_number(typed)
-        values[index] = replace(values[index], **{field: text})
-    return editing.set_values(model, values)
+        return delete_value(model, value_id)
+    field = _one_of(data.get("field"), ("name", "value", "low", "high"))
+    typed = data.get("value", "")
+    text = stored_name(typed, MAX_FORMULA) if field == "name" else stored_number(typed)
+    return change_value(model, value_id, field, text)
 
 
 def _edited_node(model: Model, target: int, data: QueryDict) -> Edit:

@@ -2,6 +2,7 @@
 // data-show change what is on view. The server answers both with templates/decisions/editor/parts.html.
 import { canvas } from "../trees/canvas.js";
 import { enqueue, isBusy, settled } from "./queue.js";
+import { isUnsaved, markFailed, updateMarks } from "./unsaved.js";
 
 const editor = document.getElementById("editor");
 const byId = (id) => document.getElementById(id);
@@ -9,8 +10,8 @@ let state = new URLSearchParams(editor.dataset.query);
 let lastPicked;
 // For each field with a save under way, the text that it sent.
 const saving = new Map();
-
-const isUnsaved = (field) => field.matches("input[data-action]") && field.value !== field.defaultValue;
+// The nodes whose deletion waits in the queue.
+const deleting = new Set();
 
 async function ask(verb, url, values = {}) {
   let answer;
@@ -39,14 +40,16 @@ function redraw(parts, saved) {
   }
   state = new URLSearchParams(parts.dataset.query);
   history.replaceState(null, "", `?${state}`);
+  updateMarks();
   if (parts.dataset.notice) treeweb.notify(parts.dataset.notice);
 }
 
 function edit(values, field) {
-  enqueue(async () => {
+  return enqueue(async () => {
+    let parts;
     try {
       const before = document.activeElement;
-      const parts = await ask("POST", `${editor.dataset.editUrl}?${state}`, { ...values, revision: byId("revision").value });
+      parts = await ask("POST", `${editor.dataset.editUrl}?${state}`, { ...values, revision: byId("revision").value });
       if (!parts) return;
       const stayed = document.activeElement === before;
       redraw(parts, !parts.dataset.notice && field?.value === values.value ? field : null);
@@ -54,6 +57,7 @@ function edit(values, field) {
       else keepFocus(before);
     } finally {
       if (saving.get(field) === values.value) saving.delete(field);
+      if (field && field.value === values.value && (!parts || parts.dataset.notice)) markFailed(field, parts?.dataset.notice);
     }
   });
 }
@@ -90,17 +94,21 @@ function save(field) {
 
 editor.addEventListener("focusout", ({ target }) => {
   if (target.matches("input[data-action]")) save(target);
+  updateMarks();
 });
 
 editor.addEventListener("change", ({ target }) => {
-  if (target.matches("select[data-action]")) edit({ ...target.dataset, value: target.value });
+  if (target.matches("select[data-action]")) edit({ ...target.dataset, value: target.value }, target);
 });
 
 // As in a spreadsheet, Enter and the arrows move within a column, and Escape takes back the typing.
 editor.addEventListener("keydown", (event) => {
   const field = event.target;
   if (!field.matches("input[data-action]") || event.isComposing) return;
-  if (event.key === "Escape") field.value = field.defaultValue;
+  if (event.key === "Escape") {
+    field.value = field.defaultValue;
+    updateMarks();
+  }
   if (event.key === "Enter") save(field);
   const step = { Enter: event.shiftKey ? -1 : 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
   const column = [...(field.closest("table")?.querySelectorAll(`[data-field="${field.dataset.field}"]`) ?? [])];
@@ -111,10 +119,19 @@ editor.addEventListener("keydown", (event) => {
   next.select();
 });
 
+// A bin that is pressed again before the answer comes has nothing more to delete.
+function press({ ...values }) {
+  if (values.action !== "delete") return edit(values);
+  if (deleting.has(values.target)) return;
+  deleting.add(values.target);
+  edit(values).then(() => deleting.delete(values.target));
+}
+
 editor.addEventListener("click", (event) => {
   const button = event.target.closest("button[data-action]");
   const link = event.target.closest("a[data-show]");
-  if (button) edit({ ...button.dataset });
+  // By the second click of a double click, another row's button may lie under the pointer.
+  if (button && event.detail < 2) press(button.dataset);
   if (!link || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   const wanted = new URL(link.href).searchParams;

@@ -22,6 +22,7 @@ export function enqueue(task) {
   show(1);
   // A request that fails has been reported by the page's own handlers; the next one may still work.
   last = last.then(task).catch((error) => error && reportError(error)).finally(() => show(-1));
+  return last;
 }
 
 // Leaving the page waits for the saves, so that the next page or file has them.

@@ -1,5 +1,6 @@
 """The Sensitivity page."""
 
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
@@ -17,8 +18,10 @@ from apps.decisions.views.results import draft_page
 from apps.jobs.running import start_job
 from treeweb.engine.decisions import wording
 from treeweb.engine.decisions.evaluation import Evaluation
+from treeweb.engine.decisions.fields import shown_number, stored_number
 from treeweb.engine.decisions.inputs import all_inputs, has_unlisted_inputs
 from treeweb.engine.decisions.naming import amounts, score_name
+from treeweb.engine.errors import InputError
 from treeweb.engine.exports import decision_charts as charts
 from treeweb.engine.i18n import message
 
@@ -43,9 +46,10 @@ def sensitivity(request: SignedInRequest, pk: int) -> HttpResponse:
                 question=question,
             )
         )
+    share = question["share"] or DEFAULT_SHARE
     context: dict[str, Any] = {
         "stored": stored,
-        "question": question | {"share": question["share"] or DEFAULT_SHARE},
+        "question": question | _range_as_shown(question) | {"share": share},
         "chosen": question["input"],
         "inputs": all_inputs(evaluation.figures),
         "has_unlisted": has_unlisted_inputs(evaluation.figures),
@@ -58,6 +62,12 @@ def sensitivity(request: SignedInRequest, pk: int) -> HttpResponse:
     elif result.get("revision") == stored.revision:
         context |= _shown(evaluation, msgspec.convert(result["study"], Study), question)
     return render(request, "decisions/sensitivity.html", context)
+
+
+def _range_as_shown(question: dict[str, str]) -> dict[str, str]:
+    with suppress(InputError):
+        return {end: shown_number(stored_number(question[end])) for end in ("low", "high")}
+    return {}
 
 
 def _shown(evaluation: Evaluation, found: Study, question: dict[str, str]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ def test_sensitivity_with_a_typed_range(owner_client, stored):
     assert "stays the same from 10% to 60%" in page(input="probability-5", low="0,1", high="60%")
     assert "At 64.7%" in page(input="probability-5", low="300", high="400", range_of="payoff-5")
     assert "the best choice flips" in page(input="tolerance-0")
+    assert 'value="2,500,000"' in page(input="payoff-5", high="2500000")
     refused = page(input="probability-5", low="many")
     assert 'value="many"' in refused
     assert "“many” is neither" in refused

@@ -1,14 +1,15 @@
 import contextlib
 import random
 
-from msgspec.structs import replace
+import pytest
 from pytest import approx
 
 from tests.decision_models import chance, decision, model_of
 from treeweb.engine.decisions import editing
 from treeweb.engine.decisions.evaluation import assess, evaluate
 from treeweb.engine.decisions.examples import blank_model, investment, wildcatter
-from treeweb.engine.decisions.model import NamedValue, dump_model, load_model
+from treeweb.engine.decisions.model import dump_model, load_model
+from treeweb.engine.decisions.value_editing import change_value, delete_value
 from treeweb.engine.errors import InputError
 
 
@@ -48,11 +49,19 @@ def test_inserting_before_the_root_keeps_the_old_model_as_an_option():
 
 def test_renaming_a_value_renames_it_in_every_formula():
     model = wildcatter()
-    renamed = [replace(v, name="Khô") if v.name == "P dry" else v for v in model.values]
-    edited = editing.set_values(model, [*renamed, NamedValue("", "")])
+    edited = change_value(model, 1, "name", "Khô")
     assert b"P dry" not in dump_model(edited)
     assert len(edited.values) == len(model.values)
     assert values(edited) == values(model)
+
+
+def test_a_value_keeps_its_id_when_others_go():
+    model = load_model(dump_model(delete_value(wildcatter(), 0)))
+    assert delete_value(model, 0) == model
+    assert change_value(model, 1, "value", "0.4").values[0].name == "P dry"
+    assert change_value(model, 1, "value", "0.4").values[0].value == "0.4"
+    with pytest.raises(InputError, match="no longer exists"):
+        change_value(model, 0, "value", "5")
 
 
 def test_random_edits_always_leave_a_tree_that_can_be_stored_and_assessed():

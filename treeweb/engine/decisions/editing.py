@@ -1,22 +1,17 @@
 """Edits. Each takes a model and node ids, and returns a new model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from treeweb.engine.decisions.fields import stored_name
-from treeweb.engine.decisions.formulas import is_name, split_formula
 from treeweb.engine.decisions.model import (
-    MAX_FORMULA,
     REST,
     Kind,
     Model,
-    NamedValue,
     Node,
     check_model,
 )
 from treeweb.engine.errors import InputError
-from treeweb.engine.tables.values import spelling_key
 
 
 def position_of(model: Model, node_id: int) -> int:
@@ -119,48 +114,6 @@ def move_branch(model: Model, node_id: int, step: int) -> Model:
     moved = [below for sibling in siblings for below in model.subtree(sibling)]
     others = sorted(set(range(len(model.nodes))) - set(moved))
     return _with(model, (model.nodes[p] for p in [*others, *moved]))
-
-
-def set_values(model: Model, values: Sequence[NamedValue]) -> Model:
-    """`values` start with the model's own, in order. A renamed one is renamed wherever it is used,
-    and one with nothing typed is dropped."""
-    keys = [spelling_key(named.name) for named in values]
-    renamed = {
-        spelling_key(old.name): new.name
-        for old, new in zip(model.values, values, strict=False)
-        if is_name(old.name)
-        and is_name(new.name)
-        and spelling_key(old.name) not in (*keys, REST)
-        and keys.count(spelling_key(new.name)) == 1
-    }
-
-    def follow(text: str) -> str:
-        if not renamed:
-            return text
-        parts = split_formula(text)
-        for i, part in enumerate(parts):
-            if (name := part.strip("= ")) and spelling_key(name) in renamed:
-                parts[i] = part.replace(name, renamed[spelling_key(name)])
-        return stored_name("".join(parts), MAX_FORMULA)
-
-    kept = (
-        NamedValue(named.name, follow(named.value), follow(named.low), follow(named.high))
-        for named in values
-        if named != NamedValue("", "")
-    )
-    model = replace(
-        model,
-        values=tuple(kept),
-        risk_tolerance=follow(model.risk_tolerance),
-        risk_weight=follow(model.risk_weight),
-    )
-    return _with(
-        model,
-        (
-            replace(n, probability=follow(n.probability), payoff=follow(n.payoff))
-            for n in model.nodes
-        ),
-    )
 
 
 def _branch(model: Model, node_id: int) -> int:

@@ -11,7 +11,7 @@ FORMAT_VERSION = 1
 MAX_NODES = 20_000
 MAX_VALUES = 500
 MAX_NAME = 1_000
-MAX_FORMULA = 200
+MAX_FORMULA = 1_000
 # The probability of a branch that takes whatever its siblings leave.
 REST = "rest"
 _NUMBERS = {"probability", "payoff", "value", "low", "high", "risk_tolerance", "risk_weight"}
@@ -42,12 +42,16 @@ class Node(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
 
 
 class NamedValue(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A number that branches share. `low` and `high` bound it in sensitivity analysis."""
+    """A number that branches share. `low` and `high` bound it in sensitivity analysis.
+
+    `id` tells it from the others while they are edited. Without one, its place in the list does.
+    """
 
     name: Formula
     value: Formula
     low: Formula = ""
     high: Formula = ""
+    id: NodeId | None = None
 
 
 class Model(msgspec.Struct, frozen=True, dict=True, kw_only=True, forbid_unknown_fields=True):
@@ -90,6 +94,14 @@ class Model(msgspec.Struct, frozen=True, dict=True, kw_only=True, forbid_unknown
     @cached_property
     def kinds(self) -> list[Kind]:
         return [node.kind for node in self.nodes]
+
+    @cached_property
+    def value_ids(self) -> list[int]:
+        """Each named value's id, and last the one that a new value gets."""
+        ids = [place if named.id is None else named.id for place, named in enumerate(self.values)]
+        if len(set(ids)) < len(ids):
+            ids = list(range(len(ids)))
+        return [*ids, max(ids, default=-1) + 1]
 
     def subtree(self, position: int) -> list[int]:
         """The node and all below it, depth first."""
