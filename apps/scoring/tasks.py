@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.accounts.models import User
+from apps.datasets.models import TableLost
 from apps.datasets.reading import largest_upload, local_copy, too_large
 from apps.jobs.files import scratch_file
 from apps.jobs.models import Job
@@ -25,6 +26,7 @@ from treeweb.engine.progress import Progress, stage
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.scoring.files import FileScores, score_file
 from treeweb.engine.scoring.summary import Summary, summarise
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.arrays import to_arrow
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.parquet import store_table
@@ -62,11 +64,8 @@ def start_scoring(
 def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Format | None) -> None:
     stored = StoredTree.objects.get_for(run.user, tree_id)
     scored = _score(run, stored.tree, msgspec.convert(options, ReadingOptions))
-    # Which rows repeat a training row is a fact about the dataset, so it follows its sharing.
-    may_compare = stored.tree.target in scored.scores.table.names and stored.rows_visible_to(
-        run.user
-    )
-    summary, actual = summarise(scored, stored.sample() if may_compare else None)
+    has_target = stored.tree.target in scored.scores.table.names
+    summary, actual = summarise(scored, _training_rows(stored, run.user) if has_target else None)
     table = ScoredTable(scored.cells, scored.cell_types, scored.results(), summary)
     name = run.job.upload_name
     guarded = 0 if download == "xlsx" else table.guarded_cells()
@@ -94,6 +93,14 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
             guarded_cells=guarded,
             **files,
         ).get_absolute_url()
+
+
+def _training_rows(stored: StoredTree, user: User) -> Sample | None:
+    """Which rows repeat a training row is a fact about the dataset, so it follows its sharing."""
+    try:
+        return stored.sample() if stored.rows_visible_to(user) else None
+    except TableLost:
+        return None
 
 
 def _save_files(run: Run, table: ScoredTable, actual: np.ndarray) -> dict[str, str]:

@@ -19,6 +19,7 @@ from treeweb.engine.decisions.examples import investment
 RACES = [
     ("tree", "POST /trees/{tree.pk}/edit/"),
     ("tree", "POST /trees/{tree.pk}/rename/"),
+    ("tree", "POST /trees/{tree.pk}/duplicate/"),
     ("tree", "POST /trees/{tree.pk}/rules/shorten/"),
     ("tree", "GET /trees/{tree.pk}/rules/?set=short"),
     ("tree", "POST /trees/{tree.pk}/predict/files/"),

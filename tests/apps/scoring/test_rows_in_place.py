@@ -5,6 +5,8 @@ import io
 from datetime import datetime, time, timedelta
 
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -102,6 +104,13 @@ def test_a_workbooks_cells_keep_their_types(score):
         return [[(cell, type(cell)) for cell in row[:6]] for row in rows]
 
     assert typed(score(workbook(TYPED), "xlsx")) == typed(TYPED)
+
+
+def test_parquets_blanks_and_long_codes_are_kept(score):
+    table, file = {"x": [0.1, None], "member": [None, False], "id": [2**60 + 1, 7]}, io.BytesIO()
+    pq.write_table(pa.table(table), file)
+    rows = [row[:3] for row in score(file.getvalue(), "xlsx")[1:]]
+    assert rows == [[0.1, None, str(2**60 + 1)], [None, False, "7"]]
 
 
 @pytest.mark.parametrize(("language", "mark"), [("en", "."), ("vi", ",")])

@@ -7,6 +7,7 @@ import pytest
 from django.core.files.base import ContentFile
 
 from apps.accounts.access import Access
+from apps.datasets.models import TableLost
 from apps.scoring import models, tasks
 from apps.scoring.models import ScoredFile
 from apps.scoring.tasks import start_scoring
@@ -188,3 +189,12 @@ def test_a_tree_deleted_during_the_scoring_leaves_the_file(
     monkeypatch.setattr(tasks, "score_file", score_then_delete)
     job = score_upload(teammate_client, stored, NEW)
     assert "3 rows scored" in teammate_client.get(job.result_url).text
+
+
+def test_a_file_is_scored_though_the_training_rows_are_lost(stored, owner_client, monkeypatch):
+    def lost(_stored):
+        raise TableLost("The stored table is damaged.")
+
+    monkeypatch.setattr(StoredTree, "sample", lost)
+    job = score_upload(owner_client, stored, noisy_table(50, seed=1))
+    assert "This is a test only if" in owner_client.get(job.result_url).text

@@ -48,7 +48,7 @@ def typed_cells(texts: pa.ChunkedArray, types: np.ndarray | None = None) -> Colu
 
 def _value(text: str, cell_type: int) -> Cell:
     try:
-        return _PARSERS[cell_type](text)
+        return _PARSERS[cell_type](text) if text else None
     except ValueError:
         return text
 
