@@ -69,7 +69,7 @@ def node_context(tree: Tree, node: Node, shares_rules: bool) -> dict[str, Any]:
         "other_rows": node.rows - sum(share.rows for share in shares),
         "aside_rows": sum(node.aside),
         "aside_share": aside_share(node),
-        "disagrees": disagrees(node),
+        "disagrees": disagrees(node, tree.design_effect),
         "parent": tree.parents[node.id][0] if node is not tree.root else None,
         "rule": numbers.get(node.id),
         "shares_rule": list(numbers.values()).count(numbers.get(node.id, 0)) > 1,

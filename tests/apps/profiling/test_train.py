@@ -97,7 +97,7 @@ def test_a_repeating_identifier_keeps_rows_together_unless_cleared(pages_for, ow
     assert (tree.settings.group, len(tree.leaves)) == ("Patient ID", 1)
     stored = StoredTree.objects.get()
     assert stored.sample().class_counts(stored.sample().aside_rows).tolist() == [*tree.root.aside]
-    assertContains(owner_client.get(f"/trees/{stored.pk}/quality/"), "are kept together")
+    assertContains(owner_client.get(f"/trees/{stored.pk}/quality/"), "were kept together")
 
     assert trained(pages, method="c45", group="column:age").settings.group == "age"
     assert not trained(pages, method="c45", group="off").settings.group

@@ -19,12 +19,14 @@ from treeweb.engine.tables.frames import table_of
 from treeweb.engine.tables.reading import read_table
 from treeweb.engine.tables.table import Column
 from treeweb.engine.trees.document import load_tree
+from treeweb.engine.trees.editing.feedback import disagrees
 from treeweb.engine.trees.editing.growing import grow_below
 from treeweb.engine.trees.evaluation import stored_evaluation
 from treeweb.engine.trees.intervals import wilson_interval
 from treeweb.engine.trees.quality_wording import source_sentence
 from treeweb.engine.trees.settings import Method, Settings
 from treeweb.engine.trees.training import bare_root, make_sample, train
+from treeweb.engine.trees.tree import Node
 from treeweb.engine.trees.validation import cross_validate
 
 PATIENTS = Path(__file__).parents[2] / "faults" / "patients.csv"
@@ -48,7 +50,7 @@ def test_no_method_beats_guessing_on_new_patients(patients, method):
     assert evaluation.interval == pytest.approx(
         wilson_interval(evaluation.hits / 20, evaluation.rows / 20)
     )
-    assert "same “Patient ID” are kept together" in source_sentence(evaluation)
+    assert "same “Patient ID” were kept together" in source_sentence(evaluation)
 
 
 def test_cross_validation_and_comparison_keep_patients_together(patients):
@@ -62,6 +64,11 @@ def test_growth_in_the_studio_finds_nothing_either(patients):
     sample, settings = prepared(patients)
     with pytest.raises(InputError, match="No split here would improve"):
         grow_below(bare_root(sample, settings), sample, 0, "auto")
+
+
+def test_a_gap_among_few_patients_is_no_disagreement():
+    node = Node(0, (140, 60), 0, aside=(40, 40))
+    assert disagrees(node) and not disagrees(node, design_effect=20)
 
 
 def test_a_real_effect_is_still_found(patients):

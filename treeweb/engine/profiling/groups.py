@@ -36,7 +36,8 @@ def _repeats(column: Column, share: float = _REPEATED) -> bool:
     """The commonest value does not count: it may stand for "unknown"."""
     sizes = np.unique(column.data[~column.is_blank()], return_counts=True)[1]
     again = np.sort(sizes)[:-1] - 1
-    return np.count_nonzero(again) >= FEWEST_VALUES - 1 and again.sum() >= share * len(column)
+    several = int(np.count_nonzero(again)) >= FEWEST_VALUES - 1
+    return several and int(again.sum()) >= share * len(column)
 
 
 def _is_headed_as_individuals(column: Column) -> bool:
@@ -86,7 +87,7 @@ def _is_a_deciding_amount(column: Column, outcome: Column) -> bool:
     if column.kind == "category" or header_hint(column.name):
         return False
     by_value = outcome.data[np.unique(column.data, return_index=True)[1]]
-    return np.count_nonzero(np.diff(by_value)) < 0.15 * len(by_value)
+    return int(np.count_nonzero(np.diff(by_value))) < 0.15 * len(by_value)
 
 
 def _often_changes_within(column: Column, outcome: Column) -> bool:
@@ -94,4 +95,5 @@ def _often_changes_within(column: Column, outcome: Column) -> bool:
     known = np.flatnonzero(~column.is_blank() & ~outcome.is_blank())
     order = known[np.argsort(column.data[known], kind="stable")]
     same = np.diff(column.data[order]) == 0
-    return np.count_nonzero(np.diff(outcome.data[order])[same]) > 0.1 * np.count_nonzero(same)
+    changes = np.diff(outcome.data[order])[same] != 0
+    return bool(changes.sum() > 0.1 * len(changes))

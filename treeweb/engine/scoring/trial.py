@@ -1,5 +1,6 @@
 """How a tree did on scored rows that came with their true class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -146,7 +147,7 @@ def _repeated(table: Table, learned: Table, counted: np.ndarray) -> np.ndarray:
     return repeated & (wilson_interval(repeated.sum(), counted.sum())[0] > usual)
 
 
-def _mix(hashes: np.ndarray, column: Column, labels: tuple[str, ...]) -> np.ndarray:
+def _mix(hashes: np.ndarray, column: Column, labels: Sequence[str]) -> np.ndarray:
     if column.kind == "category":
         place = {label: i for i, label in enumerate(labels)}
         cells = np.array([*(place.get(label, -2) for label in column.labels), -1.0])[column.data]

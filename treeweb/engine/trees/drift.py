@@ -69,8 +69,8 @@ def _histogram(column: Column) -> Histogram:
         heaps = deciles[1:][deciles[1:] == deciles[:-1]]
         after = filled[np.searchsorted(filled, heaps, side="right").clip(max=len(filled) - 1)]
         cuts = rounded_cuts(sorted({*deciles.tolist(), *after.tolist()}), column.kind)
-    counts = tuple(_count(column, cuts, values).tolist())
-    return Histogram(counts, cuts, values, rounded=column.kind != "category")
+    rows = tuple(_count(column, cuts, values).tolist())
+    return Histogram(rows, cuts, values, rounded=column.kind != "category")
 
 
 def _count(column: Column, cuts: tuple[float, ...], values: tuple[str, ...]) -> np.ndarray:

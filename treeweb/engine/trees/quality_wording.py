@@ -46,8 +46,8 @@ def source_sentence(evaluation: Evaluation) -> str:
     if not evaluation.group or evaluation.source not in ("set-aside", "cross-validation"):
         return str(sentences[evaluation.source])
     grouping = _(
-        "Rows with the same “%(name)s” are kept together, so the tree is tested only on ones "
-        "that it has never met."
+        "Rows with the same “%(name)s” were kept together: each “%(name)s” was either "
+        "learned from or tested on, never both."
     ) % {"name": evaluation.group}
     return f"{sentences[evaluation.source]} {grouping}"
 

@@ -47,7 +47,9 @@ class Trial:
             among = (first <= actual) & (actual < first + len(costs))
             counts = tree.totals(leaves[among], actual[among] - first, len(costs))
             losses += np.einsum("nc,nc->n", counts, costs.T[labels])
-        return cls(Ladder(tree.without_counts(), ladder.risk), share, labels, losses, leaves, actual)
+        return cls(
+            Ladder(tree.without_counts(), ladder.risk), share, labels, losses, leaves, actual
+        )
 
     def confusion(self, price: float, classes: int) -> np.ndarray:
         """The held-out rows by predicted and actual class, at the whole tree's price."""

@@ -25,9 +25,7 @@ def _beats_chance(confusion: np.ndarray, leaves: int) -> bool:
     return bool(confusion.trace() / rows - lucky > deviations * np.sqrt(max(variance, 1e-18)))
 
 
-def worthwhile_price(
-    curve: Curve, trials: Sequence[Trial], task: Task
-) -> float:
+def worthwhile_price(curve: Curve, trials: Sequence[Trial], task: Task) -> float:
     """The root of the loss makes a point of accuracy worth more rules at 99% than at 70%."""
     rows, classes = len(task.rows), len(task.sample.classes)
     design_effect = task.sample.design_effect(task.rows)

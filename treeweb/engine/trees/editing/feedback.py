@@ -22,7 +22,7 @@ def aside_share(node: Node) -> float:
     return node.aside[node.label] / sum(node.aside) if any(node.aside) else 0.0
 
 
-def disagrees(node: Node) -> bool:
+def disagrees(node: Node, design_effect: float = 1) -> bool:
     """Whether the node's class is more or less common in set-aside rows than chance explains."""
     tested = sum(node.aside)
     if tested < FEWEST_ROWS or not node.rows:
@@ -31,7 +31,7 @@ def disagrees(node: Node) -> bool:
     if abs(gap) < SMALLEST_GAP:
         return False
     pooled = (node.counts[node.label] + node.aside[node.label]) / (node.rows + tested)
-    z = gap / math.sqrt(pooled * (1 - pooled) * (1 / node.rows + 1 / tested))
+    z = gap / math.sqrt(design_effect * pooled * (1 - pooled) * (1 / node.rows + 1 / tested))
     overtaken = node.counts[node.label] == max(node.counts) and node.aside[node.label] < max(
         node.aside
     )
