@@ -34,10 +34,10 @@ def redact_history(apps: Apps, _schema_editor: object) -> None:
 def redact_shifts(apps: Apps, _schema_editor: object) -> None:
     """A scored file's summary quotes values or cuts of the tree's histograms."""
     files = apps.get_model("scoring", "ScoredFile")._base_manager
-    for pk in list(files.exclude(tree=None).values_list("pk", flat=True)):
+    for pk in list(files.values_list("pk", flat=True)):
         file = files.get(pk=pk)
         summary = json.loads(file.document)
-        if summary["shifts"]:
+        if file.tree and summary["shifts"]:
             columns = load_tree(file.tree.document, check=False).column_by_name
             shifts = (_shift(s, columns[s["condition"]["column"]]) for s in summary["shifts"])
             summary["shifts"] = list(filter(None, shifts))
