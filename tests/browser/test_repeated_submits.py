@@ -16,22 +16,20 @@ def slow_server(monkeypatch):
 
     def answer_late(handler, request):
         response = answer(handler, request)
-        time.sleep(0.6 if request.method == "POST" else 0)
+        time.sleep(0 if request.path.startswith("/static/") else 0.6)
         return response
 
     monkeypatch.setattr(BaseHandler, "get_response", answer_late)
 
 
-def press_thrice(button):
+def keep_pressing(button):
     """From within the page, since Playwright would wait for the next one."""
-    button.evaluate(
-        "button => [0, 150, 300].forEach(wait => setTimeout(() => button.click(), wait))"
-    )
+    button.evaluate("button => { setInterval(() => button.click(), 150); }")
 
 
 def test_a_form_is_sent_once_while_its_answer_is_awaited(page, slow_server):
     page.goto("/decisions/")
-    press_thrice(page.get_by_role("button", name="New decision"))
+    keep_pressing(page.get_by_role("button", name="New decision"))
     expect(page.get_by_role("button", name="Add an option")).to_be_visible()
     assert DecisionModel.objects.count() == 1
 
@@ -40,7 +38,7 @@ def test_so_is_a_form_that_is_sent_in_place(page, slow_server):
     page.goto("/datasets/")
     page.locator("#paste > summary").click()
     page.locator("[name=cells]").fill("a\tb\n1\tx\n2\ty")
-    press_thrice(page.locator("#paste-form > button"))
+    keep_pressing(page.locator("#paste-form > button"))
     page.wait_for_url("**/profile/**")
     assert Dataset.objects.count() == 1
 
