@@ -1,5 +1,6 @@
 // A link with data-return opens its page as this tab last showed it: folds, filters, sort and page.
 // What the link's own address says comes first, and an empty value there takes that setting away.
+// A form with data-return tells the server how the page at that address was last shown.
 // A page names in data-forget the settings that are not to come back.
 (() => {
   const key = ({ pathname }) => `shown:${pathname}`;
@@ -24,6 +25,11 @@
     link.href = url;
   }
 
+  addEventListener("formdata", ({ target, formData }) => {
+    if (!target.matches("[data-return]")) return;
+    remember();
+    formData.set("last_shown", sessionStorage.getItem(key(new URL(target.dataset.return, location))) ?? "");
+  });
   addEventListener("pagehide", remember);
   for (const type of ["click", "auxclick"]) addEventListener(type, restore, { capture: true });
 })();

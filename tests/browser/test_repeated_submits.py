@@ -6,8 +6,8 @@ import pytest
 from django.core.handlers.base import BaseHandler
 from playwright.sync_api import expect
 
-from apps.datasets.models import Dataset
 from apps.decisions.models import DecisionModel
+from tests.site.routes import Work
 
 
 @pytest.fixture
@@ -34,13 +34,16 @@ def test_a_form_is_sent_once_while_its_answer_is_awaited(page, slow_server):
     assert DecisionModel.objects.count() == 1
 
 
-def test_so_is_a_form_that_is_sent_in_place(page, slow_server):
-    page.goto("/datasets/")
-    page.locator("#paste > summary").click()
-    page.locator("[name=cells]").fill("a\tb\n1\tx\n2\ty")
-    keep_pressing(page.locator("#paste-form > button"))
-    page.wait_for_url("**/profile/**")
-    assert Dataset.objects.count() == 1
+def test_so_is_a_button_whose_answer_is_shown_in_place(page, owner, slow_server):
+    page.goto(f"/trees/{Work(owner).tree.pk}/quality/")
+    sent = []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request.url))
+    with page.expect_response("**/cross-validate/"):
+        page.get_by_role("button", name="Cross-validate").evaluate(
+            "button => { button.click(); button.click(); }"
+        )
+    expect(page.get_by_role("button", name="Cross-validate")).to_have_count(0)
+    assert len(sent) == 1
 
 
 def test_a_double_click_on_a_bin_spares_the_row_that_takes_its_place(page):

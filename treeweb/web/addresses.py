@@ -4,23 +4,14 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.urls import is_valid_path
 
-VIEWS_REMEMBERED = 20
 
-
-def remember_view(request: HttpRequest) -> None:
-    """Note how this page is sorted and filtered, for the links that lead back to it."""
-    address = request.get_full_path()
-    if last_view(request, request.path) != address:
-        others = [view for view in request.session.get("views", []) if view[0] != request.path]
-        request.session["views"] = [[request.path, address], *others][:VIEWS_REMEMBERED]
-
-
-def last_view(request: HttpRequest, path: str) -> str:
-    """The page's address with the query that the person last saw it with."""
-    return dict(request.session.get("views", [])).get(path, path)
+def as_last_shown(request: HttpRequest, path: str) -> str:
+    """The page's address with the query that way-back.js adds to a form with `data-return`."""
+    query = QueryDict(request.POST.get("last_shown", "")).urlencode()
+    return f"{path}?{query}" if query else path
 
 
 def page_above(path: str) -> str:

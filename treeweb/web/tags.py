@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django import forms, template
-from django.http import HttpRequest
 from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
@@ -15,7 +14,6 @@ from django.utils.translation import gettext as _
 
 from treeweb.engine.exports import palette
 from treeweb.engine.i18n import format_number, format_percent
-from treeweb.web.addresses import last_view
 
 register = template.Library()
 NO_VALUE = "–"
@@ -43,11 +41,6 @@ def ago(moment: datetime) -> str:
     if timezone.now() - moment < timedelta(minutes=1):
         return _("just now")
     return _("%(time)s ago") % {"time": timesince(moment, depth=1)}
-
-
-@register.filter
-def as_last_seen(path: str, request: HttpRequest) -> str:
-    return last_view(request, path)
 
 
 register.filter("class_colour", palette.class_colour)

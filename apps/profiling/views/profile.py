@@ -16,7 +16,6 @@ from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.profile import Profile
 from treeweb.engine.profiling.targets import MOST_OUTCOMES
-from treeweb.web.addresses import remember_view
 from treeweb.web.responses import go_to
 
 CLASSES_NAMED = 6
@@ -38,7 +37,6 @@ def show_profile(request: SignedInRequest, pk: int) -> HttpResponse:
         return render(
             request, "profiling/waiting.html", context | _steps(work) | {"problem": problem}
         )
-    remember_view(request)
     return render_profile(request, work, form)
 
 

@@ -20,14 +20,14 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.step_checks import check_steps
 from treeweb.engine.tables.steps import MergeCategories, step_column
-from treeweb.web.addresses import last_view
+from treeweb.web.addresses import as_last_shown
 from treeweb.web.queries import chosen_index
 
 MOST_STEPS = 100
 
 
 def to_profile(request: SignedInRequest, work: Workspace) -> HttpResponse:
-    return redirect(last_view(request, work.url()))
+    return redirect(as_last_shown(request, work.url()))
 
 
 def _fingerprint(request: SignedInRequest) -> str:
