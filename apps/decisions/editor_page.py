@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from apps.decisions.editor_state import EditorState
 from apps.decisions.models import DecisionModel
 from treeweb.engine.decisions import wording
+from treeweb.engine.decisions.adding_tests import can_be_tested
 from treeweb.engine.decisions.fields import shown_number
 from treeweb.engine.decisions.figures import Problem
 from treeweb.engine.decisions.formulas import is_number
@@ -54,7 +55,7 @@ class Field(NamedTuple):
 
     @property
     def letters(self) -> int:
-        return min(len(self.text), WIDEST_FIELD)
+        return WIDEST_FIELD // 2 if self.is_long else len(self.text)
 
     @property
     def is_long(self) -> bool:
@@ -151,6 +152,7 @@ class EditorPage:
             "parent": str(model.nodes[position].parent) if position else "",
             "parent_name": branch_name(model, model.parents[position]) if position else "",
             "error": self._error("branches", position),
+            "can_be_tested": can_be_tested(model, position),
             "name": self._text_field(position, "name"),
             "note": self._text_field(position, "note"),
         }

@@ -55,7 +55,8 @@ def study(
             raise InputError("Enter a percentage above 0 to vary the inputs by.")
         swings = tornado(figures, share, stage(progress, 0, 0.4))
         inputs = all_inputs(figures)
-        usual = swings[0].varied if swings else inputs[0]
+        # The range of an input of 0 is only a guess, so it does not lead.
+        usual = next((swing.varied for swing in swings if swing.varied.base), inputs[0])
         varied = next((found for found in inputs if found.key == question["input"]), usual)
         low, high = number(question["low"]), number(question["high"])
         found, error = one_way(figures, varied, low, high, stage(progress, 0.4, 1)), ""

@@ -1,7 +1,15 @@
 from django.urls import include, path
 
 from apps.decisions.models import DecisionModel
-from apps.decisions.views import editor, exporting, profit, results, sensitivity, starting
+from apps.decisions.views import (
+    adding_tests,
+    editor,
+    exporting,
+    profit,
+    results,
+    sensitivity,
+    starting,
+)
 
 app_name = "decisions"
 urlpatterns = [
@@ -12,6 +20,7 @@ urlpatterns = [
     path("from-tree/<int:pk>/", profit.from_tree, name="from_tree"),
     path("<int:pk>/", editor.editor, name="editor"),
     path("<int:pk>/edit/", editor.edit, name="edit"),
+    path("<int:pk>/nodes/<int:node>/test/", adding_tests.new_test, name="new_test"),
     path("<int:pk>/results/", results.results, name="results"),
     path("<int:pk>/results/risk/", results.risk, name="risk"),
     path("<int:pk>/results/information/", results.information, name="information"),

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from apps.decisions.models import DecisionModel
-from tests.decision_models import chance, decision, model_of
+from tests.decision_models import chance, decision, launch, model_of
 from treeweb.engine.decisions.examples import investment, wildcatter
 from treeweb.engine.decisions.model import NamedValue
 
@@ -115,3 +115,22 @@ def test_amounts_and_formulas_can_be_read_whole(page, open_model):
     open_model(wildcatter(), "?node=1")
     for formula in cut_off():
         expect(page.locator("#branches").get_by_text(formula)).to_be_visible()
+
+
+def test_adding_a_test(page, open_model):
+    open_model(model_of(decision(("Launch", 0, launch()), ("Stop", 0))), "?node=1")
+    page.get_by_role("link", name="Add a test").click()
+    page.get_by_label("What it costs").fill("20")
+    for outcome, rate in (("High", "90"), ("Fair", "1/2"), ("Low", "0,1")):
+        page.get_by_label(f"Chance of result 1 if {outcome}").fill(rate)
+    page.get_by_role("button", name="Add the test").click()
+    expect(page.get_by_role("alert")).to_contain_text("add the % sign")
+    page.get_by_label("Chance of result 1 if High").fill("90%")
+    page.get_by_role("button", name="Add a result").click()
+    expect(page.get_by_label("Name of result 3")).to_be_focused()
+    page.get_by_role("button", name="Add the test").dblclick()
+
+    expect(page.locator("#verdict")).to_contain_text("“Test”. Expected value: 123.")
+    page.get_by_role("link", name="Results").click()
+    expect(page.get_by_text("“Test” is worth 73 and costs 20, so it gains 53")).to_be_visible()
+    expect(page.get_by_text("Perfect information is worth 120.")).to_be_visible()

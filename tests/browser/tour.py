@@ -164,7 +164,7 @@ def _decisions(page, owner, client, subject):
 
     example = list(EXAMPLES.values())[-1]
     model = DecisionModel.store(owner, translation.gettext(example.title), example.build())
-    for part in ("", "?panel=values", "results/", "sensitivity/"):
+    for part in ("", "?panel=values", "?node=3", "nodes/3/test/", "results/", "sensitivity/"):
         yield f"decision {part}", f"/decisions/{model.pk}/{part}"
     yield from _versions(page, model)
     yield "decisions", "/decisions/"

@@ -310,6 +310,8 @@ ROUTES = [
         {"decision": EDIT},
         _post(f"{DECISION}/edit/", action="add", target=0, revision="{decision.revision}"),
         _post(f"{DECISION}/versions/", action="name", name="A", revision="{decision.revision}"),
+        _get(f"{DECISION}/nodes/1/test/"),
+        _post(f"{DECISION}/nodes/1/test/", more=1),
         _post(f"{DECISION}/rename/", name="Other"),
     ),
     *_needing({"decision": OWN}, _post(f"{DECISION}/delete/")),

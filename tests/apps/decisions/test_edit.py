@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.base import ContentFile
 
 from apps.decisions.models import DecisionModel
 from tests.decision_models import chain, decision, model_of
@@ -101,3 +102,31 @@ def test_any_node_of_a_large_model_opens_on_a_small_page(owner, owner_client, mo
         text = owner_client.get(url, {"node": node}).text
         assert f'data-node="{node}"' in text
         assert len(text) < 250_000
+
+
+def test_a_test_sent_twice_is_added_once(owner_client, stored):
+    data = {
+        "revision": 1,
+        "name": "<b>",
+        "result": ["Up", "Down"],
+        "rate-5-0": "1",
+        "rate-6-0": "0",
+    }
+    first, again = (owner_client.post(f"/decisions/{stored.pk}/nodes/4/test/", data) for _ in "12")
+    stored.refresh_from_db()
+    assert (first.status_code, again.status_code, stored.revision) == (302, 422, 2)
+    assert 'value="&lt;b&gt;"' in again.text
+
+
+def test_a_node_that_cannot_be_tested_leads_back_to_the_editor(owner_client, stored):
+    page = owner_client.get(f"/decisions/{stored.pk}/nodes/2/test/", follow=True)
+    assert "A test needs a chance" in page.text
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_an_exported_draft_opens_again(edit, stored, owner, owner_client, ending):
+    edit("set", target=2, field="payoff", value="forty")
+    query = {"table": "branches", "format": ending}
+    sheet = owner_client.get(f"/decisions/{stored.pk}/export/", query).getvalue()
+    owner_client.post("/decisions/upload/", {"file": ContentFile(sheet, f"Again.{ending}")})
+    assert DecisionModel.objects.get(owner=owner, name="Again").model == stored.model

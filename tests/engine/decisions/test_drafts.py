@@ -130,6 +130,11 @@ def test_thirds_as_a_spreadsheet_saves_them_add_up():
     )
 
 
+def test_a_probability_that_is_0_but_for_rounding_is_0():
+    odds = (("a", 0.9, 0), ("b", 0.1, 0), ("c", "=1 - 0.9 - 0.1", -5))
+    assert evaluate(model_of(chance(*odds))).options[0].worst_case == 0
+
+
 def test_a_broken_named_value_is_reported_once_and_not_where_it_is_used():
     values = (NamedValue("a", "b + 1"), NamedValue("b", "2"))
     found = problems(model_of(decision(("A", "a"), ("B", "2*a")), values=values))

@@ -13,11 +13,14 @@ from treeweb.engine.tables.values import spelling_key
 
 # Far above any sum of money, and low enough that squares of totals stay finite.
 LARGEST = 1e30
+_NOISE = 1e-14
 
 _NUMBER = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(%?)", re.ASCII | re.IGNORECASE)
 # A sign inside 1e-5 belongs to the number.
 _OPERATOR = re.compile(r"([*/()]|(?<!\d[eE])[-+]|[-+](?!\d))")
 _FRACTION = re.compile(r"-?[\d.]+ */ *[\d.]+")
+# A value's name cannot hold the signs of arithmetic, so it gets their look-alikes.
+_LOOK_ALIKES = str.maketrans("+-−*×/()=%", "＋––∗∗∕[]＝％")
 _NEGATE = "(-"
 _BINARY: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
@@ -48,6 +51,11 @@ def is_name(text: str) -> bool:
     return text[:1].isalpha() and not any(sign in text for sign in "+-*/()=%×−")
 
 
+def as_name(text: str) -> str:
+    """For text that starts with a letter."""
+    return text.replace("<=", "≤").replace(">=", "≥").translate(_LOOK_ALIKES)
+
+
 def names_in(text: str) -> set[str]:
     """The keys of the named values that the text mentions."""
     operands = (operand.strip() for operand in split_formula(text.removeprefix("="))[::2])
@@ -67,6 +75,9 @@ def calculate(text: str, values: Mapping[str, float]) -> float:
             if step == "/" and right == 0:
                 raise InputError("“%(text)s” divides by zero.", text=text)
             stack[-1] = _BINARY[step](stack[-1], right)
+            # As in a spreadsheet, 1 - 0.9 - 0.1 is 0 and not a hair below it.
+            if step in "+-" and abs(stack[-1]) < _NOISE * abs(right):
+                stack[-1] = 0.0
         elif step in values:
             stack.append(values[step])
         else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from treeweb.engine.decisions.examples import Builder
 from treeweb.engine.decisions.fields import stored_name
-from treeweb.engine.decisions.formulas import LARGEST
+from treeweb.engine.decisions.formulas import LARGEST, as_name
 from treeweb.engine.decisions.model import MAX_NAME, Model, NamedValue, check_model, check_size
 from treeweb.engine.decisions.rollback import TIE
 from treeweb.engine.errors import InputError
@@ -19,8 +19,6 @@ from treeweb.engine.rules.wording import Wording, brief
 from treeweb.engine.tables.values import number_text, spelling_key
 
 MAX_ACTIONS = 8
-# A value's name cannot hold the signs of arithmetic, so it gets their look-alikes.
-_LOOK_ALIKES = str.maketrans("+-−*×/()=%", "＋––∗∗∕[]＝％")
 
 
 class Action(NamedTuple):
@@ -155,7 +153,9 @@ class ActionPlan:
                 share = f"{count}/{sum(counts)}"
                 built.add(node, "end", _short(name), probability=share, payoff=payoff)
 
-        which = built.add(0, "chance", _("Act by rule"), name=_("Rule"))
+        # Under the target's name, the rule would be taken for the same event.
+        event = _("Rule") + " №" * (spelling_key(tree.target) == spelling_key(_("Rule")))
+        which = built.add(0, "chance", _("Act by rule"), name=event)
         for found in rules:
             rule = found.rule
             share, note = f"{rule.rows}/{tree.root.rows}", _short(wording.premise(rule.conditions))
@@ -180,7 +180,7 @@ class ActionPlan:
                 "action": _short(action, 60),
                 "label": _short(label, 60),
             }
-            text = text.replace("<=", "≤").replace(">=", "≥").translate(_LOOK_ALIKES)
+            text = as_name(text)
             if spelling_key(text) in taken:
                 text = f"{text} [{len(taken)}]"
             taken.add(spelling_key(text))

@@ -62,6 +62,9 @@ def all_inputs(figures: Figures) -> list[Input]:
 def _named_inputs(figures: Figures) -> list[Input]:
     model = figures.model
     chances = {spelling_key(node.probability.removeprefix("=")) for node in model.nodes}
+    # A share inside a probability's formula, such as a test's hit rate, is a probability too.
+    in_formulas = {key for node in model.nodes for key in names_in(node.probability)}
+    chances |= {key for key in in_formulas if 0 < figures.values.get(key, 0) < 1}
     return [
         Input(
             "value",

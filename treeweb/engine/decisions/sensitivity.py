@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
+from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -105,7 +105,7 @@ def _scale(variation: Variation) -> float:
     moved = variation.at(step) or variation.at(-step)
     if moved is None or variation.varied.is_chance:
         return 1.0
-    usual = median([abs(gain) for gain in figures.gains if gain] or [1.0])
+    usual = median_low([abs(gain) for gain in figures.gains if gain] or [1.0])
     effect = max(
         np.abs(np.subtract(moved.gains, figures.gains)).max() / usual,
         np.abs(np.subtract(moved.probabilities, figures.probabilities)).max(),

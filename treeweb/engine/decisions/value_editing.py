@@ -30,6 +30,10 @@ def change_value(model: Model, value_id: int, field: str, text: str) -> Model:
     return _with_values(model, values.items())
 
 
+def add_values(model: Model, values: Iterable[NamedValue]) -> Model:
+    return _with_values(model, [*_by_id(model).items(), *enumerate(values, model.value_ids[-1])])
+
+
 def delete_value(model: Model, value_id: int) -> Model:
     """Deleting it again changes nothing."""
     return _with_values(model, (_by_id(model) | {value_id: _BLANK}).items())

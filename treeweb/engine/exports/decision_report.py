@@ -161,6 +161,11 @@ def _sensitivity(evaluation: Evaluation, progress: Progress) -> list[pdf.Block]:
     caption = _(
         "Each input moves alone, between its own low and high or else by %(share)s either way."
     ) % {"share": chance(0.2)}
+    if any(swing.varied.base == 0 for swing in swings[: charts.MAX_BARS]):
+        caption += " " + _(
+            "An amount of 0 moves by that share of a typical payoff, and a probability of 0 rises "
+            "to it."
+        )
     chart = _chart(charts.tornado_chart(evaluation, swings), caption)
     return [
         pdf.Together([pdf.Heading(_("Which numbers matter most")), chart]),
