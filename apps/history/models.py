@@ -125,13 +125,21 @@ class Revisioned(Owned):
         return self
 
     def commit(
-        self, revision: int, document: str, what: Message, summary: dict[str, Any] | None = None
+        self,
+        revision: int,
+        document: str,
+        what: Message,
+        summary: dict[str, Any] | None = None,
+        **lasting: Any,
     ) -> None:
-        """Save an edit. One that changes nothing leaves no step to undo."""
+        """Save an edit. One that changes nothing leaves no step to undo.
+
+        `lasting` fields are saved with it, and undo does not take them back.
+        """
         if self.expect(revision).document == document:
             return
         with transaction.atomic():
-            self._replace(document, summary or {}, "edit", what, keep_as=Snapshot.Kind.UNDO)
+            self._replace(document, summary or {}, "edit", what, Snapshot.Kind.UNDO, **lasting)
             self._forget_steps()
 
     def undo(self, revision: int) -> None:
@@ -186,8 +194,10 @@ class Revisioned(Owned):
         how: str,
         what: Message,
         keep_as: Snapshot.Kind,
+        **lasting: Any,
     ) -> None:
         fields = {
+            **lasting,
             "document": document,
             "summary": summary,
             "revision": self.revision + 1,

@@ -1,7 +1,7 @@
 from functools import lru_cache
 from typing import Any, Self
 
-from django.db import models, transaction
+from django.db import models
 from django.urls import reverse
 
 from apps.accounts.access import Visitor
@@ -93,13 +93,8 @@ class StoredTree(Revisioned):
         """
         first_id = max(self.next_node_id, next(fresh_ids(self.tree)))
         tree = renumbered(tree, self.tree, first_id)
-        document, summary = dump_tree(tree).decode(), summarise(tree)
         next_id = max(first_id, next(fresh_ids(tree)))
-        with transaction.atomic():
-            self.commit(revision, document, what, summary)
-            row = StoredTree.objects.filter(pk=self.pk, next_node_id__lt=next_id)
-            row.update(next_node_id=next_id)
-        self.next_node_id = next_id
+        self.commit(revision, dump_tree(tree).decode(), what, summarise(tree), next_node_id=next_id)
 
     @property
     def source(self) -> Dataset | None:

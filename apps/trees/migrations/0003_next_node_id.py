@@ -1,10 +1,11 @@
 import json
 import zlib
 
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 
-def count_past_ids(apps, _schema_editor):
+def count_past_ids(apps: Apps, _schema_editor: object) -> None:
     """Undo steps and versions may hold higher ids than the tree has now."""
     trees = apps.get_model("trees", "StoredTree")._base_manager
     snapshots = apps.get_model("history", "Snapshot")._base_manager

@@ -2,12 +2,15 @@
 
 import html
 import re
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
 from apps.jobs.models import Job
 from apps.jobs.running import claim, execute
+from apps.trees.models import StoredTree
 from apps.trees.studio import growth
 from apps.trees.views import editing
 from tests.trees import stored_tree
@@ -171,6 +174,14 @@ def test_the_id_of_a_removed_node_is_never_given_to_another(forked, ask, away, a
     for route in ("studio", "rows", "suggestions"):
         assert "no longer in the tree" in ask(route, forked, node=1).text
     assert "no longer in the tree" in ask("picture", forked, focus=1).text
+
+
+def test_an_upgraded_tree_does_not_reuse_the_ids_in_its_history(forked, ask):
+    ask("edit", forked, action="undo")
+    StoredTree.objects.update(next_node_id=0)
+    import_module("apps.trees.migrations.0003_next_node_id").count_past_ids(apps, None)
+    ask("edit", forked, action="grow-level")
+    assert forked.tree.root.children == (3, 4)
 
 
 @pytest.mark.parametrize("page", ["node", "rule"])

@@ -98,6 +98,11 @@ def test_an_added_cut_leaves_each_subtree_with_most_of_its_rows(root):
         (by_age(16, 22, 34), by_age(12, 17, 23), ["", "0", "1", "3"]),
         (by_age(16, 22, 34), by_age(20, 34, 65), ["0", "2", "3", ""]),
         (by_age(60), by_age(20), ["0", "1"]),
+        (
+            GroupSplit("age", (tuple(range(10, 65)), tuple(range(65, 70))), 0, 0),
+            GroupSplit("age", (tuple(range(20, 70)), tuple(range(10, 20))), 0, 0),
+            ["1", "0"],
+        ),
         (BY_TOWN, GroupSplit("town", (("C",), ("A",), ("B",)), 0, 0), ["2", "0", "1"]),
         (
             GroupSplit("age", ((10,), tuple(range(11, 69)), (69,)), 0, 0),
