@@ -5,6 +5,7 @@ from treeweb.engine.errors import InputError
 GIB = 2**30
 MAX_FILE_BYTES = GIB
 MAX_UNPACKED_BYTES = 2 * GIB
+MAX_ROW_BYTES = 4 * 2**20
 MAX_COLUMNS = 2_000
 MAX_CELLS = 200_000_000
 # The workbook parser's own limit on the range that a sheet spans, empty cells included.

@@ -13,7 +13,7 @@ from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.tables.files.formats import open_grid
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.layout.excerpt import with_excerpt
-from treeweb.engine.tables.layout.locate import Layout, locate_table
+from treeweb.engine.tables.layout.locate import Layout, Locator
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Report, unanswered
 from treeweb.engine.tables.table import Table, no_such_column
@@ -58,7 +58,7 @@ def read_file(
     about it and an excerpt of the file."""
     options = options or ReadingOptions()
     grid = open_grid(Path(path), options, stage(progress, 0, _PARSED))
-    layout = locate_table(grid, options)
+    layout = Locator(grid, options, for_scoring=False).locate()
     if layout.questions and not can_ask:
         raise unanswered(layout.questions[0])
     if can_ask:
@@ -93,7 +93,7 @@ def read_columns(
     """
     options = options or ReadingOptions()
     grid = open_grid(Path(path), options, stage(progress, 0, _PARSED))
-    layout = locate_table(grid, options, every_row)
+    layout = Locator(grid, options, for_scoring=every_row).locate()
     rows = shown = layout.rows
     if every_row:
         shown = np.arange(min(max(layout.header_rows, default=rows[0]) + 1, rows[0]), rows[-1] + 1)
@@ -132,7 +132,7 @@ def _untyped(grid: Grid, layout: Layout, rows: np.ndarray) -> Untyped:
         grid.report,
         header_row=layout.header_rows[-1] + grid.first_row if layout.header_rows else 0,
         last_row=int(row_numbers[-1]),
-        notes=(*grid.report.notes, *layout.notes),
+        notes=tuple(grid.notes),
     )
     columns, headers = {}, layout.untidy_headers(grid)
     for name, position in reversed(list(zip(layout.names, layout.columns, strict=True))):

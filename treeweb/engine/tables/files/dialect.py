@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.tables.limits import MAX_ROW_BYTES
 
 # The earlier wins a tie: a comma is the likeliest to be part of a value.
 SEPARATORS = ("\t", ";", "|", ",")
@@ -16,8 +17,6 @@ SEPARATORS = ("\t", ";", "|", ",")
 NO_SEPARATOR = "\x1f"
 # For a file in which quotation marks are text like any other.
 _NO_QUOTE = "\x1e"
-LONGEST_ROW = 4 * 2**20
-
 _RARE_SEPARATORS = "~^¦:"
 _SAMPLE_ROWS = 300
 _DECLARED = re.compile(r'"?sep=(.)"?\1*[ ]*(?:[\r\n]|$)', re.IGNORECASE)
@@ -25,7 +24,7 @@ _NUMBER = re.compile(r"[^\w,;|\t]{0,3}(?:\d+|\d{1,3}(?:[. \xa0]\d{3})+),\d+\W{0,
 _GROUPED = re.compile(r"[^\w,;|\t]{0,3}\d{1,3}(?:,\d{3})+(?:\.\d+)?\W{0,3}")
 _LEFTOVER = re.compile(r'[\t;|,"]')
 
-csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
+csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
 
 
 @dataclass(frozen=True)

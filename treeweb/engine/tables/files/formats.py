@@ -4,15 +4,17 @@ import re
 from pathlib import Path
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import gettext_noop
+from treeweb.engine.i18n import gettext_noop, message
 from treeweb.engine.progress import Progress
+from treeweb.engine.tables.files.delimited import read_delimited, split_lines
+from treeweb.engine.tables.files.encodings import encoding_name
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.limits import check_file_size
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Format
 
-ZIP = b"PK\x03\x04"
-COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_ZIP = b"PK\x03\x04"
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _MARKUP = (
     rb"(?is)[\s\xbb\xbf\xef\xfe\xff]*"
     rb"<(?:\?xml|!doctype|html|head>|meta |style|workbook |(?:.*<)?table[\s>])"
@@ -42,12 +44,16 @@ _NOT_TABLES = {
 
 def open_grid(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
     grid = _read_cells(path, options, progress)
+    used = encoding_name(grid.report.encoding or "utf-8")
+    if not options.encoding and not used.startswith("UTF"):
+        text = message(
+            "The text was read as %(encoding)s. If letters look wrong, choose another encoding.",
+            encoding=used,
+        )
+        grid.note(text)
     one_column = grid.columns and all(column.is_empty().all() for column in grid.columns[1:])
-    if one_column and grid.names is None and options.separator is None:
-        from treeweb.engine.tables.files.delimited import split_lines
-
-        return split_lines(grid)
-    return grid
+    is_unsplit = one_column and grid.names is None and options.separator is None
+    return split_lines(grid) if is_unsplit else grid
 
 
 def _read_cells(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
@@ -60,7 +66,7 @@ def _read_cells(path: Path, options: ReadingOptions, progress: Progress) -> Grid
         if re.match(signature, start.removeprefix(b"\xef\xbb\xbf")):
             raise InputError(refusal)
 
-    # Each reader is imported when its format turns up: start-up is most of a small file's time.
+    # These are imported when their format turns up: start-up is most of a small file's time.
     if kind := _workbook_kind(start):
         from treeweb.engine.tables.files.workbook import read_workbook
 
@@ -69,15 +75,13 @@ def _read_cells(path: Path, options: ReadingOptions, progress: Progress) -> Grid
         from treeweb.engine.tables.files.parquet import read_parquet
 
         return read_parquet(path)
-    from treeweb.engine.tables.files.delimited import read_delimited
-
     return read_delimited(path, options, progress)
 
 
 def _workbook_kind(start: bytes) -> Format | None:
     """Every ZIP archive is "xlsx" until it is opened."""
-    if start.startswith((ZIP, COMPOUND_FILE)):
-        return "xlsx" if start.startswith(ZIP) else "xls"
+    if start.startswith((_ZIP, _COMPOUND_FILE)):
+        return "xlsx" if start.startswith(_ZIP) else "xls"
     # Without its zeros, a tag in UTF-16 looks like any other.
     tags = start.replace(b"\0", b"")
     if re.match(_MARKUP, tags):

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
+from treeweb.engine.i18n import Message
 from treeweb.engine.tables.files.columns import RawColumn, trim
-from treeweb.engine.tables.report import Report
+from treeweb.engine.tables.report import Note, Report, Topic
 
 
 @dataclass
@@ -27,6 +28,10 @@ class Grid:
     names: list[str] | None = None
     # Where the format stores them, each column's CellTypes.
     types: list[np.ndarray] | None = None
+    notes: list[Note] = field(default_factory=list)
+
+    def note(self, text: Message, topic: Topic = "layout", warning: bool = True) -> None:
+        self.notes.append(Note(topic, text, warning=warning))
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -40,11 +45,10 @@ class Grid:
         return [cells[row :: len(positions)] for row in range(len(positions))]
 
     def filled_rows(self) -> np.ndarray:
-        """The positions of the rows that hold anything."""
-        empty = np.flatnonzero(self.columns[0].is_empty())
-        for column in self.columns[1:]:
-            if len(empty):
-                empty = empty[column.take(empty).is_empty()]
+        """The positions of the rows that hold anything, or of all if the format names columns."""
+        empty = np.arange(len(self) if self.names is None else 0)
+        for column in self.columns:
+            empty = empty[column.take(empty).is_empty()]
         filled = np.ones(len(self), dtype=bool)
         filled[empty] = False
         filled[self.overflowing] = True

@@ -16,7 +16,7 @@ from treeweb.engine.tables.arrays import text_array, text_scalar, to_numpy
 from treeweb.engine.tables.files.cell_types import CellType
 from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, TextColumn
 from treeweb.engine.tables.files.grid import Grid
-from treeweb.engine.tables.report import Note, Report
+from treeweb.engine.tables.report import Report
 
 # From here on a whole number is a code, and a float would lose its last digits.
 _LONG_CODE = 1e15
@@ -24,26 +24,27 @@ _TEXTS = (pa.string(), pa.large_string(), pa.binary())
 
 
 def read_parquet(path: Path) -> Grid:
-    columns, types, names, notes = [], [], [], []
+    grid, types, names = Grid([], Report(format="parquet")), [], []
     try:
         table = _load(path)
         for field, stored in zip(table.schema, table.columns, strict=True):
             if pa.types.is_nested(getattr(field.type, "storage_type", field.type)):
                 text = message("Column “%(name)s” holds lists and was skipped.", name=field.name)
-                notes.append(Note("skipped", text))
+                grid.note(text, "skipped")
                 continue
             if pa.types.is_duration(field.type):
                 text = message("The durations in “%(name)s” were read as hours.", name=field.name)
-                notes.append(Note("type", text, field.name, warning=False))
+                grid.note(text, "type", warning=False)
             column, cell_type = _raw_column(_readable(field, stored))
-            columns.append(column)
+            grid.columns.append(column)
             types.append(np.broadcast_to(np.int8(cell_type), len(column)))
             names.append(field.name)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError):
         raise InputError("The Parquet file is damaged or of a kind that cannot be read.") from None
-    return Grid(columns, Report(format="parquet", notes=tuple(notes)), names=names, types=types)
+    grid.names, grid.types = names, types
+    return grid
 
 
 def _load(path: Path) -> pa.Table:

@@ -23,18 +23,14 @@ from treeweb.engine.tables.arrays import text_array
 from treeweb.engine.tables.files import workbook_process
 from treeweb.engine.tables.files.cell_types import CellType
 from treeweb.engine.tables.files.columns import CodedColumn
-from treeweb.engine.tables.files.encodings import choose_encoding, guess_warnings
+from treeweb.engine.tables.files.encodings import choose_encoding
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.files.workbook_process import Answer, PackedColumn, Request, damaged
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.report import Format, Note, Report
+from treeweb.engine.tables.report import Format, Report
 from treeweb.engine.tables.values import listed
 
-_MAIN_PARTS: dict[str, Format] = {
-    "workbook.xml": "xlsx",
-    "workbook.bin": "xlsb",
-    "content.xml": "ods",
-}
+_PARTS: dict[str, Format] = {"workbook.xml": "xlsx", "workbook.bin": "xlsb", "content.xml": "ods"}
 _BYTES_A_SECOND = 30e6
 
 
@@ -47,41 +43,35 @@ def read_workbook(path: Path, kind: Format, options: ReadingOptions, progress: P
         answer = _run(request, progress)
     if answer.refusal:
         raise InputError(answer.refusal.template, **answer.refusal.values)
-    guesses = guess_warnings(encoding, options.encoding) if encoding else []
-    notes = [Note("layout", text) for text in guesses]
+    columns, types = map(list, zip(*map(_unpack, answer.columns), strict=True))
+    for place, top, bottom in answer.merged:
+        for cells in (columns[place].codes, columns[place].numbers, types[place]):
+            if cells is not None:
+                cells[top : bottom + 1] = cells[top]
+    report = Report(format=kind, sheets=(*answer.sheets,), sheet=answer.sheet, encoding=encoding)
+    grid = Grid(
+        columns, report, answer.top + 1, answer.left, types=types if kind != "html" else None
+    )
     if len(answer.sheets) > 1 and options.sheet is None:
         text = message(
             "Sheet “%(sheet)s” was read. The workbook's sheets are: %(sheets)s.",
             sheet=answer.sheet,
             sheets=listed(answer.sheets, 12),
         )
-        notes.append(Note("sheet", text, warning=answer.other_tables))
+        grid.note(text, "sheet", answer.other_tables)
     if answer.merged:
         text = message(
             "Cells merged across rows count in each of their rows (merged ranges: %(count)s).",
             count=len(answer.merged),
         )
-        notes.append(Note("layout", text, warning=False))
+        grid.note(text, warning=False)
     if answer.uncalculated:
         text = message(
             "The workbook has formulas whose results were never saved, and they count as blank. "
             "Open it in a spreadsheet program and save it again."
         )
-        notes.append(Note("unreadable", text))
-    report = Report(
-        format=kind,
-        sheets=tuple(answer.sheets),
-        sheet=answer.sheet,
-        encoding=encoding,
-        notes=tuple(notes),
-    )
-    columns, types = map(list, zip(*map(_unpack, answer.columns), strict=True))
-    for place, top, bottom in answer.merged:
-        for cells in (columns[place].codes, columns[place].numbers, types[place]):
-            if cells is not None:
-                cells[top : bottom + 1] = cells[top]
-    stored = None if kind == "html" else types
-    return Grid(columns, report, answer.top + 1, answer.left, types=stored)
+        grid.note(text, "unreadable")
+    return grid
 
 
 def _inspect_zip(path: Path) -> tuple[Format, int]:
@@ -93,7 +83,7 @@ def _inspect_zip(path: Path) -> tuple[Format, int]:
     size = sum(entry.file_size for entry in entries)
     limits.check_unpacked_size(size)
     names = {entry.filename.lower().replace("\\", "/").rpartition("/")[2] for entry in entries}
-    for part, kind in _MAIN_PARTS.items():
+    for part, kind in _PARTS.items():
         if part in names:
             return kind, size
     raise InputError(
@@ -131,7 +121,7 @@ def _run(request: Request, progress: Progress) -> Answer:
 
 
 def _unpack(column: PackedColumn) -> tuple[CodedColumn, np.ndarray]:
-    types = np.frombuffer(column.types, np.int8).copy()
+    types = np.frombuffer(column.types, np.int8)
     is_number, codes, numbers = types == CellType.NUMBER, np.zeros(len(types), np.intc), None
     codes[~is_number] = np.frombuffer(column.codes, np.intc)
     if column.numbers:
@@ -139,4 +129,4 @@ def _unpack(column: PackedColumn) -> tuple[CodedColumn, np.ndarray]:
         numbers[is_number] = np.frombuffer(column.numbers)
         numbers[np.isinf(numbers)] = np.nan
         codes[~np.isnan(numbers)] = -1
-    return CodedColumn(text_array(column.labels), codes, numbers), types
+    return CodedColumn(text_array([*column.labels]), codes, numbers), types

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import partial
-from itertools import compress, count, islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -50,10 +50,17 @@ class Request(msgspec.Struct):
 class PackedColumn(msgspec.Struct):
     """A CellType for each cell; the doubles of those that are numbers; the others' label codes."""
 
-    types: bytes
-    numbers: bytes
-    codes: bytes
-    labels: list[str]
+    types: bytearray = bytearray()
+    numbers: bytearray = bytearray()
+    codes: bytearray = bytearray()
+    labels: dict[str, int] = msgspec.field(default_factory=lambda: {"": 0})
+
+    def extend(self, cells: Sequence[Any]) -> None:
+        types, labels = bytes(map(_TYPES.__getitem__, map(type, cells))), self.labels
+        self.types += types
+        self.numbers += array("d", compress(cells, map(CellType.NUMBER.__eq__, types)))
+        others = map(_text, compress(cells, map(CellType.NUMBER.__ne__, types)))
+        self.codes += array("i", [labels.setdefault(text, len(labels)) for text in others])
 
 
 class Answer(msgspec.Struct):
@@ -76,31 +83,10 @@ def damaged() -> InputError:
     )
 
 
-class _ColumnBuilder:
-    def __init__(self) -> None:
-        self.types, self.numbers, self.codes = bytearray(), array("d"), array("i")
-        self.labels: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-
-    def extend(self, cells: Sequence[Any]) -> None:
-        types = bytes(map(_TYPES.__getitem__, map(type, cells)))
-        self.types += types
-        self.numbers.extend(compress(cells, map(CellType.NUMBER.__eq__, types)))
-        others = compress(cells, map(CellType.NUMBER.__ne__, types))
-        self.codes.extend(self.labels[_text(cell)] for cell in others)
-
-    def pack(self) -> PackedColumn:
-        labels = list(map(_as_clock, self.labels))
-        return PackedColumn(bytes(self.types), bytes(self.numbers), bytes(self.codes), labels)
-
-
-def _as_clock(text: str) -> str:
-    found = text.endswith("S") and ods.DURATION.fullmatch(text)
-    return found.expand(r"\1\2:\3:\4") if found else text
-
-
 def _text(cell: object) -> str:
     if isinstance(cell, str):
-        return cell
+        duration = cell.startswith(("PT", "-PT")) and ods.DURATION.fullmatch(cell)
+        return duration.expand(r"\1\2:\3:\4") if duration else cell
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, calamine.CellError):
@@ -177,12 +163,11 @@ def _read(request: Request) -> Answer:
             limit=limits.MAX_COLUMNS,
         )
     limits.check_shape(sheet.height, sheet.width)
-    builders = [_ColumnBuilder() for _column in range(sheet.width)]
+    answer.sheet, answer.columns = sheet.name, [PackedColumn() for _column in range(sheet.width)]
     rows = sheet_rows(sheet)
     while batch := list(islice(rows, max(_BATCH_CELLS // sheet.width, 100))):
-        for builder, cells in zip(builders, zip(*batch, strict=True), strict=True):
-            builder.extend(cells)
-    answer.sheet, answer.columns = sheet.name, [builder.pack() for builder in builders]
+        for packed, cells in zip(answer.columns, zip(*batch, strict=True), strict=True):
+            packed.extend(cells)
     top, left = answer.top, answer.left = sheet.start
     for (first, column), (last, last_column) in ranges:
         inside = top <= first < top + sheet.height and left <= column < left + sheet.width

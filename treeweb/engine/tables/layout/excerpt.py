@@ -14,7 +14,7 @@ _COLUMNS, _CHARACTERS = 12, 60
 
 
 def with_excerpt(grid: Grid, layout: Layout) -> Report:
-    filled = np.union1d(grid.filled_rows(), layout.rows)
+    filled = grid.filled_rows()
     first, last = np.searchsorted(filled, layout.rows[[0, -1]]).tolist()
     inside = min(_INSIDE, (last - first + 1) // 2)
     start = range(max(first - _OUTSIDE, 0), first + inside)

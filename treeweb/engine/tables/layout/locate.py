@@ -9,24 +9,16 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.layout import non_data_rows
-from treeweb.engine.tables.layout.header import (
-    Header,
-    find_header,
-    header_at,
-    labels,
-    unique_names,
-)
+from treeweb.engine.tables.layout.header import Header, find_header, header_at, labels, unique_names
 from treeweb.engine.tables.layout.pattern import Pattern, Row, Verdicts, read_rows
 from treeweb.engine.tables.layout.totals import find_totals
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.report import Note, Question, row_list
+from treeweb.engine.tables.report import Question, row_list
 from treeweb.engine.tables.row_ranges import RowRanges, spans, to_ranges
 from treeweb.engine.tables.values import column_letters, listed, spelling_key
 
-_SAMPLE_CELLS = 2_000
-_FEWEST_SAMPLED = 20
-_TAIL_ROWS = 40
-_TITLE_ROWS = 10
+_SAMPLE_CELLS, _FEWEST_SAMPLED = 2_000, 20
+_TITLE_ROWS, _TAIL_ROWS = 10, 40
 
 
 @dataclass(frozen=True)
@@ -37,7 +29,6 @@ class Layout:
     columns: list[int]
     rows: np.ndarray
     header_rows: list[int]
-    notes: list[Note]
     questions: list[Question]
 
     def untidy_headers(self, grid: Grid) -> dict[str, str]:
@@ -53,20 +44,16 @@ class Layout:
         }
 
 
-def locate_table(grid: Grid, options: ReadingOptions, for_scoring: bool = False) -> Layout:
-    """New rows to score may well have nothing filled in but their number."""
-    return _Locator(grid, options, for_scoring).locate()
+class Locator:
+    """A file `for_scoring` may well end in rows that have nothing filled in but their number."""
 
-
-class _Locator:
     def __init__(self, grid: Grid, options: ReadingOptions, for_scoring: bool) -> None:
         self.grid, self.options, self.for_scoring = grid, options, for_scoring
         cells = _SAMPLE_CELLS // max(len(grid.columns), 1)
         self.sample_size = int(np.clip(cells, _FEWEST_SAMPLED, 200))
-        self.notes: list[Note] = []
         self.questions: list[Question] = []
         self.doubtful: list[int] = []
-        self.rows = self.filled = grid.filled_rows() if grid.names is None else np.arange(len(grid))
+        self.rows = self.filled = grid.filled_rows()
         # By position, what the user said of the row.
         self.kept = self._chosen(options.keep_rows)
         self.unwanted = self._chosen(options.skip_rows) & ~self.kept
@@ -81,7 +68,7 @@ class _Locator:
         if (names := self.grid.names) is not None:
             self._apply_choices([])
             columns = list(range(len(names)))
-            return Layout(unique_names(names, columns), columns, self.rows, [], self.notes, [])
+            return Layout(unique_names(names, columns), columns, self.rows, [], [])
         if self.options.last_row is not None:
             self.rows = self.rows[self.rows + self.grid.first_row <= self.options.last_row]
         if not len(self.rows):
@@ -93,11 +80,16 @@ class _Locator:
         header_rows = [row.position for row in header.rows]
         self._apply_choices(header_rows)
         self._check_widths(header)
-        self._ask_of_doubtful_rows()
+        asked = self.rows[np.isin(self.rows, self.doubtful) & ~self.kept[self.rows]]
+        if len(asked):
+            cells, rows = str(read_rows(self.grid, asked[:1])[0]), asked + self.grid.first_row
+            self.questions.append(
+                Question("skip_rows", "", int(rows[0]), cells, {}, to_ranges(rows))
+            )
         columns = self._columns(written)
         if len(columns) == 1 and self.grid.report.format == "text" and not self.options.separator:
             text = message("Only one column was found. If there are more, choose the separator.")
-            self.notes.append(Note("layout", text))
+            self.grid.note(text)
         written = [written[column] for column in columns]
         names = unique_names(written, [column + self.grid.first_column for column in columns])
         if header.rows and names != written:
@@ -106,8 +98,8 @@ class _Locator:
                 "Blank or repeated column names were made unique: %(names)s.",
                 names=listed(renamed, 10),
             )
-            self.notes.append(Note("layout", text, warning=False))
-        return Layout(names, columns, self.rows, header_rows, self.notes, self.questions)
+            self.grid.note(text, warning=False)
+        return Layout(names, columns, self.rows, header_rows, self.questions)
 
     def _numbers(self, positions: np.ndarray) -> str:
         return row_list(positions + self.grid.first_row)
@@ -118,7 +110,7 @@ class _Locator:
         self.rows = np.delete(self.rows, np.searchsorted(self.rows, rows))
         if len(rows := rows[~self.kept[rows]]):
             values = {"rows": self._numbers(rows), "text": str(read_rows(self.grid, rows[:1])[0])}
-            self.notes.append(Note("skipped", Message(note.template, values), warning=warning))
+            self.grid.note(Message(note.template, values), "skipped", warning)
 
     def _settle(self, verdicts: Verdicts, note: Message) -> None:
         self._skip((position for position, sure in verdicts.items() if sure), note)
@@ -127,21 +119,14 @@ class _Locator:
     def _apply_choices(self, header_rows: list[int]) -> None:
         """Last, so that a total still adds up when the user skips one of its rows."""
         if self.kept.any():
-            kept = np.setdiff1d(self.filled[self.kept[self.filled]], header_rows)
-            self.rows = np.union1d(self.rows, kept)
+            chosen = self.kept[self.filled] & ~np.isin(self.filled, header_rows)
+            self.rows = self.filled[chosen | np.isin(self.filled, self.rows)]
         unwanted = self.rows[self.unwanted[self.rows]]
         if not len(self.rows):
             raise InputError("The file has a header but no rows of data.")
         if len(unwanted) == len(self.rows):
             raise InputError("Every row of data is among the rows to skip.")
         self._skip(unwanted, message("Skipped by choice: row %(rows)s."), warning=False)
-
-    def _ask_of_doubtful_rows(self) -> None:
-        rows = self.rows[np.isin(self.rows, self.doubtful) & ~self.kept[self.rows]]
-        if len(rows):
-            text, numbers = str(read_rows(self.grid, rows[:1])[0]), rows + self.grid.first_row
-            asked = Question("skip_rows", "", int(numbers[0]), text, {}, to_ranges(numbers))
-            self.questions.append(asked)
 
     def _header(self) -> Header:
         chosen = self.options.header_row
@@ -161,7 +146,7 @@ class _Locator:
                     "The first row looks like data, so the columns were named by their letters. "
                     "If it holds the names, set the header row."
                 )
-                self.notes.append(Note("layout", text))
+                self.grid.note(text)
             return header
         position = chosen - self.grid.first_row
         if position not in self.rows:
@@ -197,7 +182,7 @@ class _Locator:
         if len(named) == 2:
             rows = self._numbers(named)
             text = message("The column names were joined from two rows (%(rows)s).", rows=rows)
-            self.notes.append(Note("layout", text))
+            self.grid.note(text)
         text = message("Skipped as a description of the columns: “%(text)s” (row %(rows)s).")
         self._skip((row.position for row in header.extras), text)
         return titles
@@ -206,8 +191,7 @@ class _Locator:
         grid, rows = self.grid, self.rows
         empty = int(rows[-1] - rows[0]) + 1 - len(rows) if len(rows) else 0
         if empty and not self.for_scoring:
-            text = message("Empty rows were skipped: %(count)s.", count=empty)
-            self.notes.append(Note("skipped", text, warning=False))
+            grid.note(message("Empty rows were skipped: %(count)s.", count=empty), "skipped", False)
         for row in header.rows:
             again = non_data_rows.repeated_headers(grid, self.rows, row)
             title = read_rows(grid, titles[-_TITLE_ROWS:])
@@ -265,7 +249,7 @@ class _Locator:
                 "More separators than in the header: row %(rows)s. Check that no cell has shifted.",
                 rows=self._numbers(odd),
             )
-            self.notes.append(Note("unreadable", text))
+            self.grid.note(text, "unreadable")
         named = max((row.filled[-1] + 1 for row in header.rows if row.filled), default=width)
         shorter = rows[written < named]
         if len(shorter):
@@ -273,7 +257,7 @@ class _Locator:
                 "Fewer cells than in the header: row %(rows)s. The last columns are blank there.",
                 rows=self._numbers(shorter),
             )
-            self.notes.append(Note("unreadable", text))
+            self.grid.note(text, "unreadable")
 
     def _refuse_or_skip(self, rows: np.ndarray, width: int) -> None:
         if len(rows) == len(self.rows) > 1:
@@ -309,7 +293,7 @@ class _Locator:
                     "Skipped as remarks beside the table: column %(letters)s.",
                     letters=column_letters(position + self.grid.first_column),
                 )
-                self.notes.append(Note("skipped", text))
+                self.grid.note(text, "skipped")
             elif label or len(filled):
                 columns.append(position)
         if not columns:
