@@ -59,3 +59,10 @@ def test_the_manuals_sheet(tmp_path, capsys):
     (tmp_path / "example").write_text(manual.split("```csv\n")[1].split("```")[0])
     assert main(["decide", str(tmp_path / "example")]) == 0
     assert "“Launch”. Expected value: 23.5." in capsys.readouterr().out
+
+
+def test_the_manuals_sheet_with_a_later_decision(tmp_path, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "decisions.md").read_text(encoding="utf-8")
+    (tmp_path / "example").write_text(manual.split("```csv\n")[3].split("```")[0])
+    assert main(["decide", str(tmp_path / "example")]) == 0
+    assert "“Try it”. Expected value: 250." in capsys.readouterr().out
