@@ -78,6 +78,8 @@ class ScoredFile(models.Model):
 
     def visible_tree(self) -> StoredTree | None:
         """None once the tree is deleted, or no longer shared with the file's user."""
+        if self.tree_id is None:
+            return None
         return StoredTree.objects.visible_to(self.user).filter(pk=self.tree_id).first()
 
     @cached_property

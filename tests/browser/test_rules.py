@@ -67,7 +67,6 @@ def test_filtering_naming_and_exporting_a_part(page, owner):
     expect(page.locator("#rows tbody tr")).to_have_count(4)
 
     page.get_by_role("link", name="All rules").click()
-    page.get_by_label("Predicts").select_option(label="Taxi")
     expect(page.get_by_text("1 of 6 rules")).to_be_visible()
     page.get_by_role("button", name="More formats").click()
     page.get_by_label("SQL query").check()

@@ -59,7 +59,7 @@ def tour(page, owner, language, subject=CHURN):
 
 
 def _empty(page, owner, client, subject):
-    for section in ("datasets", "trees", "decisions", "jobs", "account/tokens"):
+    for section in ("datasets", "trees", "trees/scored", "decisions", "jobs", "account/tokens"):
         yield f"no {section}", f"/{section}/"
     yield "import", "/trees/import/"
     page.goto("/datasets/")

@@ -87,7 +87,7 @@ def test_a_subtotal_keeps_its_row_and_gets_no_prediction(score, source):
     csv.writer(text).writerows(table)
     scored = score(workbook(table) if source == "xlsx" else text.getvalue().encode(), "xlsx")
     assert [row[:4] for row in scored] == table
-    assert scored[9][4:] == [None, None, None, "Not scored: this is no row of data."]
+    assert scored[9][4:] == [None, None, None, "Not scored: this row is not data."]
     assert [row[4] for row in scored[1:9] + scored[11:]] == ["no", "yes"] * 8
 
 
@@ -128,7 +128,7 @@ def test_the_page_lists_the_rows_that_were_not_scored(stored, owner_client):
     assert "16 rows scored" in owner_client.get(url).text
     [cells] = owner_client.get(url, {"note": 0}).context["row_cells"]
     assert [cell for cell, _numeric in cells][3:5] == [
-        "Not scored: this is no row of data.",
+        "Not scored: this row is not data.",
         "Total North",
     ]
 

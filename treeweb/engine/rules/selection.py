@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import msgspec
@@ -11,7 +12,7 @@ from treeweb.engine.profiling.headers import has_words
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.wording import Wording, shown_value
 from treeweb.engine.tables.conditions import Condition
-from treeweb.engine.trees.tree import ColumnInfo
+from treeweb.engine.trees.tree import Tree
 
 SortKey = Literal[
     "number", "label", "conditions", "rows", "confidence", "lower_bound", "lift",
@@ -56,7 +57,7 @@ def select_rules(rule_set: RuleSet, selection: Selection) -> RuleSet:
 def _search(rule_set: RuleSet, rules: list[Rule], search: str) -> list[Rule]:
     wording, search = Wording(rule_set.tree), _plain_signs(search)
     comparisons, words = " ".join(_COMPARISON.findall(search)), _COMPARISON.sub("", search)
-    in_signs = memoised(lambda test: _in_signs(test, rule_set.tree.column_by_name[test.column]))
+    in_signs = memoised(partial(_in_signs, rule_set.tree))
 
     def is_found(rule: Rule) -> bool:
         text = f"{rule.name} {rule_set.sentence(rule, wording)}"
@@ -68,8 +69,9 @@ def _search(rule_set: RuleSet, rules: list[Rule], search: str) -> list[Rule]:
     return list(filter(is_found, rules))
 
 
-def _in_signs(test: Condition, column: ColumnInfo) -> str:
+def _in_signs(tree: Tree, test: Condition) -> str:
     """So that "age >= 30" finds "30 ≤ age < 50", and "town = Huế" finds "town is Huế"."""
+    column = tree.column_by_name[test.column]
     terms = [] if test.low is None else [f">= {shown_value(column.kind, test.low)}"]
     for value in column.labels or test.values or test.excluded:
         terms.append(f"{'=' if test.accepts(value) else '!='} {shown_value(column.kind, value)}")

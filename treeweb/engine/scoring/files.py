@@ -44,7 +44,7 @@ class FileScores:
         remarks = [(sentence, self.scored_rows[rows]) for sentence, rows in self.scores.remarks]
         skipped = np.delete(np.arange(len(self.cells)), self.scored_rows)
         if len(skipped):
-            remarks.append((_("Not scored: this is no row of data."), skipped))
+            remarks.append((_("Not scored: this row is not data."), skipped))
         return remarks
 
     def in_place(self, values: np.ndarray, blank: float) -> np.ndarray:
