@@ -12,8 +12,15 @@ import time
 from collections.abc import Callable
 
 from benchmarks.common import fresh_seed, print_header, print_row
-from treeweb.engine.decisions.evaluation import evaluate
-from treeweb.engine.decisions.model import Criterion, Kind, Model, Node, dump_model, load_model
+from treeweb.engine.decisions.modelling.model import (
+    Criterion,
+    Kind,
+    Model,
+    Node,
+    dump_model,
+    load_model,
+)
+from treeweb.engine.decisions.solving.evaluation import evaluate
 
 SIZES = (1_000, 10_000)
 CRITERIA: tuple[Criterion, ...] = ("expected_value", "utility", "worst_case", "risk_adjusted")

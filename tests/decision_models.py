@@ -4,7 +4,7 @@ import itertools
 import math
 
 from treeweb.engine.decisions.examples import Builder
-from treeweb.engine.decisions.model import Model, Node
+from treeweb.engine.decisions.modelling.model import Model, Node
 
 
 def decision(*branches, name=""):

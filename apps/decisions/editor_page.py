@@ -10,12 +10,12 @@ from django.utils.translation import gettext as _
 from apps.decisions.editor_state import EditorState
 from apps.decisions.models import DecisionModel
 from treeweb.engine.decisions import wording
-from treeweb.engine.decisions.adding_tests import can_be_tested
-from treeweb.engine.decisions.fields import shown_number
-from treeweb.engine.decisions.figures import Problem
-from treeweb.engine.decisions.formulas import is_number
-from treeweb.engine.decisions.model import MAX_FORMULA, MAX_NAME, Model, NamedValue
-from treeweb.engine.decisions.naming import (
+from treeweb.engine.decisions.editing.adding_tests import can_be_tested
+from treeweb.engine.decisions.modelling.fields import shown_number
+from treeweb.engine.decisions.modelling.figures import Problem
+from treeweb.engine.decisions.modelling.formulas import is_number
+from treeweb.engine.decisions.modelling.model import MAX_FORMULA, MAX_NAME, Model, NamedValue
+from treeweb.engine.decisions.modelling.naming import (
     amount,
     branch_name,
     chance,
@@ -25,8 +25,8 @@ from treeweb.engine.decisions.naming import (
     place,
     score_name,
 )
-from treeweb.engine.decisions.outline import outline, window
-from treeweb.engine.exports.decision_picture import draw_model
+from treeweb.engine.decisions.modelling.outline import outline, window
+from treeweb.engine.exports.decisions.picture import draw_model
 from treeweb.engine.tables.values import spelling_key
 
 PAGE_BRANCHES = 40

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from django.http import QueryDict
 
-from treeweb.engine.decisions.model import Model
+from treeweb.engine.decisions.modelling.model import Model
 
 
 @dataclass(frozen=True)

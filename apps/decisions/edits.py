@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, get_args
 from django.http import QueryDict
 from msgspec.structs import replace
 
-from treeweb.engine.decisions import editing
-from treeweb.engine.decisions.fields import stored_name, stored_number
-from treeweb.engine.decisions.model import MAX_FORMULA, Criterion, Goal, Kind, Model
-from treeweb.engine.decisions.naming import branch_name
-from treeweb.engine.decisions.value_editing import change_value, delete_value
+from treeweb.engine.decisions.editing import nodes as editing
+from treeweb.engine.decisions.editing.values import change_value, delete_value
+from treeweb.engine.decisions.modelling.fields import stored_name, stored_number
+from treeweb.engine.decisions.modelling.model import MAX_FORMULA, Criterion, Goal, Kind, Model
+from treeweb.engine.decisions.modelling.naming import branch_name
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, message
 

@@ -5,10 +5,10 @@ from django.urls import reverse
 
 from apps.accounts.models import User
 from apps.history.models import Revisioned
-from treeweb.engine.decisions.evaluation import Evaluation, assess
-from treeweb.engine.decisions.figures import Problem
-from treeweb.engine.decisions.model import Model, dump_model, load_model
-from treeweb.engine.decisions.naming import branch_name
+from treeweb.engine.decisions.modelling.figures import Problem
+from treeweb.engine.decisions.modelling.model import Model, dump_model, load_model
+from treeweb.engine.decisions.modelling.naming import branch_name
+from treeweb.engine.decisions.solving.evaluation import Evaluation, assess
 from treeweb.engine.i18n import Message, current_language
 
 

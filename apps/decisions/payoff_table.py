@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from treeweb.engine.decisions.fields import stored_name, stored_number
-from treeweb.engine.decisions.formulas import calculate
 from treeweb.engine.decisions.from_tree import MAX_ACTIONS, Action
+from treeweb.engine.decisions.modelling.fields import stored_name, stored_number
+from treeweb.engine.decisions.modelling.formulas import calculate
 from treeweb.engine.errors import InputError
 
 

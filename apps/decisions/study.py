@@ -4,11 +4,17 @@ from dataclasses import dataclass
 
 from django.http import QueryDict
 
-from treeweb.engine.decisions.evaluation import Evaluation
-from treeweb.engine.decisions.fields import stored_number
-from treeweb.engine.decisions.formulas import calculate
-from treeweb.engine.decisions.inputs import all_inputs, model_inputs
-from treeweb.engine.decisions.sensitivity import STEPS, Sensitivity, Swing, one_way, tornado
+from treeweb.engine.decisions.modelling.fields import stored_number
+from treeweb.engine.decisions.modelling.formulas import calculate
+from treeweb.engine.decisions.sensitivity.analysis import (
+    STEPS,
+    Sensitivity,
+    Swing,
+    one_way,
+    tornado,
+)
+from treeweb.engine.decisions.sensitivity.inputs import all_inputs, model_inputs
+from treeweb.engine.decisions.solving.evaluation import Evaluation
 from treeweb.engine.errors import InputError
 from treeweb.engine.progress import Progress, no_progress, stage
 

@@ -12,9 +12,9 @@ from apps.datasets.reading import local_copy
 from apps.decisions.models import DecisionModel
 from apps.decisions.study import study
 from apps.jobs.running import Run, job
-from treeweb.engine.decisions.evaluation import evaluate
 from treeweb.engine.decisions.files import read_model
-from treeweb.engine.exports.decision_report import decision_pdf
+from treeweb.engine.decisions.solving.evaluation import evaluate
+from treeweb.engine.exports.decisions.report import decision_pdf
 from treeweb.engine.exports.pdf.render import Paper
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.tables.options import ReadingOptions

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from treeweb.engine.decisions.adding_tests import MAX_RESULTS, Subject, Trial
-from treeweb.engine.decisions.fields import stored_name, stored_number
-from treeweb.engine.decisions.naming import branch_name, chance, path_name
+from treeweb.engine.decisions.editing.adding_tests import MAX_RESULTS, Subject, Trial
+from treeweb.engine.decisions.modelling.fields import stored_name, stored_number
+from treeweb.engine.decisions.modelling.naming import branch_name, chance, path_name
 
 
 class Row(NamedTuple):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from apps.decisions.models import DecisionModel
 from tests.decision_models import chance, decision, launch, model_of
 from treeweb.engine.decisions.examples import investment, wildcatter
-from treeweb.engine.decisions.model import NamedValue
+from treeweb.engine.decisions.modelling.model import NamedValue
 
 VALUES = tuple(NamedValue(name, str(n)) for n, name in enumerate(("rent", "wage", "fuel"), 1))
 SHOP = model_of(decision(("Open", "100 * fuel"), ("Wait", 0)), values=VALUES)

@@ -8,9 +8,9 @@ from pytest import approx
 
 from apps.decisions.models import DecisionModel
 from tests.trees import stored_tree
-from treeweb.engine.decisions.evaluation import evaluate
 from treeweb.engine.decisions.examples import investment
-from treeweb.engine.decisions.model import load_model
+from treeweb.engine.decisions.modelling.model import load_model
+from treeweb.engine.decisions.solving.evaluation import evaluate
 
 OPTIONS = {
     "Xe": ("70%", "40", "-15"),

@@ -6,7 +6,7 @@ from pytest import approx
 from tests.decision_models import market_test
 from treeweb.cli import main
 from treeweb.engine.decisions.examples import INVESTMENT_SHEET, wildcatter
-from treeweb.engine.decisions.model import dump_model
+from treeweb.engine.decisions.modelling.model import dump_model
 
 
 def test_json_for_a_sheet(capsys):

@@ -12,7 +12,7 @@ import pytest
 from tests.manual import examples, manual_page
 from treeweb import samples
 from treeweb.cli import main
-from treeweb.engine.decisions import model
+from treeweb.engine.decisions.modelling import model
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import Step

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from treeweb.cli.reading_options import add_reading_options, reading_options, warn
 from treeweb.engine.decisions import wording
-from treeweb.engine.decisions.evaluation import Evaluation, evaluate
-from treeweb.engine.decisions.fields import stored_number
 from treeweb.engine.decisions.files import read_model
-from treeweb.engine.decisions.information import Information, value_of_information
-from treeweb.engine.decisions.model import Model
-from treeweb.engine.decisions.naming import path_name, tidy
+from treeweb.engine.decisions.information.value import Information, value_of_information
+from treeweb.engine.decisions.modelling.fields import stored_number
+from treeweb.engine.decisions.modelling.model import Model
+from treeweb.engine.decisions.modelling.naming import path_name, tidy
+from treeweb.engine.decisions.solving.evaluation import Evaluation, evaluate
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.wording import one_line

@@ -12,8 +12,8 @@ from apps.decisions.models import DecisionModel
 from apps.decisions.trial_form import TrialForm
 from apps.decisions.views.results import draft_page
 from apps.history.actions import posted_revision
-from treeweb.engine.decisions.adding_tests import Subject, add_test
-from treeweb.engine.decisions.editing import next_id, position_of
+from treeweb.engine.decisions.editing.adding_tests import Subject, add_test
+from treeweb.engine.decisions.editing.nodes import next_id, position_of
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 

@@ -10,8 +10,8 @@ from apps.accounts.requests import SignedInRequest
 from apps.decisions.models import DecisionModel
 from apps.decisions.tasks import write_report
 from apps.jobs.running import start_job
-from treeweb.engine.decisions.model import dump_model
-from treeweb.engine.exports.decision_tables import branches_csv, branches_xlsx, options_csv
+from treeweb.engine.decisions.modelling.model import dump_model
+from treeweb.engine.exports.decisions.tables import branches_csv, branches_xlsx, options_csv
 from treeweb.engine.i18n import message
 from treeweb.web.responses import download
 

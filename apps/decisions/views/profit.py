@@ -17,7 +17,7 @@ from apps.decisions.payoff_table import PayoffTable
 from apps.trees.models import StoredTree
 from treeweb.engine.decisions.from_tree import ActionPlan
 from treeweb.engine.errors import InputError
-from treeweb.engine.exports.decision_tables import actions_csv
+from treeweb.engine.exports.decisions.tables import actions_csv
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.wording import Wording
 from treeweb.web.responses import download

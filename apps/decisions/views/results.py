@@ -9,12 +9,12 @@ from apps.accounts.requests import SignedInRequest
 from apps.decisions.editor_page import faults
 from apps.decisions.models import DecisionModel
 from treeweb.engine.decisions import wording
-from treeweb.engine.decisions.evaluation import evaluate
-from treeweb.engine.decisions.information import value_of_information
-from treeweb.engine.decisions.naming import amount, amounts, chance
-from treeweb.engine.decisions.sensitivity import MAX_LINES
+from treeweb.engine.decisions.information.value import value_of_information
+from treeweb.engine.decisions.modelling.naming import amount, amounts, chance
+from treeweb.engine.decisions.sensitivity.analysis import MAX_LINES
+from treeweb.engine.decisions.solving.evaluation import evaluate
 from treeweb.engine.errors import InputError
-from treeweb.engine.exports import decision_charts as charts
+from treeweb.engine.exports.decisions import charts
 
 OPTIONS_SHOWN = 50
 PAGE_SENTENCES = 50

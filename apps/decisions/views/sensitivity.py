@@ -17,12 +17,12 @@ from apps.decisions.views.job_results import job_result
 from apps.decisions.views.results import draft_page
 from apps.jobs.running import start_job
 from treeweb.engine.decisions import wording
-from treeweb.engine.decisions.evaluation import Evaluation
-from treeweb.engine.decisions.fields import shown_number, stored_number
-from treeweb.engine.decisions.inputs import all_inputs, has_unlisted_inputs
-from treeweb.engine.decisions.naming import amounts, score_name
+from treeweb.engine.decisions.modelling.fields import shown_number, stored_number
+from treeweb.engine.decisions.modelling.naming import amounts, score_name
+from treeweb.engine.decisions.sensitivity.inputs import all_inputs, has_unlisted_inputs
+from treeweb.engine.decisions.solving.evaluation import Evaluation
 from treeweb.engine.errors import InputError
-from treeweb.engine.exports import decision_charts as charts
+from treeweb.engine.exports.decisions import charts
 from treeweb.engine.i18n import message
 
 

@@ -15,7 +15,7 @@ from apps.decisions.tasks import import_file
 from apps.jobs.running import start_job
 from treeweb.engine.decisions.examples import EXAMPLES, INVESTMENT_SHEET, blank_model
 from treeweb.engine.decisions.files import check_file_size
-from treeweb.engine.decisions.naming import amount
+from treeweb.engine.decisions.modelling.naming import amount
 from treeweb.engine.i18n import message
 from treeweb.engine.rules.wording import one_line
 from treeweb.web.responses import download

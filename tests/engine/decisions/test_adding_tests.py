@@ -4,14 +4,14 @@ import pytest
 from pytest import approx
 
 from tests.decision_models import chance, decision, launch, model_of, random_model
-from treeweb.engine.decisions.adding_tests import Subject, Trial, add_test
-from treeweb.engine.decisions.editing import set_fields
-from treeweb.engine.decisions.evaluation import evaluate
+from treeweb.engine.decisions.editing.adding_tests import Subject, Trial, add_test
+from treeweb.engine.decisions.editing.nodes import set_fields
+from treeweb.engine.decisions.editing.values import change_value
 from treeweb.engine.decisions.examples import investment, wildcatter
-from treeweb.engine.decisions.information import value_of_information
-from treeweb.engine.decisions.inputs import model_inputs
-from treeweb.engine.decisions.sensitivity import one_way
-from treeweb.engine.decisions.value_editing import change_value
+from treeweb.engine.decisions.information.value import value_of_information
+from treeweb.engine.decisions.sensitivity.analysis import one_way
+from treeweb.engine.decisions.sensitivity.inputs import model_inputs
+from treeweb.engine.decisions.solving.evaluation import evaluate
 from treeweb.engine.errors import InputError
 
 LAUNCH = model_of(decision(("Launch", 0, launch()), ("Stop", 0)))

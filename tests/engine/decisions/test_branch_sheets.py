@@ -6,12 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from tests.decision_models import chain, decision, market_test, model_of, random_model
-from treeweb.engine.decisions.evaluation import assess, evaluate
 from treeweb.engine.decisions.examples import blank_model, investment, wildcatter
 from treeweb.engine.decisions.files import read_model
-from treeweb.engine.decisions.model import Model, NamedValue, Node
+from treeweb.engine.decisions.modelling.model import Model, NamedValue, Node
+from treeweb.engine.decisions.solving.evaluation import assess, evaluate
 from treeweb.engine.errors import InputError
-from treeweb.engine.exports.decision_tables import branches_csv, branches_xlsx
+from treeweb.engine.exports.decisions.tables import branches_csv, branches_xlsx
 from treeweb.engine.i18n import use_language
 
 TEXTS = ["", "Total", "NA", "007", "1.200", "TRUE", "2025-01-31", "-5", "=1+1", "'=1", "@x", "a;b"]

@@ -4,11 +4,10 @@ import pytest
 from pytest import approx
 
 from tests.decision_models import chance, decision, model_of
-from treeweb.engine.decisions.evaluation import assess, evaluate
 from treeweb.engine.decisions.examples import wildcatter
-from treeweb.engine.decisions.fields import shown_number, stored_number
-from treeweb.engine.decisions.formulas import calculate
-from treeweb.engine.decisions.model import (
+from treeweb.engine.decisions.modelling.fields import shown_number, stored_number
+from treeweb.engine.decisions.modelling.formulas import calculate
+from treeweb.engine.decisions.modelling.model import (
     MAX_NODES,
     Model,
     NamedValue,
@@ -16,6 +15,7 @@ from treeweb.engine.decisions.model import (
     dump_model,
     load_model,
 )
+from treeweb.engine.decisions.solving.evaluation import assess, evaluate
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import use_language
 

@@ -5,11 +5,11 @@ import pytest
 from pytest import approx
 
 from tests.decision_models import chance, decision, model_of
-from treeweb.engine.decisions import editing
-from treeweb.engine.decisions.evaluation import assess, evaluate
+from treeweb.engine.decisions.editing import nodes as editing
+from treeweb.engine.decisions.editing.values import change_value, delete_value
 from treeweb.engine.decisions.examples import blank_model, investment, wildcatter
-from treeweb.engine.decisions.model import dump_model, load_model
-from treeweb.engine.decisions.value_editing import change_value, delete_value
+from treeweb.engine.decisions.modelling.model import dump_model, load_model
+from treeweb.engine.decisions.solving.evaluation import assess, evaluate
 from treeweb.engine.errors import InputError
 
 

@@ -7,9 +7,9 @@ from pytest import approx
 
 from tests.decision_models import chain, chance, decision, model_of, random_model, score, strategies
 from treeweb.engine.decisions import wording
-from treeweb.engine.decisions.evaluation import assess, evaluate
 from treeweb.engine.decisions.examples import investment, wildcatter
-from treeweb.engine.decisions.model import dump_model, load_model
+from treeweb.engine.decisions.modelling.model import dump_model, load_model
+from treeweb.engine.decisions.solving.evaluation import assess, evaluate
 
 CRITERIA = [
     {"criterion": "expected_value"},
@@ -161,7 +161,7 @@ def test_risk_adjusted_value_copes_with_more_strategies_than_could_be_listed():
 
 
 def test_past_its_limit_the_risk_adjusted_value_is_refused(monkeypatch):
-    monkeypatch.setattr("treeweb.engine.decisions.risk_adjusted.MAX_CORNERS", 100)
+    monkeypatch.setattr("treeweb.engine.decisions.solving.risk_adjusted.MAX_CORNERS", 100)
     evaluation, problems = assess(chain(50, criterion="risk_adjusted"))
     assert evaluation is None
     assert "Choose another criterion" in str(problems[0].message)

@@ -6,15 +6,15 @@ import pytest
 from pypdf import PdfReader
 
 from tests.decision_models import chain, chance, decision, model_of
-from treeweb.engine.decisions.evaluation import evaluate
 from treeweb.engine.decisions.examples import blank_model, wildcatter
-from treeweb.engine.decisions.inputs import all_inputs
-from treeweb.engine.decisions.outline import outline
-from treeweb.engine.decisions.sensitivity import one_way
-from treeweb.engine.exports.decision_charts import sensitivity_chart
-from treeweb.engine.exports.decision_picture import draw_model
-from treeweb.engine.exports.decision_report import decision_pdf
-from treeweb.engine.exports.decision_tables import branches_csv, options_csv
+from treeweb.engine.decisions.modelling.outline import outline
+from treeweb.engine.decisions.sensitivity.analysis import one_way
+from treeweb.engine.decisions.sensitivity.inputs import all_inputs
+from treeweb.engine.decisions.solving.evaluation import evaluate
+from treeweb.engine.exports.decisions.charts import sensitivity_chart
+from treeweb.engine.exports.decisions.picture import draw_model
+from treeweb.engine.exports.decisions.report import decision_pdf
+from treeweb.engine.exports.decisions.tables import branches_csv, options_csv
 
 AWKWARD = ["=1+1", "<script>", "#let x", "R&D \\N\x07", "年齢", "Доход"]
 AWKWARD_MODEL = model_of(

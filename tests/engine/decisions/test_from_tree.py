@@ -1,11 +1,11 @@
 import pytest
 from pytest import approx
 
-from treeweb.engine.decisions.evaluation import evaluate
 from treeweb.engine.decisions.from_tree import Action, ActionPlan
-from treeweb.engine.decisions.information import value_of_information
-from treeweb.engine.decisions.inputs import model_inputs
-from treeweb.engine.decisions.sensitivity import one_way, tornado
+from treeweb.engine.decisions.information.value import value_of_information
+from treeweb.engine.decisions.sensitivity.analysis import one_way, tornado
+from treeweb.engine.decisions.sensitivity.inputs import model_inputs
+from treeweb.engine.decisions.solving.evaluation import evaluate
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import Rule, RuleSet

@@ -7,10 +7,10 @@ from pytest import approx
 
 from tests.decision_models import chance, decision, launch, market_test, model_of, random_model
 from treeweb.engine.decisions import wording
-from treeweb.engine.decisions.editing import set_fields
-from treeweb.engine.decisions.evaluation import evaluate
+from treeweb.engine.decisions.editing.nodes import set_fields
 from treeweb.engine.decisions.examples import investment, wildcatter
-from treeweb.engine.decisions.information import value_of_information
+from treeweb.engine.decisions.information.value import value_of_information
+from treeweb.engine.decisions.solving.evaluation import evaluate
 from treeweb.engine.errors import InputError
 
 

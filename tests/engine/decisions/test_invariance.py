@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from pytest import approx
 
 from tests.decision_models import chance, decision, market_test, model_of, random_model
-from treeweb.engine.decisions.editing import set_fields
-from treeweb.engine.decisions.evaluation import evaluate
+from treeweb.engine.decisions.editing.nodes import set_fields
 from treeweb.engine.decisions.examples import investment, wildcatter
-from treeweb.engine.decisions.information import value_of_information
-from treeweb.engine.decisions.sensitivity import tornado
+from treeweb.engine.decisions.information.value import value_of_information
+from treeweb.engine.decisions.sensitivity.analysis import tornado
+from treeweb.engine.decisions.solving.evaluation import evaluate
 from treeweb.engine.errors import InputError
 
 CRITERIA = [

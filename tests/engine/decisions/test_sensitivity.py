@@ -7,12 +7,12 @@ from pytest import approx
 
 from tests.decision_models import chance, decision, market_test, model_of, random_model
 from treeweb.engine.decisions import wording
-from treeweb.engine.decisions.editing import set_fields
-from treeweb.engine.decisions.evaluation import evaluate
+from treeweb.engine.decisions.editing.nodes import set_fields
 from treeweb.engine.decisions.examples import investment, wildcatter
-from treeweb.engine.decisions.inputs import Variation, all_inputs, model_inputs
-from treeweb.engine.decisions.model import NamedValue
-from treeweb.engine.decisions.sensitivity import one_way, tornado
+from treeweb.engine.decisions.modelling.model import NamedValue
+from treeweb.engine.decisions.sensitivity.analysis import one_way, tornado
+from treeweb.engine.decisions.sensitivity.inputs import Variation, all_inputs, model_inputs
+from treeweb.engine.decisions.solving.evaluation import evaluate
 from treeweb.engine.errors import InputError
 
 

@@ -1,9 +1,9 @@
 import pytest
 from pytest import approx
 
-from treeweb.engine.decisions.evaluation import assess, evaluate
 from treeweb.engine.decisions.files import read_model
-from treeweb.engine.decisions.information import value_of_information
+from treeweb.engine.decisions.information.value import value_of_information
+from treeweb.engine.decisions.solving.evaluation import assess, evaluate
 from treeweb.engine.errors import InputError
 
 HEADER = "option,outcome,probability,payoff\n"

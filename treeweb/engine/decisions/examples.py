@@ -4,8 +4,8 @@ from collections.abc import Callable
 from importlib.resources import as_file, files
 from typing import NamedTuple
 
-from treeweb.engine.decisions.model import REST, Kind, Model, NamedValue, Node
-from treeweb.engine.decisions.sheets import read_sheet
+from treeweb.engine.decisions.modelling.model import REST, Kind, Model, NamedValue, Node
+from treeweb.engine.decisions.sheets.options import read_sheet
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import gettext_noop
 

@@ -3,9 +3,9 @@
 import codecs
 from pathlib import Path
 
-from treeweb.engine.decisions.branch_sheet import read_branches
-from treeweb.engine.decisions.model import Model, load_model
-from treeweb.engine.decisions.sheets import read_sheet
+from treeweb.engine.decisions.modelling.model import Model, load_model
+from treeweb.engine.decisions.sheets.branches import read_branches
+from treeweb.engine.decisions.sheets.options import read_sheet
 from treeweb.engine.errors import InputError
 from treeweb.engine.progress import no_progress
 from treeweb.engine.tables.files.formats import open_grid

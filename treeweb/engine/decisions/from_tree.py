@@ -8,10 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from treeweb.engine.decisions.examples import Builder
-from treeweb.engine.decisions.fields import stored_name
-from treeweb.engine.decisions.formulas import LARGEST, as_name
-from treeweb.engine.decisions.model import MAX_NAME, Model, NamedValue, check_model, check_size
-from treeweb.engine.decisions.rollback import TIE
+from treeweb.engine.decisions.modelling.fields import stored_name
+from treeweb.engine.decisions.modelling.formulas import LARGEST, as_name
+from treeweb.engine.decisions.modelling.model import (
+    MAX_NAME,
+    Model,
+    NamedValue,
+    check_model,
+    check_size,
+)
+from treeweb.engine.decisions.solving.rollback import TIE
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import Rule, RuleSet

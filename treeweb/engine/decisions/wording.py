@@ -3,11 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from treeweb.engine.decisions.evaluation import Evaluation, Option
-from treeweb.engine.decisions.information import Information
-from treeweb.engine.decisions.inputs import Input
-from treeweb.engine.decisions.model import Model
-from treeweb.engine.decisions.naming import (
+from treeweb.engine.decisions.information.value import Information
+from treeweb.engine.decisions.modelling.model import Model
+from treeweb.engine.decisions.modelling.naming import (
     amount,
     amounts,
     branch_name,
@@ -15,7 +13,9 @@ from treeweb.engine.decisions.naming import (
     path_name,
     score_name,
 )
-from treeweb.engine.decisions.sensitivity import Flip, Sensitivity
+from treeweb.engine.decisions.sensitivity.analysis import Flip, Sensitivity
+from treeweb.engine.decisions.sensitivity.inputs import Input
+from treeweb.engine.decisions.solving.evaluation import Evaluation, Option
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import listed
 

@@ -1,0 +1,1 @@
+"""Changes to a model. Each returns a new one."""

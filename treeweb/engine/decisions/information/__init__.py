@@ -1,0 +1,1 @@
+"""Events, and what knowing or testing them is worth."""

@@ -1,0 +1,1 @@
+"""A model, its typed numbers and what they come to."""

@@ -1,0 +1,1 @@
+"""How the result responds to one input at a time."""

@@ -1,0 +1,1 @@
+"""Models as spreadsheets: a sheet of options, or one of every branch."""

@@ -1,0 +1,1 @@
+"""The picture, charts, tables and report of a decision model."""
