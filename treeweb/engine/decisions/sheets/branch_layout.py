@@ -81,7 +81,8 @@ def branch_rows(model: Model, evaluation: Evaluation | None) -> list[list[Cell]]
     for setting in ("risk_tolerance", "risk_weight"):
         if getattr(model, setting) != getattr(Model(), setting):
             rows.append({"type": types[setting], "value": _number(getattr(model, setting))})
-    return [[row.get(column) for column in columns] for row in (titles, *rows)]
+    header: list[Cell] = [titles[column] for column in columns]
+    return [header, *([row.get(column) for column in columns] for row in rows)]
 
 
 def _results(evaluation: Evaluation) -> dict[int, dict[str, Cell]]:

@@ -72,7 +72,7 @@ def read_branches(grid: Grid, options: ReadingOptions) -> tuple[Model, list[str]
 
 def _in_any_language(words: Callable[[], Mapping[str, str]]) -> dict[str, str]:
     """From each word back to what it stands for."""
-    meanings = {}
+    meanings: dict[str, str] = {}
     for language in LANGUAGES:
         with use_language(language):
             meanings |= {spelling_key(word): key for key, word in words().items()}
