@@ -35,7 +35,7 @@ def _show_link(request: SignedInRequest, person: User) -> HttpResponse:
 
 
 def _awaiting_link(request: SignedInRequest) -> User | None:
-    made, key = request.session.get(LINKS_MADE, {}), request.GET.get("link")
+    made, key = request.session.get(LINKS_MADE, {}), request.GET.get("link", "")
     if key not in made:
         return None
     person = User.objects.filter(pk=key, withdrawals=made[key], is_active=True).first()

@@ -13,7 +13,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from apps.accounts.requests import SignedInRequest
 from apps.profiling.choices import Choices
-from apps.profiling.forms.steps import StepForm, editing_form, step_forms
+from apps.profiling.forms.step_form import StepForm
+from apps.profiling.forms.steps import editing_form, step_forms
 from apps.profiling.step_list import step_sentence
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
