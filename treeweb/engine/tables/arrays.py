@@ -106,3 +106,10 @@ def rewrite(texts: pa.Array, where: np.ndarray, change: Callable[[str], str]) ->
     mask = to_arrow(where)
     changed = text_array([change(text) for text in texts.filter(mask).to_pylist()])
     return pc.replace_with_mask(texts, mask, changed)
+
+
+def is_visible_ascii(texts: pa.Array) -> bool:
+    """Whether the texts hold only the characters from ! to ~, and so no space."""
+    bounds, data = text_buffers(texts)
+    data = data[bounds[0] :]
+    return not len(data) or (data.min() >= ord("!") and data.max() <= ord("~"))

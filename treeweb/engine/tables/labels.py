@@ -17,7 +17,7 @@ class PackedLabels(Sequence[str]):
     three times the memory.
     """
 
-    def __init__(self, texts: "pa.Array") -> None:
+    def __init__(self, texts: "pa.Array | pa.ChunkedArray") -> None:
         self.texts = texts
 
     @classmethod

@@ -117,12 +117,13 @@ class _StoredFile:
             texts = self._pick(number + 1, used)
         else:
             texts = self._read(number + 1, 0, int(field.metadata[b"labels"]))
-        labels = PackedLabels(texts.combine_chunks())
-        return Column(field.name, kind, codes, labels, ordered, notation)
+        return Column(field.name, kind, codes, PackedLabels(texts), ordered, notation)
 
     def _read(self, number: int, start: int, stop: int) -> pa.ChunkedArray:
         groups = np.flatnonzero((self._starts[:-1] < stop) & (self._starts[1:] > start)).tolist()
-        cells = self._reader.read_row_groups(groups, [number]).column(0)
+        # A group at a time, or Arrow's buffers would grow by doubling.
+        chunks = [chunk for group in groups for chunk in self._group(number, group).chunks]
+        cells = pa.chunked_array(chunks, self._fields[number].type)
         return cells.slice(start - self._starts[groups[0]], stop - start) if groups else cells
 
     def _pick(self, number: int, rows: np.ndarray) -> pa.ChunkedArray:
@@ -130,9 +131,11 @@ class _StoredFile:
         picked, groups = [], np.searchsorted(self._starts, rows, side="right") - 1
         for group in np.unique(groups).tolist():
             within = rows[groups == group] - self._starts[group]
-            cells = self._reader.read_row_group(group, [number]).column(0)
-            picked += cells.take(to_arrow(within)).chunks
+            picked += self._group(number, group).take(to_arrow(within)).chunks
         return pa.chunked_array(picked, self._fields[number].type)
+
+    def _group(self, number: int, group: int) -> pa.ChunkedArray:
+        return self._reader.read_row_group(group, [number], use_threads=False).column(0)
 
 
 def digest_of(columns: Iterable[Column]) -> str:

@@ -6,7 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from treeweb.engine.tables.arrays import matches, rewrite, text_buffers, to_arrow, to_numpy
+from treeweb.engine.tables.arrays import (
+    is_visible_ascii,
+    matches,
+    rewrite,
+    to_arrow,
+    to_numpy,
+)
 from treeweb.engine.tables.values import number_text
 
 # Spaces of every width, and what exports leave around a value: NUL, Ctrl-Z, a byte-order mark.
@@ -16,11 +22,8 @@ PADDING = "\0\t\n\v\f\r\x1a \x85\xa0\u202f\u205f\u2060\u3000\ufeff" + "".join(
 
 
 def trim(texts: pa.Array) -> pa.Array:
-    bounds, data = text_buffers(texts)
     # A look at the bytes is much faster than the copy that trimming makes.
-    if (data[bounds[0] :] - np.uint8(ord("!")) < 0x7F - ord("!")).all():
-        return texts
-    return pc.utf8_trim(texts, PADDING)
+    return texts if is_visible_ascii(texts) else pc.utf8_trim(texts, PADDING)
 
 
 def _is_empty(texts: pa.Array) -> np.ndarray:

@@ -16,20 +16,23 @@ def sort_texts(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
     Eight bytes after the prefix that all share are sorted as a number; only ties are compared.
     """
-    extremes = pc.min_max(texts).as_py().values()
-    shared = len(os.path.commonprefix([text.encode() for text in extremes]))  # noqa: RUF071
-    bounds, data = text_buffers(texts)
-    padded = np.concatenate([data, np.zeros(8, np.uint8)])
-    windows = np.ndarray(len(data) + 1, ">u8", padded, strides=(1,))
-    leading = windows[bounds[:-1] + shared] & _LEADING_BYTES[(np.diff(bounds) - shared).clip(max=8)]
+    leading = _leading_bytes(texts)
     order = np.argsort(leading)
     leading = leading[order]
     differs = np.append(True, leading[1:] != leading[:-1])
     tied = np.flatnonzero(~differs | np.append(~differs[1:], False))
     if len(tied):
+        # In a column of notes nearly all are tied, so one copy of them is freed before the next.
+        order[tied] = order[tied][to_numpy(pc.sort_indices(texts.take(to_arrow(order[tied]))))]
         rivals = texts.take(to_arrow(order[tied]))
-        ranks = pc.sort_indices(rivals)
-        order[tied] = order[tied][to_numpy(ranks)]
-        rivals = rivals.take(ranks)
         differs[tied[1:]] = to_numpy(pc.not_equal(rivals[1:], rivals[:-1]))
     return order, differs
+
+
+def _leading_bytes(texts: pa.Array) -> np.ndarray:
+    extremes = pc.min_max(texts).as_py().values()
+    shared = len(os.path.commonprefix([text.encode() for text in extremes]))  # noqa: RUF071
+    bounds, data = text_buffers(texts)
+    padded = np.concatenate([data, np.zeros(8, np.uint8)])
+    windows = np.ndarray(len(data) + 1, ">u8", padded, strides=(1,))
+    return windows[bounds[:-1] + shared] & _LEADING_BYTES[(np.diff(bounds) - shared).clip(max=8)]

@@ -41,10 +41,10 @@ def type_columns(
 
     def examine(name: str) -> Finding:
         key = spelling_key(name)
+        # Arrow keeps what the last column freed, where NumPy cannot use it.
+        pa.default_memory_pool().release_unused()
         return typist.examine(name, untyped.columns.pop(name), kinds.get(key), key not in unmerged)
 
-    # Arrow keeps what the parser freed, and the labels made next are Python's.
-    pa.default_memory_pool().release_unused()
     findings = parallel_map(examine, list(untyped.columns), progress)
     candidates = [f.result for f in findings if isinstance(f.result, Candidate)]
     conventions = Conventions.gather(candidates, options, untyped.report.separator)
