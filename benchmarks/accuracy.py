@@ -59,11 +59,15 @@ def main() -> None:
         own = [measure(arguments.folder / f"{table}.csv", each) for each in arguments.methods]
         tables.append(pd.concat([pd.DataFrame(own), known]))
         print_row(
-            table, *map(cell, tables[-1]["accuracy"], tables[-1]["leaves"]), own[0]["seconds"]
+            table,
+            *map(cell, tables[-1]["accuracy"], tables[-1]["leaves"], strict=True),
+            own[0]["seconds"],
         )
     by_peer = pd.concat(tables).groupby("peer", sort=False)
     leaves = by_peer["leaves"].agg(lambda each: np.exp(np.log(each).mean()))
-    print_row("Mean / geometric mean", *map(cell, by_peer["accuracy"].mean(), leaves), "")
+    print_row(
+        "Mean / geometric mean", *map(cell, by_peer["accuracy"].mean(), leaves, strict=True), ""
+    )
 
 
 if __name__ == "__main__":

@@ -48,7 +48,8 @@ def order_lines(first: int, draw: np.random.Generator) -> Iterator[str]:
     for row in zip(*(column.tolist() for column in columns), strict=True):
         number, day, arrival, count, amount, discount, is_returned, city, channel, note = row
         yield (
-            f"SO-{number:08},{day:%d/%m/%Y},{arrival},{note[0]}.{number * 7919 % 10**8}@example.com,"
+            f"SO-{number:08},{day:%d/%m/%Y},{arrival},"
+            f"{note[0]}.{number * 7919 % 10**8}@example.com,"
             f'{city},{channel},{count},"${amount:,.2f}",{discount}%,{" ".join(note)},'
             f"{'Yes' if is_returned else 'No'}\n"
         )

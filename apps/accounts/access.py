@@ -1,7 +1,7 @@
 """Who may see and change what. Every object that a user asks for is loaded through `get_for`."""
 
 from enum import IntEnum
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
@@ -17,7 +17,6 @@ from apps.accounts.models import User
 from treeweb.engine.profiling.headers import has_words
 
 Visitor = User | AnonymousUser
-OwnedModel = TypeVar("OwnedModel", bound="Owned")
 
 
 class Access(IntEnum):
@@ -26,7 +25,7 @@ class Access(IntEnum):
     OWN = 3
 
 
-class OwnedQuerySet(models.QuerySet[OwnedModel]):
+class OwnedQuerySet[OwnedModel: Owned](models.QuerySet[OwnedModel]):
     def visible_to(self, user: Visitor) -> Self:
         """The objects that the user owns or was given, each with `access` set."""
         if not user.is_authenticated:
@@ -107,7 +106,7 @@ class Owned(models.Model):
         return reverse("accounts:share", args=[self._meta.app_label, self.pk])
 
     @property
-    def source(self) -> "Owned | None":
+    def source(self) -> Owned | None:
         """What an editor must also be able to see. It has its own access."""
         return None
 

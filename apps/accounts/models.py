@@ -12,7 +12,7 @@ from apps.accounts.signals import access_withdrawn
 class UserManager(auth.UserManager["User"]):
     use_in_migrations = False
 
-    def get_by_natural_key(self, username: str | None) -> "User":
+    def get_by_natural_key(self, username: str | None) -> User:
         return self.get(username=User.normalize_username(username or ""))
 
 

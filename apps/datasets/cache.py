@@ -3,12 +3,9 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
-
-Value = TypeVar("Value")
 
 
-class SizedCache(Generic[Value]):
+class SizedCache[Value]:
     """Keeps the most recently used values that fit in `capacity`, and always the last one."""
 
     def __init__(self, capacity: int, size_of: Callable[[Value], int]) -> None:

@@ -49,7 +49,7 @@ class Dataset(Owned):
         return reverse("datasets:detail", args=[self.pk])
 
     @cached_property
-    def current(self) -> "DatasetVersion":
+    def current(self) -> DatasetVersion:
         return self.versions.latest("pk")
 
     def _lock(self) -> None:
@@ -104,7 +104,7 @@ class DatasetVersion(models.Model):
         """All or part of the table, past the cache. A column that is in question is text."""
         try:
             return self._read(places, rows)
-        except (DamagedTable, FileNotFoundError):
+        except DamagedTable, FileNotFoundError:
             from apps.datasets.rebuilding import recover
 
             recover(self)

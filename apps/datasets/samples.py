@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Sample:
     file: str
-    title: "_StrOrPromise"
-    description: "_StrOrPromise"
+    title: _StrOrPromise
+    description: _StrOrPromise
 
 
 SAMPLES = (

@@ -60,7 +60,7 @@ class JobQuerySet(models.QuerySet["Job"]):
             state=State.FAILED, stored_error=msgspec.to_builtins(reason), finished=timezone.now()
         )
 
-    def attempt_of(self, job: "Job") -> Self:
+    def attempt_of(self, job: Job) -> Self:
         """Matches nothing once the job has been claimed again."""
         return self.filter(pk=job.pk, attempt=job.attempt)
 

@@ -61,7 +61,7 @@ class JobProcess:
     def pid(self) -> int | None:
         return self._process.pid
 
-    def run(self, job: "Job") -> None:
+    def run(self, job: Job) -> None:
         self.job, self.busy = job, True
         self._send((job.pk, job.attempt))
 
@@ -84,7 +84,7 @@ class JobProcess:
                     self._become_idle()
                 elif news == News.SPENT:
                     self.spent, self.job = True, None
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return False
         return True
 

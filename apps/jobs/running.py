@@ -18,7 +18,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 from uuid import UUID
 
 import msgspec
@@ -43,7 +43,6 @@ from treeweb.web.deletions import follows_deletion, noting_reads
 from treeweb.web.unavailable import exhaustion
 
 logger = logging.getLogger(__name__)
-JobFunction = TypeVar("JobFunction", bound=Callable[..., None])
 SECONDS_BETWEEN_REPORTS = 0.25
 
 _registered: set[Callable[..., None]] = set()
@@ -107,7 +106,7 @@ class Run:
         self.committed = True
 
 
-def job(function: JobFunction) -> JobFunction:
+def job[JobFunction: Callable[..., None]](function: JobFunction) -> JobFunction:
     """Allow a module-level function to be run as a job."""
     _registered.add(function)
     return function

@@ -31,7 +31,7 @@ def fingerprint(tree: Tree) -> str:
 
 
 class ScoredFileQuerySet(models.QuerySet["ScoredFile"]):
-    def get_for(self, user: User, pk: int) -> "ScoredFile":
+    def get_for(self, user: User, pk: int) -> ScoredFile:
         """A file belongs to whoever scored it: not even the tree's owner sees its rows."""
         return get_object_or_404(self, user=user, pk=pk)
 

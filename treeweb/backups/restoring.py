@@ -77,7 +77,7 @@ def _checked_manifest(path: Path) -> archive.Manifest:
             manifest = msgspec.json.decode(bundle.read(archive.MANIFEST), type=archive.Manifest)
             if bundle.testzip():
                 raise BadZipFile
-    except (BadZipFile, KeyError, msgspec.DecodeError, zlib.error):
+    except BadZipFile, KeyError, msgspec.DecodeError, zlib.error:
         raise InputError(
             "%(file)s is damaged, or is not a TreeWeb backup.", file=str(path)
         ) from None

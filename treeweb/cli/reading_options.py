@@ -83,12 +83,12 @@ def warn(text: object) -> None:
     print(_("warning: %(text)s") % {"text": text}, file=sys.stderr)
 
 
-def print_notes(report: "Report") -> None:
+def print_notes(report: Report) -> None:
     for note in report.warnings:
         warn(note)
 
 
-def read_from_arguments(arguments: argparse.Namespace) -> "Reading":
+def read_from_arguments(arguments: argparse.Namespace) -> Reading:
     """Read `arguments.file`, and warn of anything skipped, merged or unreadable."""
     # Imported here: a command that only offers these options need not wait for pyarrow.
     from treeweb.engine.tables.reading import read_file

@@ -150,9 +150,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         refuse_unknown_classes(settings, sample.classes)
         return settings
 
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
-    ) -> "TreeClassifier":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> TreeClassifier:
         """`sample_weight` is the whole number of cases that each row stands for.
 
         Rows with one value in `groups` are folded together when the size is tuned. By default

@@ -1,13 +1,9 @@
 """A cache for the innermost loops, where `functools.cache` takes twice as long to look up."""
 
 from collections.abc import Callable, Hashable
-from typing import TypeVar
-
-Key = TypeVar("Key", bound=Hashable)
-Result = TypeVar("Result")
 
 
-class _Memo(dict[Key, Result]):
+class _Memo[Key: Hashable, Result](dict[Key, Result]):
     def __init__(self, function: Callable[[Key], Result]) -> None:
         self.function = function
 
@@ -16,5 +12,5 @@ class _Memo(dict[Key, Result]):
         return result
 
 
-def memoised(function: Callable[[Key], Result]) -> Callable[[Key], Result]:
+def memoised[Key: Hashable, Result](function: Callable[[Key], Result]) -> Callable[[Key], Result]:
     return _Memo(function).__getitem__

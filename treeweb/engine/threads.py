@@ -4,12 +4,8 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
 
 from treeweb.engine.progress import Progress, no_progress
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -32,7 +28,7 @@ def _pool() -> ThreadPoolExecutor:
     return _inside.executor
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], progress: Progress = no_progress
 ) -> list[Result]:
     """Apply the function to the items on all cores. Results keep the items' order."""
@@ -54,7 +50,9 @@ def parallel_map(
     return results
 
 
-def parallel_slices(function: Callable[[slice], Result], count: int, cells: int) -> list[Result]:
+def parallel_slices[Result](
+    function: Callable[[slice], Result], count: int, cells: int
+) -> list[Result]:
     """Deal `count` items out among the cores, unless the job's `cells` are too few to repay it."""
     hands = max(min(available_threads(), count, cells // _CELLS_A_THREAD), 1)
     return parallel_map(function, [slice(hand, None, hands) for hand in range(hands)])

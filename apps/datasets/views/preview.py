@@ -108,7 +108,7 @@ def adjust(request: SignedInRequest, pk: int) -> HttpResponse:
     try:
         adjustment = msgspec.convert(request.POST.dict(), Adjustment, strict=False)
         options = adjustment.applied_to(dataset.current)
-    except (msgspec.ValidationError, KeyError):
+    except msgspec.ValidationError, KeyError:
         raise out_of_date from None
     if adjustment.version != dataset.current.pk:
         raise out_of_date

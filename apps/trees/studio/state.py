@@ -45,7 +45,7 @@ def _ids(text: str) -> frozenset[int]:
     try:
         packed = urlsafe_base64_decode(text.removeprefix(_PACKED))
         gaps = zlib.decompressobj().decompress(packed, _MOST_UNPACKED).decode()
-    except (ValueError, zlib.error):
+    except ValueError, zlib.error:
         return frozenset()
     return frozenset(accumulate(_numbers(gaps)))
 

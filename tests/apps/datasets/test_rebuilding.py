@@ -101,7 +101,9 @@ def test_other_values_never_take_the_place_of_the_stored_ones(dataset, owner, ow
     lose(dataset)
     for _ in range(2):
         page = owner_client.get(dataset.get_absolute_url())
-        assert "the same values as before" in page.text and "The table as it was read" not in page.text
+        assert (
+            "the same values as before" in page.text and "The table as it was read" not in page.text
+        )
     assert Job.objects.filter(state="failed").count() == 1
     for address in ("", "rules/", "quality/", "predict/"):
         assert owner_client.get(f"/trees/{tree.pk}/{address}").status_code == 200

@@ -62,7 +62,7 @@ def wildcatter() -> Model:
         NamedValue(dry, "0.5", "0.2", "0.7"),
         NamedValue(soaking, "0.2", "0.1", "0.3"),
         NamedValue(wet, f"1 - {dry} - {soaking}"),
-        *map(NamedValue, pays, ("-70", "50", "200")),
+        *map(NamedValue, pays, ("-70", "50", "200"), strict=True),
     )
     return Model(values=values, nodes=tuple(tree.nodes))
 

@@ -58,7 +58,7 @@ class HelperProcess:
         while self._idle:
             _stop(self._idle.pop())
 
-    def _take(self) -> "subprocess.Popen[bytes]":
+    def _take(self) -> subprocess.Popen[bytes]:
         with suppress(IndexError):
             while (process := self._idle.pop()).poll() is not None:
                 _stop(process)
@@ -69,7 +69,7 @@ class HelperProcess:
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
         )
 
-    def _exchange(self, process: "subprocess.Popen[bytes]", request: bytes) -> bytes:
+    def _exchange(self, process: subprocess.Popen[bytes], request: bytes) -> bytes:
         assert process.stdin and process.stdout
         expired = threading.Event()
 
@@ -94,7 +94,7 @@ class HelperProcess:
         raise HelperFailed(f"the process of {self._function} ended with code {process.wait()}")
 
 
-def _stop(process: "subprocess.Popen[bytes]") -> None:
+def _stop(process: subprocess.Popen[bytes]) -> None:
     # Leaving the block closes the pipes and collects the exit code.
     with suppress(OSError), process:
         process.kill()

@@ -11,14 +11,11 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from math import inf
-from typing import Generic, TypeVar
 
 import graphviz
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.helper_process import HelperFailed, HelperProcess, HelperTimedOut
-
-Key = TypeVar("Key", bound=Hashable)
 
 TIME_LIMIT = 20.0
 MAX_BOXES = 5_000
@@ -47,13 +44,13 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Layout(Generic[Key]):
+class Layout[Key: Hashable]:
     boxes: dict[Key, Box]
     width: float
     height: float
 
 
-def lay_out(
+def lay_out[Key: Hashable](
     sizes: Mapping[Key, tuple[float, float]],
     edges: Iterable[tuple[Key, Key]],
     *,

@@ -32,11 +32,11 @@ class ExportOptions:
 
     dialect: DialectName = "sqlite"
     table: str = "data"
-    paper: "Paper" = "a4"
+    paper: Paper = "a4"
     for_excel: bool = True
     title: str = ""
     data_name: str = ""
-    evaluation: "Evaluation | None" = None
+    evaluation: Evaluation | None = None
 
 
 def export_rules(

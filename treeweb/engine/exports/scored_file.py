@@ -52,7 +52,12 @@ class ScoredTable:
     def csv(self, for_excel: bool = True, progress: Progress = no_progress) -> Iterator[bytes]:
         dialect, own = _dialect(self.summary), self.cells.columns
         if self.cell_types is not None:
-            own = map(partial(with_decimal_mark, decimal=dialect.decimal), own, self.cell_types)
+            own = map(
+                partial(with_decimal_mark, decimal=dialect.decimal),
+                own,
+                self.cell_types,
+                strict=True,
+            )
         return csv_pieces(self._rows(map(typed_cells, own), progress), dialect, for_excel)
 
     def guarded_cells(self) -> int:
@@ -80,7 +85,7 @@ class ScoredTable:
 
         is_data, decimal = ~self.results[0].is_blank(), self.summary.decimal or "."
         types = self.cell_types or [plain_types(c, decimal, is_data) for c in self.cells.columns]
-        own = map(typed_cells, self.cells.columns, types)
+        own = map(typed_cells, self.cells.columns, types, strict=True)
         styles = {len(types) + _CONFIDENCE: Style.PERCENT}
         write_xlsx(out, [Sheet(_("Predictions"), self._rows(own, progress), styles)])
 

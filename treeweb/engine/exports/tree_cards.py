@@ -68,7 +68,7 @@ class Card:
     drop: float = 0
 
     @classmethod
-    def of(cls, tree: Tree, node: Node, folded: bool, caption: str, warning: str) -> "Card":
+    def of(cls, tree: Tree, node: Node, folded: bool, caption: str, warning: str) -> Card:
         """`caption` takes the footer's place on a leaf or a folded node."""
         branch = way_in = ""
         if node.id in tree.parents:

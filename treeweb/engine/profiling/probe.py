@@ -48,7 +48,7 @@ class Outcomes:
     classes: tuple[str, ...]
 
     @classmethod
-    def of(cls, target: Column) -> "Outcomes | None":
+    def of(cls, target: Column) -> Outcomes | None:
         """None where the target has too few or too many classes to judge other columns by."""
         rows = scattered(len(target), WIDE_ROWS)
         rows = rows[~target.take(rows).is_blank()]

@@ -86,7 +86,7 @@ class RuleSet:
         """The part of the training rows that the shown rules decide."""
         return sum(r.rows for r in self.shown) / self.tree.root.rows if self.is_partial else 1.0
 
-    def showing(self, rules: tuple[Rule, ...]) -> "RuleSet":
+    def showing(self, rules: tuple[Rule, ...]) -> RuleSet:
         return replace(self, chosen=rules)
 
     @cached_property

@@ -94,11 +94,11 @@ class FlatTree:
         add_up(self.parents, counts)
         return counts
 
-    def without_counts(self) -> "FlatTree":
+    def without_counts(self) -> FlatTree:
         """With many classes the counts are nearly all of a tree's memory. Routing needs none."""
         return replace(self, counts=np.empty((len(self), 0), dtype=self.counts.dtype))
 
-    def cut_back(self, stays_split: np.ndarray) -> "FlatTree":
+    def cut_back(self, stays_split: np.ndarray) -> FlatTree:
         """The tree in which only these nodes keep their splits, level by level."""
         stays_split = stays_split & (self.nodes["kind"] != LEAF)
         first_child, branches = self.nodes["first_child"], self.nodes["branches"]

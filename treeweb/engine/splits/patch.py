@@ -20,7 +20,7 @@ class Patch:
     rows: np.ndarray
 
     @classmethod
-    def of(cls, columns: Columns, lists: list[np.ndarray], places: np.ndarray) -> "Patch":
+    def of(cls, columns: Columns, lists: list[np.ndarray], places: np.ndarray) -> Patch:
         """Renumber a node's lists of entries in place. `places` has room for every row."""
         rows = (lists[0] & (1 << columns.row_bits) - 1).astype(np.intp)
         places[rows] = np.arange(len(rows), dtype=places.dtype)

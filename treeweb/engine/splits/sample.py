@@ -105,7 +105,7 @@ class Sample:
         groups = self.groups_of(rows)
         return 1.0 if groups is None else design_effect(groups, self.y[rows], *others)
 
-    def of_other_columns(self, columns: Sequence[str]) -> "Sample":
+    def of_other_columns(self, columns: Sequence[str]) -> Sample:
         """The same target and rows, without the work of dealing them again."""
         other = copy.copy(self)
         other.columns, other._encodings, other._lock = tuple(columns), {}, threading.Lock()
@@ -113,17 +113,17 @@ class Sample:
             other.__dict__.pop(cached, None)
         return other
 
-    def of_other_rows(self, inputs: Sequence[Column], y: np.ndarray) -> "Sample":
+    def of_other_rows(self, inputs: Sequence[Column], y: np.ndarray) -> Sample:
         """A sample with the same columns and classes, whose trees also fit this one."""
         table = Table((*inputs, Column.from_codes(self.target, y, self.classes)))
         return Sample(table, self.target, self.columns, all_labels=True, one_tree=True)
 
-    def part(self, rows: np.ndarray) -> "Sample":
+    def part(self, rows: np.ndarray) -> Sample:
         part = self.of_other_rows([column.take(rows) for column in self.inputs], self.y[rows])
         part.group = self.group and self.group.take(rows)
         return part
 
-    def encoding(self, as_labels: Collection[str] = (), last_use: bool = False) -> "Encoding":
+    def encoding(self, as_labels: Collection[str] = (), last_use: bool = False) -> Encoding:
         """`last_use` is for the growth that a method does last."""
         # Imported here so that work on counts alone does not wait for numba.
         from treeweb.engine.splits.encoding import encode

@@ -1,7 +1,5 @@
 """A split: the way from a node to its branches. Every row takes exactly one."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import msgspec

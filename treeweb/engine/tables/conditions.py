@@ -1,7 +1,5 @@
 """The one condition type behind branches, rules, row filters and every export."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 

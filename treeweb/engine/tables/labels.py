@@ -17,16 +17,16 @@ class PackedLabels(Sequence[str]):
     three times the memory.
     """
 
-    def __init__(self, texts: "pa.Array | pa.ChunkedArray") -> None:
+    def __init__(self, texts: pa.Array | pa.ChunkedArray) -> None:
         self.texts = texts
 
     @classmethod
-    def of(cls, labels: Sequence[str]) -> "PackedLabels":
+    def of(cls, labels: Sequence[str]) -> PackedLabels:
         from treeweb.engine.tables.arrays import text_array
 
         return labels if isinstance(labels, PackedLabels) else cls(text_array(labels))
 
-    def take(self, codes: np.ndarray) -> "PackedLabels":
+    def take(self, codes: np.ndarray) -> PackedLabels:
         from treeweb.engine.tables.arrays import to_arrow
 
         return PackedLabels(self.texts.take(to_arrow(codes)))
@@ -48,4 +48,8 @@ class PackedLabels(Sequence[str]):
             yield from self[start : start + 10_000]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and len(self) == len(other) and all(map(eq, self, other))
+        return (
+            isinstance(other, Sequence)
+            and len(self) == len(other)
+            and all(map(eq, self, other, strict=True))
+        )

@@ -17,7 +17,7 @@ def spans(ranges: RowRanges) -> list[tuple[int, int]]:
     return [(min(r), max(r)) if isinstance(r, tuple | list) else (r, r) for r in ranges]
 
 
-def to_ranges(numbers: "np.ndarray") -> RowRanges:
+def to_ranges(numbers: np.ndarray) -> RowRanges:
     """The numbers must rise."""
     breaks = numbers[1:] - numbers[:-1] > 1
     firsts, lasts = [*numbers[:1], *numbers[1:][breaks]], [*numbers[:-1][breaks], *numbers[-1:]]

@@ -45,7 +45,7 @@ class Column:
     @classmethod
     def from_codes(
         cls, name: str, codes: np.ndarray, labels: Sequence[str], ordered: bool = False
-    ) -> "Column":
+    ) -> Column:
         """A category column whose codes take as few bytes as its labels allow."""
         compact = codes.astype(np.min_scalar_type(-len(labels) - 1), copy=False)
         kept = labels if isinstance(labels, PackedLabels) else tuple(labels)
@@ -69,7 +69,7 @@ class Column:
         values = np.sort(self.data[~self.is_blank()] if self.blanks else self.data)
         return int(np.count_nonzero(values[1:] != values[:-1])) + bool(len(values))
 
-    def take(self, rows: np.ndarray | slice) -> "Column":
+    def take(self, rows: np.ndarray | slice) -> Column:
         return replace(self, data=self.data[rows])
 
     def codes_in_use(self) -> np.ndarray:
@@ -78,7 +78,7 @@ class Column:
         used[self.data] = True
         return np.flatnonzero(used[:-1])
 
-    def without_unused_labels(self) -> "Column":
+    def without_unused_labels(self) -> Column:
         if self.kind != "category" or len(used := self.codes_in_use()) == len(self.labels):
             return self
         codes = np.full(len(self.labels) + 1, BLANK_CODE, np.min_scalar_type(-len(used) - 1))
@@ -89,7 +89,7 @@ class Column:
     def nbytes(self) -> int:
         return self.data.nbytes + PackedLabels.of(self.labels).texts.nbytes
 
-    def relabel(self, labels: Sequence[str], renamed: Sequence[str], ordered: bool) -> "Column":
+    def relabel(self, labels: Sequence[str], renamed: Sequence[str], ordered: bool) -> Column:
         """`renamed` has each old label's new name; one that is not in `labels` becomes blank."""
         position = {label: code for code, label in enumerate(labels)}
         codes = np.array([*(position.get(label, BLANK_CODE) for label in renamed), BLANK_CODE])
@@ -101,7 +101,7 @@ class Column:
         category = self.as_category()
         return np.array([*category.labels, ""], dtype=object)[category.data].tolist()
 
-    def as_category(self) -> "Column":
+    def as_category(self) -> Column:
         """The same column with each distinct number or date as a label, in rising order."""
         if self.kind == "category":
             return self
@@ -143,20 +143,20 @@ class Table:
             raise no_such_column(name, self.names)
         return column
 
-    def take(self, rows: np.ndarray | slice) -> "Table":
+    def take(self, rows: np.ndarray | slice) -> Table:
         return Table(tuple(column.take(rows) for column in self.columns))
 
-    def select(self, names: Iterable[str]) -> "Table":
+    def select(self, names: Iterable[str]) -> Table:
         return Table(tuple(self[name] for name in names))
 
-    def with_column(self, column: Column) -> "Table":
+    def with_column(self, column: Column) -> Table:
         """Replace the column of that name in its place, or add it at the end."""
         return Table(tuple({**self._by_name, column.name: column}.values()))
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         import pandas as pd
 
-        def series(column: Column) -> "pd.Categorical | np.ndarray":
+        def series(column: Column) -> pd.Categorical | np.ndarray:
             if column.kind == "category":
                 labels = pd.Index(column.labels, dtype="str")
                 return pd.Categorical.from_codes(column.data, labels, column.ordered)

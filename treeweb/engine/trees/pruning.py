@@ -23,7 +23,7 @@ class Ladder:
     risk: np.ndarray
 
     @classmethod
-    def of(cls, tree: FlatTree, stakes: Stakes) -> "Ladder":
+    def of(cls, tree: FlatTree, stakes: Stakes) -> Ladder:
         return cls(tree, stakes.least_risks(tree))
 
     @cached_property

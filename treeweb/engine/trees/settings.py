@@ -43,7 +43,7 @@ class Settings(msgspec.Struct, frozen=True):
         """Whether some mistakes count for more than others."""
         return bool(self.costs or self.class_weight)
 
-    def grouped_by(self, name: str | None) -> "Settings":
+    def grouped_by(self, name: str | None) -> Settings:
         return msgspec.structs.replace(self, group=name or msgspec.UNSET)
 
 

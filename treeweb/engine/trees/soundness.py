@@ -144,7 +144,7 @@ def _nodes_fault(tree: Tree) -> str | None:
             return _("The split of node %(id)s is wrong.") % {"id": node.id}
         counts = by_id[below[0]].counts
         for child in below[1:]:
-            counts = tuple(map(add, counts, by_id[child].counts))
+            counts = tuple(map(add, counts, by_id[child].counts, strict=False))
         if counts != node.counts or (has_aside and not _aside_adds_up(node, by_id)):
             return _("The rows below node %(id)s do not add up to its own.") % {"id": node.id}
     return None if tree.root.rows else _("It was trained on no rows.")

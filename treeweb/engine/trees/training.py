@@ -83,7 +83,7 @@ class Fit:
         counts = zip(*flat.counts.T.tolist(), strict=True)
         children = (ids[first:end] for first, end in zip(firsts, ends, strict=True))
         splits = map(flat.splits(columns).get, range(len(flat)))
-        nodes = list(map(Node, ids, counts, self.labels.tolist(), splits, children))
+        nodes = list(map(Node, ids, counts, self.labels.tolist(), splits, children, strict=True))
         return tuple(nodes[index] for index in order)
 
 

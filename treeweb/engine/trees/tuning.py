@@ -38,7 +38,7 @@ class Trial:
     @classmethod
     def of(
         cls, ladder: Ladder, sample: Sample, stakes: Stakes, held_out: np.ndarray, share: float
-    ) -> "Trial":
+    ) -> Trial:
         tree, labels = ladder.tree, stakes.labels(ladder.tree)
         leaves, actual = tree.leaves_of(sample.inputs, held_out), sample.y[held_out].astype(int)
         losses = np.zeros(len(tree))

@@ -80,7 +80,9 @@ class _Cells:
     def numbers(self, name: str | None) -> list[str]:
         if name is None:
             return self.texts(name)
-        return list(map(stored_cell, self.reading.table[name].data.tolist(), self.texts(name)))
+        return list(
+            map(stored_cell, self.reading.table[name].data.tolist(), self.texts(name), strict=True)
+        )
 
 
 _Read = Callable[[Sequence[str]], _Cells]
@@ -123,6 +125,7 @@ def _outcome_rows(texts: _Cells, read: _Read) -> _Found:
         *(cells.numbers(columns[role]) for role in ("probability", "payoff")),
         cells.texts(columns.get("event")),
         cells.numbers(columns.get("stake")),
+        strict=True,
     )
     outcomes = list(filter(_is_outcome, rows))
     summaries = _summaries(outcomes)
@@ -134,7 +137,7 @@ def _summaries(rows: list[Row]) -> dict[int, str]:
     """By row number. A summary names no outcome, and no further outcome follows it."""
     gambles: dict[str, list[tuple[float, float]]] = defaultdict(list)
     alone, option = [], ""
-    for row, following in zip(rows, [*rows[1:], None], strict=False):
+    for row, following in zip(rows, [*rows[1:], None], strict=True):
         option = spelling_key(row.option) or option
         chance = number_in(row.probability)
         is_continued = following is not None and spelling_key(following.option) in ("", option)

@@ -37,7 +37,7 @@ def is_summary(
     subject, hints = _HINTS.subn("", key)
     subject = re.sub("^(of|for|cua) ", "", " ".join(subject.split()))
     is_about_others = not subject or subject in options or is_header(subject)
-    return hints > 0 and is_about_others and all(map(_is_among, figures, sums))
+    return hints > 0 and is_about_others and all(map(_is_among, figures, sums, strict=False))
 
 
 def is_total(name: str) -> bool:

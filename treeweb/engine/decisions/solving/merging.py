@@ -1,11 +1,8 @@
 """Combining many sets of outcomes within a bound on the work."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from treeweb.engine.errors import InputError
-
-T = TypeVar("T")
 
 
 class Budget:
@@ -21,7 +18,7 @@ class Budget:
             raise self._error
 
 
-def merge_in_pairs(merge: Callable[[T, T], T], items: list[T]) -> T:
+def merge_in_pairs[T](merge: Callable[[T, T], T], items: list[T]) -> T:
     """Like `reduce`, but balanced: results that grow are merged log n times, not n times."""
     while len(items) > 1:
         pairs = [merge(items[i], items[i + 1]) for i in range(0, len(items) - 1, 2)]

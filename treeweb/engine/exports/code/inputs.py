@@ -101,7 +101,7 @@ def _value_of(label: str, kind: Kind) -> float | None:
     """The inverse of `value_text`."""
     try:
         return to_seconds(datetime.fromisoformat(label)) if kind == "date" else float(label)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
 
 

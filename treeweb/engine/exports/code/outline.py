@@ -19,7 +19,7 @@ class Test(NamedTuple):
 
     conditions: tuple[Condition, ...]
     rule: Rule | None = None
-    inner: Sequence["Test"] = ()
+    inner: Sequence[Test] = ()
 
 
 class _Placed(NamedTuple):

@@ -115,13 +115,13 @@ class SideBySide(_Part, frozen=True):
 class Together(_Part, frozen=True):
     """Blocks that stay on one page."""
 
-    blocks: "Sequence[Block]"
+    blocks: Sequence[Block]
 
 
 class Landscape(_Part, frozen=True):
     """Blocks on pages of their own, turned on their side."""
 
-    blocks: "Sequence[Block]"
+    blocks: Sequence[Block]
 
 
 Block = (

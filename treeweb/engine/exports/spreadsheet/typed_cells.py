@@ -43,7 +43,9 @@ def typed_cells(texts: pa.ChunkedArray, types: np.ndarray | None = None) -> Colu
     """Without `types` every cell is text."""
     if types is None or not types.any():
         return lambda rows: texts[rows].to_pylist()
-    return lambda rows: list(map(_value, texts[rows].to_pylist(), types[rows].tolist()))
+    return lambda rows: list(
+        map(_value, texts[rows].to_pylist(), types[rows].tolist(), strict=True)
+    )
 
 
 def _value(text: str, cell_type: int) -> Cell:

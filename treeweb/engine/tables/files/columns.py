@@ -45,7 +45,7 @@ class TextColumn:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def take(self, rows: np.ndarray) -> "TextColumn":
+    def take(self, rows: np.ndarray) -> TextColumn:
         """The cells at these positions, which rise."""
         if (run := _as_slice(rows)) is not None:
             return TextColumn(self.texts[run])
@@ -75,7 +75,7 @@ class CodedColumn:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def take(self, rows: np.ndarray) -> "CodedColumn":
+    def take(self, rows: np.ndarray) -> CodedColumn:
         run = _as_slice(rows) or rows
         numbers = None if self.numbers is None else self.numbers[run]
         return replace(self, codes=self.codes[run], numbers=numbers)

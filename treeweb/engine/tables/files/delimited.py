@@ -42,7 +42,7 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> G
     grid = Grid([], report, start=int(dialect.declared))
     try:
         _parse(grid, *_for_arrow(path, encoding, dialect), usual, max(widths))
-    except (pa.ArrowInvalid, csv.Error):
+    except pa.ArrowInvalid, csv.Error:
         _check_quotes(path, encoding, dialect, usual)
         raise InputError(
             "A row is longer than the limit of %(limit)s MiB. Is this file a table?",

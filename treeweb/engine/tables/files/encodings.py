@@ -29,7 +29,7 @@ def choose_encoding(path: Path, chosen: str | None, markup: bool = False) -> str
     if chosen:
         try:
             b"\0\0\0\0".decode(chosen)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise InputError("There is no encoding “%(name)s”.", name=chosen) from None
         return codecs.lookup(chosen).name
     # Imported here: workbooks have no need of it.

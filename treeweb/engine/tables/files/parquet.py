@@ -41,7 +41,7 @@ def read_parquet(path: Path) -> Grid:
             names.append(field.name)
     except InputError:
         raise
-    except (pa.ArrowException, OSError, ValueError, KeyError):
+    except pa.ArrowException, OSError, ValueError, KeyError:
         raise InputError("The Parquet file is damaged or of a kind that cannot be read.") from None
     grid.names, grid.types = names, types
     return grid

@@ -78,7 +78,7 @@ def _inspect_zip(path: Path) -> tuple[Format, int]:
     try:
         with zipfile.ZipFile(path) as archive:
             entries = archive.infolist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):
+    except zipfile.BadZipFile, ValueError, NotImplementedError, OSError:
         raise damaged() from None
     size = sum(entry.file_size for entry in entries)
     limits.check_unpacked_size(size)

@@ -67,7 +67,7 @@ def read_rows(grid: Grid, positions: np.ndarray) -> list[Row]:
         numbers, dates, others = (frozenset(columns[s]) for s in ("number", "date", "text"))
         return Row(position, cells, numbers, dates, others, filled)
 
-    return list(map(describe, positions.tolist(), rows))
+    return list(map(describe, positions.tolist(), rows, strict=False))
 
 
 def _outline(text: str) -> str:

@@ -46,7 +46,7 @@ class Cells:
     @classmethod
     def of(
         cls, column: RawColumn, blank_markers: Sequence[str], rows: np.ndarray | None = None
-    ) -> "Cells":
+    ) -> Cells:
         column = column if rows is None else column.take(rows)
         if isinstance(column, CodedColumn) and not (column.codes < 0).any():
             # The labels also hold the header and whatever else was skipped.
@@ -84,7 +84,7 @@ class Cells:
         """The texts that are blank among numbers or dates."""
         return self.blank | matches(self.texts, NO_VALUE)
 
-    def sample(self) -> "Cells":
+    def sample(self) -> Cells:
         """Evenly spaced filled cells."""
         codes = self.codes[~self.empty[self.codes]]
         codes = codes[:: len(codes) // _SAMPLE + 1]

@@ -26,7 +26,7 @@ class Conventions:
     @classmethod
     def gather(
         cls, candidates: list[Candidate], options: ReadingOptions, separator: str | None
-    ) -> "Conventions":
+    ) -> Conventions:
         def of(kind: str) -> str | None:
             alike = [candidate for candidate in candidates if candidate.kind == kind]
             if any(candidate.proven for candidate in alike):

@@ -1,7 +1,5 @@
 """Sorting many texts, several times faster than comparing them."""
 
-import os
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,8 +28,8 @@ def sort_texts(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _leading_bytes(texts: pa.Array) -> np.ndarray:
-    extremes = pc.min_max(texts).as_py().values()
-    shared = len(os.path.commonprefix([text.encode() for text in extremes]))  # noqa: RUF071
+    first, last = (text.encode() for text in pc.min_max(texts).as_py().values())
+    shared = next((i for i, byte in enumerate(first) if byte != last[i]), len(first))
     bounds, data = text_buffers(texts)
     padded = np.concatenate([data, np.zeros(8, np.uint8)])
     windows = np.ndarray(len(data) + 1, ">u8", padded, strides=(1,))
