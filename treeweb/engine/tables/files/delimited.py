@@ -146,9 +146,9 @@ def _read(
     types, size = dict.fromkeys(map(str, range(width)), pa.string()), limits.MAX_ROW_BYTES
     # The threaded parser cannot tell a ragged row's number.
     reading = arrow_csv.ReadOptions(use_threads=False, block_size=size, column_names=[*types])
-    parsing = arrow_csv.ParseOptions(delimiter=dialect.separator, quote_char=dialect.quote)
+    parsing = arrow_csv.ParseOptions(delimiter=dialect.separator, invalid_row_handler=on_ragged)
+    parsing.quote_char = dialect.quote
     parsing.newlines_in_values, parsing.ignore_empty_lines = True, False
-    parsing.invalid_row_handler = on_ragged
     converting = arrow_csv.ConvertOptions(column_types=types, check_utf8=False)
     with file:
         return arrow_csv.read_csv(file, reading, parsing, converting).columns
