@@ -162,6 +162,7 @@ class Adjustment(msgspec.Struct, frozen=True):
     version: int
     decimal: str | None = None
     date_order: str | None = None
+    encoding: str | None = None
     header_row: int | None = None
     last_row: int | None = None
     keep_row: int | None = None

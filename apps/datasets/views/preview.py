@@ -18,6 +18,7 @@ from apps.datasets.views.adding import follow
 from apps.datasets.wording import answers
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.wording import kind_name
+from treeweb.engine.tables.files.encodings import encoding_name
 from treeweb.engine.tables.values import Kind
 from treeweb.web.responses import download
 
@@ -70,6 +71,10 @@ def _data_page(
         asked = context["question"] = report.questions[0]
         if asked.column:
             context |= {"answers": answers(asked), "asked": place_of[asked.column]}
+        elif asked.option == "encoding":
+            word = asked.cell.encode(report.encoding or "")
+            spelled = ((name, word.decode(name, "replace")) for name in asked.readings)
+            context["spellings"] = [(name, text, encoding_name(name)) for name, text in spelled]
     return render(request, "datasets/data.html", context | shown, status=status)
 
 

@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.base import ContentFile
 from django.urls import reverse
 
 from apps.accounts.access import Access
@@ -143,3 +144,12 @@ def test_a_doubtful_row_is_asked_about(owner, owner_client, content, asked, answ
         current().table()
     adjust(owner_client, **answer)
     assert len(current().table()) == rows
+
+
+def test_a_doubtful_code_page_is_chosen_by_its_spelling(owner, owner_client):
+    content = ("name,city\n" + "Ann,London\nBob,Paris\n" * 10 + "Dvořák,Plzeň\n").encode("cp1250")
+    owner_client.post(reverse("datasets:upload"), {"file": ContentFile(content, "names.csv")})
+    page = owner_client.get(current().dataset.get_absolute_url()).text
+    assert 'value="cp1250"><strong>Dvořák</strong>' in page
+    adjust(owner_client, encoding="cp1250")
+    assert "Dvořák" in current().table()["name"].labels

@@ -59,8 +59,8 @@ def read_file(
     options = options or ReadingOptions()
     grid = open_grid(Path(path), options, stage(progress, 0, _PARSED))
     layout = Locator(grid, options, for_scoring=False).locate()
-    if layout.questions and not can_ask:
-        raise unanswered(layout.questions[0])
+    if grid.questions and not can_ask:
+        raise unanswered(grid.questions[0])
     if can_ask:
         grid.report = with_excerpt(grid, layout)
     untyped = _untyped(grid, layout, layout.rows)
@@ -71,7 +71,7 @@ def read_file(
     table, report = type_columns(untyped, options, stage(progress, _PARSED, 1), {})
     if report.questions and not can_ask:
         raise unanswered(report.questions[0])
-    report = msgspec.structs.replace(report, questions=(*layout.questions, *report.questions))
+    report = msgspec.structs.replace(report, questions=(*grid.questions, *report.questions))
     return Reading(table, report, untyped.row_numbers)
 
 
@@ -96,6 +96,9 @@ def read_columns(
     layout = Locator(grid, options, for_scoring=every_row).locate()
     rows = shown = layout.rows
     if every_row:
+        # Rows in doubt are scored like the others, but misread letters match no category.
+        if grid.questions and grid.questions[0].option == "encoding":
+            raise unanswered(grid.questions[0])
         shown = np.arange(min(max(layout.header_rows, default=rows[0]) + 1, rows[0]), rows[-1] + 1)
         shown = shown[~np.isin(shown, layout.header_rows)]
         rows = shown[np.isin(shown, rows) | ~np.isin(shown, grid.filled_rows())]

@@ -37,7 +37,7 @@ class Question(msgspec.Struct, frozen=True):
     A question about whole `rows` has no column; "skip_rows" is also answered by "keep_rows".
     """
 
-    option: Literal["decimal", "date_order", "header_row", "skip_rows"]
+    option: Literal["decimal", "date_order", "encoding", "header_row", "skip_rows"]
     column: str
     row: int
     cell: str
@@ -110,6 +110,14 @@ def unanswered(question: Question) -> Unanswered:
 
 
 def _ambiguity(question: Question) -> Unanswered:
+    if question.option == "encoding":
+        return Unanswered(
+            "“%(cell)s” in row %(row)s has other letters in another encoding. Name the one that "
+            "the file has, such as %(names)s (--encoding).",
+            cell=question.cell,
+            row=str(question.row),
+            names=", ".join(question.readings),
+        )
     if question.option == "header_row":
         return Unanswered(
             "Row %(row)s (“%(cell)s”) can hold the names of the columns, or data. Name it as the "

@@ -158,3 +158,15 @@ def test_figures_do_not_drown_the_few_words_that_show_the_encoding(read):
     rows = [f"{('Élevé', 'Hélène')[n % 2]};{n};{n * 7919}\n" for n in range(200)]
     reading = read(("Catégorie;id;x\n" + "".join(rows)).encode("cp1252"))
     assert reading.table["Catégorie"].labels == ("Hélène", "Élevé")
+
+
+def test_code_pages_that_fit_alike_are_asked_about(read):
+    content = ("name,city\n" + "Ann,London\nBob,Paris\n" * 10 + "Dvořák,Plzeň\n").encode("cp1250")
+    with pytest.raises(InputError, match=r"row 22 .*cp1250.*--encoding"):
+        read(content)
+    assert "Dvořák" in read(content, encoding="cp1250").table["name"].labels
+
+
+def test_code_pages_that_give_the_same_letters_are_not(read):
+    content = ("name,city\n" + "Ann,London\nBob,Paris\n" * 10 + "Müller,Köln\n").encode("cp1252")
+    assert "Müller" in read(content).table["name"].labels

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -20,14 +21,14 @@ from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import text_scalar, to_arrow
 from treeweb.engine.tables.files.columns import PADDING, TextColumn
 from treeweb.engine.tables.files.dialect import NO_SEPARATOR, SEPARATORS, Dialect, choose_dialect
-from treeweb.engine.tables.files.encodings import choose_encoding, open_text, text_blocks
+from treeweb.engine.tables.files.encodings import likely_encodings, open_text, text_blocks
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.report import Report
+from treeweb.engine.tables.report import Question, Report
 
 
 def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
-    encoding = choose_encoding(path, options.encoding)
+    encoding, *rivals = likely_encodings(path, options.encoding)
     head = next(text_blocks(path, encoding), "")
     dialect = choose_dialect(head, options.separator)
     widths = Counter(map(len, dialect.sample(head)))
@@ -40,6 +41,7 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> G
     separator = None if dialect.separator == NO_SEPARATOR else dialect.separator
     report = Report(format="text", encoding=encoding, separator=separator)
     grid = Grid([], report, start=int(dialect.declared))
+    grid.questions += _encoding_questions(head, encoding, rivals)
     try:
         _parse(grid, *_for_arrow(path, encoding, dialect), usual, max(widths))
     except pa.ArrowInvalid, csv.Error:
@@ -67,12 +69,23 @@ def split_lines(grid: Grid) -> Grid:
         (path := Path(folder, "lines")).write_bytes("\n".join(lines).encode())
         options = ReadingOptions(encoding="utf-8", separator=separator)
         split = read_delimited(path, options, no_progress)
-    split.report, split.notes = replace(grid.report, separator=separator), grid.notes
+    split.report = replace(grid.report, separator=separator)
+    split.notes, split.questions = grid.notes, grid.questions
     text = message(
         "Each row was in a single cell, and was split at “%(separator)s”.", separator=separator
     )
     split.note(text)
     return split
+
+
+def _encoding_questions(head: str, encoding: str, rivals: list[str]) -> list[Question]:
+    """About the first word that the code pages spell differently, if there is one."""
+    for word in re.finditer(r"[^\s,;|\"]+", head if rivals else ""):
+        data = word[0].encode(encoding)
+        if others := [name for name in rivals if data.decode(name, "replace") != word[0]]:
+            row, answers = head.count("\n", 0, word.start()) + 1, [encoding, *others]
+            return [Question("encoding", "", row, word[0][:60], dict.fromkeys(answers, 0))]
+    return []
 
 
 def _survey(path: Path, encoding: str, dialect: Dialect, width: int) -> tuple[int, bool]:

@@ -24,32 +24,35 @@ def encoding_name(encoding: str) -> str:
     return "UTF-8" if encoding in _UTF8_SUBSETS else ENCODINGS.get(encoding, encoding)
 
 
-def choose_encoding(path: Path, chosen: str | None, markup: bool = False) -> str:
-    """`markup` may name its own encoding."""
+def likely_encodings(path: Path, chosen: str | None, markup: bool = False) -> list[str]:
+    """The best fit, and those that fit nearly as well. `markup` may name its own encoding."""
     if chosen:
         try:
             b"\0\0\0\0".decode(chosen)
         except LookupError, ValueError:
             raise InputError("There is no encoding “%(name)s”.", name=chosen) from None
-        return codecs.lookup(chosen).name
+        return [codecs.lookup(chosen).name]
     # Imported here: workbooks have no need of it.
     import chardet
 
     with path.open("rb") as file:
         start = file.read(_EXAMINED_BYTES + 4)
-    encoding = chardet.detect(
+    fits = chardet.detect_all(
         start if markup or start.isascii() else start.translate(_ONLY_WORDS),
+        ignore_threshold=True,
         max_bytes=_EXAMINED_BYTES,
         include_encodings=[*_UTF8_SUBSETS, *ENCODINGS],
         exclude_encodings=_NEVER_GUESSED,
         compat_names=False,
-    )["encoding"]
-    if encoding is None:
+    )
+    if fits[0]["encoding"] is None:
         raise InputError(
             "The file holds control characters or binary data, so it does not look like a table. "
             "If it is text, name its encoding (--encoding)."
         )
-    return encoding
+    return [
+        str(fit["encoding"]) for fit in fits if fit["confidence"] >= 0.8 * fits[0]["confidence"]
+    ]
 
 
 def open_text(path: Path, encoding: str) -> IO[str]:

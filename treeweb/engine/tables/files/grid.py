@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from treeweb.engine.i18n import Message
 from treeweb.engine.tables.files.columns import RawColumn, trim
-from treeweb.engine.tables.report import Note, Report, Topic
+from treeweb.engine.tables.report import Note, Question, Report, Topic
 
 
 @dataclass
@@ -29,6 +29,7 @@ class Grid:
     # Where the format stores them, each column's CellTypes.
     types: list[np.ndarray] | None = None
     notes: list[Note] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
 
     def note(self, text: Message, topic: Topic = "layout", warning: bool = True) -> None:
         self.notes.append(Note(topic, text, warning=warning))

@@ -23,7 +23,7 @@ from treeweb.engine.tables.arrays import text_array
 from treeweb.engine.tables.files import workbook_process
 from treeweb.engine.tables.files.cell_types import CellType
 from treeweb.engine.tables.files.columns import CodedColumn
-from treeweb.engine.tables.files.encodings import choose_encoding
+from treeweb.engine.tables.files.encodings import likely_encodings
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.files.workbook_process import Answer, PackedColumn, Request, damaged
 from treeweb.engine.tables.options import ReadingOptions
@@ -37,7 +37,7 @@ _BYTES_A_SECOND = 30e6
 def read_workbook(path: Path, kind: Format, options: ReadingOptions, progress: Progress) -> Grid:
     kind, size = _inspect_zip(path) if kind == "xlsx" else (kind, path.stat().st_size)
     is_text = kind in ("html", "xml")
-    encoding = choose_encoding(path, options.encoding, markup=True) if is_text else None
+    encoding = likely_encodings(path, options.encoding, markup=True)[0] if is_text else None
     with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
         request = Request(str(path.resolve()), kind, size, options.sheet, folder, encoding)
         answer = _run(request, progress)

@@ -29,7 +29,6 @@ class Layout:
     columns: list[int]
     rows: np.ndarray
     header_rows: list[int]
-    questions: list[Question]
 
     def untidy_headers(self, grid: Grid) -> dict[str, str]:
         """By name, the header cells that differ from it in spaces, line breaks or Unicode form."""
@@ -51,7 +50,6 @@ class Locator:
         self.grid, self.options, self.for_scoring = grid, options, for_scoring
         cells = _SAMPLE_CELLS // max(len(grid.columns), 1)
         self.sample_size = int(np.clip(cells, _FEWEST_SAMPLED, 200))
-        self.questions: list[Question] = []
         self.doubtful: list[int] = []
         self.rows = self.filled = grid.filled_rows()
         # By position, what the user said of the row.
@@ -68,7 +66,7 @@ class Locator:
         if (names := self.grid.names) is not None:
             self._apply_choices([])
             columns = list(range(len(names)))
-            return Layout(unique_names(names, columns), columns, self.rows, [], [])
+            return Layout(unique_names(names, columns), columns, self.rows, [])
         if self.options.last_row is not None:
             self.rows = self.rows[self.rows + self.grid.first_row <= self.options.last_row]
         if not len(self.rows):
@@ -83,7 +81,7 @@ class Locator:
         asked = self.rows[np.isin(self.rows, self.doubtful) & ~self.kept[self.rows]]
         if len(asked):
             cells, rows = str(read_rows(self.grid, asked[:1])[0]), asked + self.grid.first_row
-            self.questions.append(
+            self.grid.questions.append(
                 Question("skip_rows", "", int(rows[0]), cells, {}, to_ranges(rows))
             )
         columns = self._columns(written)
@@ -99,7 +97,7 @@ class Locator:
                 names=listed(renamed, 10),
             )
             self.grid.note(text, warning=False)
-        return Layout(names, columns, self.rows, header_rows, self.questions)
+        return Layout(names, columns, self.rows, header_rows)
 
     def _numbers(self, positions: np.ndarray) -> str:
         return row_list(positions + self.grid.first_row)
@@ -140,7 +138,9 @@ class Locator:
             if header.doubtful:
                 row = header.rows[0].position + self.grid.first_row
                 answers = {str(row): float(row), "0": 0.0}
-                self.questions.append(Question("header_row", "", row, str(header.rows[0]), answers))
+                self.grid.questions.append(
+                    Question("header_row", "", row, str(header.rows[0]), answers)
+                )
             if not header.rows and len(self.rows) > 1:
                 text = message(
                     "The first row looks like data, so the columns were named by their letters. "
