@@ -64,3 +64,12 @@ def test_deleting_asks_first(page, owner):
     ).click()
     expect(page.get_by_text("Deleted “households”.")).to_be_visible()
     expect(page.get_by_role("link", name="households")).to_have_count(0)
+
+
+def test_a_row_is_skipped_from_the_table_and_kept_again(page, owner):
+    rows = "".join(f"k{n},{n % 7},{'ab'[n % 2]}\n" for n in range(120))
+    page.goto(make_dataset(owner, "key,size,kind\n" + rows).get_absolute_url() + "?page=2")
+    page.get_by_role("button", name="Skip row 70").click()
+    expect(page.get_by_text("119 rows ·")).to_be_visible()
+    page.get_by_role("button", name="Keep row 70").click()
+    expect(page.get_by_text("120 rows ·")).to_be_visible()

@@ -49,10 +49,10 @@ def test_a_first_row_that_may_be_data_is_asked_about():
     assert len(read_table(FAULTS / "no_header.tsv", header_row=1)) == 3
 
 
-@pytest.mark.parametrize("first", ["Ann,34", "Ann,2025-01-31"])
+@pytest.mark.parametrize("first", ["Ann,34", "Ann,Ann@example.com", "Ann,2025-01-31"])
 def test_a_name_and_a_value_are_not_taken_for_a_header(read, first):
     with pytest.raises(Unanswered, match="--header-row"):
-        read("\n".join(first.replace("Ann", name).replace("3", "2") for name in NAMES))
+        read("\n".join(first.replace("Ann", name.split()[0]) for name in NAMES))
 
 
 @pytest.mark.parametrize("header", ["name,2024", "name,age"])

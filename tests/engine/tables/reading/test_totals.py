@@ -68,6 +68,10 @@ def test_subtotals_and_their_grand_total(outcome, count, product, on_top):
     assert outcome(text([*lines, ["Gesamt", "", *sums(rows)]])) == (count, [])
 
 
+def test_four_figures_and_their_sum(outcome):
+    assert outcome("region,sales\nN,120\nS,340\nE,215\nW,410\nAll regions,1085") == (4, [])
+
+
 def test_two_levels_of_subtotals(outcome):
     rows, lines = sales(48), []
     for region in REGIONS:
@@ -111,6 +115,8 @@ def test_a_row_called_total_goes_even_if_it_is_out_of_date(outcome, last):
         "item,n\nA,1\nB,2\nC,3",
         "x,y\n10,5\n20,9\n30,2\n60,4",
         "size,n\n" + "\n".join(f"{chr(65 + n)},{2**n}" for n in range(14)),
+        "n,f\nA,55\nB,89\nC,144\nD,233\nE,377\nF,610\nG,987\nH,1597\nI,2584",
+        "grade,town,y\nGood,Hue,a\nAverage,,b\nPoor,Vinh,a\nGood,Hue,b\nPoor,Vinh,a",
         "name,level\n" + "\n".join(f"N{n},{n % 3 + 1}" for n in range(60)),
         "town,kind,n\nHue,a,10\nVinh,b,20\nOslo,a,30\nRome,b,5\nBonn,a,65",
         "firm,sector,sales\nShell,oil,380\nBP,oil,250\nTotal,,280\nEni,gas,130\nEon,gas,90",

@@ -59,6 +59,10 @@ def _coverings(column: np.ndarray, above: np.ndarray) -> Iterator[tuple[np.ndarr
             first = 0 if _is_close(above[row], column[row]) else first
             if not _is_close(above[row] - above[first], column[row]):
                 break
+            # In a series such as 3, 5, 8, 13 the addends are sums too.
+            before = above[row - 1] - above[first - 1] if 0 < first < row - 1 else np.nan
+            if not runs and _is_close(before, column[row - 1]):
+                break
             runs.append((row, first))
             row = first - 1
         # The first row can be the grand total.
@@ -79,7 +83,7 @@ def _sum_bits(values: np.ndarray, rows: np.ndarray, firsts: np.ndarray) -> float
                 unit, sizes = _unit(run), np.abs(run)
                 exact = abs(run.sum() - total) <= min(unit / 2, 1e-6 * abs(total))
                 # A sum is unlike its addends in size, and right to their last digit.
-                size = 2 * max(abs(total) / sizes.max() - 1, 0)
+                size = 3 * max(abs(total) / sizes.max() - 1, 0)
                 digits = np.log2(sizes.mean() / unit) if exact else 0
                 bits[np.round(run[:20] / sizes.max(), 6).tobytes()] = size + digits
     return sum(bits.values()) - 2 * np.log2(1 + misses.sum())

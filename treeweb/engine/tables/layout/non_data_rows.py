@@ -12,7 +12,8 @@ from treeweb.engine.tables.typing.markers import SPREADSHEET_ERROR
 from treeweb.engine.tables.values import spelling_key
 
 _NOTE = re.compile(
-    r"(?:sources?|notes?|nguồn(?: số liệu)?|ghi chú) ?\d? ?:|end of (?:report|file|data)|[*#©`]+\s"
+    r"(?:sources?|notes?|nguồn(?: số liệu)?|ghi chú) ?\d? ?:|end of (?:report|file)|page \d+ of"
+    r"|[*#©`]+\s"
     r"|(?:generated|exported|printed|prepared) (?:on|by|at)\b|\(?\d+ (?:rows?|records?)\b|```"
 )
 # What a formula or a checkbox shows in a row that nobody has filled in.
@@ -160,7 +161,8 @@ def _is_sentence(row: Row, pattern: Pattern) -> bool:
     words = row.lead.split()
     # Names, however long, have capitals.
     wordy = (
-        len(words) > longest + 1 and sum(word[0].isupper() for word in words[1:]) < len(words) / 2
+        len(words) > longest + (row.filled[0] not in pattern.typed)
+        and sum(word[0].isupper() for word in words[1:]) < len(words) / 2
     )
     return wordy or bool(marks)
 

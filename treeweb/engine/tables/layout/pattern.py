@@ -71,7 +71,7 @@ def read_rows(grid: Grid, positions: np.ndarray) -> list[Row]:
 
 
 def _outline(text: str) -> str:
-    return _DIGITS.sub("0", text.casefold())
+    return "@" if re.fullmatch(r"\S+@\S+", text) else _DIGITS.sub("0", text.casefold())
 
 
 class Pattern:

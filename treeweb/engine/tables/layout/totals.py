@@ -21,7 +21,7 @@ _SUMMARY = f"{_ONLY_TOTAL}|{_STATISTIC}|totals?|sum|tổng(?: số)?|cộng"
 _IN_LABEL = rf"(?i)(?:^|[ (*])(?:{_SUMMARY})(?:[ :.)*]|$)"
 _WHOLE_LABEL = re.compile(rf"\W*({_SUMMARY})(?: ?[:(].*|\W*)")
 # Bits of evidence that settle a row, and that are worth a question.
-_PROOF, _DOUBT = 12, 3
+_PROOF, _DOUBT = 10, 3.5
 _END_ROWS, _CLOSING_ROWS, _LEVELS = 1_000, 6, 6
 _LABEL_COLUMNS, _NUMBER_COLUMNS = 8, 12
 
@@ -162,7 +162,8 @@ class _Search:
         """Rows that look like totals and do not add up, as after rows were deleted."""
         sizes = np.abs(np.nan_to_num(self.values))
         large = (sizes > 2 * sizes[self.open & ~self.worded].max(axis=0, initial=0)).any(axis=1)
-        closing = np.arange(len(self.rows)) >= np.flatnonzero(self.open).max(initial=0)
+        last = 0 if self.open.any() else len(self.rows) - 1
+        closing = np.arange(len(self.rows)) >= np.flatnonzero(self.open).max(initial=last)
         gapped = self.gaps != 0
         like_totals = (
             large & gapped & np.isin(self.gaps, self.gaps[np.isin(self.rows, [*self.found])])
@@ -175,8 +176,9 @@ class _Search:
             if row.position in self.found or not called or self._is_like_data(row):
                 continue
             apart = place and self.rows[place - 1] < row.position - 1
-            odd = gaps and (large[place] or apart or not self.open[place])
-            misplaced = row.texts & self.pattern.typed
+            bare = closing[place] and not self.open[place]
+            odd = gaps and (large[place] or ((apart or bare) and not self._familiar(row)))
+            misplaced = _whole_label(row, self.pattern.typed)
             if label and (odd or misplaced or re.fullmatch(_ONLY_TOTAL, label)):
                 verdicts[row.position] = True
             elif (gaps and large[place]) or (label and closing[place] and not self._familiar(row)):
@@ -186,7 +188,7 @@ class _Search:
     def _has_gaps(self, row: Row) -> bool:
         return bool(self.gaps[np.searchsorted(self.rows, row.position)])
 
-    def _label_bits(self, row: Row) -> int:
+    def _label_bits(self, row: Row) -> float:
         """Nothing for a label that rows of data have too, such as "Total knee"."""
         label = _whole_label(row)
         columns = [c for c in row.texts if re.search(_IN_LABEL, spelling_key(row.cells[c]))]
@@ -194,7 +196,7 @@ class _Search:
             self.pattern.recurs(row, c) for c in columns
         ):
             return 0
-        return _PROOF - 1 if label else _PROOF // 2
+        return _PROOF - 1 if label else _PROOF / 2
 
     def _familiar(self, row: Row) -> float:
         """The share of the describing columns in which the row has a value like the others'."""
@@ -209,7 +211,8 @@ class _Search:
         return self._familiar(row) > (0 if plain else 0.5) or (plain and not row.texts)
 
 
-def _whole_label(row: Row) -> str:
+def _whole_label(row: Row, columns: set[int] | None = None) -> str:
     """The word for a total or a statistic that is all of one of the row's cells."""
-    labels = (_WHOLE_LABEL.fullmatch(spelling_key(row.cells[column])) for column in row.texts)
+    texts = row.texts if columns is None else row.texts & columns
+    labels = (_WHOLE_LABEL.fullmatch(spelling_key(row.cells[column])) for column in texts)
     return next((label[1] for label in labels if label), "")
