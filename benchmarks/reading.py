@@ -56,7 +56,13 @@ def write_files(folder: Path, csv_rows: int, workbook_rows: int) -> list[Path]:
             file, index=False, sep=";", decimal=",", date_format="%d.%m.%Y", na_rep="N/A"
         )
         file.write("Source: generated\n")
-    return [plain, european, workbook]
+    wordy, part = folder / "wordy.csv", frame[:csv_rows]
+    part.assign(
+        email=part["customer"] + "@example.com",
+        paid=part["amount 7"].map("${:,.2f}".format, na_action="ignore"),
+        note="Call back about the invoice, and ask how the delivery went: " + part["customer"],
+    ).to_csv(wordy, index=False)
+    return [plain, european, wordy, workbook]
 
 
 def reader(who: str, path: Path) -> Callable[[], object]:

@@ -124,6 +124,8 @@ def _score(run: Run, tree: Tree, options: ReadingOptions) -> FileScores:
         with local_copy(run.job.upload) as path:
             return score_file(tree, path, options, stage(run.progress, 0, 0.6), unused=True)
     except Unanswered as error:
+        if not error.question.column:
+            raise
         raise InputError(
             "“%(cell)s” in row %(row)s of “%(column)s” can be read in two ways. Say how the file "
             "writes numbers and dates under “Reading options”, then send it again.",

@@ -72,6 +72,11 @@ def test_four_figures_and_their_sum(outcome):
     assert outcome("region,sales\nN,120\nS,340\nE,215\nW,410\nAll regions,1085") == (4, [])
 
 
+def test_a_real_total_does_not_vouch_for_a_row_that_adds_up_by_chance(outcome):
+    rows = [["a", "x", 1, 1], ["b", "y", 2, 2], ["c", "", 3, 3], *sales(20)]
+    assert outcome(text([*rows, ["Alle", "", *sums(rows)]])) == (23, [])
+
+
 def test_two_levels_of_subtotals(outcome):
     rows, lines = sales(48), []
     for region in REGIONS:

@@ -33,8 +33,12 @@ def sums_of_rows_above(
         firsts = _nearest(above, starts, above[marked] - column[marked])
         hit = (firsts < marked) & _is_close(above[marked] - above[firsts], column[marked])
         for kind in np.flatnonzero(2 * np.bincount(kinds, hit, len(sizes)) >= sizes):
-            chosen = hit & (kinds == kind)
-            yield marked[chosen], _sum_bits(values, marked[chosen], firsts[chosen])
+            chosen = np.flatnonzero(hit & (kinds == kind))
+            # One real total must not vouch for small rows that add up by chance.
+            largest = chosen[[np.abs(column[marked[chosen]]).argmax()]]
+            others = chosen[chosen != largest]
+            yield marked[largest], _sum_bits(values, marked[largest], firsts[largest])
+            yield marked[chosen], _sum_bits(values, marked[others], firsts[others])
         for rows, firsts in _coverings(column, above):
             yield rows, _sum_bits(values, rows, firsts)
 

@@ -22,7 +22,7 @@ _IN_LABEL = rf"(?i)(?:^|[ (*])(?:{_SUMMARY})(?:[ :.)*]|$)"
 _WHOLE_LABEL = re.compile(rf"\W*({_SUMMARY})(?: ?[:(].*|\W*)")
 # Bits of evidence that settle a row, and that are worth a question.
 _PROOF, _DOUBT = 10, 3.5
-_END_ROWS, _CLOSING_ROWS, _LEVELS = 1_000, 6, 6
+_END_ROWS, _CLOSING_ROWS, _LEVELS = 1_000, 6, 8
 _LABEL_COLUMNS, _NUMBER_COLUMNS = 8, 12
 
 _Reading = tuple[int, DecimalMark]
