@@ -1,43 +1,26 @@
-"""A cache of large objects that is bounded by their size."""
+"""Caches of large objects, bounded by their size in bytes."""
 
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
+from threading import Condition
+from typing import Any
+
+from cachetools import LRUCache
+
+# Given to `cachetools.cached`, it lets requests for the same missing value wait for one load.
+loading = Condition()
+_caches: list[LRUCache] = []
 
 
-class SizedCache[Value]:
-    """Keeps the most recently used values that fit in `capacity`, and always the last one."""
+def sized_cache(capacity: int, size_of: Callable[[Any], int]) -> LRUCache:
+    """A value beyond the capacity counts as filling it, so that it is kept until the next one."""
+    cache: LRUCache = LRUCache(capacity, lambda value: min(size_of(value), capacity))
+    _caches.append(cache)
+    return cache
 
-    def __init__(self, capacity: int, size_of: Callable[[Value], int]) -> None:
-        self._capacity, self._size_of = capacity, size_of
-        self._values: OrderedDict[Hashable, Value] = OrderedDict()
-        self._loading: dict[Hashable, threading.Lock] = {}
-        self._lock = threading.Lock()
 
-    def get(self, key: Hashable, load: Callable[[], Value]) -> Value:
-        """Requests that want the same missing value at once wait for one load."""
-        with self._lock:
-            turn = self._loading.setdefault(key, threading.Lock())
-        try:
-            with turn:
-                with self._lock:
-                    if key in self._values:
-                        self._values.move_to_end(key)
-                        return self._values[key]
-                value = load()
-                self._keep(key, value)
-                return value
-        finally:
-            with self._lock:
-                self._loading.pop(key, None)
-
-    def discard(self, key: Hashable) -> None:
-        with self._lock:
-            self._values.pop(key, None)
-
-    def _keep(self, key: Hashable, value: Value) -> None:
-        with self._lock:
-            self._values[key] = value
-            size = sum(map(self._size_of, self._values.values()))
-            while size > self._capacity and len(self._values) > 1:
-                size -= self._size_of(self._values.popitem(last=False)[1])
+def make_room() -> None:
+    """Let go of the values that are beyond their cache's capacity."""
+    with loading:
+        for cache in _caches:
+            if cache.currsize == cache.maxsize:
+                cache.clear()

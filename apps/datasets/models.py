@@ -2,11 +2,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import msgspec
+from cachetools import cached
 from django.db import models
 from django.urls import reverse
 
 from apps.accounts.access import Owned
-from apps.datasets.cache import SizedCache
+from apps.datasets.cache import loading, sized_cache
 from apps.jobs.files import unique_path
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.options import ReadingOptions
@@ -22,7 +23,7 @@ def _table_bytes(table: Table) -> int:
     return sum(column.nbytes + 1000 for column in table.columns)
 
 
-_tables = SizedCache(CACHED_BYTES, _table_bytes)
+_tables = sized_cache(CACHED_BYTES, _table_bytes)
 
 
 class TableLost(InputError):
@@ -98,7 +99,11 @@ class DatasetVersion(models.Model):
                 "“%(column)s” can be read in two ways. Say which is right on the Data page first.",
                 column=self.report.questions[0].column,
             )
-        return _tables.get(self.parquet.name, self.load)
+        return self._whole_table()
+
+    @cached(_tables, key=lambda version: version.parquet.name, condition=loading)
+    def _whole_table(self) -> Table:
+        return self.load()
 
     def load(self, places: Sequence[int] | None = None, rows: slice | None = None) -> Table:
         """All or part of the table, past the cache. A column that is in question is text."""
@@ -129,7 +134,8 @@ class DatasetVersion(models.Model):
 
 
 def _forget_table(instance: DatasetVersion, **_: object) -> None:
-    _tables.discard(instance.parquet.name)
+    with loading:
+        _tables.pop(instance.parquet.name, None)
 
 
 models.signals.post_delete.connect(_forget_table, DatasetVersion)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 import msgspec
+import pyarrow as pa
 from django.conf import settings
 from django.core.files.base import File
 from django.core.files.storage import FileSystemStorage
@@ -15,6 +16,7 @@ from django.urls import reverse
 
 from apps.accounts.access import Access
 from apps.accounts.models import User
+from apps.datasets.cache import make_room
 from apps.datasets.models import ColumnSummary, Dataset, DatasetVersion
 from apps.history.models import NAME_LENGTH
 from apps.jobs.files import scratch_file
@@ -49,6 +51,7 @@ def start_upload(
         raise too_large()
     upload.name = one_line(PurePath(upload.name or "").name)[-NAME_LENGTH:] or "table"
     name = one_line(name).strip()[:NAME_LENGTH] or upload.name
+    _give_way()
     return start_job(
         read_upload,
         user,
@@ -62,6 +65,7 @@ def start_upload(
 
 def start_rereading(user: User, dataset: Dataset, options: ReadingOptions) -> Job:
     """The job adds a version. If the options do not work, the dataset stays as it is."""
+    _give_way()
     return start_job(
         read_again,
         user,
@@ -71,6 +75,12 @@ def start_rereading(user: User, dataset: Dataset, options: ReadingOptions) -> Jo
         dataset_id=dataset.pk,
         options=_encode(options),
     )
+
+
+def _give_way() -> None:
+    """Reading takes several times a file's size, which a huge table in this process adds to."""
+    make_room()
+    pa.default_memory_pool().release_unused()
 
 
 @job

@@ -1,6 +1,10 @@
 """Samples kept between requests, so that a click finds its columns already encoded."""
 
-from apps.datasets.cache import SizedCache
+from collections.abc import Hashable
+
+from cachetools import cached
+
+from apps.datasets.cache import loading, sized_cache
 from apps.datasets.models import DatasetVersion
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.settings import Settings
@@ -16,11 +20,8 @@ def _sample_bytes(sample: Sample) -> int:
     return sample.nbytes + sum(c.nbytes for c in sample.table.columns) + _BYTES_A_SAMPLE
 
 
-_samples = SizedCache(CACHED_BYTES, _sample_bytes)
-
-
-def sample_of(version: DatasetVersion, settings: Settings) -> Sample:
-    key = (
+def _key(version: DatasetVersion, settings: Settings) -> Hashable:
+    return (
         version.parquet.name,
         settings.target,
         settings.columns,
@@ -28,4 +29,8 @@ def sample_of(version: DatasetVersion, settings: Settings) -> Sample:
         settings.set_aside,
         settings.group,
     )
-    return _samples.get(key, lambda: make_sample(version.table(), settings))
+
+
+@cached(sized_cache(CACHED_BYTES, _sample_bytes), key=_key, condition=loading)
+def sample_of(version: DatasetVersion, settings: Settings) -> Sample:
+    return make_sample(version.table(), settings)

@@ -1,22 +1,35 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
-from apps.datasets.cache import SizedCache
+from apps.datasets.cache import make_room, sized_cache
+from apps.datasets.models import DatasetVersion
+from tests.analyst import churn_csv
+from tests.datasets import make_dataset
 
 
-def test_the_least_recently_used_value_makes_room():
-    cache, loads = SizedCache(4, len), []
-    for key in ["aa", "bb", "aa", "cc", "aa", "bb", "too large", "too large"]:
-        assert cache.get(key, lambda key=key: loads.append(key) or key) == key
-    assert loads == ["aa", "bb", "cc", "bb", "too large"]
+def test_a_value_past_the_capacity_is_kept_until_the_next_one():
+    cache = sized_cache(4, len)
+    cache.update(first="a", second="too large")
+    assert list(cache) == ["second"]
+    cache.update(third="a", fourth="b")
+    assert list(cache) == ["third", "fourth"]
 
 
-def test_requests_at_the_same_moment_share_one_load():
-    cache, together = SizedCache(10, len), Barrier(8)
+def test_a_value_past_the_capacity_goes_when_room_is_needed():
+    small, large = sized_cache(5, len), sized_cache(5, len)
+    small["key"], large["key"] = "fits", "too large"
+    make_room()
+    assert (small.get("key"), large.get("key")) == ("fits", None)
 
-    def ask(_number):
+
+def test_requests_at_the_same_moment_share_one_table(owner):
+    dataset = make_dataset(owner, churn_csv())
+    versions = [DatasetVersion.objects.get(dataset=dataset) for _ in range(8)]
+    together = Barrier(8)
+
+    def ask(version):
         together.wait()
-        return cache.get("key", lambda: list(range(100_000)))
+        return version.table()
 
     with ThreadPoolExecutor(8) as pool:
-        assert len(set(map(id, list(pool.map(ask, range(8)))))) == 1
+        assert len(set(map(id, list(pool.map(ask, versions))))) == 1
