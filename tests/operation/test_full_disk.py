@@ -1,7 +1,7 @@
 import errno
 import resource
 import shutil
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -78,9 +78,10 @@ def fill_disk(settings, monkeypatch):
             return execute(statement, *rest)
 
         monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=size - used()))
-        monkeypatch.setattr(connection, "execute_wrappers", [refuse_writes])
+        stack.enter_context(connection.execute_wrapper(refuse_writes))
 
-    return fill
+    with ExitStack() as stack:
+        yield fill
 
 
 def test_signing_in_and_deleting_work_on_a_full_disk(owner, client, fill_disk):
