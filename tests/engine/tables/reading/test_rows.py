@@ -8,7 +8,7 @@ import pytest
 from treeweb.cli import main
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.files.cell_types import CellType
-from treeweb.engine.tables.reading import read_columns, read_table
+from treeweb.engine.tables.reading import read_columns, read_file, read_table
 from treeweb.engine.tables.report import Unanswered
 
 FAULTS = Path(__file__).parents[3] / "faults"
@@ -150,3 +150,44 @@ def test_a_workbook_tells_what_each_cell_is_stored_as(save, xlsx):
 def test_levels_in_words_below_the_header_are_no_row_of_units(read):
     rows = ["low,5more,more"] * 2 + [f"{('high', 'mid')[n % 2]},{n % 4},{n % 3}" for n in range(40)]
     assert len(read("\n".join(["price,doors,seats", *rows])).table) == 42
+
+
+@pytest.mark.parametrize("name", ["3 Rows Brewing", "Page 1 of Cups"])
+@pytest.mark.parametrize("place", [0, 4, 8])
+def test_a_name_that_begins_like_a_note_is_kept(save, name, place):
+    path = save("\n".join([HEADER, *PEOPLE[:place], name, *PEOPLE[place:]]))
+    assert len(read_file(path, can_ask=True).table) == 9
+
+
+@pytest.mark.parametrize("rest", [",,,,", ",,0,,0"])
+def test_last_rows_with_a_number_of_their_own_are_data(read, rest):
+    rows = [f"{1040 + 7 * n},{person}" for n, person in enumerate(PEOPLE)]
+    rows += [f"{number}{rest}" for number in (2210, 1875, 3302)]
+    assert len(read("\n".join([f"id,{HEADER}", *rows])).table) == 11
+
+
+def test_words_alone_among_numbers_are_asked_about_unless_they_head_every_section(read):
+    rows = [f"{1040 + 7 * n},{person}" for n, person in enumerate(PEOPLE)]
+    with pytest.raises(Unanswered, match="Row 5, 9 .*A17"):
+        read("\n".join([f"id,{HEADER}", *rows[:3], "A17", *rows[3:6], "B4", *rows[6:]]))
+    sections = ["North", *rows[:3], "South", *rows[3:6], "West", *rows[6:]]
+    assert len(read("\n".join([f"id,{HEADER}", *sections])).table) == 8
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Lan,absent,3,yes\nMinh,4,5,no\nNam,6,7,yes\nTu,8,1,no",
+        "1,2,3\n4,1,5\n2,2,7\n3,8,1",
+        "2019,2020,a\n2011,2015,b\n2001,2009,a\n2005,2011,b\n2005,2012,a",
+    ],
+)
+def test_a_first_row_that_only_resembles_names_is_asked_about(read, content):
+    with pytest.raises(Unanswered, match="--header-row"):
+        read(content)
+
+
+def test_a_few_words_in_place_of_the_last_number_are_asked_about(read):
+    rows = [f"{30 + 7 * n},{n * n % 11},{n % 2}" for n in range(12)]
+    with pytest.raises(Unanswered, match=r"Row 14 .*not measured"):
+        read("\n".join(["weight,visits,ill", *rows, "not measured,,"]))

@@ -164,3 +164,20 @@ def test_random_tables_of_small_numbers_and_blanks_lose_no_row(save, seed):
 
     path = save(text([row() for _row in range(count)], "case,kind,x,y,z"))
     assert len(read_file(path, ReadingOptions(), can_ask=True).table) == count
+
+
+def test_a_tax_between_two_totals_is_asked_about(outcome):
+    net = sums(rows := sales(30))[1]
+    closing = [["Netto", "", "", net], ["MwSt", "", "", 412], ["Brutto", "", "", net + 412]]
+    assert outcome(text([*rows, *closing])) == (31, [33])
+
+
+def test_a_mean_below_a_long_table(outcome):
+    rows = sales(3000)
+    means = [round(total / 3000, 2) for total in sums(rows)]
+    assert outcome(text([*rows, ["Mittelwert", "", *means]])) == (3000, [])
+
+
+def test_a_sum_below_a_single_column_is_asked_about(outcome):
+    amounts = [row[3] for row in sales(30)]
+    assert outcome(text([[n] for n in (*amounts, sum(amounts))], "Sales")) == (31, [32])

@@ -138,10 +138,13 @@ def _may_be_data(row: Row, below: Pattern) -> bool:
     like -= {c for c in years if not any(_YEAR.fullmatch(r.cells[c]) for r in below.rows)}
     unlike = below.alien(row) - like
     comes_again = any(other.cells == row.cells for other in below.rows)
-    more_like = (
-        len(like & below.typed) > len(unlike) if unlike & below.typed else len(like) >= len(unlike)
-    )
-    return bool(like) and more_like and not comes_again and not _numbers_are_names(row, below)
+    if _numbers_are_names(row, below):
+        # A few numbers count up by chance.
+        alike = all(c in like and below.resembles(row, c) for c in row.filled)
+        return alike and len(row.numbers) <= 3
+    if unlike & below.typed:
+        return bool(like & below.typed) and len(like) > len(unlike) and not comes_again
+    return bool(like) and len(like) >= len(unlike) and not comes_again
 
 
 def _is_data(row: Row, pattern: Pattern) -> bool:
@@ -215,7 +218,7 @@ def _describes_columns(row: Row, pattern: Pattern) -> bool:
     if _numbers_columns(cells):
         misplaced = (row.numbers & pattern.descriptive) or (row.texts & pattern.typed)
         return all(cell[0] in "([" for cell in cells) or (len(cells) > 3 and bool(misplaced))
-    if pattern.fitting(row) or len(row.cells) == 1:
+    if pattern.fitting(row) or row.filled == (0,):
         return False
     symbols = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
     if symbols == len(cells):

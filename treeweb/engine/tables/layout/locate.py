@@ -212,12 +212,10 @@ class Locator:
         pattern = Pattern([row for row in head[:-1] if len(row.filled) >= widest / 2] or head[:1])
         heading = message("Skipped as a heading within the table: “%(text)s” (row %(rows)s).")
         self._skip(non_data_rows.numbered_sections(grid, self.rows, pattern, named[0]), heading)
-        if len(named) > 1:
-            total = message("Skipped as a total: “%(text)s” (row %(rows)s).")
-            totals = find_totals(grid, self.rows, pattern)
-            # A last row that the user chose is part of the table, whatever it looks like.
-            totals.pop((self.options.last_row or 0) - grid.first_row, None)
-            self._settle(totals, total)
+        totals = find_totals(grid, self.rows, pattern)
+        # A last row that the user chose is part of the table, whatever it looks like.
+        totals.pop((self.options.last_row or 0) - grid.first_row, None)
+        self._settle(totals, message("Skipped as a total: “%(text)s” (row %(rows)s)."))
         if open_ended:
             tail = read_rows(grid, self.rows[-min(_TAIL_ROWS, self.sample_size) :])
             below = message("Skipped below the table: “%(text)s” (row %(rows)s).")
@@ -225,7 +223,7 @@ class Locator:
         if open_ended and not self.for_scoring:
             unused = non_data_rows.unused_rows(grid, self.rows, named)
             self._skip(unused, message("Skipped as not filled in: row %(rows)s."))
-        self._skip(non_data_rows.headings(grid, self.rows[:-1], pattern, named[0]), heading)
+        self._settle(non_data_rows.headings(grid, self.rows[:-1], pattern, named[0]), heading)
 
     def _check_widths(self, header: Header) -> None:
         """In a text file, a row with more cells than the header has had its cells shifted."""

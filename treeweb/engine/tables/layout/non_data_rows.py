@@ -8,13 +8,14 @@ from treeweb.engine.tables.arrays import matches
 from treeweb.engine.tables.files.columns import trim
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.layout.pattern import Pattern, Row, Verdicts, read_rows
+from treeweb.engine.tables.numbers import read_numbers
 from treeweb.engine.tables.typing.markers import SPREADSHEET_ERROR
 from treeweb.engine.tables.values import spelling_key
 
 _NOTE = re.compile(
-    r"(?:sources?|notes?|nguồn(?: số liệu)?|ghi chú) ?\d? ?:|end of (?:report|file)|page \d+ of"
-    r"|[*#©`]+\s"
-    r"|(?:generated|exported|printed|prepared) (?:on|by|at)\b|\(?\d+ (?:rows?|records?)\b|```"
+    r"(?:sources?|notes?|nguồn(?: số liệu)?|ghi chú) ?\d? ?:|end of (?:report|file)|page \d+ of \d"
+    r"|[*#©`]+\s|```|(?:generated|exported|printed|prepared) (?:on|by|at)\b"
+    r"|\(?\d+ (?:rows?|records?)(?: \w+d)?\W*$"
 )
 # What a formula or a checkbox shows in a row that nobody has filled in.
 _IDLE = rf"(?i)^(?:0(?:[.,]0+)?%?|-|false)?$|{SPREADSHEET_ERROR}"
@@ -69,20 +70,19 @@ def next_table(grid: Grid, rows: np.ndarray, head: list[Row]) -> Row | None:
     return None
 
 
-def headings(grid: Grid, rows: np.ndarray, pattern: Pattern, first_column: int) -> list[int]:
+def headings(grid: Grid, rows: np.ndarray, pattern: Pattern, first_column: int) -> Verdicts:
     """Rows that only name the section below them."""
     bare = rows if len(pattern.usual) > 2 else rows[:0]
     for column in pattern.usual[2:]:
         bare = bare[grid.columns[column].take(bare).is_empty()]
     found = read_rows(grid, bare) if len(bare) <= min(len(rows) / 2, _MOST_HEADINGS) else []
     found = [row for row in found if row.filled and _is_only_words(row, pattern)]
-    # One word where the numbers stand can be a slip, but not time after time.
-    misplaced = [
-        row for row in found if row.filled == (min(row.texts & pattern.typed, default=-1),)
-    ]
-    sections = set(misplaced if len(misplaced) > 1 else ())
-    sections |= {r for r in found if r.filled[-1] < min(first_column, *pattern.usual)}
-    return [row.position for row in found if row in sections or _is_remark(row, pattern)]
+    # A word where numbers stand can be a slip. Headings come time after time, from the top.
+    words = [r.position for r in found if len(r.filled) == 1 and r.texts & pattern.typed]
+    signs = len(words) > 1, words[:1] == rows[:1].tolist()
+    left = min([first_column, *pattern.usual])
+    plain = (row.position for row in found if row.filled[-1] < left or _is_remark(row, pattern))
+    return dict.fromkeys(words if any(signs) else (), all(signs)) | dict.fromkeys(plain, True)
 
 
 def numbered_sections(grid: Grid, rows: np.ndarray, pattern: Pattern, column: int) -> np.ndarray:
@@ -94,11 +94,13 @@ def numbered_sections(grid: Grid, rows: np.ndarray, pattern: Pattern, column: in
 
 
 def unused_rows(grid: Grid, rows: np.ndarray, columns: list[int]) -> np.ndarray:
-    """The rows at the end of a form that hold only a running number and idle formulas."""
+    """The rows at the end of a form that hold only their place in it and idle formulas."""
     for count in (3, len(rows)):
         for column in [*columns[1:], *columns[:1]]:
             texts = trim(grid.columns[column].take(rows[-count:]).as_text())
-            idle = matches(texts, rf"^\d+$|{_IDLE}" if column == columns[0] else _IDLE)
+            idle = matches(texts, _IDLE)
+            if column == columns[0]:
+                idle |= read_numbers(texts, ".") == np.arange(len(rows))[-count:] + 1
             count = int(np.append(idle[::-1], False).argmin())
             if count < 3:
                 return rows[:0]
@@ -174,7 +176,9 @@ def _is_remark(row: Row, pattern: Pattern) -> bool:
     if _NOTE.match(spelling_key(row.lead)) and not pattern.fitting(row):
         return True
     regular = pattern.is_regular(row.filled[0])
-    return regular and _is_only_words(row, pattern) and _is_sentence(row, pattern)
+    # A few words, such as "not measured", can stand for a number.
+    excuse = row.filled[0] in pattern.typed and re.fullmatch(r"\w+(?: \w+){,2}", row.lead)
+    return regular and not excuse and _is_only_words(row, pattern) and _is_sentence(row, pattern)
 
 
 def _is_out_of_place(row: Row, pattern: Pattern) -> bool:

@@ -41,7 +41,7 @@ def find_totals(grid: Grid, rows: np.ndarray, pattern: Pattern) -> Verdicts:
     sizes = np.abs(np.nan_to_num(search.values))
     inner = sizes[1:-_CLOSING_ROWS].max(axis=0, initial=0)
     excess = sizes.max(axis=0, initial=0) / np.maximum(inner, 1e-300)
-    if not search.verdicts() and not (excess > 2).any():
+    if not (search.verdicts() or (excess > 2).any() or search.gaps[-1]):
         return {}
     likeliest = np.argsort(-excess * sizes[-1:].any(axis=0), kind="stable")[:3]
     chosen = [list(readings)[place] for place in likeliest]
@@ -165,9 +165,10 @@ class _Search:
         last = 0 if self.open.any() else len(self.rows) - 1
         closing = np.arange(len(self.rows)) >= np.flatnonzero(self.open).max(initial=last)
         gapped = self.gaps != 0
-        like_totals = (
-            large & gapped & np.isin(self.gaps, self.gaps[np.isin(self.rows, [*self.found])])
-        )
+        totals = np.isin(self.rows, [*self.found])
+        # A tax or a discount stands between two totals, and is not large.
+        between = np.roll(totals, 1) & np.roll(totals, -1)
+        like_totals = (large | between) & gapped & np.isin(self.gaps, self.gaps[totals])
         suspects = np.flatnonzero(like_totals | (self.worded & (large | closing | gapped)))
         verdicts = {}
         for row, place in zip(self._read(suspects), suspects, strict=True):
@@ -181,7 +182,9 @@ class _Search:
             misplaced = _whole_label(row, self.pattern.typed)
             if label and (odd or misplaced or re.fullmatch(_ONLY_TOTAL, label)):
                 verdicts[row.position] = True
-            elif (gaps and large[place]) or (label and closing[place] and not self._familiar(row)):
+            elif (gaps and (large[place] or between[place])) or (
+                label and closing[place] and not self._familiar(row)
+            ):
                 verdicts[row.position] = False
         return verdicts
 
