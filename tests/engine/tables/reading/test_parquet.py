@@ -63,3 +63,8 @@ def test_periods_are_spelled_whether_or_not_pandas_is_loaded(save, read):
 
 def test_rows_can_be_skipped(read):
     assert read(parquet(n=[5, 6, 7]), skip_rows=(2,)).table["n"].texts() == ["5", "7"]
+
+
+def test_a_record_within_a_record_gives_columns_too(read):
+    table = read(parquet(home=[{"place": {"town": "Huế"}}, {"place": {"town": "Vinh"}}])).table
+    assert table["home.place.town"].texts() == ["Huế", "Vinh"]

@@ -168,7 +168,7 @@ def test_last_rows_with_a_number_of_their_own_are_data(read, rest):
 
 def test_words_alone_among_numbers_are_asked_about_unless_they_head_every_section(read):
     rows = [f"{1040 + 7 * n},{person}" for n, person in enumerate(PEOPLE)]
-    with pytest.raises(Unanswered, match="Row 5, 9 .*A17"):
+    with pytest.raises(Unanswered, match=r"Row 5, 9 .*A17"):
         read("\n".join([f"id,{HEADER}", *rows[:3], "A17", *rows[3:6], "B4", *rows[6:]]))
     sections = ["North", *rows[:3], "South", *rows[3:6], "West", *rows[6:]]
     assert len(read("\n".join([f"id,{HEADER}", *sections])).table) == 8

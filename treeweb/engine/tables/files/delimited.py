@@ -105,19 +105,14 @@ def _survey(path: Path, encoding: str, dialect: Dialect, width: int) -> tuple[in
 
 
 def _for_arrow(path: Path, encoding: str, dialect: Dialect) -> tuple[pa.NativeFile, Dialect]:
-    """The file as UTF-8, in a dialect that Arrow knows."""
-    is_known = dialect.separator.isascii() and not (dialect.padded or dialect.escape)
-    if is_known and encoding in ("ascii", "utf-8", "utf-8-sig"):
-        return pa.OSFile(str(path)), dialect
+    """The file as UTF-8. Arrow knows no padded cells, and no separator outside ASCII."""
+    if dialect.separator.isascii() and not dialect.padded:
+        return pa.transcoding_input_stream(pa.OSFile(str(path)), encoding, "utf-8"), dialect
     copy = io.TextIOWrapper(data := io.BytesIO(), "utf-8", "replace", "", write_through=True)
     with open_text(path, encoding) as file:
-        if is_known:
-            copy.writelines(file)
-        else:
-            csv.writer(copy).writerows(
-                dialect.records(line.rstrip(" \r\n") + "\n" for line in file)
-            )
-    return pa.BufferReader(data.getvalue()), dialect if is_known else Dialect(",")
+        lines = (line.rstrip(" \r\n") + "\n" for line in file)
+        csv.writer(copy).writerows(dialect.records(lines))
+    return pa.BufferReader(data.getvalue()), Dialect(",")
 
 
 def _parse(grid: Grid, file: pa.NativeFile, dialect: Dialect, usual: int, widest: int) -> None:
@@ -140,15 +135,13 @@ def _parse(grid: Grid, file: pa.NativeFile, dialect: Dialect, usual: int, widest
         grid.widths[positions] = [row.actual_columns for row in ragged]
         for column in others[widest:]:
             grid.overflowing += positions[~TextColumn(column).is_empty()].tolist()
-        columns += [pa.chunked_array([pa.repeat(text_scalar(""), len(columns[0]))])] * (
-            widest - usual
-        )
+        empty = pa.chunked_array([pa.repeat(text_scalar(""), len(columns[0]))])
+        columns += [empty] * (widest - usual)
         order = to_arrow(np.argsort(np.argsort(grid.widths != usual, kind="stable"), kind="stable"))
         for place in range(widest):
             # One at a time, so that the table is never in memory twice.
-            columns[place] = pa.chunked_array(columns[place].chunks + others[place].chunks).take(
-                order
-            )
+            joined = pa.chunked_array(columns[place].chunks + others[place].chunks)
+            columns[place] = joined.take(order)
             pa.default_memory_pool().release_unused()
     grid.columns = [TextColumn(column) for column in columns]
 
@@ -160,7 +153,7 @@ def _read(
     # The threaded parser cannot tell a ragged row's number.
     reading = arrow_csv.ReadOptions(use_threads=False, block_size=size, column_names=[*types])
     parsing = arrow_csv.ParseOptions(delimiter=dialect.separator, invalid_row_handler=on_ragged)
-    parsing.quote_char = dialect.quote
+    parsing.quote_char, parsing.escape_char = dialect.quote, dialect.escape or False
     parsing.newlines_in_values, parsing.ignore_empty_lines = True, False
     converting = arrow_csv.ConvertOptions(column_types=types, check_utf8=False)
     with file:

@@ -50,9 +50,8 @@ def likely_encodings(path: Path, chosen: str | None, markup: bool = False) -> li
             "The file holds control characters or binary data, so it does not look like a table. "
             "If it is text, name its encoding (--encoding)."
         )
-    return [
-        str(fit["encoding"]) for fit in fits if fit["confidence"] >= 0.8 * fits[0]["confidence"]
-    ]
+    least = 0.8 * fits[0]["confidence"]
+    return [str(fit["encoding"]) for fit in fits if fit["confidence"] >= least]
 
 
 def open_text(path: Path, encoding: str) -> IO[str]:

@@ -61,7 +61,9 @@ def _load(path: Path) -> pa.Table:
     chunks = (c for column in table.columns for c in column.chunks if _is_coded_text(c.type))
     lengths = (pc.binary_length(chunk.dictionary).take(chunk.indices) for chunk in chunks)
     limits.check_unpacked_size(sum(int(to_numpy(chunk).sum()) for chunk in lengths))
-    return table.flatten()
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return table
 
 
 def _is_coded_text(kind: pa.DataType) -> bool:

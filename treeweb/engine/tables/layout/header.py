@@ -177,12 +177,8 @@ def _with_neighbours(
             break
         words = extra.texts & pattern.typed
         # A level such as "5 or more" comes again in its column, and a unit does not.
-        if any(
-            extra.cells[c] == row.cells[c]
-            for row in rows
-            if row.position > extra.position
-            for c in words
-        ):
+        later = rows[rows.index(extra) + 1 :]
+        if any(extra.cells[c] == row.cells[c] for row in later for c in words):
             break
         extras.append(extra)
     return Header(named, end + len(extras), tuple(extras))

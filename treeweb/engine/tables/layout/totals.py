@@ -180,11 +180,10 @@ class _Search:
             bare = closing[place] and not self.open[place]
             odd = gaps and (large[place] or ((apart or bare) and not self._familiar(row)))
             misplaced = _whole_label(row, self.pattern.typed)
+            at_end = label and closing[place] and not self._familiar(row)
             if label and (odd or misplaced or re.fullmatch(_ONLY_TOTAL, label)):
                 verdicts[row.position] = True
-            elif (gaps and (large[place] or between[place])) or (
-                label and closing[place] and not self._familiar(row)
-            ):
+            elif at_end or (gaps and (large[place] or between[place])):
                 verdicts[row.position] = False
         return verdicts
 
