@@ -12,6 +12,7 @@ from apps.accounts.access import Access, Owned
 from apps.datasets.models import Dataset
 from apps.jobs.models import Job, State
 from apps.trees.models import StoredTree
+from treeweb.engine.tables.row_ranges import RowRanges
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.settings import Criterion, Method
 
@@ -114,11 +115,15 @@ class QuestionOut(Schema):
     column: str
     row: int
     cell: str
-    answers: list[str]
+    answers: list[str | int | RowRanges] = Field(
+        description="Values of the option. Rows offered for skip_rows can go in keep_rows instead"
+    )
 
     @staticmethod
-    def resolve_answers(question: Any) -> list[str]:
-        return list(question.readings)
+    def resolve_answers(question: Any) -> list[str | int | RowRanges]:
+        if question.option == "header_row":
+            return [question.row, 0]
+        return [question.rows] if question.rows else list(question.readings)
 
 
 class DatasetOut(OwnedOut):

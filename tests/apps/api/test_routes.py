@@ -101,6 +101,22 @@ def test_an_ambiguous_file_asks_and_takes_the_answer(api):
     assert api.get(f"{url}/profile").json()["columns"][0]["type"] == "number"
 
 
+@pytest.mark.parametrize(
+    ("content", "counts"),
+    [
+        (b"region,sales\nNorth,10\nSouth,20\nEast,30\nWest,40\nOnline,100", [4]),
+        (b"Ann,34\nBob,51\nCy,27\nDi,40", [3, 4]),
+    ],
+)
+def test_a_question_about_rows_takes_each_answer_that_it_offers(api, content, counts):
+    url = f"/api/v1/datasets/{upload(api, content).json()['result']['dataset']}"
+    [question] = api.get(url).json()["questions"]
+    for answer, count in zip(question["answers"], counts, strict=True):
+        api.post(f"{url}/reading", {"options": json.dumps({question["option"]: answer})})
+        dataset = api.get(url).json()
+        assert (dataset["rows"], dataset["questions"]) == (count, [])
+
+
 def test_a_misspelt_reading_option_is_refused(api):
     assert "shet" in upload(api, PURCHASES, options='{"shet": "a"}').json()["detail"]
 

@@ -51,7 +51,7 @@ def store_table(table: Table, destination: Source) -> None:
 
 
 def _fields(column: Column) -> Iterator[pa.Field]:
-    facts = {"kind": column.kind, "notation": msgspec.json.encode(column.notation)}
+    facts = {"kind": column.kind, "notation": msgspec.json.encode(column.notation).decode()}
     if column.kind == "category":
         facts |= {"labels": str(len(column.labels)), "ordered": "yes" if column.ordered else ""}
     yield pa.field(column.name, pa.from_numpy_dtype(column.data.dtype), metadata=facts)

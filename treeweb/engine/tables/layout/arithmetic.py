@@ -43,7 +43,7 @@ def sums_of_rows_above(
             yield rows, _sum_bits(values, rows, firsts)
 
 
-def _is_close(sums: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def _is_close(sums: np.ndarray | float, totals: np.ndarray) -> np.ndarray:
     return np.abs(sums - totals) < _ROUNDING * np.abs(totals)
 
 
@@ -56,7 +56,7 @@ def _coverings(column: np.ndarray, above: np.ndarray) -> Iterator[tuple[np.ndarr
     """Walks up from the end, each total leading to the row before its run, until none is left."""
     rising = np.maximum.accumulate(above)
     for row in range(len(column))[: -_TRAILING - 2 : -1]:
-        runs = []
+        runs: list[tuple[int, int]] = []
         while row > 0:
             wanted = above[row] - column[row]
             first = int(np.searchsorted(rising[:row], wanted - 1e-9 * abs(above[row])))

@@ -107,8 +107,9 @@ class Locator:
         rows = np.unique(np.fromiter(positions, int))
         self.rows = np.delete(self.rows, np.searchsorted(self.rows, rows))
         if len(rows := rows[~self.kept[rows]]):
-            values = {"rows": self._numbers(rows), "text": str(read_rows(self.grid, rows[:1])[0])}
-            self.grid.note(Message(note.template, values), "skipped", warning)
+            first = str(read_rows(self.grid, rows[:1])[0])
+            text = Message(note.template, {"rows": self._numbers(rows), "text": first})
+            self.grid.note(text, "skipped", warning)
 
     def _settle(self, verdicts: Verdicts, note: Message) -> None:
         self._skip((position for position, sure in verdicts.items() if sure), note)
@@ -152,8 +153,8 @@ class Locator:
         if position not in self.rows:
             raise InputError("Row %(row)s is empty, so it cannot be the header.", row=str(chosen))
         rows = read_rows(self.grid, self.rows[self.rows >= position - 1][: self.sample_size])
-        row = next(row for row in rows if row.position == position)
-        return header_at(row, rows) if row.filled else Header((row,), position + 1)
+        names = next(row for row in rows if row.position == position)
+        return header_at(names, rows) if names.filled else Header((names,), position + 1)
 
     def _is_split_title(self, header: Header) -> bool:
         """Whether the header is a title with commas, and the row below it fits the data's width."""

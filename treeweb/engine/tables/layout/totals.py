@@ -140,7 +140,8 @@ class _Search:
         closing = places[3:][-_CLOSING_ROWS:]
         rows = self._read(closing)
         for start in range(len(closing)):
-            above, verdicts = self.values[places[places < closing[start]]], {}
+            above = self.values[places[places < closing[start]]]
+            verdicts: Verdicts = {}
             for row, place in zip(rows[start:], closing[start:], strict=True):
                 bits, all_match = statistic_bits(self.values[place], above)
                 follows = verdicts or self.found.get(int(self.rows[place - 1]))
