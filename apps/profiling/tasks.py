@@ -19,7 +19,7 @@ from treeweb.engine.profiling.profile import Profile, profile_table
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import Step
 from treeweb.engine.tables.table import Table
-from treeweb.web.unavailable import NotReady
+from treeweb.web.unavailable import EngineNotReady, NotReady
 
 # A table up to this size is profiled in well under a second.
 CELLS_WITHOUT_A_JOB = 4_000_000
@@ -73,6 +73,8 @@ def wait_for_profile(user: User, version: DatasetVersion, target: str | None) ->
         return profile_table(version.table(), target)
     key = profile_key(version, target, ())
     while (profile := stored_profile(version, key)) is None:
+        if compiling.is_set():
+            raise EngineNotReady
         started = _start(user, version, target, ())
         while started.is_unfinished:
             if not Worker.objects.alive().exists():
