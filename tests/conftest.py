@@ -2,6 +2,8 @@ import pytest
 from django.db import connection
 from django.test import Client, override_settings
 
+pytest_plugins = ["tests.services"]
+
 PASSWORD = "correct horse battery"
 
 

@@ -12,6 +12,8 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+import psycopg
+
 # CI points this at the command that the wheel installed.
 COMMAND = shlex.split(os.environ.get("TEST_COMMAND", "")) or [sys.executable, "-m", "treeweb"]
 
@@ -24,8 +26,11 @@ def wait_until(condition, seconds=240):
     return outcome
 
 
-def query(data_dir, statement):
+def query(data_dir, statement, **settings):
     """The first column of each row."""
+    if address := settings.get("DATABASE_URL"):
+        with psycopg.connect(address) as database:
+            return [row[0] for row in database.execute(statement)]
     with closing(sqlite3.connect(data_dir / "treeweb.sqlite3", timeout=60)) as database, database:
         return [row[0] for row in database.execute(statement)]
 

@@ -2,16 +2,13 @@
 
 import io
 import json
-import shutil
 import zlib
 from types import SimpleNamespace
-
-import pytest
 
 from tests.analyst import PASSWORD, Analyst
 from tests.planted import PLANTED
 from tests.releases.record_planted import FOLDER
-from tests.servers import Server, query, treeweb
+from tests.servers import Server, query
 from tests.site.routes import ROUTES, VIEW
 from tests.site.test_access import readable
 from treeweb.cli import main
@@ -29,15 +26,11 @@ def test_an_old_file_loses_its_values_when_it_is_read(capsys):
     ]
 
 
-@pytest.mark.parametrize("source", ["data-folder", "backup"])
-def test_a_viewer_finds_none_after_the_upgrade(source, tmp_path):
-    if source == "backup":
-        assert treeweb("restore", FOLDER / "backup.zip", "--data-dir", tmp_path).stderr == ""
-    else:
-        shutil.unpack_archive(FOLDER / "data-folder.zip", tmp_path)
+def test_a_viewer_finds_none_after_the_upgrade(installation_from, tmp_path):
+    settings = installation_from(FOLDER)
     routes = [r for r in ROUTES if r.method == "GET" and r.needs == {"tree": VIEW}]
     paths = [route.path.format(tree=SimpleNamespace(pk=1)) for route in routes]
-    with Server(tmp_path) as server:
+    with Server(tmp_path, **settings) as server:
         viewer = Analyst(server.url)
         viewer.get("/account/sign-in/")
         viewer.post("/account/sign-in/", username="teammate", password=PASSWORD)
@@ -52,6 +45,6 @@ def test_a_viewer_finds_none_after_the_upgrade(source, tmp_path):
         )
         assert "Otherwise" in viewer.get("/trees/1/rules/export/?format=text&set=short").text
 
-    history = query(tmp_path, "SELECT packed FROM history_snapshot")
+    history = query(tmp_path, "SELECT packed FROM history_snapshot", **settings)
     assert len(history) == 3
     assert not any(PLANTED.search(zlib.decompress(packed).decode()) for packed in history)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.analyst import PASSWORD, Analyst
 from tests.releases.record import RELEASES, predicted
-from tests.servers import Server, query, treeweb
+from tests.servers import Server, query
 from treeweb.cli import main
 
 FOLDERS = sorted(path.parent for path in RELEASES.glob("*/expected.json"))
@@ -37,13 +37,8 @@ def test_its_json_files_open(release, expected, tmp_path, capsys):
     assert main(["decide", str(release / "decision.json")]) == 0
 
 
-@pytest.mark.parametrize("source", ["data-folder", "backup"])
-def test_its_data_opens(release, expected, source, tmp_path):
-    if source == "backup":
-        assert treeweb("restore", release / "backup.zip", "--data-dir", tmp_path).stderr == ""
-    else:
-        shutil.unpack_archive(release / "data-folder.zip", tmp_path)
-    with Server(tmp_path) as server:
+def test_its_data_opens(release, expected, installation_from, tmp_path):
+    with Server(tmp_path, **installation_from(release)) as server:
         analyst = Analyst(server.url, server.link)
         for page in expected["pages"]:
             assert analyst.get(page).url == server.url + page

@@ -1,3 +1,5 @@
+"""Databases and buckets on the servers that .ci/with-services starts."""
+
 import os
 import secrets
 from urllib.parse import urlsplit
