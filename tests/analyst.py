@@ -2,6 +2,7 @@
 
 import re
 import socket
+from urllib.parse import urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter, Retry
@@ -18,30 +19,33 @@ def churn_csv(copies=1):
 
 
 class Analyst:
-    def __init__(self, url, link=None):
+    def __init__(self, url, link=None, certificate=True):
         self.url = url
         self.session = requests.Session()
         self.session.trust_env = False
+        self.session.verify = certificate
         # Just after an install, the server asks us to wait for its engine.
         patience = Retry(total=100, connect=0, read=False, allowed_methods=None)
-        self.session.mount("http://", HTTPAdapter(max_retries=patience))
+        self.session.mount(f"{urlsplit(url).scheme}://", HTTPAdapter(max_retries=patience))
         self.token = None
         if link:
             self.get(link)
             self.make_token()
 
-    def send(self, method, path, **options):
+    def send(self, method, path, may_fail=False, **options):
         response = self.session.request(method, self.url + path, timeout=240, **options)
-        assert response.ok, f"{method} {path}: {response.status_code} {response.text[-500:]}"
+        assert response.ok or may_fail, (
+            f"{method} {path}: {response.status_code} {response.text[-500:]}"
+        )
         return response
 
     def get(self, path, **query):
         return self.send("GET", path, params=query)
 
-    def post(self, path, fragment=False, files=None, **form):
-        headers = {"X-CSRFToken": self.session.cookies["treeweb_csrf"]}
+    def post(self, path, fragment=False, files=None, may_fail=False, **form):
+        headers = {"X-CSRFToken": self.session.cookies["treeweb_csrf"], "Origin": self.url}
         headers |= {"HX-Request": "true"} if fragment else {}
-        return self.send("POST", path, data=form, files=files, headers=headers)
+        return self.send("POST", path, may_fail, data=form, files=files, headers=headers)
 
     def hidden_field(self, path, name):
         return re.search(rf'name="{name}" value="([^"]*)"', self.get(path).text)[1]
@@ -53,10 +57,13 @@ class Analyst:
     def make_token(self):
         self.token = _secret(self.post("/account/tokens/", name="script"))
 
-    def invite(self, username):
+    def invitation(self, username):
         link = _secret(self.post("/account/people/", username=username))
-        invited = Analyst(self.url)
-        form = invited.get(link[link.index("/account/") :]).url.removeprefix(self.url)
+        return link[link.index("/account/") :]
+
+    def invite(self, username):
+        invited = Analyst(self.url, certificate=self.session.verify)
+        form = invited.get(self.invitation(username)).url.removeprefix(self.url)
         invited.post(form, new_password1=PASSWORD, new_password2=PASSWORD)
         invited.make_token()
         return invited
