@@ -1,7 +1,6 @@
 """Rules as the pages show them."""
 
 from dataclasses import dataclass
-from urllib.parse import urlencode
 
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
@@ -38,8 +37,3 @@ def line_of(rule_set: RuleSet, rule: Rule, wording: Wording) -> Line:
     template = wording.template(bool(rule.conditions), rule_set.follows(rule))
     sentence = mark_safe(escape(template) % parts)
     return Line(rule, sentence, rule_set.figures(rule), rule_set.aside_figures(rule))
-
-
-def rule_query(rule_set: RuleSet, list_query: str) -> str:
-    """For a rule's address. `list_query` has the filters, sort and page to go back to."""
-    return urlencode({"set": rule_set.kind} | ({"list": list_query} if list_query else {}))

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.requests import SignedInRequest
 from apps.rules.forms import ExportForm, FilterForm
-from apps.rules.lines import line_of, rule_query
+from apps.rules.lines import line_of
 from apps.rules.rule_sets import own_rules, short_rules, start_shortening
 from apps.trees.models import StoredTree
 from treeweb.engine.rules import summary
@@ -37,7 +37,6 @@ def rule_list(request: SignedInRequest, pk: int) -> HttpResponse:
     if rule_set := short if wants_short else own:
         form = FilterForm(own.tree, request.GET)
         context |= {"form": form} | _table(rule_set, form.selection(), request.GET.get("page"))
-        context["rule_query"] = rule_query(rule_set, request.GET.urlencode())
     return render(request, "rules/list.html", context)
 
 

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
 from apps.history.actions import posted_revision
-from apps.rules.lines import line_of, rule_query
+from apps.rules.lines import line_of
 from apps.rules.rule_sets import name_rule, rule_set_named
 from apps.trees.models import StoredTree
 from apps.trees.rows import pin_rows, reasons_first, rows_csv, rows_page
@@ -47,8 +47,7 @@ def name(request: SignedInRequest, pk: int, number: int) -> HttpResponse:
     except InputError as error:
         context = _context(request, stored, rule_set, found) | {"typed": typed, "error": str(error)}
         return render(request, "rules/rule.html", context, status=422)
-    query = rule_query(rule_set, request.GET.get("list", ""))
-    return redirect(reverse("rules:rule", args=[pk, number]) + f"?{query}")
+    return redirect(reverse("rules:rule", args=[pk, number]) + f"?set={rule_set.kind}")
 
 
 def _load(request: SignedInRequest, stored: StoredTree, number: int) -> tuple[RuleSet, Rule]:
@@ -79,7 +78,6 @@ def _context(
         "dataset": dataset,
         "rule_set": rule_set,
         "rule": rule,
-        "list_query": request.GET.get("list") or f"set={rule_set.kind}",
         "line": line_of(rule_set, rule, Wording(tree)),
         "label": tree.classes[rule.label],
         "right": rule.counts[rule.label],
