@@ -45,6 +45,6 @@ def test_from_the_sign_in_link_to_the_rule_pdf(first_visit):
     page.locator("[name=sample][value='churn.csv']").click()
     page.get_by_role("button", name="Left").wait_for()
     page.goto("/api/v1/")
-    expect(page.get_by_text("/api/v1/trees/{pk}/predict-file")).to_be_visible()
+    expect(page.get_by_text("/api/v1/trees/{id}/predict-file")).to_be_visible()
     vietnamese = page.request.get("/datasets/", headers={"Accept-Language": "vi"})
     assert "dữ liệu" in vietnamese.text().lower()
