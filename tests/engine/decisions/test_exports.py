@@ -62,6 +62,13 @@ def test_a_folded_node_hides_what_follows_unless_that_is_selected():
     assert 2 in outline(model, selected=2, folded={1}).branches
 
 
+def test_a_node_named_as_its_branch_shows_the_name_once():
+    survey = chance(("Good", 0.5, 9), ("Bad", 0.5, -5), name="Survey")
+    drawn = picture(model_of(decision(("Survey", 0, survey))))
+    words = [word for text in drawn.findall(".//{*}text") for word in text.itertext()]
+    assert words.count("Survey") == 1
+
+
 def test_users_text_stays_text_in_picture_csv_and_pdf():
     drawn, printed = list(picture(AWKWARD_MODEL).itertext()), pdf_text(AWKWARD_MODEL)
     for name in AWKWARD:

@@ -95,11 +95,12 @@ class _Painter:
             value += wrap(f"→ {chosen}", NAME_WIDTH, SMALL_SIZE, 2)
         elif left_out := self.outline.left_out(position):
             value.append(_("%(count)s more") % {"count": format_number(left_out)})
+        name = "" if position and node.name == node.label else node.name
         return _Words(
             wrap(branch_name(model, position), LABEL_WIDTH, LABEL_SIZE, 2) if position else (),
             wrap(self._numbers(position), LABEL_WIDTH, SMALL_SIZE, 2)
             + wrap(node.note, NOTE_WIDTH, SMALL_SIZE, 2),
-            wrap(node.name, NAME_WIDTH, SMALL_SIZE, 2),
+            wrap(name, NAME_WIDTH, SMALL_SIZE, 2),
             tuple(value),
         )
 
