@@ -170,3 +170,9 @@ def test_code_pages_that_fit_alike_are_asked_about(read):
 def test_code_pages_that_give_the_same_letters_are_not(read):
     content = ("name,city\n" + "Ann,London\nBob,Paris\n" * 10 + "Müller,Köln\n").encode("cp1252")
     assert "Müller" in read(content).table["name"].labels
+
+
+def test_a_separator_that_fits_every_row_wins_over_one_that_the_header_lacks(read):
+    rows = "".join(f"Hue, Vietnam, zone {n};{'ab'[n % 2]}\n" for n in range(30))
+    table = read("place;kind\n" + rows).table
+    assert (table.names, len(table)) == (["place", "kind"], 30)

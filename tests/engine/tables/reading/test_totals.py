@@ -181,3 +181,14 @@ def test_a_mean_below_a_long_table(outcome):
 def test_a_sum_below_a_single_column_is_asked_about(outcome):
     amounts = [row[3] for row in sales(30)]
     assert outcome(text([[n] for n in (*amounts, sum(amounts))], "Sales")) == (31, [32])
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("huge", [999_999, 4_000_000_000])
+def test_a_huge_value_that_comes_again_is_no_sum(outcome, seed, huge):
+    rows, draw = sales(120, seed), random.Random(seed)
+    for row in rows:
+        row[3] = draw.randint(-1, 1)
+    for place, row in enumerate(draw.sample(rows, 6)):
+        row[1], row[3] = "" if place % 2 else row[1], huge
+    assert outcome(text(rows)) == (120, [])

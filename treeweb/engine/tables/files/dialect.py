@@ -66,7 +66,10 @@ def choose_dialect(head: str, separator: str | None) -> Dialect:
 
 
 def _likeliest_separator(head: str) -> str:
-    scores = {s: _score(_with_quoting(head, s).sample(head), s) for s in SEPARATORS if s in head}
+    samples = {s: _with_quoting(head, s).sample(head) for s in SEPARATORS if s in head}
+    # The first row is no title if a separator splits it like all the others.
+    titled = not any(len({*map(len, rows)}) == 1 < len(rows[0]) for rows in samples.values())
+    scores = {s: _score(rows, s) for s, rows in samples.items() if titled or len(rows[0]) > 1}
     if any(scores.values()):
         return max(scores, key=scores.__getitem__)
     for rare in _RARE_SEPARATORS:

@@ -81,11 +81,13 @@ def _sum_bits(values: np.ndarray, rows: np.ndarray, firsts: np.ndarray) -> float
     for row, first in zip(rows[:_RUNS_WEIGHED], firsts, strict=False):
         for column in np.flatnonzero(np.nan_to_num(values[row])):
             total, run = values[row, column], np.nan_to_num(values[first:row, column])
-            if not _is_close(run.sum(), total):
+            run, error = run[run != 0], abs(run.sum() - total)
+            if not _is_close(run.sum(), total) or error > max(len(run) * _unit(run), 1):
                 misses[column] = 1
-            elif len(run := run[run != 0]) > 1:
+            # A huge value that comes again, such as 999999, is nearly any sum that it is part of.
+            elif len(run) > 1 and 100 * error < np.abs(run - total).min():
                 unit, sizes = _unit(run), np.abs(run)
-                exact = abs(run.sum() - total) <= min(unit / 2, 1e-6 * abs(total))
+                exact = error <= min(unit / 2, 1e-6 * abs(total))
                 # A sum is unlike its addends in size, and right to their last digit.
                 size = 3 * max(abs(total) / sizes.max() - 1, 0)
                 digits = np.log2(sizes.mean() / unit) if exact else 0
