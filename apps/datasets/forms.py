@@ -8,7 +8,14 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.datasets.models import DatasetVersion
-from apps.datasets.wording import DATE_ORDERS, DECIMAL_MARKS, SEPARATORS, separator_name
+from apps.datasets.wording import (
+    CENTURIES,
+    CLOCK_UNITS,
+    DATE_ORDERS,
+    DECIMAL_MARKS,
+    SEPARATORS,
+    separator_name,
+)
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.files.encodings import ENCODINGS, encoding_name
 from treeweb.engine.tables.limits import MAX_CELLS
@@ -56,6 +63,13 @@ class OptionsForm(forms.Form):
     encoding = _choice(_("Encoding"), ENCODINGS)
     decimal = _choice(_("Numbers"), DECIMAL_MARKS)
     date_order = _choice(_("Dates"), DATE_ORDERS)
+    clock = _choice(_("Times such as 12:30"), CLOCK_UNITS)
+    century = forms.TypedChoiceField(
+        label=_("Years such as 45"),
+        choices=[AUTOMATIC, *CENTURIES.items()],
+        coerce=int,
+        required=False,
+    )
     blank_markers = forms.CharField(
         label=_("Also counts as blank"),
         help_text=_("One on each line, such as -999."),
@@ -121,6 +135,8 @@ class RereadForm(OptionsForm):
         unused += ["separator", "skip_long_rows"] if report.format != "text" else []
         unused += [] if report.encoding else ["encoding"]
         unused += ["header_row", "last_row"] if report.format == "parquet" else []
+        # These are seldom in doubt, and then the page asks.
+        unused += [name for name in ("clock", "century") if initial[name] is None]
         for name in unused:
             del self.fields[name]
 
@@ -163,6 +179,8 @@ class Adjustment(msgspec.Struct, frozen=True):
     decimal: str | None = None
     date_order: str | None = None
     encoding: str | None = None
+    clock: str | None = None
+    century: int | None = None
     header_row: int | None = None
     last_row: int | None = None
     keep_row: int | None = None
@@ -179,7 +197,7 @@ class Adjustment(msgspec.Struct, frozen=True):
         """Raises ValidationError or KeyError for what no button sends."""
         options = msgspec.structs.asdict(version.options)
         names = dict(enumerate(column.name for column in version.columns))
-        types, kept = dict(options["types"]), dict.fromkeys(options["keep_spellings"])
+        types = dict(options["types"])
         for action, value in msgspec.structs.asdict(self).items():
             if value is None or action == "version":
                 continue
@@ -187,10 +205,10 @@ class Adjustment(msgspec.Struct, frozen=True):
                 types.pop(names[value], None)
             elif action.startswith("as_"):
                 types[names[value]] = action.removeprefix("as_")
-            elif action == "keep_spellings":
-                kept[names[value]] = None
-            elif action == "merge_spellings":
-                kept.pop(names[value], None)
+            elif action in ("keep_spellings", "merge_spellings"):
+                for name in ("keep_spellings", "merge_spellings"):
+                    options[name] = [each for each in options[name] if each != names[value]]
+                options[action].append(names[value])
             elif action in ("keep_row", "skip_row"):
                 for name in ("keep_rows", "skip_rows"):
                     options[name] = _without(options[name], value)
@@ -200,6 +218,4 @@ class Adjustment(msgspec.Struct, frozen=True):
                 options[f"{value}_rows"] += asked["skip_rows"].rows
             else:
                 options[action] = value
-        return msgspec.convert(
-            options | {"types": types, "keep_spellings": [*kept]}, ReadingOptions
-        )
+        return msgspec.convert(options | {"types": types}, ReadingOptions)

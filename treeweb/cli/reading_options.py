@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.tables.options import DateOrder, DecimalMark, ReadingOptions
+from treeweb.engine.tables.options import ClockUnit, DateOrder, DecimalMark, ReadingOptions
 from treeweb.engine.tables.row_ranges import parse_ranges
 from treeweb.engine.tables.values import Kind
 
@@ -31,6 +31,8 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="E", help=_("such as utf-8 or windows-1258"))
     add("--decimal", choices=_DECIMALS, metavar="{point,comma}", help=_("the decimal mark"))
     add("--date-order", choices=get_args(DateOrder), help=_("order of day, month and year"))
+    add("--clock", choices=get_args(ClockUnit), help=_("what a time such as 12:30 starts with"))
+    add("--century", type=int, choices=(1900, 2000), help=_("the century of a year such as 45"))
     add("--blank", action="append", metavar="TEXT", help=_("a cell that counts as blank"))
     add(
         "--type",
@@ -43,6 +45,12 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="COL",
         help=_("do not merge values that differ in letter case"),
+    )
+    add(
+        "--merge-spellings",
+        action="append",
+        metavar="COL",
+        help=_("merge values that differ in letter case"),
     )
     add(
         "--skip-long-rows",
@@ -62,9 +70,12 @@ def reading_options(arguments: argparse.Namespace) -> ReadingOptions:
         encoding=arguments.encoding,
         decimal=_DECIMALS.get(arguments.decimal),
         date_order=arguments.date_order,
+        clock=arguments.clock,
+        century=arguments.century,
         blank_markers=tuple(arguments.blank or ()),
         types=dict(map(_column_type, arguments.type or ())),
         keep_spellings=tuple(arguments.keep_spellings or ()),
+        merge_spellings=tuple(arguments.merge_spellings or ()),
         skip_long_rows=arguments.skip_long_rows,
     )
 

@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 from typing import get_args
 
-from treeweb.cli.reading_options import add_reading_options, read_from_arguments
+from treeweb.cli.reading_options import add_reading_options, read_from_arguments, warn
 from treeweb.engine.errors import InputError
+from treeweb.engine.exports.code.caveats import unread_columns
 from treeweb.engine.exports.code.dialects import DIALECTS
 from treeweb.engine.exports.rule_formats import EXTENSIONS, ExportOptions, Format, export_rules
 from treeweb.engine.i18n import gettext as _
@@ -60,6 +61,8 @@ def run(arguments: argparse.Namespace) -> None:
     options = ExportOptions(
         arguments.dialect, arguments.table, arguments.paper, out is not None, arguments.title
     )
+    for sentence in unread_columns(rule_set, format):
+        warn(sentence)
     content = export_rules(rule_set, format, options)
     if out:
         out.write_bytes(content)

@@ -70,7 +70,8 @@ def _data_page(
     if report.questions:
         asked = context["question"] = report.questions[0]
         if asked.column:
-            context |= {"answers": answers(asked), "asked": place_of[asked.column]}
+            context["asked"] = place_of[asked.column]
+            context["answers"] = [] if asked.option == "merge_spellings" else answers(asked)
         elif asked.option == "encoding":
             word = asked.cell.encode(report.encoding or "")
             spelled = ((name, word.decode(name, "replace")) for name in asked.readings)

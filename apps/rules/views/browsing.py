@@ -13,6 +13,7 @@ from apps.rules.forms import ExportForm, FilterForm
 from apps.rules.lines import line_of
 from apps.rules.rule_sets import own_rules, short_rules, start_shortening
 from apps.trees.models import StoredTree
+from treeweb.engine.exports.code.caveats import unread_columns
 from treeweb.engine.rules import summary
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.selection import Selection, select_rules
@@ -63,6 +64,7 @@ def _table(rule_set: RuleSet, selection: Selection, page_number: str | None) -> 
         "steps": preparation_sentences(rule_set.tree),
         "ways": way_sentences(rule_set, list(page)),
         "export_form": ExportForm(),
+        "unread_columns": unread_columns(rule_set, "sql"),
     }
 
 

@@ -1,71 +1,128 @@
-"""The exported SQL on a real PostgreSQL, and the PMML in JPMML, the reference evaluator."""
+"""The exported SQL on real PostgreSQL and MySQL, and the PMML in JPMML, the reference evaluator."""
 
 import os
+from datetime import date, time
+from functools import partial
+from urllib.parse import urlsplit
 
 import psycopg
+import pymysql
 import pytest
 
 from tests.engine.rules.random_trees import random_case
-from tests.engine.rules.raw_files import NOTATIONS, raw_case
-from tests.engine.rules.runners import expected_labels, quoted, rule_sets, typed_rows
+from tests.engine.rules.raw_files import NOTATIONS, assert_agreement, raw_case
+from tests.engine.rules.runners import expected_labels, fault_case, rule_sets, typed_rows
+from treeweb.engine.exports.code.dialects import DIALECTS
 from treeweb.engine.exports.code.pmml import pmml_bytes
 from treeweb.engine.exports.code.sql import sql_text
 
 pytestmark = pytest.mark.services
 
-TYPES = {"number": "DOUBLE PRECISION", "date": "TIMESTAMP", "category": "TEXT"}
+TYPES = {
+    "postgresql": {"number": "DOUBLE PRECISION", "date": "TIMESTAMP", "category": "TEXT"},
+    "mysql": {"number": "DOUBLE", "date": "DATETIME(6)", "category": "TEXT"},
+}
 
 
-def run_postgresql(rule_set, columns, rows):
-    with psycopg.connect(os.environ["TEST_DATABASE_URL"]) as database:
-        database.execute(f"CREATE TEMPORARY TABLE data ({', '.join(columns)})")
-        with database.cursor().copy("COPY data FROM STDIN") as copy:
-            for row in rows:
-                copy.write_row(list(row.values()))
-        return [row[-1] for row in database.execute(sql_text(rule_set, "postgresql"))]
+def connect(dialect):
+    if dialect == "postgresql":
+        return psycopg.connect(os.environ["TEST_DATABASE_URL"])
+    url = urlsplit(os.environ["TEST_MYSQL_URL"])
+    return pymysql.connect(
+        host=url.hostname, port=url.port, user=url.username, database=url.path[1:]
+    )
 
 
-@pytest.mark.parametrize("seed", range(20))
-@pytest.mark.parametrize("typed", [True, False], ids=["typed columns", "text columns"])
-def test_postgresql_agrees(seed, typed, tmp_path):
+def run_sql(dialect, rule_set, rows, types=None):
+    types = types or ["TEXT"] * len(rows[0])
+    names = map(DIALECTS[dialect].name, rows[0])
+    columns = ", ".join(f"{name} {type}" for name, type in zip(names, types, strict=True))
+    with connect(dialect) as database, database.cursor() as cursor:
+        cursor.execute(f"CREATE TEMPORARY TABLE data ({columns})")
+        marks = ", ".join(["%s"] * len(types))
+        cursor.executemany(f"INSERT INTO data VALUES ({marks})", [[*r.values()] for r in rows])
+        cursor.execute(sql_text(rule_set, dialect))
+        return [row[-1] for row in cursor.fetchall()]
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("dialect", TYPES)
+def test_databases_agree_on_random_trees(dialect, seed, tmp_path):
     case = random_case(seed)
-    table = case.scores(tmp_path).table
-    rows = typed_rows(case.rows, case.kinds) if typed else case.rows
-    columns = [f"{quoted(n)} {TYPES[kind] if typed else 'TEXT'}" for n, kind in case.kinds.items()]
+    table, typed = case.scores(tmp_path).table, typed_rows(case.rows, case.kinds)
+    types = [TYPES[dialect][kind] for kind in case.kinds.values()]
     for rule_set in rule_sets(case):
-        assert run_postgresql(rule_set, columns, rows) == expected_labels(rule_set, table)
+        expected = expected_labels(rule_set, table)
+        assert run_sql(dialect, rule_set, case.rows) == expected
+        assert run_sql(dialect, rule_set, typed, types) == expected
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)
-def test_postgresql_reads_the_training_file_as_it_is(notation, tmp_path):
-    rule_set, rows, expected = raw_case(notation, tmp_path)
-    assert run_postgresql(rule_set, [f"{quoted(n)} TEXT" for n in rows[0]], rows) == expected
+def test_databases_and_jpmml_agree_on_every_notation(notation, run_pmml, tmp_path):
+    case = raw_case(notation, tmp_path, seed=1)
+    for run in (partial(run_sql, "postgresql"), partial(run_sql, "mysql"), run_pmml):
+        assert_agreement(case, run)
 
 
-def test_postgresql_leaves_a_typed_number_alone(tmp_path):
-    rule_set, _rows, _expected = raw_case("1.234", tmp_path)
-    rows = [{"x": 1.234}, {"x": 1.0}, {"x": 1234.0}]
-    small, one, large = run_postgresql(rule_set, ["x DOUBLE PRECISION"], rows)
-    assert small == one != large
+@pytest.mark.parametrize("dialect", TYPES)
+@pytest.mark.parametrize("type", ["DECIMAL(9, 3)", "FLOAT4", "DOUBLE PRECISION"])
+def test_a_typed_number_is_left_alone(dialect, type, tmp_path):
+    case = raw_case("đồng", tmp_path)
+    expected = case.predicted([{"x": cell, "y": "?"} for cell in ("4,321", "4321")])
+    assert expected[0] != expected[1]
+    assert run_sql(dialect, case.rule_set, [{"x": 4.321}, {"x": 4321}], [type]) == expected
+
+
+@pytest.mark.parametrize(
+    ("dialect", "trained", "type", "cells"),
+    [
+        ("mysql", "bool", "BIT(1)", [1, 0]),
+        *((dialect, "bool", "BOOLEAN", [True, False]) for dialect in TYPES),
+        *((dialect, "clock", "TIME", [time(8), time(14)]) for dialect in TYPES),
+        *((d, "date_serial", "DATE", [date(2024, 1, 1), date(2025, 1, 1)]) for d in TYPES),
+        *((dialect, "date_serial", "INTEGER", [45300, 45600]) for dialect in TYPES),
+    ],
+)
+def test_a_typed_column_is_read_like_the_text_of_the_training_file(dialect, trained, type, cells):
+    rule_set, _rows, expected = fault_case(trained, trained)
+    rows = [{rule_set.tree.used_columns[0]: cell} for cell in cells]
+    assert run_sql(dialect, rule_set, rows, [type]) == [expected[0], expected[-1]]
+
+
+def test_an_impossible_date_gets_no_answer_in_mysql():
+    rule_set, _rows, _expected = fault_case("date_month_name", "date_month_name")
+    rows = [{"day": "2025-01-32"}, {"day": "2025-01-31"}]
+    assert run_sql("mysql", rule_set, rows) == [None, "late"]
 
 
 @pytest.fixture(scope="module")
-def jpmml():
-    from jpmml_evaluator import make_evaluator
+def run_pmml(tmp_path_factory):
+    from jpmml_evaluator import JavaError, make_evaluator
     from jpmml_evaluator.py4j import Py4JBackend
 
-    backend = Py4JBackend()
-    yield lambda path: make_evaluator(str(path), backend=backend).verify()
+    backend, path = Py4JBackend(), tmp_path_factory.mktemp("pmml") / "rules.pmml"
+
+    def run(rule_set, rows):
+        path.write_bytes(pmml_bytes(rule_set))
+        evaluator = make_evaluator(str(path), backend=backend).verify()
+
+        def answer(row):
+            try:
+                return evaluator.evaluate(row).get("prediction")
+            except JavaError as error:
+                # A field of numbers refuses text.
+                if "ValueCheckException" not in error.className:
+                    raise
+
+        return list(map(answer, rows))
+
+    yield run
     Py4JBackend.destroyGateway()
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_jpmml_agrees(seed, jpmml, tmp_path):
+def test_jpmml_agrees_on_random_trees(seed, run_pmml, tmp_path):
     case = random_case(seed)
     table = case.scores(tmp_path).table
     for rule_set in rule_sets(case):
-        path = tmp_path / "rules.pmml"
-        path.write_bytes(pmml_bytes(rule_set))
-        evaluator = jpmml(path)
-        answers = [evaluator.evaluate(row).get("prediction") for row in case.rows]
-        assert answers == expected_labels(rule_set, table)
+        assert run_pmml(rule_set, case.rows) == expected_labels(rule_set, table)

@@ -1,13 +1,31 @@
 """Running exported programs on rows."""
 
+import csv
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 from treeweb.engine.exports.code.python import python_text
 from treeweb.engine.exports.code.sql import sql_text
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.naming import with_rule_name
 from treeweb.engine.rules.shortening import deciding_rules, shorten
+from treeweb.engine.scoring.files import score_file
+from treeweb.engine.tables.reading import read_table
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.training import make_sample, train
+
+FAULTS = Path(__file__).parents[2] / "faults"
+
+
+def fault_case(trained, scored):
+    """The rules learned from one file, the rows of another, and what `predict` gives them."""
+    table, path = read_table(FAULTS / f"{trained}.csv"), FAULTS / f"{scored}.csv"
+    settings = Settings("y", (table.names[0],), method="cart", prune=False)
+    tree = train(make_sample(table, settings), settings)
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return tree_rules(tree), rows, score_file(tree, path).results()[0].texts()
 
 
 def rule_sets(case):
@@ -27,9 +45,21 @@ def expected_labels(rule_set, table):
 
 
 def python_module(rule_set):
-    names = {}
+    names = {"__name__": "rules"}
     exec(compile(python_text(rule_set), "rules.py", "exec"), names)
     return names
+
+
+def run_python(rule_set, rows):
+    predict = python_module(rule_set)["predict"]
+
+    def answer(row):
+        try:
+            return predict(row)
+        except ValueError:
+            return None
+
+    return list(map(answer, rows))
 
 
 def typed_rows(rows, kinds):
@@ -53,6 +83,7 @@ def run_sqlite(rule_set, rows, column_type=""):
         database.execute(f"CREATE TABLE data ({columns})")
         marks = ", ".join("?" * len(rows[0]))
         database.executemany(f"INSERT INTO data VALUES ({marks})", [[*r.values()] for r in rows])
-        result = database.execute(sql_text(rule_set))
+        database.execute(f"CREATE VIEW scored AS {sql_text(rule_set)}")
+        result = database.execute("SELECT * FROM scored")
         assert [column[0] for column in result.description] == [*rows[0], "prediction"]
         return [row[-1] for row in result]

@@ -57,5 +57,5 @@ def test_a_slip_among_numbers_is_blank_and_shown():
 def test_day_numbers_for_a_date_are_no_nanoseconds():
     known = column_of("x", pd.Series(pd.to_datetime(["2025-01-01"])))
     assert column_like(known, pd.Series([45750])).texts() == ["2025-04-03"]
-    with pytest.raises(InputError, match="day or the month"):
+    with pytest.raises(InputError, match="two ways"):
         column_like(known, pd.Series(["03/04/2025"]))

@@ -10,9 +10,15 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import Rule
 from treeweb.engine.scoring.inputs import missing_columns, needed_inputs
 from treeweb.engine.scoring.scores import score_table
-from treeweb.engine.tables.dates import parse_date
-from treeweb.engine.tables.numbers import parse_number
+from treeweb.engine.tables.arrays import matches, text_array
+from treeweb.engine.tables.dates import typed_date
+from treeweb.engine.tables.notation import Notation
+from treeweb.engine.tables.notation.dates import read_clock
+from treeweb.engine.tables.notation.numbers import has_fitting_suffix
+from treeweb.engine.tables.notation.spelling import is_blank
+from treeweb.engine.tables.numbers import not_a_number, typed_number
 from treeweb.engine.tables.table import BLANK_CODE, Column, Table
+from treeweb.engine.tables.typing.markers import NO_VALUE
 from treeweb.engine.tables.typing.respelling import respell
 from treeweb.engine.tables.values import spelling_key, value_text
 from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
@@ -60,15 +66,24 @@ def case_cell(tree: Tree, info: ColumnInfo, value: Typed) -> Column:
     if isinstance(value, bool):
         value = str(value)
     text = "" if value is None else value_text("number", value).strip()
-    if spelling_key(text) in map(spelling_key, tree.settings.blank_markers):
-        text = ""
+    text = "" if is_blank(text, tree.settings.blank_markers) else text
     if info.kind == "category":
         typed = Column.from_codes(info.name, np.array([0 if text else BLANK_CODE]), [text])
-        return typed if text in info.labels else respell(typed, info.labels)
-    if not text:
+        return respell(typed, info.labels)
+    if not text or matches(text_array([text]), NO_VALUE)[0]:
         number = np.nan
     elif info.kind == "date":
-        number = parse_date(text)
+        number = typed_date(text, info.notation)
     else:
-        number = parse_number(text) if isinstance(value, str) else float(text)
+        number = _number(text, info.notation) if isinstance(value, str) else float(text)
     return Column(info.name, info.kind, np.array([number]))
+
+
+def _number(text: str, notation: Notation) -> float:
+    """As the training file wrote the column, or plain."""
+    number = read_clock(text, notation.convention) if notation.convention else None
+    if number is None and has_fitting_suffix(text, notation.forms):
+        number = typed_number(text, notation)
+    if number is None:
+        raise not_a_number(text)
+    return number

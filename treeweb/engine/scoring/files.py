@@ -94,7 +94,7 @@ def score_file(
         {info.name: info.labels for info in inputs if info.labels},
         msgspec.structs.replace(options, blank_markers=markers),
         progress,
-        {info.name: info.notation.convention for info in inputs},
+        {info.name: info.notation for info in inputs},
         every_row=True,
     )
     cells, rows = reading.cells, reading.positions

@@ -1,8 +1,7 @@
 """From a pandas data frame to a table."""
 
-import re
 import warnings
-from datetime import datetime
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -10,23 +9,25 @@ from pandas.api import types
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.arrays import text_array
-from treeweb.engine.tables.dates import DATE_SHAPE
+from treeweb.engine.tables.dates import is_date_or_time
 from treeweb.engine.tables.files.columns import CodedColumn
+from treeweb.engine.tables.notation import Notation
+from treeweb.engine.tables.notation.numbers import number_form, number_shape
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.typing.candidates import Candidate
 from treeweb.engine.tables.typing.conventions import Conventions
-from treeweb.engine.tables.typing.inference import Typist
+from treeweb.engine.tables.typing.inference import TypeInferrer
 from treeweb.engine.tables.typing.remarks import quoted, value_notes
 from treeweb.engine.tables.typing.respelling import known_spellings
-from treeweb.engine.tables.values import Kind, number_text
+from treeweb.engine.tables.values import number_text
 from treeweb.engine.threads import parallel_slices
 
-# A quick and generous test, which spares columns of words the reader's closer look.
-_MAYBE_VALUE = re.compile(DATE_SHAPE + r"|^\W{0,3}\d[\d\s.,]*(?:\W{0,2}|e[-+]?\d+|\w{1,5})$")
 _LABELS_TRIED = 16
 _FEW_VALUES = 12
-_NO_OTHER_COLUMNS = Conventions(ReadingOptions(), separator=None, decimal=None, date_order=None)
+_NO_OTHER_COLUMNS = Conventions(ReadingOptions())
+# Python writes numbers with a decimal point.
+_POINT = Notation(convention=".", forms=("9",))
 
 
 def label_of(value: object) -> str:
@@ -64,9 +65,13 @@ def as_number(name: str, series: pd.Series) -> Column:
 
 
 def as_date(name: str, series: pd.Series) -> Column:
-    # The clock time as written, which is what a cut such as "before 2024-03-01" means.
+    # The time on the clock of the column's zone, which is what "before 2024-03-01" means.
     if series.dtype == object:
-        series = series.map(lambda v: v.replace(tzinfo=None) if isinstance(v, datetime) else v)
+        zones = Counter(getattr(value, "tzinfo", None) for value in series.dropna())
+        zone = next((zone for zone, _count in zones.most_common() if zone), None)
+        series = series.map(
+            lambda v: v.astimezone(zone).replace(tzinfo=None) if getattr(v, "tzinfo", None) else v
+        )
     elif isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.to_timestamp()
     moments = pd.to_datetime(series).dt.tz_localize(None).to_numpy(dtype="datetime64[us]")
@@ -98,26 +103,25 @@ def column_of(name: str, series: pd.Series) -> Column:
     if isinstance(series.dtype, pd.CategoricalDtype) or len(category.labels) <= _FEW_VALUES:
         return category
     tried = category.labels[:: len(category.labels) // _LABELS_TRIED + 1]
-    if sum(bool(_MAYBE_VALUE.match(label.strip())) for label in tried) < len(tried) / 2:
+    values = [text for text in tried if number_form(number_shape(text)) or is_date_or_time(text)]
+    if len(values) < len(tried) / 2:
         return category
     # Bare digits were made text on purpose, to serve as categories.
     if all(map(str.isdecimal, category.labels)) and not category.blanks > series.isna().sum():
         return category
-    candidate = _examine(category, None)
-    convention = candidate and _NO_OTHER_COLUMNS.settle(candidate, ".")
-    return _settled(name, candidate, convention) if candidate and convention else category
+    candidate = TypeInferrer(_row_numbers(len(series))).infer(name, _cells(category), False).result
+    if not isinstance(candidate, Candidate) or candidate.centuries:
+        return category
+    convention = _NO_OTHER_COLUMNS.settle(candidate, _POINT)
+    return _settled(name, candidate, convention) if convention else category
 
 
 def _row_numbers(rows: int) -> np.ndarray:
     return np.arange(1, rows + 1)
 
 
-def _examine(category: Column, kind: Kind | None) -> Candidate | None:
-    """The numbers or dates that the file reader finds in this text."""
-    cells = CodedColumn(text_array(["", *category.labels]), category.data + np.int32(1))
-    typist = Typist(_row_numbers(len(category)), blank_markers=())
-    result = typist.examine(category.name, cells, kind, merge=False).result
-    return result if isinstance(result, Candidate) else None
+def _cells(category: Column) -> CodedColumn:
+    return CodedColumn(text_array(["", *category.labels]), category.data + np.int32(1))
 
 
 def _settled(name: str, candidate: Candidate, convention: str) -> Column:
@@ -157,18 +161,21 @@ def column_like(known: Column, series: pd.Series) -> Column:
 
 
 def _read_like(known: Column, series: pd.Series) -> Column:
-    candidate = _examine(as_category(known.name, series), known.kind)
-    assert candidate is not None
+    inferrer, cells = TypeInferrer(_row_numbers(len(series))), _cells(as_category("", series))
+    candidate = inferrer.read_as(known.name, cells, known.kind, False, known.notation).result
+    assert isinstance(candidate, Candidate)
     if candidate.strays.any() and not candidate.value_count():
         raise InputError(
             "“%(name)s” does not have the type that it had in training: %(cause)s",
             name=known.name,
             cause=quoted(candidate.cells, candidate.strays),
         )
-    convention = _NO_OTHER_COLUMNS.settle(candidate, known.notation.convention or ".")
+    earlier = known.notation if known.notation.convention else _POINT
+    convention = _NO_OTHER_COLUMNS.settle(candidate, earlier)
     if convention is None:
         raise InputError(
-            "In “%(text)s” the day or the month can come first. Write it as in 2025-12-31.",
+            "“%(text)s” in “%(name)s” can be read in two ways. Convert the column first.",
             text=candidate.cells.text(int(candidate.ambiguous.argmax())),
+            name=known.name,
         )
     return _settled(known.name, candidate, convention)

@@ -1,4 +1,7 @@
-"""Numbers as people write them: 1,234.50, 1.234,50, 1 234,5, 12%, $1,200, (300)."""
+"""Numbers in a whole column, and in a field of a page. `notation.numbers` defines them."""
+
+import re
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -6,80 +9,106 @@ import pyarrow.compute as pc
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import current_language
-from treeweb.engine.tables.arrays import matches, text_array, text_scalar, to_arrow, to_numpy
-from treeweb.engine.tables.options import DecimalMark
-
-_CODES = (
-    "USD|EUR|GBP|JPY|CNY|RMB|KRW|INR|(?i:vn[dđ])|THB|SGD|MYR|IDR|PHP|AUD|NZD|CAD|CHF|SEK|NOK|"
-    "DKK|PLN|CZK|HUF|RUB|BRL|MXN|ZAR|HKD|TWD|AED|TRY"
+from treeweb.engine.tables.arrays import text_array, text_scalar, to_arrow, to_floats
+from treeweb.engine.tables.notation import PLAIN, Notation
+from treeweb.engine.tables.notation.numbers import (
+    NumberForm,
+    beyond,
+    decimal_places,
+    number_form,
+    number_shape,
+    read_number,
 )
-_BEFORE = rf"(?:(?:US|AU|CA|NZ|HK|NT|[ACRS])?\$|\p{{Sc}}|{_CODES}|Rp\.?|Rs\.?|kr\.?)"
-_AFTER = rf"(?:\p{{Sc}}|{_CODES}|(?i:đồng|đ)|zł|Kč|Ft|kr\.?|руб\.?|円|元|원)"
-CURRENCY = f"{_BEFORE}|{_AFTER}"
-_GAP = r"\p{Zs}*"
-_SIGN = "[-+−–]"
-# How a spreadsheet's accounting format shows zero.
-_ZERO_AMOUNT = rf"^(?:\p{{Sc}}{_GAP}-|-{_GAP}\p{{Sc}})$"
+from treeweb.engine.tables.shapes import Shapes
+
+MARKS = (".", ",")
+OTHER_MARK = {".": ",", ",": "."}
+_NO_CENTS = re.compile(r"(?i)₫|đ|đồng|vn[dđ]|¥|円|jpy|₩|원|krw|idr|rp\.?")
+_THOUSANDS_COMMAS = re.compile(r".*\$|£|₹|USD|GBP")
 
 
-def _pattern(decimal: str, thousands: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}(?:(?:{thousands}\d{{3}})+|(?:[\p{{Zs}}'’]\d{{3}})+)"
-    lakhs = rf"|[1-9]\d?(?:{thousands}\d\d)+{thousands}\d{{3}}" if thousands == "," else ""
-    digits = rf"(?:(?:\d+|{grouped}{lakhs})(?:{decimal}\d*)?|{decimal}\d+)"
-    before, after = f"(?:{_BEFORE}{_GAP})?", f"(?:{_GAP}(?:%|{_AFTER}))?"
-    forms = (
-        rf"{_SIGN}?{digits}[eE][-+]?\d{{1,3}}",
-        f"(?:{_SIGN}{_GAP}{before}|{before}{_SIGN}?){digits}{after}",
-        f"{before}{digits}-{after}",
-        rf"{before}\({_GAP}{before}{digits}{after}{_GAP}\){after}",
-    )
-    return f"^(?:{'|'.join(forms)})$"
+@dataclass(frozen=True)
+class Numbers:
+    """Texts, and the form of each of their shapes; None where a shape is no number's."""
 
+    texts: pa.Array
+    shapes: Shapes
+    forms: list[NumberForm | None]
 
-PATTERNS: dict[DecimalMark, str] = {".": _pattern(r"\.", ","), ",": _pattern(",", r"\.")}
+    @classmethod
+    def of(cls, texts: pa.Array) -> Numbers:
+        shapes = Shapes.of(texts, number_shape)
+        return cls(texts, shapes, list(map(number_form, shapes.shapes)))
 
+    def having(self, field: str) -> np.ndarray:
+        """For each text, whether this field of its form is set."""
+        return self.shapes.each([bool(form and getattr(form, field)) for form in self.forms])
 
-def read_numbers(texts: pa.Array, decimal: DecimalMark) -> np.ndarray:
-    """Each trimmed text's value under one decimal mark; NaN where it is no such number.
+    def forms_of(self, chosen: np.ndarray) -> list[NumberForm]:
+        codes = np.flatnonzero(np.bincount(self.shapes.codes[chosen])).tolist()
+        return [form for code in codes if (form := self.forms[code])]
 
-    12% is 0.12, as a spreadsheet stores it.
-    """
-    values = np.full(len(texts), np.nan)
-    has_digit = matches(texts, r"\d")
-    values[matches(texts, _ZERO_AMOUNT, among=~has_digit)] = 0
-    valid = matches(texts, PATTERNS[decimal], among=has_digit)
-    if not valid.any():
+    def values(self, mark: str, places: int = PLAIN.places) -> np.ndarray:
+        """Each text's value under one decimal mark; NaN where it is no such number."""
+        starts, ends, bounds, one_by_one = [], [], [], []
+        for form in self.forms:
+            decimals = decimal_places(form.body, mark) if form else None
+            fits = form is not None and decimals is not None
+            starts.append("-0" if form and form.negative else "0")
+            ends.append(f"e{form.power - (decimals or 0)}" if form and fits else "")
+            bounds.append(form.bound if form else 0)
+            # An exponent, a footnote or m2 has digits that are not the body's.
+            one_by_one.append(bool(form and fits and form.frame.count("9") > 1))
+        codes = to_arrow(self.shapes.codes)
+        parts = text_array(starts).take(codes), self.shapes.digits, text_array(ends).take(codes)
+        spelled = pc.binary_join_element_wise(*parts, text_scalar(""))
+        values = to_floats(spelled, self.shapes.each(ends))
+        bound = self.shapes.each(bounds, np.int8)
+        values[bound != 0] = beyond(values[bound != 0], bound[bound != 0], places)
+        single = self.shapes.each(one_by_one)
+        texts = self.texts.filter(to_arrow(single)).to_pylist()
+        values[single] = np.array([read_number(text, mark, places) for text in texts], float)
+        values[np.isinf(values)] = np.nan
         return values
-    digits = pc.replace_substring(texts.filter(to_arrow(valid)), "." if decimal == "," else ",", "")
-    if decimal == ",":
-        digits = pc.replace_substring(digits, ",", ".")
-    dressed = ~matches(digits, r"^[-+]?[\d.]+(?:[eE][-+]?\d+)?$")
-    if dressed.any():
-        mask = to_arrow(dressed)
-        digits = pc.replace_with_mask(digits, mask, _undress(digits.filter(mask)))
-    values[valid] = to_numpy(digits.cast(pa.float64()))
-    values[np.isinf(values)] = np.nan
-    return values + 0.0
 
 
-def _undress(texts: pa.Array) -> pa.Array:
-    """Rewrite signs, brackets, currencies and percentages in the form that a cast takes."""
-    nothing = text_scalar("")
-    # 12- is negative, but 12.- is a price without cents.
-    negative = pc.match_substring_regex(texts, r"^\D*[-−–(]|\d-")
-    sign = pc.if_else(negative, text_scalar("-"), nothing)
-    # An exponent, since 7 / 100 is not always the number that 0.07 spells.
-    scale = pc.if_else(pc.match_substring(texts, "%"), text_scalar("e-2"), nothing)
-    digits = pc.replace_substring_regex(texts, r"[A-Za-zб]+\.?|[^\d.]", "")
-    return pc.binary_join_element_wise(sign, digits, scale, nothing)
+def read_numbers(texts: pa.Array, mark: str) -> np.ndarray:
+    return Numbers.of(texts).values(mark)
+
+
+def is_amount(text: str) -> bool:
+    """Whether the text is a number by itself, as 70 kg and <1 are only in a column of numbers."""
+    form = number_form(number_shape(text))
+    if form is None or form.suffix or form.bound:
+        return False
+    return any(decimal_places(form.body, mark) is not None for mark in MARKS)
+
+
+def mark_by_currency(form: NumberForm) -> str | None:
+    """The decimal mark, where the currency says that the mark in 1,200 sets off thousands."""
+    mark = "," if "," in form.body else "."
+    whole = _NO_CENTS.fullmatch(form.currency)
+    grouped = whole or (mark == "," and _THOUSANDS_COMMAS.fullmatch(form.currency))
+    return OTHER_MARK[mark] if grouped and not form.factor else None
+
+
+def typed_number(text: str, notation: Notation) -> float | None:
+    """1,234 and 1.234 are settled by the column's notation, the currency or the language."""
+    form = number_form(number_shape(text))
+    marks = [mark_by_currency(form) if form else None, "," if current_language() == "vi" else "."]
+    if notation.convention in MARKS and (notation.grouped or notation.convention in text):
+        marks.insert(0, notation.convention)
+    values = (read_number(text, mark, notation.places) for mark in (*marks, *MARKS) if mark)
+    return next((value for value in values if value is not None), None)
+
+
+def not_a_number(text: str) -> InputError:
+    return InputError("“%(text)s” is not a number.", text=text)
 
 
 def parse_number(text: str) -> float:
-    """A number typed into a field. The reader's language settles 1,234 and 1.234."""
-    texts = text_array([text.strip()])
-    marks: tuple[DecimalMark, ...] = (",", ".") if current_language() == "vi" else (".", ",")
-    for decimal in marks:
-        value = float(read_numbers(texts, decimal)[0])
-        if not np.isnan(value):
-            return value
-    raise InputError("“%(text)s” is not a number.", text=text)
+    """A number typed into a field."""
+    value = typed_number(text, PLAIN) if is_amount(text) else None
+    if value is None:
+        raise not_a_number(text)
+    return value

@@ -9,6 +9,7 @@ from treeweb.engine.tables.values import Kind
 
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy", "ymd"]
+ClockUnit = Literal["hours", "minutes"]
 
 
 class ReadingOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -23,13 +24,17 @@ class ReadingOptions(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=Tr
     skip_rows: RowRanges = ()
     separator: str | None = None
     encoding: str | None = None
-    # These two decide wherever a column's own cells can be read both ways.
+    # These four decide wherever a column's own cells can be read both ways.
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
+    # What 12:30 starts with, and the century of a year such as 45.
+    clock: ClockUnit | None = None
+    century: Literal[1900, 2000] | None = None
     # Cells that count as blank in every column, on top of the usual ones.
     blank_markers: tuple[str, ...] = ()
     # By column name, in any letter case.
     types: dict[str, Kind] = {}
-    # Columns in which "Yes" and "yes" stay two categories.
+    # Columns in which "Yes" and "yes" stay two categories, and those in which "A" and "a" are one.
     keep_spellings: tuple[str, ...] = ()
+    merge_spellings: tuple[str, ...] = ()
     skip_long_rows: bool = False

@@ -14,6 +14,7 @@ from treeweb.engine.tables.files.formats import open_grid
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.layout.excerpt import with_excerpt
 from treeweb.engine.tables.layout.locate import Layout, Locator
+from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Report, unanswered
 from treeweb.engine.tables.table import Table, no_such_column
@@ -65,10 +66,10 @@ def read_file(
         grid.report = with_excerpt(grid, layout)
     untyped = _untyped(grid, layout, layout.rows)
     keys = {spelling_key(name) for name in untyped.columns}
-    for name in [*options.types, *options.keep_spellings]:
+    for name in [*options.types, *options.keep_spellings, *options.merge_spellings]:
         if spelling_key(name) not in keys and not can_ask:
             raise no_such_column(name, list(untyped.columns))
-    table, report = type_columns(untyped, options, stage(progress, _PARSED, 1), {})
+    table, report = type_columns(untyped, options, stage(progress, _PARSED, 1))
     if report.questions and not can_ask:
         raise unanswered(report.questions[0])
     report = msgspec.structs.replace(report, questions=(*grid.questions, *report.questions))
@@ -81,14 +82,14 @@ def read_columns(
     labels: Mapping[str, Sequence[str]] | None = None,
     options: ReadingOptions | None = None,
     progress: Progress = no_progress,
-    conventions: Mapping[str, str] | None = None,
+    notations: Mapping[str, Notation] | None = None,
     every_row: bool = False,
 ) -> Reading:
     """Read new rows for a tree: the columns in `kinds` as those kinds, and every cell as text.
 
     Names match in any letter case, and a column that the file lacks is missing from the table.
     A category's values are spelled as in `labels` wherever they stand for one of them.
-    `conventions` are the columns' decimal marks and date orders, for a file that shows none.
+    `notations` are those of the training file. They settle what this one leaves open.
     With `every_row`, the table has its empty rows too, and the cells also those that were skipped.
     """
     options = options or ReadingOptions()
@@ -109,11 +110,9 @@ def read_columns(
     wanted = {spelling_key(name) for name in kinds}
     known = {spelling_key(name): values for name, values in (labels or {}).items()}
     # The other columns are typed too: they can show the file's conventions.
-    options = msgspec.structs.replace(
-        options, types={**options.types, **kinds}, keep_spellings=(*options.keep_spellings, *known)
-    )
-    usual = {spelling_key(name): each for name, each in (conventions or {}).items()}
-    table, report = type_columns(untyped, options, stage(progress, _PARSED, 1), usual)
+    options = msgspec.structs.replace(options, types={**options.types, **kinds})
+    earlier = {spelling_key(name): each for name, each in (notations or {}).items()}
+    table, report = type_columns(untyped, options, stage(progress, _PARSED, 1), earlier)
     for asked in report.questions:
         if spelling_key(asked.column) in wanted:
             raise unanswered(asked)

@@ -7,13 +7,13 @@ import msgspec
 import numpy as np
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import Message
+from treeweb.engine.i18n import Message, gettext_noop
 from treeweb.engine.tables.options import DateOrder, DecimalMark
 from treeweb.engine.tables.row_ranges import RowRanges, ranges_text, to_ranges
 from treeweb.engine.tables.values import Kind
 
 Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "html", "xml", "parquet"]
-Topic = Literal["sheet", "layout", "skipped", "merged", "unreadable", "blanks", "type"]
+Topic = Literal["sheet", "layout", "skipped", "merged", "apart", "unreadable", "blanks", "type"]
 _GRAVITY: dict[Topic, int] = {"unreadable": 0, "type": 1, "merged": 2}
 
 
@@ -34,10 +34,20 @@ class Note(msgspec.Struct, frozen=True, omit_defaults=True):
 class Question(msgspec.Struct, frozen=True):
     """What can be read in two ways. Setting the reading option `option` answers it.
 
-    A question about whole `rows` has no column; "skip_rows" is also answered by "keep_rows".
+    A question about whole `rows` has no column; "skip_rows" is also answered by "keep_rows", and
+    "merge_spellings" by "keep_spellings".
     """
 
-    option: Literal["decimal", "date_order", "encoding", "header_row", "skip_rows"]
+    option: Literal[
+        "decimal",
+        "date_order",
+        "clock",
+        "century",
+        "merge_spellings",
+        "encoding",
+        "header_row",
+        "skip_rows",
+    ]
     column: str
     row: int
     cell: str
@@ -132,21 +142,36 @@ def _ambiguity(question: Question) -> Unanswered:
             cell=question.cell,
             rows=question.rows_in_short,
         )
-    if question.option == "decimal":
-        return Unanswered(
-            "“%(cell)s” in row %(row)s of “%(column)s” is ambiguous: its mark can set off "
-            "decimals or thousands. Name the decimal mark (--decimal point or --decimal comma).",
-            cell=question.cell,
-            row=str(question.row),
-            column=question.column,
-        )
     return Unanswered(
-        "The date “%(cell)s” in row %(row)s of “%(column)s” is ambiguous: the day or the month "
-        "can come first. Name the order (--date-order dmy or --date-order mdy).",
+        _ABOUT_CELLS[question.option],
         cell=question.cell,
         row=str(question.row),
         column=question.column,
     )
+
+
+_ABOUT_CELLS = {
+    "decimal": gettext_noop(
+        "“%(cell)s” in row %(row)s of “%(column)s” is ambiguous: its mark can set off "
+        "decimals or thousands. Name the decimal mark (--decimal point or --decimal comma)."
+    ),
+    "date_order": gettext_noop(
+        "The date “%(cell)s” in row %(row)s of “%(column)s” is ambiguous: the day or the month "
+        "can come first. Name the order (--date-order dmy or --date-order mdy)."
+    ),
+    "clock": gettext_noop(
+        "The time “%(cell)s” in row %(row)s of “%(column)s” is ambiguous: it can start with hours "
+        "or minutes. Say how times start (--clock hours or --clock minutes)."
+    ),
+    "century": gettext_noop(
+        "The date “%(cell)s” in row %(row)s of “%(column)s” is ambiguous: its year can be of the "
+        "1900s or the 2000s. Name the century (--century 1900 or --century 2000)."
+    ),
+    "merge_spellings": gettext_noop(
+        "“%(cell)s” in row %(row)s of “%(column)s” is ambiguous: the column also has it in other "
+        "letter case. Say whether those are one value (--merge-spellings or --keep-spellings)."
+    ),
+}
 
 
 def row_list(numbers: np.ndarray, most: int = 6) -> str:

@@ -11,7 +11,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.splits.split import CutSplit, Split
 from treeweb.engine.tables.conditions import Value
-from treeweb.engine.tables.options import DateOrder, DecimalMark
+from treeweb.engine.tables.options import ClockUnit, DateOrder, DecimalMark
 from treeweb.engine.tables.steps import (
     BandNumber,
     DeriveFromDate,
@@ -28,7 +28,7 @@ _LARGEST_ID = 2**31 - 1
 _LARGEST_COUNT = 2**40
 _CONVENTIONS = {
     "category": ("",),
-    "number": ("", *get_args(DecimalMark)),
+    "number": ("", *get_args(DecimalMark), *get_args(ClockUnit)),
     "date": ("", *get_args(DateOrder)),
 }
 _DATES = (to_seconds(datetime(1, 1, 1)), to_seconds(datetime(9999, 12, 31, 23, 59, 59)))
@@ -70,7 +70,7 @@ def _is_sound_column(column: ColumnInfo) -> bool:
         return False
     if column.blanks < 0 or column.unnamed < 0:
         return False
-    if column.notation.convention not in _CONVENTIONS[column.kind] or "" in column.notation.units:
+    if column.notation.convention not in _CONVENTIONS[column.kind]:
         return False
     if (histogram := column.histogram) is None:
         return not (column.labels and column.kind != "category")

@@ -1,47 +1,61 @@
-"""What differs between databases. `{}` in a template stands for a column of the table."""
+"""What differs between databases: how they spell the operations of `cells.expressions`."""
 
 import re
 from dataclasses import dataclass
 from typing import Literal
 
-from treeweb.engine.tables.values import to_datetime
-
 DialectName = Literal["sqlite", "postgresql", "mysql", "sqlserver"]
 
-_AWKWARD = re.compile(r"([\x00-\x1f\x7f\\])")
+PLAIN_NUMBER = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?$"
+_NUMBER = PLAIN_NUMBER.replace("{", "{{").replace("}", "}}")
+_STANDARD = {
+    **{sign: f"({{0}} {sign} {{1}})" for sign in ("+", "-", "*", "/")},
+    **{sign: f"{{0}} {sign} {{1}}" for sign in ("<", ">=", "=")},
+    "and": "{0} AND {1}",
+    "or": "({0} OR {1})",
+    "not": "NOT ({0})",
+    "missing": "{0} IS NULL",
+    "coalesce": "COALESCE({0}, {1})",
+    "floor": "FLOOR({0})",
+    "integer": "CAST({0} AS INTEGER)",
+    "replace": "REPLACE({0}, {1}, {2})",
+    "lower": "LOWER({0})",
+    "trim": "TRIM({0})",
+    "length": "LENGTH({0})",
+    "part": "SUBSTR({0}, {1}, {2})",
+    "last": "RIGHT({0}, {1})",
+}
+# SQL Server prints a float with six digits, and widens the REAL 5.1 to 5.0999999.
+_AS_TEXT = "CONVERT(NVARCHAR(4000), {0}, 126)"
+_AS_FLOAT = "TRY_CAST(CONVERT(NVARCHAR(4000), {0}, 3) AS FLOAT)"
+_SEVEN_DIGITS = f"TRY_CAST(FORMAT(TRY_CAST({_AS_FLOAT} AS REAL), 'G7', 'en-US') AS FLOAT)"
+_IS_FLOAT = f"{_AS_TEXT} LIKE '%e[-+][0-9][0-9][0-9]' AND {_AS_FLOAT} IS NOT NULL"
+_FLOAT = (
+    f"CASE WHEN TRY_CAST({_SEVEN_DIGITS} AS REAL) = {_AS_FLOAT} "
+    f"THEN {_SEVEN_DIGITS} ELSE {_AS_FLOAT} END"
+)
+# A BIT(1) is one byte, where another number is its digits.
+_MYSQL_TEXT = (
+    "CASE CAST({0} AS BINARY) WHEN X'00' THEN '0' WHEN X'01' THEN '1' "
+    "ELSE CONVERT({0} USING utf8mb4) END"
+)
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """`text`, `number` and `date` read a column of any type; a cell that is not `filled` with
-    digits, such as N/A or #DIV/0!, is a blank.
-
-    `bad_number` and `bad_date` hold for a cell that the database would misread without an error.
-    `exact` makes a text compare by its characters, whatever the collation. `weekday` counts from
-    Monday and `month` from January, both from 0.
+    """`operations` are templates. In "cell_text" and "cell_number" the operand is a column of any
+    type. `exact` makes a text compare by its characters, whatever the collation. `once` keeps the
+    database from copying a step into each place that uses it; without it, steps are applied.
     """
 
     title: str
-    filled: str
     name_marks: str
-    text: str
     character: str
     concatenation: tuple[str, str, str]
-    number: str
-    date: str
-    date_literal: str
-    month: str
-    weekday: str
+    operations: dict[str, str]
     exact: str = "{}"
-    one_space: str = ""
-    bad_number: str = ""
-    bad_date: str = ""
-    string_prefix: str = ""
     once: str = ""
-    fraction_digits: int = 6
-
-    def of(self, template: str, cell: str) -> str:
-        return template.format(cell, filled=self.filled.format(cell))
+    string_prefix: str = ""
 
     def name(self, name: str) -> str:
         start, end = self.name_marks[0], self.name_marks[1]
@@ -51,94 +65,102 @@ class Dialect:
         """Backslashes and control characters go by number: server settings change their meaning."""
         parts = [
             self.character.format(ord(part))
-            if _AWKWARD.fullmatch(part)
+            if re.fullmatch(r"[\x00-\x1f\x7f\\]", part)
             else self.string_prefix + "'" + part.replace("'", "''") + "'"
-            for part in _AWKWARD.split(text)
+            for part in re.split(r"([\x00-\x1f\x7f\\])", text)
             if part or not text
         ]
+        return self.joined(parts)
+
+    def joined(self, parts: list[str]) -> str:
         start, between, end = self.concatenation
         return parts[0] if len(parts) == 1 else start + between.join(parts) + end
-
-    def moment(self, seconds: float) -> str:
-        text = to_datetime(seconds).isoformat(" ", "microseconds")
-        return self.date_literal.format(text[: len(text) - 6 + self.fraction_digits])
-
-    def spaced(self, text: str) -> str:
-        """The text without outer spaces, and with one space for each run of them."""
-        if self.one_space:
-            return self.one_space.format(text)
-        for code in (9, 10, 13, 160):
-            text = f"REPLACE({text}, {self.character.format(code)}, ' ')"
-        for spaces in ("    ", "  ", "  "):
-            text = f"REPLACE({text}, '{spaces}', ' ')"
-        return f"LTRIM(RTRIM({text}))"
 
 
 DIALECTS: dict[DialectName, Dialect] = {
     "sqlite": Dialect(
         title="SQLite",
-        filled="{0} GLOB '*[0-9]*' AND {0} NOT GLOB '#*'",
         name_marks='""',
-        text="CAST({} AS TEXT)",
         character="CHAR({})",
         concatenation=("(", " || ", ")"),
         exact="{} COLLATE BINARY",
-        number="CASE WHEN {filled} THEN CAST({0} AS REAL) END",
-        bad_number="{filled} AND CAST({0} AS NUMERIC) <> {0}",
-        date="CASE WHEN {filled} THEN STRFTIME('%Y-%m-%d %H:%M:%f', TRIM({0})) END",
-        bad_date="{filled} AND (TRIM({0}) NOT GLOB '????-*' OR DATE(TRIM({0})) IS NULL)",
-        date_literal="'{}'",
-        fraction_digits=3,
-        month="STRFTIME('%m', {}) - 1",
-        weekday="(STRFTIME('%w', {}) + 6) % 7",
+        once="LIMIT -1 OFFSET 0",
+        operations=_STANDARD
+        | {
+            "cell_text": "COALESCE(CAST({0} AS TEXT), '')",
+            "cell_number": "CASE WHEN TYPEOF({0}) IN ('integer', 'real') THEN {0} * 1.0 END",
+            "number": "CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS REAL) END",
+            "digits": "CAST({0} AS REAL)",
+            # Not every build has FLOOR.
+            "floor": "(CAST({0} AS INTEGER) - 1.0 * ({0} < CAST({0} AS INTEGER)))",
+            "has_any": "{0} GLOB '*' || {1} || '*'",
+            "before": "SUBSTR({0}, 1, INSTR({0} || {1}, {1}) - 1)",
+            "last": "SUBSTR({0}, -{1})",
+        },
     ),
     "postgresql": Dialect(
         title="PostgreSQL",
-        filled="{0}::TEXT ~ '^[^#]*[0-9]'",
         name_marks='""',
-        text="CAST({} AS TEXT)",
         character="CHR({})",
         concatenation=("(", " || ", ")"),
-        one_space="TRIM(REGEXP_REPLACE({}, '([[:space:]]|' || CHR(160) || ')+', ' ', 'g'))",
-        number="CAST(CASE WHEN {filled} THEN {0}::TEXT END AS DOUBLE PRECISION)",
-        date="CAST(CASE WHEN {filled} THEN {0}::TEXT END AS TIMESTAMP)",
-        bad_date="{filled} AND {0}::TEXT !~ '^ *[0-9]{{4}}-'",
-        date_literal="TIMESTAMP '{}'",
-        month="EXTRACT(MONTH FROM {}) - 1",
-        weekday="EXTRACT(ISODOW FROM {}) - 1",
-        once=" OFFSET 0",
+        exact='{} COLLATE "C"',
+        once="OFFSET 0",
+        operations=_STANDARD
+        | {
+            # As JSON, a date is ISO whatever the server's DateStyle.
+            "cell_text": "COALESCE(TO_JSON({0}) #>> '{{}}', '')",
+            "cell_number": "CASE WHEN JSON_TYPEOF(TO_JSON({0})) = 'number' "
+            "THEN CAST({0}::TEXT AS DOUBLE PRECISION) END",
+            "number": f"CAST(CASE WHEN {{0}} ~ '{_NUMBER}' THEN {{0}} END AS DOUBLE PRECISION)",
+            "digits": "CAST({0} AS DOUBLE PRECISION)",
+            "has_any": "{0} ~ {1}",
+            "before": "SPLIT_PART({0}, {1}, 1)",
+        },
     ),
     "mysql": Dialect(
         title="MySQL",
-        filled="{0} REGEXP '^[^#]*[0-9]'",
         name_marks="``",
-        text="CONVERT({} USING utf8mb4)",
         character="CHAR({} USING utf8mb4)",
         concatenation=("CONCAT(", ", ", ")"),
         exact="{} COLLATE utf8mb4_0900_bin",
-        one_space="TRIM(REGEXP_REPLACE({}, '[[:space:]]+', ' '))",
-        number="CASE WHEN {filled} THEN CAST(CONCAT({0}) AS DOUBLE) END",
-        bad_number="{filled} AND {0} NOT REGEXP '^ *[-+]?[0-9]*[.]?[0-9]*([eE].+)? *$'",
-        date="CASE WHEN {0} REGEXP '^ *[0-9]{{4}}-' THEN CAST({0} AS DATETIME(6)) END",
-        bad_date="{filled} AND {0} NOT REGEXP '^ *[0-9]{{4}}-'",
-        date_literal="TIMESTAMP '{}'",
-        month="MONTH({}) - 1",
-        weekday="WEEKDAY({})",
+        once="LIMIT 1",
         string_prefix="_utf8mb4",
+        operations=_STANDARD
+        | {
+            "cell_text": f"CONVERT(COALESCE({_MYSQL_TEXT}, '') USING utf8mb4)",
+            "cell_number": f"CASE WHEN CHARSET({{0}}) = 'binary' AND {_MYSQL_TEXT} REGEXP "
+            f"'{_NUMBER}' THEN CAST({_MYSQL_TEXT} AS DOUBLE) END",
+            "number": f"CASE WHEN {{0}} REGEXP '{_NUMBER}' THEN CAST({{0}} AS DOUBLE) END",
+            "digits": "CAST({0} AS DOUBLE)",
+            "integer": "CAST({0} AS SIGNED)",
+            "length": "CHAR_LENGTH({0})",
+            "has_any": "{0} REGEXP {1}",
+            "before": "SUBSTRING_INDEX({0}, {1}, 1)",
+        },
     ),
     "sqlserver": Dialect(
         title="SQL Server",
-        filled="REPLACE(CAST({0} AS NVARCHAR(99)), '#DIV/0!', '') LIKE '%[0-9]%'",
         name_marks="[]",
-        text="CAST({} AS NVARCHAR(4000))",
         character="NCHAR({})",
         concatenation=("(", " + ", ")"),
         exact="{} COLLATE Latin1_General_100_BIN2",
-        number="CASE WHEN {filled} THEN CAST({0} AS FLOAT) END",
-        date="CASE WHEN {filled} THEN CAST({0} AS DATETIME2) END",
-        date_literal="CAST('{}' AS DATETIME2)",
-        month="MONTH({}) - 1",
-        weekday="DATEDIFF(DAY, CAST('0001-01-01' AS DATE), {}) % 7",
         string_prefix="N",
+        operations=_STANDARD
+        | {
+            "cell_text": f"CASE WHEN {_IS_FLOAT} THEN FORMAT({_FLOAT}, '0.{'#' * 20}', 'en-US') "
+            f"ELSE COALESCE({_AS_TEXT}, '') END",
+            # Beside a number, the text '00' is turned into one.
+            "cell_number": f"CASE WHEN {_IS_FLOAT} THEN {_FLOAT} "
+            "WHEN CAST(CASE WHEN 1 = 0 THEN {0} ELSE '00' END AS NVARCHAR(99)) <> '00' "
+            f"THEN TRY_CAST({_AS_TEXT} AS FLOAT) END",
+            "number": "CASE WHEN {0} LIKE '%[0-9]%' AND {0} NOT LIKE '%[^-+.0-9eE]%' "
+            "THEN TRY_CAST({0} AS FLOAT) END",
+            "digits": "CAST({0} AS FLOAT)",
+            "trim": "LTRIM(RTRIM({0}))",
+            "length": "(DATALENGTH({0}) / 2)",
+            "part": "SUBSTRING({0}, {1}, {2})",
+            "has_any": "{0} LIKE '%' + {1} + '%'",
+            "before": "LEFT({0}, CHARINDEX({1}, {0} + {1}) - 1)",
+        },
     ),
 }

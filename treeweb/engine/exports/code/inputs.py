@@ -1,10 +1,6 @@
 """How each column that the rules test is made from a column of the raw file."""
 
-import re
-import string
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
@@ -18,15 +14,10 @@ from treeweb.engine.tables.steps import (
     MergeCategories,
     Step,
 )
-from treeweb.engine.tables.typing.spellings import merge_key, with_early_tones
 from treeweb.engine.tables.values import Kind, to_seconds
 from treeweb.engine.trees.tree import ColumnInfo
 
 Making = Literal["as is", "labels", "values", "bands", "month", "weekday"]
-
-# The commonest error cells. Like all others, the reader takes them for blanks.
-ERROR_CELLS = ("#N/A", "#NAME?", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NULL!")
-_LOWER_ASCII = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
 @dataclass(frozen=True)
@@ -35,7 +26,7 @@ class Input:
 
     Unless it is taken "as is", `labels[i]` stands for the text `keys[i]` ("labels"), the number
     `keys[i]` ("values"), the range that ends before `keys[i]` ("bands"), or month or weekday i.
-    `seen` are the texts that the column had in training.
+    `seen` are those of the texts that the column had in training.
     """
 
     name: str
@@ -49,6 +40,20 @@ class Input:
 
     def pairs(self) -> list[tuple]:
         return list(zip(self.keys, self.labels, strict=False))
+
+    def tables(self) -> tuple[dict[str, str], dict[str, str]]:
+        """The labels of the seen texts, which match in any spelling, and those of the others."""
+        others = dict(self.pairs())
+        return {text: others.pop(text) for text in self.seen}, others
+
+    def unused_label(self, label: str) -> str:
+        return unused(f"({label})", self.labels)
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name = f"({name})"
+    return name
 
 
 def inputs_of(rule_set: RuleSet) -> list[Input]:
@@ -111,58 +116,3 @@ def _named_labels(rule_set: RuleSet) -> dict[str, list[str]]:
         values = (*(condition.values or ()), *condition.excluded)
         named.setdefault(condition.column, set()).update(v for v in values if isinstance(v, str))
     return {name: sorted(labels) for name, labels in named.items()}
-
-
-def loose_labels(column: Input) -> dict[str, str]:
-    """The values that match in any spelling: those seen in training, unless two are alike."""
-    alike, labels = Counter(map(merge_key, column.seen)), dict(column.pairs())
-    return {text: labels[text] for text in column.seen if alike[merge_key(text)] == 1}
-
-
-def exact_labels(column: Input) -> dict[str, str]:
-    """The other values, which match only as they are written."""
-    loose, seen = loose_labels(column), set(column.seen)
-    keys = set(map(merge_key, loose))
-    return {
-        text: label
-        for text, label in column.pairs()
-        if text not in loose and (text in seen or merge_key(text) not in keys)
-    }
-
-
-def spellings(column: Input) -> dict[str, str]:
-    """The label for each usual way to write a loose value, after trimming and lowering."""
-    found: dict[str, str] = {}
-    loose = loose_labels(column)
-    for key, label in loose.items():
-        for text in _lowered_forms(key):
-            found.setdefault(text, label)
-    # Databases keep truth values as 1 and 0, and codes as numbers.
-    is_truth = {key.lower() for key in loose} <= {"true", "false"}
-    codes = {k: _numeric_forms(str(int(k.lower() == "true")) if is_truth else k) for k in loose}
-    claims = Counter(text for forms in codes.values() for text in forms)
-    for key, forms in codes.items():
-        for text in (text for text in forms if claims[text] == 1):
-            found.setdefault(text, loose[key])
-    return found
-
-
-def blank_spellings(markers: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(t for m in markers for t in (*_lowered_forms(m), *_numeric_forms(m))))
-
-
-def _lowered_forms(text: str) -> Iterator[str]:
-    """Every form is listed: SQLite lowers only ASCII letters, and few programs compose accents."""
-    key = merge_key(text)
-    stop = "." if key[-1:].isalpha() else ""
-    others = (key + stop, key.replace("'", "’"), with_early_tones(key))
-    for base in dict.fromkeys((" ".join(text.split()), key, *others)):
-        cases = (base, base.lower(), base.upper(), base.title(), base.capitalize())
-        for written in (unicodedata.normalize(form, c) for form in ("NFC", "NFD") for c in cases):
-            yield from (written.lower(), written.translate(_LOWER_ASCII))
-
-
-def _numeric_forms(text: str) -> list[str]:
-    whole = re.fullmatch(r"(-?[0-9]{1,15})(\.0+)?", text.strip())
-    digits = dict.fromkeys((whole[1], str(int(whole[1])))) if whole else ()
-    return [start + ending for start in digits for ending in ("", ".", ".0")]

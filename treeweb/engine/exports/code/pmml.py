@@ -4,12 +4,18 @@ from collections.abc import Collection, Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from treeweb.engine.exports.code.inputs import ERROR_CELLS, Input, blank_spellings, inputs_of
+from msgspec.structs import replace
+
+from treeweb.engine.exports.code.caveats import unread_columns
+from treeweb.engine.exports.code.cells.recipe import recipe, value_of_stored
+from treeweb.engine.exports.code.inputs import Input, inputs_of, unused
 from treeweb.engine.exports.code.outline import Test, outline
-from treeweb.engine.exports.code.pmml_fields import derived_field, helper_fields, tag
+from treeweb.engine.exports.code.pmml_fields import derived_fields, tag
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes
 from treeweb.engine.tables.conditions import Condition, Value
+from treeweb.engine.tables.notation import PLAIN
+from treeweb.engine.tables.notation.spelling import ERROR_CELLS
 from treeweb.engine.tables.values import number_text
 
 # XML parsers refuse documents that nest much deeper.
@@ -23,36 +29,46 @@ _NO_NUMBER = ("", " ", "?", "-", "NA", "N/A", "n/a", "NaN", "NULL", "null", "Non
 
 def pmml_bytes(rule_set: RuleSet) -> bytes:
     tree, inputs = rule_set.tree, inputs_of(rule_set)
+    markers = tree.settings.blank_markers
     sources = {column.source: column for column in inputs}
-    target = _unused(tree.target, sources)
-    names = {c.name: _field_name(c, [*sources, target]) for c in inputs}
-    unseen = _unused("unseen", {label for column in inputs for label in column.labels})
-    derived = [field for column in sources.values() for field in helper_fields(column)]
-    derived += [
-        derived_field(c, names[c.name], unseen) for c in inputs if names[c.name] != c.source
-    ]
+    target = unused(tree.target, sources)
+    names = {c.name: _field_name(c, [*sources, target], markers) for c in inputs}
+    unseen = unused("unseen", {label for column in inputs for label in column.labels})
+    derived, readable = [], []
+    for column in inputs:
+        if (name := names[column.name]) != column.source:
+            is_text = not _is_plain_number(column, markers)
+            reading = (
+                recipe(column, markers, unseen) if is_text else value_of_stored(column, unseen)
+            )
+            derived += derived_fields(reading, column.source, name, is_text)
+            blank = tag("SimplePredicate", field=name, operator="isMissing")
+            readable.append(_compound("or", [blank, _simple(name, "notEqual", reading.unreadable)]))
 
     classes = (tag("Value", value=label) for label in tree.classes)
     fields = [tag("DataField", *classes, name=target, optype="categorical", dataType="string")]
-    fields += (_data_field(c, tree.settings.blank_markers) for c in sources.values())
+    fields += (_data_field(c, markers) for c in sources.values())
     used = [tag("MiningField", name=target, usageType="target")]
     used += (tag("MiningField", name=name) for name in sources)
     outputs = [
         tag(
             "OutputField",
-            name=_unused(name, [*sources, target]),
+            name=unused(name, [*sources, target]),
             feature=feature,
             dataType="string",
         )
         for name, feature in (("prediction", "predictedValue"), ("rule", "entityId"))
     ]
     tests = outline(rule_set, DEEPEST, flat_up_to=0) or [Test(())]
+    root = _node(rule_set, Test((), inner=tests), names)
+    # A row that fails the root's test gets no prediction.
+    root[0] = _compound("and", readable)
     model = tag(
         "TreeModel",
         tag("MiningSchema", *used),
         tag("Output", *outputs),
         *([tag("LocalTransformations", *derived)] if derived else []),
-        _node(rule_set, Test((), inner=tests), names),
+        root,
         functionName="classification",
         splitCharacteristic="multiSplit",
         missingValueStrategy="none",
@@ -61,35 +77,32 @@ def pmml_bytes(rule_set: RuleSet) -> bytes:
     # Evaluators number the nodes that have no id, and would clash with the rules' numbers.
     for place, node in enumerate(model.iter("Node")):
         node.attrib.setdefault("id", f"node {place}")
-    notes = (tag("Annotation", text=note) for note in export_notes(rule_set, ways=False))
-    header = tag("Header", tag("Application", name="TreeWeb"), *notes)
+    notes = [*export_notes(rule_set, ways=False), *unread_columns(rule_set, "pmml")]
+    annotations = (tag("Annotation", text=note) for note in notes)
+    header = tag("Header", tag("Application", name="TreeWeb"), *annotations)
     dictionary = tag("DataDictionary", *fields, numberOfFields=len(fields))
     document = tag("PMML", header, dictionary, model, version="4.4", **_NAMESPACES)
     ElementTree.indent(document, " ")
     return ElementTree.tostring(document, encoding="UTF-8", xml_declaration=True) + b"\n"
 
 
-def _unused(name: str, taken: Collection[str]) -> str:
-    while name in taken:
-        name = f"({name})"
-    return name
+def _is_plain_number(column: Input, markers: Sequence[str]) -> bool:
+    """Other columns arrive as text, since an evaluator would take 523.000 for 523."""
+    as_read = replace(column.notation, header="")
+    return column.kind == "number" and as_read == PLAIN and not markers
 
 
-def _field_name(column: Input, taken: Collection[str]) -> str:
-    if column.making == "as is" and column.kind == "number":
+def _field_name(column: Input, taken: Collection[str], markers: Sequence[str]) -> str:
+    if column.making == "as is" and _is_plain_number(column, markers):
         return column.source
-    return _unused(f"prepared({column.name})", taken)
+    return unused(f"prepared({column.name})", taken)
 
 
 def _data_field(column: Input, markers: Sequence[str]) -> Element:
-    """Dates arrive as text: PMML's own types would refuse a date without a time, or with one."""
-    is_number = column.kind == "number"
-    texts = dict.fromkeys(
-        (*ERROR_CELLS, *markers, *blank_spellings(markers), *_NO_NUMBER * is_number)
-    )
-    blanks = (tag("Value", value=text, property="missing") for text in texts)
-    optype, data_type = ("continuous", "double") if is_number else ("categorical", "string")
-    return tag("DataField", *blanks, name=column.source, optype=optype, dataType=data_type)
+    if not _is_plain_number(column, markers):
+        return tag("DataField", name=column.source, optype="categorical", dataType="string")
+    blanks = (tag("Value", value=text, property="missing") for text in (*ERROR_CELLS, *_NO_NUMBER))
+    return tag("DataField", *blanks, name=column.source, optype="continuous", dataType="double")
 
 
 def _node(rule_set: RuleSet, test: Test, names: dict[str, str]) -> Element:

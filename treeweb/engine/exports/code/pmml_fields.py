@@ -1,13 +1,18 @@
-"""PMML's derived fields: from the cells of a file to the values that the rules test."""
+"""A column's recipe as PMML's derived fields."""
 
 import re
+from typing import Any
 from xml.etree.ElementTree import Element
 
-from treeweb.engine.exports.code.inputs import Input, exact_labels, spellings
-from treeweb.engine.tables.values import DAY
+from treeweb.engine.exports.code.cells.expressions import Expression
+from treeweb.engine.exports.code.cells.recipe import Recipe
+from treeweb.engine.exports.code.dialects import PLAIN_NUMBER
 
+_CONTROLS = "[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\x{fffe}\\x{ffff}]"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_SPACES = "[\\x00-\\x20\u00a0]+"
+_FUNCTIONS = {"<": "lessThan", ">=": "greaterOrEqual", "=": "equal", "missing": "isMissing"}
+_FUNCTIONS |= {"lower": "lowercase", "trim": "trimBlanks", "length": "stringLength"}
+_FUNCTIONS |= {"join": "concat", "among": "isIn"}
 
 
 def tag(name: str, /, *children: Element, text: str | None = None, **attributes: object) -> Element:
@@ -18,108 +23,88 @@ def tag(name: str, /, *children: Element, text: str | None = None, **attributes:
     return element
 
 
-def derived_field(column: Input, name: str, unseen: str) -> Element:
-    """A date becomes seconds since 1970, and any kind of category its label."""
-    read = column.source if column.kind == "number" else _helper_name(column)
-    if column.making == "as is":
-        value = _unless_missing(read, _value(column))
-        return tag("DerivedField", value, name=name, optype="continuous", dataType="double")
-    label = _label(column, unseen) if column.kind == "category" else _made_label(column, unseen)
-    value = _unless_missing(read, label)
-    return tag("DerivedField", value, name=name, optype="categorical", dataType="string")
-
-
-def helper_fields(column: Input) -> list[Element]:
-    """Steps on the way that need a name, as PMML looks values up only in named fields."""
-    source = tag("FieldRef", field=column.source)
-    if column.kind == "category":
-        spaced = _apply("trimBlanks", _apply("replace", source, _SPACES, " "))
-        key = _apply("if", _apply("matches", spaced, "."), _apply("lowercase", spaced))
-        return [_helper(column, key, "string")]
-    if column.kind == "number":
-        return []
-    # Pad 2025-12-31 and 2025-12-31 09:30 to a full date and time.
-    text = _apply("replace", _apply("trimBlanks", source), " ", "T")
-    text = _apply("replace", text, "^(.{10})$", "$1T00:00")
-    text = _apply("substring", _apply("concat", text, ":00"), 1, 19)
-    moment = _apply("if", _apply("matches", source, "^[^#]*[0-9]"), text)
-    return [_helper(column, moment, "dateTime")]
-
-
-def _helper_name(column: Input) -> str:
-    return f"read({column.source})"
-
-
-def _helper(column: Input, expression: Element, data_type: str) -> Element:
-    optype = "categorical" if data_type == "string" else "continuous"
-    name = _helper_name(column)
-    expression = _unless_missing(column.source, expression)
-    return tag("DerivedField", expression, name=name, optype=optype, dataType=data_type)
-
-
-def _apply(function: str, *arguments: Element | str | int | float) -> Element:
-    return tag("Apply", *map(_expression, arguments), function=function)
-
-
-def _expression(value: Element | str | int | float) -> Element:
-    if isinstance(value, Element):
-        return value
-    data_type = {str: "string", int: "integer", float: "double"}[type(value)]
-    return tag("Constant", text=str(value), dataType=data_type)
-
-
-def _unless_missing(field: str, value: Element) -> Element:
-    """Functions refuse a missing value; an "if" with no "else" hands it on."""
-    return _apply("if", _apply("isNotMissing", tag("FieldRef", field=field)), value)
-
-
-def _days(column: Input) -> Element:
-    return _apply("dateDaysSinceYear", tag("FieldRef", field=_helper_name(column)), 1970)
-
-
-def _value(column: Input) -> Element:
-    if column.kind == "number":
-        return tag("FieldRef", field=column.source)
-    seconds = _apply("dateSecondsSinceMidnight", tag("FieldRef", field=_helper_name(column)))
-    return _apply("+", _apply("*", _days(column), float(DAY)), seconds)
-
-
-def _made_label(column: Input, unseen: str) -> Element:
-    if column.making == "month":
-        month = _apply(
-            "substring", _apply("trimBlanks", tag("FieldRef", field=column.source)), 6, 2
+def derived_fields(recipe: Recipe, source: str, name: str, is_text: bool) -> list[Element]:
+    """The last is `name`. `is_text` says whether the field `source` holds text or numbers."""
+    steps = [step for stage in recipe.steps.stages(recipe.result) for step in stage.items()]
+    fields = [(f"{name}.{step}", value) for step, value in steps] + [(name, recipe.result)]
+    speller = _Speller(source, name, is_text)
+    return [
+        tag(
+            "DerivedField",
+            speller.element(value),
+            name=field,
+            optype="categorical" if value.type == "text" else "continuous",
+            dataType="string" if value.type == "text" else "double",
         )
-        tests = [_apply("equal", month, f"{index + 1:02}") for index in column.keys]
-    elif column.making == "weekday":
-        value = _apply("modulo", _apply("+", _days(column), 3), 7)
-        tests = [_apply("equal", value, index) for index in column.keys]
-    else:
-        function = "lessThan" if column.making == "bands" else "equal"
-        tests = [_apply(function, _value(column), float(key)) for key in column.keys]
-    result = _expression(column.labels[-1] if column.making == "bands" else unseen)
-    for test, label in reversed(list(zip(tests, column.labels, strict=False))):
-        result = _apply("if", test, label, result)
-    return result
+        for field, value in fields
+    ]
 
 
-def _label(column: Input, unseen: str) -> Element:
-    known = {re.sub(_SPACES, " ", key).strip(): label for key, label in spellings(column).items()}
-    label = (
-        _look_up(_helper_name(column), known, defaultValue=unseen) if known else _expression(unseen)
+def _constant(value: str | float | None, data_type: str = "double") -> Element:
+    if value is None:
+        return tag("Constant", missing="true")
+    return tag(
+        "Constant", text=str(value), dataType="string" if isinstance(value, str) else data_type
     )
-    if exact := exact_labels(column):
-        kept_apart = _look_up(column.source, exact)
-        label = _apply("if", _apply("isMissing", kept_apart), label, kept_apart)
-    return label
 
 
-def _look_up(field: str, labels: dict[str, str], **attributes: str) -> Element:
+def _pattern(text: str, special: str = r"[^\w␣]") -> str:
+    """The text as a regular expression, or the inside of a class, that XML can hold."""
+    return re.sub(special, lambda found: f"\\x{{{ord(found[0]):x}}}", text)
+
+
+class _Speller:
+    def __init__(self, source: str, name: str, is_text: bool) -> None:
+        self.source, self.name, self.is_text = source, name, is_text
+
+    def apply(self, function: str, *operands: Any) -> Element:
+        return tag("Apply", *map(self.element, operands), function=function)
+
+    def element(self, value: Any) -> Element:
+        if not isinstance(value, Expression):
+            return value if isinstance(value, Element) else _constant(value)
+        apply, cell = self.apply, tag("FieldRef", field=self.source)
+        match value.operation, value.operands:
+            case "name", [step]:
+                return tag("FieldRef", field=f"{self.name}.{step}")
+            case "cell_text", _:
+                text = apply("replace", cell, _CONTROLS, " ")
+                return apply("if", apply("isMissing", cell), "", text)
+            case "cell_number", _:
+                return _constant(None) if self.is_text else cell
+            case "number", [text]:
+                # The field's type turns the text into a number.
+                return apply("if", apply("matches", text, PLAIN_NUMBER), text)
+            case "digits" | "integer", [operand]:
+                return self.element(operand)
+            case "coalesce", [first, second]:
+                return apply("if", apply("isMissing", first), second, first)
+            case "has_any", [text, characters]:
+                return apply("matches", text, f"[{_pattern(characters, r'[^\w-]')}]")
+            case "replace", [text, old, new]:
+                return apply("replace", text, _pattern(old), re.sub(r"[$\\]", r"\\\g<0>", new))
+            case "before", [text, mark]:
+                return apply("replace", text, f"(?s){_pattern(mark)}.*", "")
+            case "last", [text, count]:
+                return apply("replace", text, f"(?s)^.*(.{{{count}}})$", "$1")
+            case "part", [text, *places]:
+                whole = (_constant(n, "integer") if isinstance(n, int) else n for n in places)
+                return apply("substring", text, *whole)
+            case "look_up", [subject, table, default]:
+                found = _look_up(f"{self.name}.{subject.operands[0]}", table)
+                return self.element(Expression("coalesce", (found, default)))
+            case "case", [cases, default]:
+                for test, result in reversed(cases):
+                    default = apply("if", test, result, default)
+                return self.element(default)
+        return apply(_FUNCTIONS.get(value.operation, value.operation), *value.operands)
+
+
+def _look_up(field: str, table: dict[str, str]) -> Element:
     rows = [
         tag("row", tag("data:input", text=key), tag("data:output", text=label))
-        for key, label in labels.items()
+        for key, label in table.items()
     ]
     pair = tag("FieldColumnPair", field=field, column="data:input")
-    table = tag("InlineTable", *rows)
-    return tag(
-        "MapValues", pair, table, outputColumn="data:output", dataType="string", **attributes
-    )
+    inline = tag("InlineTable", *rows)
+    return tag("MapValues", pair, inline, outputColumn="data:output", dataType="string")

@@ -1,23 +1,18 @@
 """Rules as a Python module that needs only the standard library."""
 
+import ast
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from treeweb.engine.exports.code.inputs import (
-    Input,
-    blank_spellings,
-    exact_labels,
-    inputs_of,
-    loose_labels,
-)
+from treeweb.engine.exports.code.inputs import Input, inputs_of
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes, rule_remark
 from treeweb.engine.rules.wording import one_line
+from treeweb.engine.tables import notation
 from treeweb.engine.tables.conditions import Condition, Value
-from treeweb.engine.tables.typing.markers import SPREADSHEET_ERROR
 from treeweb.engine.tables.values import Kind, number_text, to_datetime
 
 # Python allows a hundred levels of indentation.
@@ -35,18 +30,17 @@ pass decimal="." or decimal="," for numbers that have the other decimal mark.
 
 {notes}
 
-import math
 import re
 import unicodedata
 from bisect import bisect_right
-from collections import Counter
-from datetime import datetime
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 # Stands for a value that the tree has not seen.
 UNSEEN = ""
 BLANKS = {blanks!r}
-ERROR_CELL = {error_cell!r}
 
 
 def predict(row, decimal=None):
@@ -89,16 +83,26 @@ def python_text(rule_set: RuleSet) -> str:
     labelled = [column for column in inputs if column.making == "labels"]
     return _MODULE.format(
         notes="\n".join(f"# {one_line(note)}" for note in notes),
-        blanks=("", *blank_spellings(rule_set.tree.settings.blank_markers)),
-        error_cell=SPREADSHEET_ERROR,
+        blanks=rule_set.tree.settings.blank_markers,
         inputs="".join(f"        {column.name!r}: {_input(column)},\n" for column in inputs),
         tests="\n".join(lines(tests, "    ")),
-        reading=Path(__file__).with_name("python_reading.py.txt").read_text(encoding="utf-8"),
-        labels="".join(
-            f"    {c.name!r}: _labels({loose_labels(c)!r}, {exact_labels(c)!r}),\n"
-            for c in labelled
-        ),
+        reading=_reading(inputs),
+        labels="".join(f"    {c.name!r}: _labels{c.tables()!r},\n" for c in labelled),
     )
+
+
+def _reading(inputs: Sequence[Input]) -> str:
+    """The reader's own source for the kinds of column at hand, then the code that calls it."""
+    kinds = {column.kind for column in inputs}
+    has_times = any(column.notation.convention in ("hours", "minutes") for column in inputs)
+    needed = {"spelling": True, "numbers": "number" in kinds, "dates": "date" in kinds or has_times}
+    parts = []
+    for module in filter(needed.get, needed):
+        source = Path(notation.__file__).with_name(f"{module}.py").read_text(encoding="utf-8")
+        imports = (n for n in ast.parse(source).body if isinstance(n, ast.Import | ast.ImportFrom))
+        parts.append(source.split("\n", max(node.end_lineno or 0 for node in imports))[-1].strip())
+    calls = Path(__file__).with_name("python_reading.py.txt").read_text(encoding="utf-8")
+    return "\n\n\n".join([*parts, calls])
 
 
 def _result(rule_set: RuleSet, test: Test) -> str:
@@ -122,12 +126,17 @@ def _value(value: Value, kind: Kind) -> str:
 def _input(column: Input) -> str:
     if column.making == "labels":
         return f"_label(row, {column.source!r}, LABELS[{column.name!r}])"
-    source, notation = repr(column.source), column.notation
-    if column.kind == "date":
-        value = f"_date(row, {source}, {notation.convention!r})"
-    else:
-        mark = notation.convention or "."
-        value = f"_number(row, {source}, decimal or {mark!r}, {notation.units!r})"
+    is_date = column.kind == "date"
+    fields = ("first_year", "zone") if is_date else ("forms", "places")
+    given = "".join(
+        f", {name}={value!r}"
+        for name in ("convention", *fields, "irregular")
+        if (value := getattr(column.notation, name)) != getattr(notation.PLAIN, name)
+    )
+    start = (
+        f"_date(row, {column.source!r}" if is_date else f"_number(row, {column.source!r}, decimal"
+    )
+    value = f"{start}{given})"
     if column.making == "as is":
         return value
     if column.making in ("month", "weekday"):

@@ -9,11 +9,12 @@ from statistics import median
 import numpy as np
 
 from treeweb.engine.tables.arrays import matches, text_array
-from treeweb.engine.tables.dates import DATE_SHAPE
+from treeweb.engine.tables.dates import is_date_or_time
 from treeweb.engine.tables.files.grid import Grid
-from treeweb.engine.tables.numbers import PATTERNS
+from treeweb.engine.tables.numbers import is_amount
 from treeweb.engine.tables.typing.markers import NO_VALUE
 
+_LONGEST_VALUE = 60
 _DIGITS = re.compile(r"\d+")
 _PLAIN = re.compile(
     r"(?P<number>-?\d+(?:[.,]\d+)?(?:e-\d+)?)|(?P<date>[12]\d{3}-\d\d-\d\d)", re.ASCII
@@ -46,11 +47,14 @@ def _shapes(cells: set[str]) -> dict[str, str]:
     """The full patterns take longer to compile than a small file to read, so few cells see them."""
     shapes = {cell: found.lastgroup or "" for cell in cells if (found := _PLAIN.fullmatch(cell))}
     others = list(cells - shapes.keys())
-    texts = text_array(others)
-    digits = np.array([bool(_DIGITS.search(cell)) for cell in others], dtype=bool)
-    number = matches(texts, PATTERNS["."], digits)
-    number |= matches(texts, PATTERNS[","], digits & ~number)
-    tests = [number, matches(texts, NO_VALUE), matches(texts, DATE_SHAPE, digits)]
+    short = [
+        cell if len(cell) <= _LONGEST_VALUE and _DIGITS.search(cell) else "" for cell in others
+    ]
+    number, date = (
+        np.array([bool(c) and test(c) for c in short], bool)
+        for test in (is_amount, is_date_or_time)
+    )
+    tests = [number, matches(text_array(others), NO_VALUE), date]
     found_shapes = np.select(tests, ["number", "marker", "date"], "text").tolist()
     return shapes | dict(zip(others, found_shapes, strict=True))
 

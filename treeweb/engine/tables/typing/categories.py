@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,12 +12,15 @@ import pyarrow.compute as pc
 
 from treeweb.engine.i18n import message
 from treeweb.engine.tables.arrays import matches, rewrite, text_buffers, to_arrow
-from treeweb.engine.tables.dates import MONTHS, WEEKDAYS
+from treeweb.engine.tables.labels import PackedLabels
+from treeweb.engine.tables.notation import Notation
+from treeweb.engine.tables.notation.dates import MONTHS, WEEKDAYS
+from treeweb.engine.tables.notation.spelling import merge_key
 from treeweb.engine.tables.report import Note
 from treeweb.engine.tables.table import BLANK_CODE, Column
 from treeweb.engine.tables.typing.cells import Cells
+from treeweb.engine.tables.typing.letter_case import case_twins, judge_case
 from treeweb.engine.tables.typing.sorting import sort_texts
-from treeweb.engine.tables.typing.spellings import merge_key
 
 _NATURALLY_ORDERED = 1_000
 _CALENDAR = (MONTHS, WEEKDAYS)
@@ -42,42 +47,60 @@ def _natural_order(keys: list[str]) -> list[int]:
     return sorted(range(len(keys)), key=lambda i: _natural_key(keys[i]))
 
 
-def as_category(name: str, cells: Cells, merge: bool) -> tuple[Column, list[Note]]:
+def as_category(
+    name: str, cells: Cells, merge: bool | None
+) -> tuple[Column, list[Note], list[str]]:
+    """With `merge` None the cells decide. Where they cannot, the last result is some spellings to
+    ask about, and the column keeps them apart."""
     filled = ~cells.blank
     if not filled.any():
-        return Column.from_codes(name, np.full(len(cells.codes), BLANK_CODE), ()), []
+        return Column.from_codes(name, np.full(len(cells.codes), BLANK_CODE), ()), [], []
     texts = cells.texts if filled.all() else cells.texts.filter(to_arrow(filled))
     unusual = _is_unusual(texts)
     spellings = rewrite(texts, unusual, _tidy)
     order, opens = sort_texts(
-        pc.ascii_lower(rewrite(spellings, unusual, merge_key)) if merge else spellings
+        spellings if merge is False else pc.ascii_lower(rewrite(spellings, unusual, merge_key))
     )
     label_of: np.ndarray = np.empty(len(order), dtype=np.int32)
     label_of[order] = np.cumsum(opens, dtype=np.int32) - 1
-    labels = spellings.take(to_arrow(order[opens])).to_pylist()
+    labels: Sequence[str] = PackedLabels(spellings.take(to_arrow(order[opens])))
     notes = []
     if not opens.all():
+        chosen = list(labels)
         shared = np.bincount(label_of)[label_of] > 1
         mask = to_arrow(shared)
         rivals = spellings.filter(mask).to_pylist()
         counts = cells.counts[filled][shared].tolist()
-        merges = _choose_spellings(labels, label_of[shared].tolist(), rivals, counts)
+        twins = case_twins(zip(rivals, counts, strict=True)) if merge is None else []
+        if twins and (verdict := judge_case(twins, chosen)) != "same":
+            apart = as_category(name, cells, False)[0]
+            spelled = list(max(twins, key=lambda group: group.total()))[:4]
+            return (
+                (apart, [], spelled)
+                if verdict == "ask"
+                else (apart, _apart_note(name, spelled), [])
+            )
+        merges = _choose_spellings(chosen, label_of[shared].tolist(), rivals, counts)
+        labels = PackedLabels.of(chosen)
         notes = _merge_note(name, merges) if cells.distinct or merges else []
     if len(labels) <= _NATURALLY_ORDERED:
         natural = _natural_order(list(map(merge_key, labels)))
         label_of, labels = np.argsort(natural)[label_of], [labels[i] for i in natural]
     recode = np.full(len(filled), BLANK_CODE, dtype=np.min_scalar_type(-len(labels) - 1))
     recode[filled] = label_of
-    return Column.from_codes(name, recode.take(cells.codes), labels), notes
+    column = Column.from_codes(name, recode.take(cells.codes), labels)
+    return replace(column, notation=Notation(characters=cells.characters)), notes, []
 
 
 def _is_unusual(texts: pa.Array) -> np.ndarray:
     """The texts whose key is more than their lower case."""
     bounds, data = text_buffers(texts)
     data = data[bounds[0] :]
-    if ((data - np.uint8(ord("!")) < 0x7F - ord("!")) & (data != ord("."))).all():
+    if (
+        (data - np.uint8(ord("!")) < 0x7F - ord("!")) & (data != ord(".")) & (data != ord("'"))
+    ).all():
         return np.zeros(len(texts), dtype=bool)
-    return matches(texts, r"[^ -~]|  |\.$")
+    return matches(texts, r"[^ -~]|  |[.']$")
 
 
 def _choose_spellings(
@@ -96,6 +119,15 @@ def _choose_spellings(
         else:
             labels[code], last_code = spelling, code
     return merges
+
+
+def _apart_note(name: str, spellings: list[str]) -> list[Note]:
+    text = message(
+        "In “%(column)s”, values that differ only in letter case were kept apart: %(cells)s.",
+        column=name,
+        cells=", ".join(f"“{spelling[:40]}”" for spelling in spellings),
+    )
+    return [Note("apart", text, name, warning=False)]
 
 
 def _merge_note(name: str, merges: list[tuple[str, str, int]]) -> list[Note]:

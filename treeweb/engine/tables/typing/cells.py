@@ -13,11 +13,13 @@ from treeweb.engine.tables.arrays import (
     rewrite,
     starts_with,
     text_array,
+    text_buffers,
     to_arrow,
     to_numpy,
 )
 from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, trim
-from treeweb.engine.tables.typing.markers import NO_VALUE, SPREADSHEET_ERROR
+from treeweb.engine.tables.notation.spelling import ERROR_CELLS, PLAINER, is_blank, tidy
+from treeweb.engine.tables.typing.markers import NO_VALUE
 
 _SAMPLE = 2_000
 
@@ -32,6 +34,20 @@ def _encode(texts: pa.Array) -> tuple[pa.Array, np.ndarray, bool]:
     return encoded.dictionary, to_numpy(encoded.indices), True
 
 
+def _unusual_characters(texts: pa.Array) -> str:
+    """Those of PLAINER that occur."""
+    bounds, data = text_buffers(texts)
+    if (data[bounds[0] :] - np.uint8(ord(" ")) < 0x7F - ord(" ")).all():
+        return ""
+    found: set[str] = set()
+    while rest := "".join(PLAINER.keys() - found):
+        texts = texts.filter(pc.match_substring_regex(texts, f"[{rest}]"))
+        if not len(texts):
+            break
+        found |= PLAINER.keys() & set("".join(texts[:_SAMPLE].to_pylist()))
+    return "".join(sorted(found))
+
+
 @dataclass(frozen=True)
 class Cells:
     """`codes` index `texts`, which are trimmed. The cells are at `rows`, or are all the rows."""
@@ -42,6 +58,8 @@ class Cells:
     blank_markers: Sequence[str]
     # Whether the texts all differed before they were trimmed.
     distinct: bool = False
+    # The unusual characters in the texts, and around them.
+    characters: str = ""
 
     @classmethod
     def of(
@@ -56,11 +74,10 @@ class Cells:
             distinct = True
         else:
             texts, codes, distinct = _encode(column.as_text())
-        texts = trim(texts)
-        # Exports write ="00123" to keep Excel from dropping the zeros.
+        characters, texts = _unusual_characters(texts), trim(texts)
         guarded = matches(texts, '^="[^"]*"$', among=starts_with(texts, "="))
-        texts = rewrite(texts, guarded, lambda text: text[2:-1])
-        return cls(texts, codes, rows, blank_markers, distinct)
+        texts = rewrite(texts, guarded, tidy)
+        return cls(texts, codes, rows, blank_markers, distinct, characters)
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -73,10 +90,14 @@ class Cells:
     @cached_property
     def blank(self) -> np.ndarray:
         """The texts that are blank whatever the column's type."""
-        blank = self.empty | matches(self.texts, SPREADSHEET_ERROR, starts_with(self.texts, "#E"))
-        if self.blank_markers:
-            markers = pc.utf8_lower(trim(text_array(self.blank_markers)))
-            blank |= to_numpy(pc.is_in(pc.utf8_lower(self.texts), markers))
+        # Only a text that starts like a marker, an error or a quotation needs a look.
+        starts = "".join(m[:1] + m[:1].swapcase() for m in map(tidy, self.blank_markers))
+        likely = starts_with(self.texts, f"#E'{starts}{self.characters}")
+        longest = 2 * max(map(len, (*ERROR_CELLS, *self.blank_markers)))
+        likely &= to_numpy(pc.utf8_length(self.texts)) <= longest
+        blank = self.empty.copy()
+        texts = self.texts.filter(to_arrow(likely)).to_pylist()
+        blank[likely] = [is_blank(text, self.blank_markers) for text in texts]
         return blank
 
     @cached_property

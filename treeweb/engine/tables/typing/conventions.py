@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from treeweb.engine.tables.arrays import matches
+from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Question
 from treeweb.engine.tables.typing.candidates import Candidate
@@ -18,73 +20,87 @@ def _agreed(conventions: Iterable[str | None]) -> str | None:
 @dataclass(frozen=True)
 class Conventions:
     options: ReadingOptions
-    separator: str | None
+    # Whether the file is separated by commas and has English headers. Excel then writes points.
+    english: bool = False
     # What the file's columns agree on.
-    decimal: str | None
-    date_order: str | None
+    decimal: str | None = None
+    date_order: str | None = None
 
     @classmethod
     def gather(
-        cls, candidates: list[Candidate], options: ReadingOptions, separator: str | None
+        cls, candidates: list[Candidate], options: ReadingOptions, english: bool
     ) -> Conventions:
-        def of(kind: str) -> str | None:
-            alike = [candidate for candidate in candidates if candidate.kind == kind]
+        def of(option: str) -> str | None:
+            alike = [candidate for candidate in candidates if candidate.option == option]
             if any(candidate.proven for candidate in alike):
                 return _agreed(candidate.proven for candidate in alike)
-            return _agreed(candidate.suggested for candidate in alike)
+            return _agreed(candidate.customary or candidate.likely for candidate in alike)
 
-        return cls(options, separator, of("number"), of("date"))
+        return cls(options, english, of("decimal"), of("date_order"))
 
-    def settle(self, candidate: Candidate, usual: str | None = None) -> str | None:
+    def settle(self, candidate: Candidate, earlier: Notation | None = None) -> str | None:
         """The convention to read the column by, or None if the user has to say.
 
-        `usual` is the one that the column had in an earlier file.
+        `earlier` is the notation that the column had in training.
         """
-        is_number = candidate.kind == "number"
-        chosen = self.options.decimal if is_number else self.options.date_order
-        if chosen in candidate.readings and not self._is_disproved(candidate, chosen):
+        usual = earlier.convention if earlier and earlier.convention in candidate.readings else None
+        chosen = getattr(self.options, candidate.option)
+        if candidate.option == "clock":
+            return _clock_unit(candidate, chosen, usual)
+        if chosen in candidate.readings and not _is_disproved(candidate, chosen):
             return chosen
-        if candidate.proven:
-            return candidate.proven
         if not candidate.ambiguous.any():
-            return next(iter(candidate.readings))
-        usual = usual if usual in candidate.readings else None
-        return self._decimal(candidate, usual) if is_number else self._date_order(candidate, usual)
-
-    @staticmethod
-    def _is_disproved(candidate: Candidate, convention: str) -> bool:
-        if candidate.proven in (None, convention):
-            return False
-        return candidate.known is not None or bool(candidate.foreign(convention).any())
+            return candidate.proven or usual or next(iter(candidate.readings))
+        if candidate.option == "decimal":
+            return self._decimal(candidate, usual)
+        return candidate.proven or candidate.customary or self._date_order(candidate, usual)
 
     def _decimal(self, candidate: Candidate, usual: str | None) -> str | None:
-        if candidate.suggested and self.decimal not in (None, candidate.suggested):
+        if candidate.customary and candidate.proven in (None, candidate.customary):
             # Prices such as 45.000 ₫ beside measures such as 1.5: the column knows best.
-            return candidate.suggested
-        if mark := self.decimal or candidate.suggested or usual:
+            return candidate.customary
+        suspected = candidate.likely or candidate.possible
+        if shown := candidate.proven or self.decimal:
+            return shown if suspected in (None, shown) else usual
+        if mark := usual or candidate.likely:
             return mark
-        # Where the comma is the decimal mark, Excel does not separate with it. Google Sheets
-        # does, so 45.000 and 12.500 may still be thousands.
-        point, comma = (np.abs(candidate.readings[mark][candidate.ambiguous]) for mark in ".,")
-        decimals = (point < comma).all() and (comma % 100).any()
-        return "." if self.separator == "," and decimals else None
+        # Google Sheets separates with commas in any language, so 45.500 may still be thousands.
+        texts, doubtful = candidate.cells.texts, candidate.ambiguous
+        decimals = not matches(texts, ",", doubtful).any()
+        decimals &= bool(matches(texts, r"[1-9]\D*$", doubtful).any())
+        return "." if self.english and decimals else None
 
     def _date_order(self, candidate: Candidate, usual: str | None) -> str | None:
-        if candidate.suggested:
-            return candidate.suggested
         if self.date_order and not candidate.foreign(self.date_order).any():
             return self.date_order
         # No country with a decimal comma puts the month first.
         return usual or ("dmy" if self.decimal == "," else None)
 
 
+def _is_disproved(candidate: Candidate, convention: str) -> bool:
+    if candidate.proven in (None, convention) or candidate.possible == convention:
+        return False
+    return candidate.known is not None or bool(candidate.foreign(convention).any())
+
+
+def _clock_unit(candidate: Candidate, chosen: str | None, usual: str | None) -> str | None:
+    """The unit sets the scale of every value, so new rows keep the one that training had."""
+    if not usual:
+        return candidate.proven or chosen
+    doubted = candidate.proven == "minutes" != usual and candidate.ambiguous.any()
+    return chosen if doubted else usual
+
+
 def question(name: str, candidate: Candidate, row_numbers: np.ndarray) -> Question:
     row, code = candidate.cells.first(candidate.ambiguous)[0]
     readings = {key: float(values[code]) for key, values in candidate.readings.items()}
-    return Question(
-        "decimal" if candidate.kind == "number" else "date_order",
-        name,
-        int(row_numbers[row]),
-        candidate.cells.text(code),
-        {key: value for key, value in readings.items() if not np.isnan(value)},
-    )
+    readable = {key: value for key, value in readings.items() if not np.isnan(value)}
+    cell = candidate.cells.text(code)
+    return Question(candidate.option, name, int(row_numbers[row]), cell, readable)
+
+
+def century_question(name: str, candidate: Candidate, row_numbers: np.ndarray) -> Question:
+    assert candidate.centuries is not None
+    code, readings = candidate.centuries
+    row, _code = candidate.cells.first(np.arange(len(candidate.readable)) == code)[0]
+    return Question("century", name, int(row_numbers[row]), candidate.cells.text(code), readings)

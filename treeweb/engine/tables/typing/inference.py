@@ -2,38 +2,36 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from datetime import date
 
 import numpy as np
 
 from treeweb.engine.i18n import message
-from treeweb.engine.tables.arrays import matches, rewrite, starts_with, to_arrow
+from treeweb.engine.tables.arrays import matches, starts_with, to_arrow
 from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, TextColumn
-from treeweb.engine.tables.report import Note, row_list
+from treeweb.engine.tables.notation import Notation
+from treeweb.engine.tables.report import Note, Question, row_list
 from treeweb.engine.tables.table import Column
-from treeweb.engine.tables.typing.candidates import (
-    Candidate,
-    as_dates,
-    as_numbers,
-    has_codes,
-    looks_like_dates,
-    only_numbers,
-)
+from treeweb.engine.tables.typing import codes
+from treeweb.engine.tables.typing.candidates import Candidate
 from treeweb.engine.tables.typing.categories import as_category
 from treeweb.engine.tables.typing.cells import NO_CELLS, Cells
-from treeweb.engine.tables.typing.markers import LIKELY_BLANK, TRUTH_VALUES
+from treeweb.engine.tables.typing.date_columns import BIRTH, as_dates, as_times, looks_like_dates
+from treeweb.engine.tables.typing.markers import LIKELY_BLANK, NONE
+from treeweb.engine.tables.typing.number_columns import as_numbers, with_truth_as_numbers
 from treeweb.engine.tables.typing.plain import read_plain
-from treeweb.engine.tables.typing.remarks import blanks_note, quoted
+from treeweb.engine.tables.typing.remarks import blanks_note, codes_note, quoted
 from treeweb.engine.tables.values import Kind
 
 _DATE_NAME = re.compile(
-    r"(?i:(?<![^\W_])(?:date|datetime|timestamp|dob|birthday|birthdate|datum|fecha)(?![^\W_]))|[a-z]Date\b|"
-    r"^(?i:ng[àa]y)(?![a-z])|_(?:at|on)$"
+    r"(?i:(?<![^\W_])(?:date|datetime|timestamp|dob|birthday|birthdate|datum|fecha)(?![^\W_]))|"
+    r"[a-z]Date\b|^(?i:ng[àa]y)(?![a-z])|_(?:at|on)$"
 )
-# A spreadsheet's day numbers for 1908 to 2064, and 19000101 to 20991231.
-_DATE_RANGES = ((3_000, 60_000), (19_000_101, 20_991_231))
-# The day numbers of 2000 to 2030.
-_RECENT_DAYS = (36_526, 47_848)
+_RUNNING_TOTAL = re.compile(r"(?i:\w[\W_]+to[\W_]?date)|[a-z]ToDate")
+_COMPACT_DATES = (19_000_101, 20_991_231)
+# A spreadsheet's day numbers for the start of 1980, and of 2000 and 2031.
+_DAY_OF_1980, _RECENT_DAYS = 29_221, (36_526, 47_848)
 _STRAY_SHARE = 0.05
 _FEW_VALUES = 12
 _MANY_TEXTS = 5_000
@@ -48,40 +46,51 @@ class Finding:
     notes: list[Note] = field(default_factory=list)
     # Texts such as "N/A" that were kept as categories.
     likely_blanks: list[str] = field(default_factory=list)
+    question: Question | None = None
 
 
 @dataclass(frozen=True)
-class Typist:
+class TypeInferrer:
     """`row_numbers` are the rows' numbers in the file, for the notes."""
 
     row_numbers: np.ndarray
-    blank_markers: Sequence[str]
+    blank_markers: Sequence[str] = ()
+    century: int | None = None
+    comma_separated: bool = False
 
-    def examine(self, name: str, raw: RawColumn, kind: Kind | None, merge: bool) -> Finding:
+    def read_as(
+        self, name: str, raw: RawColumn, kind: Kind, merge: bool | None, earlier: Notation | None
+    ) -> Finding:
+        """`merge` is None where the cells decide whether spellings are merged. `earlier` is the
+        notation that the column had in training."""
         if kind == "category":
             return self._category(name, self._all_cells(raw), merge)
         if kind == "date":
-            return Finding(name, as_dates(self._all_cells(raw), lenient=True))
+            return Finding(name, as_dates(name, self._all_cells(raw), True, self.century, earlier))
         cells, known, decimal = self._split(raw)
-        if known is not None and cells is NO_CELLS:
-            numbers = only_numbers(known, decimal)
-            dates = None if kind else self._dates_as_numbers(name, raw, numbers)
-            return dates or Finding(name, numbers)
-        if kind is None and known is None and _is_plainly_text(cells):
+        times = as_times(cells) if known is None else None
+        numbers = times or as_numbers(name, with_truth_as_numbers(cells), known, decimal, earlier)
+        return Finding(name, numbers)
+
+    def infer(self, name: str, raw: RawColumn, merge: bool | None) -> Finding:
+        cells, known, decimal = self._split(raw)
+        if known is None and _is_plainly_text(cells):
             return self._category(name, cells, merge)
-        if kind == "number":
-            return Finding(name, as_numbers(_with_truth_as_numbers(cells), known, decimal))
-        codes, numbers = has_codes(cells, known), as_numbers(cells, known, decimal)
-        # A few times are shifts, and 4K and 8K are screens.
-        most_levels = _FEW_VALUES if numbers.form == "clock" else 3
-        levels = numbers.form != "plain" and numbers.distinct_count() <= most_levels
-        if not codes and not levels and _is_convincing(numbers):
+        if self._has_codes(name, raw, cells, known):
+            cells = self._all_cells(raw)
+            finding = self._category(name, cells, merge)
+            finding.notes += codes_note(name, cells)
+            return finding
+        times = as_times(cells) if known is None else None
+        numbers = times or as_numbers(name, cells, known, decimal)
+        levels = _are_levels(numbers)
+        if not levels and _is_convincing(numbers):
             return self._dates_as_numbers(name, raw, numbers) or Finding(name, numbers)
 
         cells = cells if known is None else self._all_cells(raw)
-        nearest = None if codes or levels else numbers
+        nearest = None if levels else numbers
         if looks_like_dates(cells):
-            nearest = as_dates(cells, lenient=False)
+            nearest = as_dates(name, cells, False, self.century, None)
             if _is_convincing(nearest):
                 return Finding(name, nearest)
         finding = self._category(name, cells, merge)
@@ -108,35 +117,53 @@ class Typist:
         rows = np.flatnonzero(others)
         return Cells.of(raw, self.blank_markers, rows) if len(rows) else NO_CELLS, known, decimal
 
-    def _category(self, name: str, cells: Cells, merge: bool) -> Finding:
-        column, notes = as_category(name, cells, merge)
+    def _has_codes(self, name: str, raw: RawColumn, cells: Cells, known: np.ndarray | None) -> bool:
+        if codes.has_codes(cells, known) and not looks_like_dates(cells):
+            return True
+        if known is not None:
+            first = raw.take(np.arange(min(len(raw), codes.FIRST_CELLS))).as_text()
+            if not codes.may_be_marked_codes(name, first):
+                return False
+            cells = self._all_cells(raw)
+        return codes.has_marked_codes(name, cells, self.comma_separated)
+
+    def _category(self, name: str, cells: Cells, merge: bool | None) -> Finding:
+        column, notes, doubted = as_category(name, cells, merge)
         likely = matches(cells.texts, LIKELY_BLANK, starts_with(cells.texts, "?Nn<") & ~cells.blank)
         kept = cells.texts.filter(to_arrow(likely)).unique().to_pylist()
-        return Finding(name, column, notes + blanks_note(name, cells, cells.blank), kept)
+        finding = Finding(name, column, notes + blanks_note(name, cells, cells.blank), kept)
+        if doubted:
+            row = self.row_numbers[np.argmax(column.data == column.labels.index(doubted[0]))]
+            spellings = dict.fromkeys(doubted, 0.0)
+            finding.question = Question("merge_spellings", name, int(row), doubted[0], spellings)
+        return finding
 
     def _dates_as_numbers(self, name: str, raw: RawColumn, numbers: Candidate) -> Finding | None:
-        """Under a name such as "Order date", 45366 and 20240315 are dates."""
+        """Under a name such as "Order date", 45366 and 20240315 are dates if they are plausible."""
+        if numbers.option != "decimal":
+            return None
         values = numbers.values(".")
-        if np.fmin.reduce(values[:100]) < _DATE_RANGES[0][0]:
+        if np.fmin.reduce(values[:100]) < 3_000:
             return None
         low, high = np.nanmin(values), np.nanmax(values)
-        if not _DATE_NAME.search(name):
-            recent = _RECENT_DAYS[0] <= low < high <= _RECENT_DAYS[1]
-            if not recent or len(values) < 5:
-                return None
-            text = message(
-                "“%(column)s” was read as numbers, but they could be a spreadsheet's day numbers "
-                "for dates.",
-                column=name,
-            )
-            return Finding(name, numbers, [Note("type", text, name, remedy="date")])
-        if high < 10_000 or not any(first <= low and high <= last for first, last in _DATE_RANGES):
+        today = (date.today() - date(1899, 12, 30)).days
+        days = (3_000, today) if BIRTH.search(name) else (_DAY_OF_1980, today + 30 * 366)
+        plausible = any(first <= low and high <= last for first, last in (days, _COMPACT_DATES))
+        is_named = _DATE_NAME.search(name) and not _RUNNING_TOTAL.search(name)
+        if is_named and plausible and high >= 10_000:
+            dates = as_dates(name, self._all_cells(raw), True, self.century, None)
+            if dates.value_count() >= numbers.value_count():
+                text = message("The numbers in “%(column)s” were read as dates.", column=name)
+                return Finding(name, dates, [Note("type", text, name, remedy="number")])
+        recent = _RECENT_DAYS[0] <= low < high <= _RECENT_DAYS[1] and len(values) >= 5
+        if not recent and not (is_named and high < 100_000):
             return None
-        dates = as_dates(self._all_cells(raw), lenient=True)
-        if dates.value_count() < numbers.value_count():
-            return None
-        text = message("The numbers in “%(column)s” were read as dates.", column=name)
-        return Finding(name, dates, [Note("type", text, name, remedy="number")])
+        text = message(
+            "“%(column)s” was read as numbers, but they could be a spreadsheet's day numbers "
+            "for dates.",
+            column=name,
+        )
+        return Finding(name, numbers, [Note("type", text, name, remedy="date")])
 
     def _near_miss(self, name: str, candidate: Candidate) -> list[Note]:
         """Say why a column that is mostly numbers or dates was not read as such."""
@@ -156,30 +183,41 @@ class Typist:
         return [Note("type", text, name, warning=not levels and not varied, remedy=candidate.kind)]
 
 
-def _with_truth_as_numbers(cells: Cells) -> Cells:
-    truths = matches(cells.texts, f"(?i)^(?:{'|'.join(TRUTH_VALUES)})$")
-    return replace(cells, texts=rewrite(cells.texts, truths, lambda t: TRUTH_VALUES[t.casefold()]))
-
-
 def _is_plainly_text(cells: Cells) -> bool:
     """A quick verdict that spares most category columns the parsing of numbers and dates."""
     if len(cells.texts) <= _MANY_TEXTS:
         return not matches(cells.texts, "[0-9０-９]").any()
     sample = cells.sample()
-    numbers = as_numbers(sample, None, None)
+    numbers = as_times(sample) or as_numbers("", sample, None, None)
     return numbers.strays.mean() > 0.9 and not looks_like_dates(sample)
+
+
+def _are_levels(candidate: Candidate) -> bool:
+    """A few times are shifts, 4K and 8K are screens, 4* is a hotel, and None, 1 and 3+ are
+    answers."""
+    cells, numbers = candidate.cells, candidate.numbers
+    if not len(cells.codes):
+        return False
+    starred = cells.count(matches(cells.texts, r"\*$", candidate.readable))
+    is_level = numbers is None or numbers.having("bound").any() or matches(cells.texts, NONE).any()
+    if is_level or starred > candidate.value_count() / 2:
+        return candidate.distinct_count() <= _FEW_VALUES
+    return bool(numbers and numbers.having("factor").any()) and candidate.distinct_count() <= 3
 
 
 def _is_convincing(candidate: Candidate) -> bool:
     """Whether the cells that are no numbers, or no dates, are slips rather than categories."""
-    values, strays = candidate.value_count(), candidate.cells.count(candidate.strays)
+    cells = candidate.cells
+    values, strays = candidate.value_count(), cells.count(candidate.strays)
     if not values or not strays:
         return values > 0
     different, distinct = int(candidate.strays.sum()), candidate.distinct_count()
     if distinct <= _FEW_VALUES and strays >= 3 * different:
-        # 0, 1, 2 and "3+": the text is a level like the others.
+        # 0, 1, 2 and "more": the text is a level like the others.
         return False
-    if different <= 2 and different < strays <= 4 * values and distinct > _FEW_VALUES:
-        # A measure with its own word for "not recorded".
+    rows = len(cells.codes if candidate.known is None else candidate.known)
+    own_word = different == 1 and not matches(cells.texts, r"\d", candidate.strays).any()
+    if own_word and values + strays == rows and 1 < strays <= 4 * values and distinct > _FEW_VALUES:
+        # With no other blanks, a blank stands for this one word and nothing is merged.
         return True
     return strays <= _STRAY_SHARE * (values + strays) or (strays == 1 and distinct >= 3)

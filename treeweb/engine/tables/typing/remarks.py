@@ -1,16 +1,19 @@
 """Notes on single cells of a column."""
 
+import re
+
 import numpy as np
 
 from treeweb.engine.i18n import message
 from treeweb.engine.tables.arrays import matches
-from treeweb.engine.tables.numbers import CURRENCY
 from treeweb.engine.tables.report import Note, row_list
 from treeweb.engine.tables.typing.candidates import Candidate
 from treeweb.engine.tables.typing.cells import Cells
+from treeweb.engine.tables.typing.codes import PADDED
 from treeweb.engine.tables.values import DAY
 
 _SHOWN = 5
+_CURRENCIES = (r"\$|USD", "€|EUR", "£|GBP", "(?i)[₫đ]|vnd", "[¥円元]|JPY|CNY|RMB", "₹|INR|Rs")
 
 
 def quoted(cells: Cells, chosen: np.ndarray) -> str:
@@ -30,6 +33,19 @@ def blanks_note(name: str, cells: Cells, blank: np.ndarray) -> list[Note]:
         count=cells.count(marked),
     )
     return [Note("blanks", text, name)]
+
+
+def codes_note(name: str, cells: Cells) -> list[Note]:
+    """Padded counts and decimals can look like codes, so numbers are one click away."""
+    if not matches(cells.texts, r"^[\d.,]{1,15}$")[~cells.no_value].all():
+        return []
+    telling = matches(cells.texts, rf"{PADDED}|^0\d|\.\d+0$|,")
+    text = message(
+        "“%(column)s” was kept as typed, because cells such as %(cells)s look like codes.",
+        column=name,
+        cells=quoted(cells, telling),
+    )
+    return [Note("type", text, name, warning=False, remedy="number")]
 
 
 def value_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarray) -> list[Note]:
@@ -68,17 +84,10 @@ def value_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarr
             **about(foreign),
         )
         notes.append(Note("unreadable", text, name))
-    if candidate.unit:
-        text = message(
-            "“%(column)s” was read as numbers, without the unit “%(unit)s”.",
-            column=name,
-            unit=candidate.unit,
-        )
-        notes.append(Note("type", text, name, warning=False))
     if candidate.kind == "date":
         notes += _swap_notes(name, candidate, convention, rows)
     else:
-        notes += _scale_notes(name, candidate)
+        notes += _scale_notes(name, candidate, convention)
     return notes + blanks_note(name, cells, cells.no_value)
 
 
@@ -109,31 +118,48 @@ def _swap_notes(name: str, candidate: Candidate, convention: str, rows: np.ndarr
     return [Note("unreadable", text, name)]
 
 
-def _scale_notes(name: str, candidate: Candidate) -> list[Note]:
-    cells = candidate.cells
-    if candidate.form == "clock":
-        text = message("In “%(column)s”, times were read as hours: 14:30 is 14.5.", column=name)
+def _scale_notes(name: str, candidate: Candidate, convention: str) -> list[Note]:
+    """What stood beside the numbers, and what was made of it."""
+    if candidate.numbers is None:
+        text = (
+            message("In “%(column)s”, times were read as hours: 14:30 is 14.5.", column=name)
+            if convention == "hours"
+            else message("In “%(column)s”, times were read as minutes: 2:30 is 2.5.", column=name)
+        )
         return [Note("type", text, name, remedy="category")]
-    if candidate.form == "multiplied":
+    forms, notes = candidate.numbers.forms_of(candidate.readable), []
+    if unit := max((form.measure for form in forms), default=""):
+        text = message(
+            "“%(column)s” was read as numbers, without the unit “%(unit)s”.", column=name, unit=unit
+        )
+        notes.append(Note("type", text, name, warning=False))
+    if any(form.factor for form in forms):
         text = message(
             "In “%(column)s”, short amounts were written out: 12k is 12,000.", column=name
         )
-        return [Note("type", text, name, remedy="category")]
-    percentages = matches(cells.texts, "%", candidate.readable)
-    if percentages.any():
+        notes.append(Note("type", text, name, remedy="category"))
+    if any(form.bound for form in forms):
+        text = message(
+            "In “%(column)s”, limits such as %(cells)s count as just beyond their number.",
+            column=name,
+            cells=quoted(candidate.cells, candidate.numbers.having("bound")),
+        )
+        notes.append(Note("type", text, name, warning=False, remedy="category"))
+    if any(form.negative and "dr" in form.frame.lower() for form in forms):
+        text = message("In “%(column)s”, amounts marked DR were read as negative.", column=name)
+        notes.append(Note("type", text, name, warning=False))
+    if percentages := candidate.cells.count(
+        matches(candidate.cells.texts, "%", candidate.readable)
+    ):
         text = message(
             "In “%(column)s”, percentages were read as shares of 1: 12%% is 0.12.", column=name
         )
-        mixed = cells.count(percentages) < candidate.value_count()
-        return [Note("type", text, name, warning=mixed)]
-    priced = matches(cells.texts, CURRENCY, matches(cells.texts, "[^-0-9.,]", candidate.readable))
-    if not priced.any():
-        return []
-    signs = (r"\$|USD", "€|EUR", "£|GBP", "(?i)[₫đ]|vnd", "[¥円元]|JPY|CNY|RMB", "₹|INR|Rs")
-    if sum((matches(cells.texts, sign) & priced).any() for sign in signs) < 2:
-        return []
-    text = message(
-        "“%(column)s” mixes currencies. The amounts were read as written, not converted.",
-        column=name,
-    )
-    return [Note("unreadable", text, name)]
+        notes.append(Note("type", text, name, warning=percentages < candidate.value_count()))
+    currencies = " ".join(form.currency for form in forms)
+    if sum(bool(re.search(signs, currencies)) for signs in _CURRENCIES) > 1:
+        text = message(
+            "“%(column)s” mixes currencies. The amounts were read as written, not converted.",
+            column=name,
+        )
+        notes.append(Note("unreadable", text, name))
+    return notes

@@ -11,13 +11,14 @@ import pyarrow as pa
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress
 from treeweb.engine.tables.files.columns import RawColumn
+from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.report import Note, Question, Report
+from treeweb.engine.tables.report import Note, Report
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.typing.candidates import Candidate
 from treeweb.engine.tables.typing.categories import as_category
-from treeweb.engine.tables.typing.conventions import Conventions, question
-from treeweb.engine.tables.typing.inference import Finding, Typist
+from treeweb.engine.tables.typing.conventions import Conventions, century_question, question
+from treeweb.engine.tables.typing.inference import Finding, TypeInferrer
 from treeweb.engine.tables.typing.remarks import habit_note, value_notes
 from treeweb.engine.tables.values import listed, spelling_key
 from treeweb.engine.threads import parallel_map
@@ -32,49 +33,67 @@ class Untyped:
 
 
 def type_columns(
-    untyped: Untyped, options: ReadingOptions, progress: Progress, usual: Mapping[str, str]
+    untyped: Untyped,
+    options: ReadingOptions,
+    progress: Progress,
+    earlier: Mapping[str, Notation] | None = None,
 ) -> tuple[Table, Report]:
-    """Takes the columns out of `untyped` one by one, so that text is freed as numbers are made."""
+    """Takes the columns out of `untyped` one by one, so that text is freed as numbers are made.
+
+    `earlier` is for new rows: by spelling key, the notations that the columns had in training.
+    Their spellings are not merged, since they are to be matched with the tree's.
+    """
     kinds = {spelling_key(name): kind for name, kind in options.types.items()}
-    unmerged = set(map(spelling_key, options.keep_spellings))
-    typist = Typist(untyped.row_numbers, options.blank_markers)
+    merges = {spelling_key(name): True for name in options.merge_spellings}
+    merges |= {spelling_key(name): False for name in options.keep_spellings}
+    rows, commas = untyped.row_numbers, untyped.report.separator == ","
+    english = commas and (earlier is not None or all(map(str.isascii, untyped.columns)))
+    inferrer = TypeInferrer(rows, options.blank_markers, options.century, commas)
 
     def examine(name: str) -> Finding:
-        key = spelling_key(name)
         # Arrow keeps what the last column freed, where NumPy cannot use it.
         pa.default_memory_pool().release_unused()
-        return typist.examine(name, untyped.columns.pop(name), kinds.get(key), key not in unmerged)
+        key, raw = spelling_key(name), untyped.columns.pop(name)
+        merge = merges.get(key) if earlier is None else False
+        if key in kinds:
+            return inferrer.read_as(name, raw, kinds[key], merge, (earlier or {}).get(key))
+        return inferrer.infer(name, raw, merge)
 
     findings = parallel_map(examine, list(untyped.columns), progress)
     candidates = [f.result for f in findings if isinstance(f.result, Candidate)]
-    conventions = Conventions.gather(candidates, options, untyped.report.separator)
+    conventions = Conventions.gather(candidates, options, english)
     columns, notes = [], list(untyped.report.notes)
-    questions: list[Question] = []
+    questions = [finding.question for finding in findings if finding.question]
     used: dict[str, Any] = {}
     for finding in findings:
         name, result = finding.name, finding.result
         notes += finding.notes
         if isinstance(result, Column):
             columns.append(result)
-        elif convention := conventions.settle(result, usual.get(spelling_key(name))):
+        elif not (
+            convention := conventions.settle(result, (earlier or {}).get(spelling_key(name)))
+        ):
+            questions.append(question(name, result, rows))
+            columns.append(_as_written(name, result))
+        elif result.centuries:
+            questions.append(century_question(name, result, rows))
+            columns.append(_as_written(name, result))
+        else:
             values, notation = result.values(convention), result.notation(convention)
             columns.append(Column(name, result.kind, values, notation=notation))
-            notes += value_notes(name, result, convention, untyped.row_numbers)
-            if usual and convention != conventions.settle(result):
+            notes += value_notes(name, result, convention, rows)
+            if earlier and result.ambiguous.any() and convention != conventions.settle(result):
                 notes.append(habit_note(name, result))
             if result.proven or result.ambiguous.any():
-                used.setdefault(result.kind, convention)
-        else:
-            questions.append(question(name, result, untyped.row_numbers))
-            columns.append(_as_written(name, result))
+                used.setdefault(result.option, convention)
         if header := untyped.untidy_headers.get(name):
             notation = msgspec.structs.replace(columns[-1].notation, header=header)
             columns[-1] = replace(columns[-1], notation=notation)
     pa.default_memory_pool().release_unused()
     report = msgspec.structs.replace(
         untyped.report,
-        decimal=used.get("number"),
-        date_order=used.get("date"),
+        decimal=used.get("decimal"),
+        date_order=used.get("date_order"),
         notes=(*_with_blanks_summed_up(notes), *_likely_blanks_note(findings)),
         questions=tuple(questions),
     )

@@ -1,0 +1,96 @@
+"""From a cell to the value that the rules test: read it, then carry out the preparation steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from treeweb.engine.exports.code.cells import dates, numbers, text
+from treeweb.engine.exports.code.cells.expressions import (
+    CELL_NUMBER,
+    UNREADABLE,
+    Expression,
+    Steps,
+    first_of,
+)
+from treeweb.engine.exports.code.inputs import Input
+from treeweb.engine.tables.notation.dates import ZERO_DATES
+from treeweb.engine.tables.notation.spelling import TRUTH_VALUES
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`result` is a number or a label, missing for a blank, and `unreadable` where the program
+    cannot tell what TreeWeb would read."""
+
+    steps: Steps
+    result: Expression
+    unreadable: str | float
+
+
+def recipe(column: Input, markers: Sequence[str], unseen: str) -> Recipe:
+    """`unseen` is the label of a value that the tree does not know."""
+    steps = Steps()
+    tidy = text.tidied(steps, column.notation.characters)
+    blank = text.is_blank(steps, tidy, markers)
+    unreadable = column.unused_label("unreadable")
+    if column.kind == "category":
+        unknown = text.has_unread_characters(tidy), unreadable
+        default = first_of(unknown, default=unseen, type="text")
+        label = text.label(steps, tidy, column, default)
+        return Recipe(steps, first_of((blank, None), default=label, type="text"), unreadable)
+    value = _value(steps, column, tidy, blank)
+    if column.making == "as is":
+        return Recipe(steps, value, UNREADABLE)
+    return Recipe(steps, _made_label(steps, column, value, unseen, unreadable), unreadable)
+
+
+def value_of_stored(column: Input, unseen: str) -> Recipe:
+    """For a cell that arrives as a number."""
+    steps, unreadable = Steps(), column.unused_label("unreadable")
+    return Recipe(steps, _made_label(steps, column, CELL_NUMBER, unseen, unreadable), unreadable)
+
+
+def _value(steps: Steps, column: Input, tidy: Expression, blank: Expression) -> Expression:
+    notation = column.notation
+    no_digit = ~tidy.has_any("0-9０-９")
+    if column.kind == "date":
+        value = dates.date(steps, tidy, notation).otherwise(UNREADABLE)
+        return first_of(
+            (blank | no_digit | tidy.among(ZERO_DATES), None), default=value, type="number"
+        )
+    is_clock = notation.convention in ("hours", "minutes")
+    read, truths = (dates.clock, {}) if is_clock else (numbers.number, TRUTH_VALUES)
+    stored = steps.let("stored", CELL_NUMBER)
+    # A currency with a dash is zero, which is sure only for those of the training file.
+    is_zero = tidy.has_any("$¢-¥₠-⃀") & ~tidy.before("-").equals(tidy)
+    return first_of(
+        (blank, None),
+        (~stored.is_missing(), stored),
+        (tidy.among(numbers.zero_frames(notation)), 0),
+        *((tidy.lower().equals(word), int(digit)) for word, digit in truths.items()),
+        (no_digit & ~is_zero, None),
+        default=read(steps, tidy, notation).otherwise(UNREADABLE),
+        type="number",
+    )
+
+
+def _made_label(
+    steps: Steps, column: Input, value: Expression, unseen: str, unreadable: str
+) -> Expression:
+    value = steps.let("value", value)
+    tested = value
+    if column.making in ("month", "weekday"):
+        # The arithmetic must not overflow on what stands for an unreadable cell.
+        safe = first_of((value.equals(UNREADABLE), 0), default=value, type="number")
+        part = dates.month_of if column.making == "month" else dates.weekday_of
+        tested = part(steps, steps.let("value", safe))
+    is_banded = column.making == "bands"
+    return first_of(
+        (value.is_missing(), None),
+        (value.equals(UNREADABLE), unreadable),
+        *(
+            (tested < key if is_banded else tested.equals(key), label)
+            for key, label in column.pairs()
+        ),
+        default=column.labels[-1] if is_banded else unseen,
+        type="text",
+    )
