@@ -63,16 +63,15 @@ def as_category(
     )
     label_of: np.ndarray = np.empty(len(order), dtype=np.int32)
     label_of[order] = np.cumsum(opens, dtype=np.int32) - 1
-    labels: Sequence[str] = PackedLabels(spellings.take(to_arrow(order[opens])))
+    written, shown = PackedLabels(spellings), order[opens]
     notes = []
     if not opens.all():
-        chosen = list(labels)
         shared = np.bincount(label_of)[label_of] > 1
         mask = to_arrow(shared)
         rivals = spellings.filter(mask).to_pylist()
         counts = cells.counts[filled][shared].tolist()
         twins = case_twins(zip(rivals, counts, strict=True)) if merge is None else []
-        if twins and (verdict := judge_case(twins, chosen)) != "same":
+        if twins and (verdict := judge_case(twins, list(written.take(shown)))) != "same":
             apart = as_category(name, cells, False)[0]
             spelled = list(max(twins, key=lambda group: group.total()))[:4]
             return (
@@ -80,9 +79,12 @@ def as_category(
                 if verdict == "ask"
                 else (apart, _apart_note(name, spelled), [])
             )
+        chosen: dict[int, str] = {}
         merges = _choose_spellings(chosen, label_of[shared].tolist(), rivals, counts)
-        labels = PackedLabels.of(chosen)
+        places = dict(zip(rivals, np.flatnonzero(shared).tolist(), strict=True))
+        shown[list(chosen)] = [places[spelling] for spelling in chosen.values()]
         notes = _merge_note(name, merges) if cells.distinct or merges else []
+    labels: Sequence[str] = written.take(shown)
     if len(labels) <= _NATURALLY_ORDERED:
         natural = _natural_order(list(map(merge_key, labels)))
         label_of, labels = np.argsort(natural)[label_of], [labels[i] for i in natural]
@@ -104,7 +106,7 @@ def _is_unusual(texts: pa.Array) -> np.ndarray:
 
 
 def _choose_spellings(
-    labels: list[str], codes: list[int], spellings: list[str], counts: list[int]
+    labels: dict[int, str], codes: list[int], spellings: list[str], counts: list[int]
 ) -> list[tuple[str, str, int]]:
     """Make each label its commonest spelling. Returns the others, their label and their cells."""
     totals: Counter[tuple[int, str]] = Counter()
