@@ -18,9 +18,9 @@ def sized_cache(capacity: int, size_of: Callable[[Any], int]) -> LRUCache:
     return cache
 
 
-def make_room() -> None:
-    """Let go of the values that are beyond their cache's capacity."""
+def make_room(size: int) -> None:
+    """Let go of the oldest values until each cache has this many bytes to spare."""
     with loading:
         for cache in _caches:
-            if cache.currsize == cache.maxsize:
-                cache.clear()
+            while cache and cache.currsize + size > cache.maxsize:
+                cache.popitem()

@@ -51,7 +51,7 @@ def start_upload(
         raise too_large()
     upload.name = one_line(PurePath(upload.name or "").name)[-NAME_LENGTH:] or "table"
     name = one_line(name).strip()[:NAME_LENGTH] or upload.name
-    _give_way()
+    _give_way(upload.size)
     return start_job(
         read_upload,
         user,
@@ -65,7 +65,7 @@ def start_upload(
 
 def start_rereading(user: User, dataset: Dataset, options: ReadingOptions) -> Job:
     """The job adds a version. If the options do not work, the dataset stays as it is."""
-    _give_way()
+    _give_way(dataset.original_bytes)
     return start_job(
         read_again,
         user,
@@ -77,9 +77,9 @@ def start_rereading(user: User, dataset: Dataset, options: ReadingOptions) -> Jo
     )
 
 
-def _give_way() -> None:
+def _give_way(file_bytes: int) -> None:
     """Reading takes several times a file's size, which a huge table in this process adds to."""
-    make_room()
+    make_room(file_bytes)
     pa.default_memory_pool().release_unused()
 
 

@@ -15,11 +15,12 @@ def test_a_value_past_the_capacity_is_kept_until_the_next_one():
     assert list(cache) == ["third", "fourth"]
 
 
-def test_a_value_past_the_capacity_goes_when_room_is_needed():
-    small, large = sized_cache(5, len), sized_cache(5, len)
-    small["key"], large["key"] = "fits", "too large"
-    make_room()
-    assert (small.get("key"), large.get("key")) == ("fits", None)
+def test_the_oldest_values_go_when_room_is_needed():
+    small, large = sized_cache(8, len), sized_cache(8, len)
+    small.update(old="abc", new="abc")
+    large.update(only="far too large")
+    make_room(3)
+    assert (list(small), list(large)) == (["new"], [])
 
 
 def test_requests_at_the_same_moment_share_one_table(owner):
