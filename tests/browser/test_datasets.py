@@ -1,3 +1,5 @@
+from datetime import date
+
 from playwright.sync_api import expect
 
 from tests.datasets import make_dataset
@@ -73,3 +75,21 @@ def test_a_row_is_skipped_from_the_table_and_kept_again(page, owner):
     expect(page.get_by_text("119 rows ·")).to_be_visible()
     page.get_by_role("button", name="Keep row 70").click()
     expect(page.get_by_text("120 rows ·")).to_be_visible()
+
+
+def test_questions_about_case_centuries_and_times_are_answered_one_by_one(page):
+    year = (date.today().year + 18) % 100
+    rows = [f"{['Rr', 'rr', 'WW'][n % 3]},25/12/{year},{n}:30,{n % 9:02}" for n in range(20)]
+    page.goto("/")
+    page.evaluate(DROP, "\n".join(["gene,day,took,visits", *rows, f"WW,26/12/{year},1:02:15,03"]))
+    expect(page.get_by_role("heading", name="Are these one value: Rr, rr?")).to_be_visible()
+    page.get_by_role("button", name="Keep them apart").click()
+    page.get_by_role("button", name="In the 1900s").click()
+    page.get_by_role("button", name="Minutes and seconds").click()
+    expect(page.get_by_role("heading", name="What do you want to predict?")).to_be_visible()
+
+    page.get_by_role("link", name="Data", exact=True).click()
+    for cell in ("Rr", f"19{year}-12-26", "62.25"):
+        expect(page.get_by_role("cell", name=cell, exact=True).first).to_be_visible()
+    page.get_by_role("button", name="Read as numbers").click()
+    expect(page.get_by_role("button", name="Type of visits: number")).to_be_visible()

@@ -7,6 +7,7 @@ from importlib.resources import files
 import pypdf
 import pytest
 
+from tests.engine.rules.raw_files import raw_case
 from tests.engine.rules.small_trees import transport_tree
 from treeweb.cli import main
 from treeweb.engine.trees.document import dump_tree
@@ -89,3 +90,11 @@ def test_no_heavy_library_is_imported(saved, format):
     )
     command = [sys.executable, "-c", script, "rules", saved, "--format", format]
     assert subprocess.run(command, capture_output=True, check=False).stderr == b""
+
+
+def test_a_column_that_a_program_cannot_read_whole_is_named(tmp_path, capsys):
+    saved = tmp_path / "tree.json"
+    saved.write_bytes(dump_tree(raw_case("{} .", tmp_path, more=["12 or 13"]).rule_set.tree))
+    for format, is_named in (("sql", True), ("pmml", True), ("python", False)):
+        main(["rules", str(saved), "--format", format, "--out", str(tmp_path / "rules")])
+        assert ("Some cells of “x”" in capsys.readouterr().err) == is_named

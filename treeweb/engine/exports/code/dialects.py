@@ -1,7 +1,7 @@
 """What differs between databases: how they spell the operations of `cells.expressions`."""
 
-import re
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
 DialectName = Literal["sqlite", "postgresql", "mysql", "sqlserver"]
@@ -46,6 +46,7 @@ class Dialect:
     """`operations` are templates. In "cell_text" and "cell_number" the operand is a column of any
     type. `exact` makes a text compare by its characters, whatever the collation. `once` keeps the
     database from copying a step into each place that uses it; without it, steps are applied.
+    `character` takes a code point and its UTF-8 bytes as a number.
     """
 
     title: str
@@ -62,15 +63,15 @@ class Dialect:
         return start + name.replace("\0", "").replace(end, end * 2) + end
 
     def string(self, text: str) -> str:
-        """Backslashes and control characters go by number: server settings change their meaning."""
-        parts = [
-            self.character.format(ord(part))
-            if re.fullmatch(r"[\x00-\x1f\x7f\\]", part)
-            else self.string_prefix + "'" + part.replace("'", "''") + "'"
-            for part in re.split(r"([\x00-\x1f\x7f\\])", text)
-            if part or not text
-        ]
-        return self.joined(parts)
+        """Backslashes go by number, since server settings change their meaning, and so do
+        characters that cannot be seen."""
+        parts = []
+        for is_plain, run in groupby(text, lambda c: c.isprintable() and c != "\\"):
+            if is_plain:
+                parts.append(f"{self.string_prefix}'{''.join(run).replace("'", "''")}'")
+            else:
+                parts += (self.character.format(ord(c), int.from_bytes(c.encode())) for c in run)
+        return self.joined(parts or [f"{self.string_prefix}''"])
 
     def joined(self, parts: list[str]) -> str:
         start, between, end = self.concatenation
@@ -120,7 +121,7 @@ DIALECTS: dict[DialectName, Dialect] = {
     "mysql": Dialect(
         title="MySQL",
         name_marks="``",
-        character="CHAR({} USING utf8mb4)",
+        character="CHAR({1} USING utf8mb4)",
         concatenation=("CONCAT(", ", ", ")"),
         exact="{} COLLATE utf8mb4_0900_bin",
         once="LIMIT 1",

@@ -16,7 +16,10 @@ def literal(value: str | float | None, sql: Dialect) -> str:
 
 
 def recipe_lines(recipe: Recipe, cell: str, sql: Dialect) -> list[str]:
-    """Steps that do not need each other share a SELECT, and each SELECT reads the one before."""
+    """Steps that do not need each other share a SELECT, and each SELECT reads the one before.
+
+    Until the end NUL parts the lines, since a column's name can hold a line break.
+    """
 
     def spell(value: Any) -> str:
         return _spelled(value, cell, sql)
@@ -40,8 +43,10 @@ def recipe_lines(recipe: Recipe, cell: str, sql: Dialect) -> list[str]:
     else:
         steps = [f"(SELECT {select}) step_{n}" for n, select in enumerate(selects, 1)]
         text = f"SELECT {result}\0FROM {'\0OUTER APPLY '.join(steps)}"
-    # NUL parts the lines, since a column's name can hold a line break.
-    return ["(", *(f"  {line}" for line in text.split("\0")), ")"]
+    lines = ["(", *(f"  {line}" for line in text.split("\0")), ")"]
+    if recipe.as_stored is None:
+        return lines
+    return [*f"COALESCE({spell(recipe.as_stored)},".split("\0"), *lines[:-1], "))"]
 
 
 def _spelled(value: Any, cell: str, sql: Dialect) -> str:
@@ -63,7 +68,9 @@ def _spelled(value: Any, cell: str, sql: Dialect) -> str:
         case "has_any", [text, characters]:
             return sql.operations["has_any"].format(spell(text), spell(f"[{characters}]"))
         case "look_up", [subject, table, default]:
-            return "\0  ".join(_case(f" {spell(subject)}", table.items(), default, spell))
+            return "\0  ".join(
+                _case(f" {sql.exact.format(spell(subject))}", table.items(), default, spell)
+            )
         case "case", [cases, default]:
             return "\0  ".join(_case("", cases, default, spell))
     return sql.operations[value.operation].format(*map(spell, value.operands))

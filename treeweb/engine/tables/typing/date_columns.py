@@ -77,7 +77,7 @@ def as_dates(
                 np.fmin(c.readings["dmy"], c.readings["mdy"]) for c in (candidate, later)
             )
             code = int(np.argmax(past < future))
-            candidate.centuries = code, {"1900": past[code], "2000": future[code]}
+            candidate.centuries = code, {"1900": float(past[code]), "2000": float(future[code])}
 
     def describe(order: DateOrder) -> Notation:
         read = ~np.isnan(candidate.readings[order]) & ~is_serial

@@ -114,7 +114,6 @@ class Expression:
         return Expression("last", (self, count))
 
     def look_up(self, table: Mapping[str, str], default: Any) -> Expression:
-        """Only for a named step."""
         return Expression("look_up", (self, table, default)) if table else default
 
 

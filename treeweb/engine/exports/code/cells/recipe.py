@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from treeweb.engine.exports.code.cells import dates, numbers, text
 from treeweb.engine.exports.code.cells.expressions import (
     CELL_NUMBER,
+    CELL_TEXT,
     UNREADABLE,
     Expression,
     Steps,
@@ -13,17 +14,22 @@ from treeweb.engine.exports.code.cells.expressions import (
 )
 from treeweb.engine.exports.code.inputs import Input
 from treeweb.engine.tables.notation.dates import ZERO_DATES
-from treeweb.engine.tables.notation.spelling import TRUTH_VALUES
+from treeweb.engine.tables.notation.spelling import TRUTH_VALUES, is_blank
 
 
 @dataclass(frozen=True)
 class Recipe:
     """`result` is a number or a label, missing for a blank, and `unreadable` where the program
-    cannot tell what TreeWeb would read."""
+    cannot tell what TreeWeb would read.
+
+    `as_stored` is the result for a cell that needs no reading, and missing for the others. Most
+    cells of a database are such, and the steps would take ten times as long.
+    """
 
     steps: Steps
     result: Expression
     unreadable: str | float
+    as_stored: Expression | None = None
 
 
 def recipe(column: Input, markers: Sequence[str], unseen: str) -> Recipe:
@@ -36,10 +42,13 @@ def recipe(column: Input, markers: Sequence[str], unseen: str) -> Recipe:
         unknown = text.has_unread_characters(tidy), unreadable
         default = first_of(unknown, default=unseen, type="text")
         label = text.label(steps, tidy, column, default)
-        return Recipe(steps, first_of((blank, None), default=label, type="text"), unreadable)
+        known = {k: v for k, v in column.tables()[0].items() if not is_blank(k, markers)}
+        result = first_of((blank, None), default=label, type="text")
+        return Recipe(steps, result, unreadable, CELL_TEXT.look_up(known, None))
     value = _value(steps, column, tidy, blank)
     if column.making == "as is":
-        return Recipe(steps, value, UNREADABLE)
+        is_final = column.kind == "number" and not markers
+        return Recipe(steps, value, UNREADABLE, CELL_NUMBER if is_final else None)
     return Recipe(steps, _made_label(steps, column, value, unseen, unreadable), unreadable)
 
 
