@@ -115,14 +115,19 @@ class QuestionOut(Schema):
     column: str
     row: int
     cell: str
-    answers: list[str | int | RowRanges] = Field(
-        description="Values of the option. Rows offered for skip_rows can go in keep_rows instead"
+    answers: list[str | int | RowRanges | list[str]] = Field(
+        description="Values of the option. What is offered for skip_rows or merge_spellings can go "
+        "in keep_rows or keep_spellings instead"
     )
 
     @staticmethod
-    def resolve_answers(question: Any) -> list[str | int | RowRanges]:
+    def resolve_answers(question: Any) -> list[str | int | RowRanges | list[str]]:
         if question.option == "header_row":
             return [question.row, 0]
+        if question.option == "merge_spellings":
+            return [[question.column]]
+        if question.option == "century":
+            return list(map(int, question.readings))
         return [question.rows] if question.rows else list(question.readings)
 
 

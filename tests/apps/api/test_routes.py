@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from datetime import date
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -106,9 +107,11 @@ def test_an_ambiguous_file_asks_and_takes_the_answer(api):
     [
         (b"region,sales\nNorth,10\nSouth,20\nEast,30\nWest,40\nOnline,100", [4]),
         (b"Ann,34\nBob,51\nCy,27\nDi,40", [3, 4]),
+        (b"gene,n\nRr,1\nrr,5\nWW,2", [3]),
+        (f"day,n\n25/12/{(date.today().year + 18) % 100},1".encode(), [1, 1]),
     ],
 )
-def test_a_question_about_rows_takes_each_answer_that_it_offers(api, content, counts):
+def test_a_question_takes_each_answer_that_it_offers(api, content, counts):
     url = f"/api/v1/datasets/{upload(api, content).json()['result']['dataset']}"
     [question] = api.get(url).json()["questions"]
     for answer, count in zip(question["answers"], counts, strict=True):
