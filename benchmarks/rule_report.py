@@ -40,7 +40,7 @@ def bare_table(rule_set: RuleSet) -> str:
         figures = rule_set.figures(rule)
         numbers = (f"{n:.3f}" for n in (figures.confidence, figures.lower_bound, figures.lift))
         premise = wording.premise(rule.conditions)
-        label = rule_set.tree.classes[rule.label]
+        label = rule_set.tree.target.prediction(rule)
         rows.append([str(rule.number), premise, label, str(rule.rows), *numbers])
     return json.dumps(rows)
 

@@ -62,7 +62,7 @@ class CostsForm(forms.Form):
             names = [f"cost-{i}-{j}" for j in range(len(tree.classes))]
             names = names if self.is_full else [f"cost-{i}"]
             cells = [self[name] if name in self.fields else None for name in names]
-            rows.append((label, tree.root.counts[i], cells))
+            rows.append((label, tree.target.hits(tree.root.train, i), cells))
         return rows
 
     def clean(self) -> None:

@@ -41,7 +41,7 @@ def awaits_test(stored: StoredTree) -> bool:
     return (
         stored.dataset_version_id is not None
         and not tree.hand_edited
-        and not any(tree.root.aside)
+        and not tree.root.aside_rows
         and FEWEST_ROWS <= tree.root.rows <= UNASKED_ROWS
         and tree.root.rows * len(tree.columns) <= UNASKED_CELLS
         and cross_validation_of(stored) is None
@@ -61,7 +61,7 @@ def best_evaluation(stored: StoredTree, progress: Progress = no_progress) -> Eva
 def sources_of(user: User, stored: StoredTree, wanted: str = "") -> list[Source]:
     """Tests first, the training rows last. An older file is listed when it is the one wanted."""
     tree, sources = stored.tree, []
-    if any(tree.root.aside):
+    if tree.root.aside_rows:
         sources.append(Source("set-aside", _("Set-aside rows"), lambda: stored_evaluation(tree)))
     if validated := cross_validation_of(stored):
         sources.append(

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
-from treeweb.engine.rules.rule import Figures, Rule, RuleSet
+from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.wording import Wording, one_line
+from treeweb.engine.trees.target import Figures
 from treeweb.web.tags import class_chip
 
 # A longer condition may be broken across lines.
@@ -31,8 +32,8 @@ def line_of(rule_set: RuleSet, rule: Rule, wording: Wording) -> Line:
     )
     parts = {
         "conditions": format_html_join(joint, '<span class="condition{}">{}</span>', texts),
-        "target": format_html("<span>{}</span>", one_line(tree.target)),
-        "label": class_chip(one_line(tree.classes[rule.label]), rule.label),
+        "target": format_html("<span>{}</span>", one_line(tree.target.name)),
+        "label": class_chip(one_line(tree.target.prediction(rule)), rule.label),
     }
     template = wording.template(bool(rule.conditions), rule_set.follows(rule))
     sentence = mark_safe(escape(template) % parts)

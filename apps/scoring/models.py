@@ -26,8 +26,8 @@ ROWS_IN_A_GROUP = 20_000
 
 def fingerprint(tree: Tree) -> str:
     """Changes with any edit that can change a prediction; not with a name or a note."""
-    ways = [(node.split, node.label, node.counts) for node in tree.nodes]
-    return hashlib.sha256(msgspec.json.encode(ways)).hexdigest()
+    nodes = [(node.split, node.label, node.sums) for node in tree.nodes]
+    return hashlib.sha256(msgspec.json.encode(nodes)).hexdigest()
 
 
 class ScoredFileQuerySet(models.QuerySet["ScoredFile"]):

@@ -64,7 +64,7 @@ def start_scoring(
 def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Format | None) -> None:
     stored = StoredTree.objects.get_for(run.user, tree_id)
     scored = _score(run, stored.tree, msgspec.convert(options, ReadingOptions))
-    has_target = stored.tree.target in scored.scores.table.names
+    has_target = stored.tree.target.name in scored.scores.table.names
     summary, actual = summarise(scored, _training_rows(stored, run.user) if has_target else None)
     table = ScoredTable(scored.cells, scored.cell_types, scored.results(), summary)
     name = run.job.upload_name

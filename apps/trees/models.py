@@ -16,7 +16,6 @@ from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.document import dump_tree, load_tree
-from treeweb.engine.trees.editing.feedback import rarer_class
 from treeweb.engine.trees.editing.structure import fresh_ids, renumbered
 from treeweb.engine.trees.evaluation import stored_evaluation
 from treeweb.engine.trees.tree import Tree
@@ -28,9 +27,9 @@ def _parsed(document: str) -> Tree:
 
 
 def summarise(tree: Tree) -> dict[str, Any]:
-    evaluation, rare = stored_evaluation(tree), rarer_class(tree)
+    evaluation, rare = stored_evaluation(tree), tree.target.sought
     return {
-        "target": one_line(tree.target),
+        "target": one_line(tree.target.name),
         "method": tree.settings.method,
         "hand_edited": tree.hand_edited,
         "rules": rule_count(tree),

@@ -105,7 +105,9 @@ def train_and_store(
         settings, left_out = _advised(version, settings, left_out, advise_group)
     tree = train_tree(version, settings, left_out, run.progress, by_hand)
     with run.commit() as result:
-        usual = _("Tree for %(target)s") % {"target": truncatechars(tree.target, LONGEST_TARGET)}
+        usual = _("Tree for %(target)s") % {
+            "target": truncatechars(tree.target.name, LONGEST_TARGET)
+        }
         usual = marked_name(usual, choice_words(settings))
         name = name or StoredTree.unused_name(run.user, usual)
         stored = store_trained(run.user, name, tree, version)

@@ -88,7 +88,7 @@ def _report(tree: Tree, path: Path) -> None:
         warn(text % {"name": tree.settings.group})
     if tree.blank_targets:
         text = _("Rows left out because “%(name)s” is blank: %(count)s.")
-        warn(text % {"name": tree.target, "count": format_number(tree.blank_targets)})
+        warn(text % {"name": tree.target.name, "count": format_number(tree.blank_targets)})
     if (node := is_spread(tree)) and node.split:
         text = _("The tree is spread: “%(name)s” has %(count)s branches at one node.")
         warn(text % {"name": node.split.column, "count": format_number(len(node.children))})

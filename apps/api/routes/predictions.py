@@ -28,7 +28,7 @@ def predict_cases(request: SignedInRequest, id: int, order: PredictionOrder) -> 
         predictions.append(
             Prediction(
                 prediction=answer.prediction,
-                confidence=answer.rule.confidence,
+                confidence=tree.target.confidence(answer.rule),
                 rule=answer.rule.number,
                 sentence=answer.sentence,
                 notes=answer.notes,

@@ -19,7 +19,9 @@ TREES_OFFERED = 30
 
 def _rivals(request: SignedInRequest, stored: StoredTree) -> QuerySet[StoredTree]:
     trees = StoredTree.objects.visible_to(request.user).exclude(pk=stored.pk).defer("document")
-    alike = trees.filter(dataset_version=stored.dataset_version, summary__target=stored.tree.target)
+    alike = trees.filter(
+        dataset_version=stored.dataset_version, summary__target=stored.tree.target.name
+    )
     return alike.order_by("-updated")[:TREES_OFFERED]
 
 

@@ -15,9 +15,9 @@ from apps.rules.rule_sets import own_rules, short_rules, start_shortening
 from apps.trees.models import StoredTree
 from treeweb.engine.exports.code.caveats import unread_columns
 from treeweb.engine.rules import summary
+from treeweb.engine.rules.fallback_routes import fallback_sentences, preparation_sentences
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.selection import Selection, select_rules
-from treeweb.engine.rules.ways import preparation_sentences, way_sentences
 from treeweb.engine.rules.wording import Wording
 
 PAGE_RULES = 50
@@ -62,7 +62,7 @@ def _table(rule_set: RuleSet, selection: Selection, page_number: str | None) -> 
         "doubts": summary.doubt_sentences(rule_set.tree),
         "meanings": summary.figure_meanings(),
         "steps": preparation_sentences(rule_set.tree),
-        "ways": way_sentences(rule_set, list(page)),
+        "ways": fallback_sentences(rule_set, list(page)),
         "export_form": ExportForm(),
         "unread_columns": unread_columns(rule_set, "sql"),
     }

@@ -16,9 +16,9 @@ from apps.rules.rule_sets import name_rule, rule_set_named
 from apps.trees.models import StoredTree
 from apps.trees.rows import pin_rows, reasons_first, rows_csv, rows_page
 from treeweb.engine.errors import InputError
+from treeweb.engine.rules.fallback_routes import also_taken
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.shortening import deciding_rules
-from treeweb.engine.rules.ways import also_taken
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.editing.edits import MAX_NAME
@@ -79,9 +79,9 @@ def _context(
         "rule_set": rule_set,
         "rule": rule,
         "line": line_of(rule_set, rule, Wording(tree)),
-        "label": tree.classes[rule.label],
-        "right": rule.counts[rule.label],
-        "overall": tree.root.counts[rule.label] / tree.root.rows,
+        "label": tree.target.prediction(rule),
+        "right": tree.target.hits(rule.train, rule.label),
+        "overall": tree.target.hits(tree.root.train, rule.label) / tree.root.rows,
         "also": next(also_taken(rule_set.showing((rule,)))),
         "typed": rule.name,
         "longest_name": MAX_NAME,
@@ -89,5 +89,5 @@ def _context(
     if dataset is None or request.method == "POST":
         return context
     sample = stored.sample()
-    table = reasons_first(sample.table, tree.target, rule.conditions)
+    table = reasons_first(sample.table, tree.target.name, rule.conditions)
     return context | rows_page(request, table, _rows(request, sample, rule_set, rule))

@@ -69,13 +69,15 @@ def _answer(tree: Tree, values: dict[str, str]) -> dict[str, Any]:
         largest = sorted(node.children, key=lambda child: -tree.by_id[child].rows)
         hidden += largest[BRANCHES_SHOWN:]
     picture = draw_tree(tree, folded=tree.by_id, hidden=hidden, lit=leaf)
+    hits = tree.target.hits(rule.train, rule.label)
     return {
         "answer": answer,
-        "hits": rule.counts[rule.label],
-        "interval": wilson_interval(rule.counts[rule.label], rule.rows),
-        "aside_rows": sum(rule.aside),
-        "aside_hits": rule.aside[rule.label] if rule.aside else 0,
-        "outvoted": max(rule.counts) > rule.counts[rule.label],
+        "hits": hits,
+        "confidence": tree.target.headline(rule),
+        "interval": wilson_interval(hits, rule.rows),
+        "aside_rows": rule.aside_rows,
+        "aside_hits": tree.target.hits(rule.aside, rule.label),
+        "outvoted": tree.target.is_outvoted(rule),
         "picture": mark_safe(picture.svg),
         "picture_width": round(picture.width),
     }

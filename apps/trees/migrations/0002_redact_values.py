@@ -1,4 +1,4 @@
-"""Trees and their history once held every value of their columns, also of unused ones."""
+"""Stores trees and their history in the latest format, without the values that they do not need."""
 
 import json
 import zlib

@@ -38,7 +38,7 @@ def edited(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message
             return edits.set_lock(tree, node.id, False), message("Unlocked a branch")
         case "label":
             tree = edits.set_label(tree, node.id, whole_number(data.get("label")))
-            label = one_line(tree.classes[tree.by_id[node.id].label])
+            label = one_line(tree.target.prediction(tree.by_id[node.id]))
             return tree, message("Set a leaf to “%(label)s”", label=label)
         case "describe":
             words = Description.posted(node, data)

@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 from apps.trees.studio.suggestions import Preview, branch_counts
 from treeweb.engine.rules.extraction import rule_numbers
 from treeweb.engine.rules.wording import Wording
-from treeweb.engine.trees.editing.feedback import aside_share, disagrees
 from treeweb.engine.trees.editing.merging import can_merge_leaves
 from treeweb.engine.trees.tree import Node, Tree
 
@@ -19,26 +18,16 @@ CLASSES_SHOWN = 6
 class ClassShare:
     index: int
     label: str
-    rows: int
+    rows: float
     here: float
     overall: float
 
 
 def class_shares(tree: Tree, node: Node) -> list[ClassShare]:
     """The node's classes, or its largest ones, against the whole tree's."""
-    indexes = range(len(tree.classes))
-    largest = sorted(indexes, key=lambda i: (i != node.label, -node.counts[i]))[:CLASSES_SHOWN]
-    rows, all_rows = max(node.rows, 1), max(tree.root.rows, 1)
-    return [
-        ClassShare(
-            i,
-            tree.classes[i],
-            node.counts[i],
-            node.counts[i] / rows,
-            tree.root.counts[i] / all_rows,
-        )
-        for i in sorted(largest)
-    ]
+    here, overall = tree.target.mix(node), tree.target.mix(tree.root)
+    largest = sorted(range(len(here)), key=lambda i: (i != node.label, -here[i].rows))
+    return [ClassShare(i, *here[i], overall[i].share) for i in sorted(largest[:CLASSES_SHOWN])]
 
 
 def node_title(tree: Tree, node: Node, wording: Wording | None = None, named: bool = True) -> str:
@@ -63,13 +52,13 @@ def node_context(tree: Tree, node: Node, shares_rules: bool) -> dict[str, Any]:
     return {
         "title": node_title(tree, node),
         "conditions": Wording(tree).conditions(tree.path(node.id)),
-        "label": tree.classes[node.label],
+        "label": tree.target.prediction(node),
         "share": node.rows / max(tree.root.rows, 1),
         "class_shares": shares,
         "other_rows": node.rows - sum(share.rows for share in shares),
-        "aside_rows": sum(node.aside),
-        "aside_share": aside_share(node),
-        "disagrees": disagrees(node, tree.design_effect),
+        "aside_rows": node.aside_rows,
+        "aside_share": tree.target.hits(node.aside, node.label) / max(node.aside_rows, 1),
+        "disagrees": tree.target.disagrees(node, tree.design_effect),
         "parent": tree.parents[node.id][0] if node is not tree.root else None,
         "rule": numbers.get(node.id),
         "shares_rule": list(numbers.values()).count(numbers.get(node.id, 0)) > 1,

@@ -13,7 +13,6 @@ from apps.trees.studio.state import State
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.tree_picture import draw_tree
 from treeweb.engine.i18n import format_number
-from treeweb.engine.trees.editing.feedback import disagrees
 from treeweb.engine.trees.evaluation import stored_evaluation
 from treeweb.engine.trees.training import is_spread
 from treeweb.engine.trees.tree import Tree
@@ -25,7 +24,11 @@ WARNINGS_SHOWN = 3
 def node_warnings(tree: Tree) -> dict[int, str]:
     """The words for each node that gets a warning mark."""
     disagreement = _("The set-aside rows disagree with the training rows here.")
-    warnings = {node.id: disagreement for node in tree.nodes if disagrees(node, tree.design_effect)}
+    warnings = {
+        node.id: disagreement
+        for node in tree.nodes
+        if tree.target.disagrees(node, tree.design_effect)
+    }
     for node in tree.nodes if tree.doubts else ():
         if node.split and node.split.column in tree.doubts:
             warnings[node.id] = str(tree.doubts[node.split.column])
@@ -77,7 +80,7 @@ def next_step(tree: Tree) -> dict[str, Any]:
     remedy = remedy_for(tree, stored_evaluation(tree))
     if remedy and remedy.can_balance:
         return {"remedy": remedy}
-    is_mixed = any(max(leaf.counts) < leaf.rows for leaf in tree.leaves)
+    is_mixed = not all(map(tree.target.is_pure, tree.leaves))
     return {"tuned_to_one_split": bool(tree.size_curve) and len(tree.leaves) == 2 and is_mixed}
 
 
@@ -105,5 +108,6 @@ def change_effects(change: LastChange, now: dict[str, Any]) -> list[tuple[str, s
 
 def legend(tree: Tree) -> list[tuple[int, str]]:
     """The classes, or the largest of them, with their indexes."""
-    largest = sorted(range(len(tree.classes)), key=lambda index: -tree.root.counts[index])
-    return [(index, tree.classes[index]) for index in sorted(largest[:CLASSES_IN_LEGEND])]
+    mix = tree.target.mix(tree.root)
+    largest = sorted(range(len(mix)), key=lambda index: -mix[index].rows)
+    return [(index, mix[index].name) for index in sorted(largest[:CLASSES_IN_LEGEND])]

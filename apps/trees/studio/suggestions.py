@@ -15,7 +15,6 @@ from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import Candidate, Style
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.conditions import Condition
-from treeweb.engine.trees.editing.feedback import rarer_class
 from treeweb.engine.trees.editing.structure import rows_on_path
 from treeweb.engine.trees.editing.suggesting import suggest_splits
 from treeweb.engine.trees.tree import Node, Tree
@@ -58,7 +57,7 @@ class Branch:
     @classmethod
     def of(cls, tree: Tree, text: str, counts: list[int]) -> Self:
         """Of two classes the rarer is featured, so that rates compare; of more, the commonest."""
-        index = rarer_class(tree)
+        index = tree.target.sought
         if index is None:
             index = counts.index(max(counts))
         return cls(text, counts, tree.classes[index], counts[index] / max(sum(counts), 1))
@@ -100,4 +99,4 @@ class Preview:
 
 def branch_counts(tree: Tree, node: Node) -> np.ndarray:
     """Those of the node's own split, which need no rows."""
-    return np.array([tree.by_id[child].counts for child in node.children])
+    return np.array([tree.by_id[child].sums for child in node.children])

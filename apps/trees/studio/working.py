@@ -17,7 +17,7 @@ CLASSES_NAMED = 4
 DECIMALS = 4
 
 
-def _fraction(part: int, whole: int) -> str:
+def _fraction(part: float, whole: float) -> str:
     return f"{format_number(part)}/{format_number(whole)}"
 
 
@@ -25,7 +25,7 @@ def _abridged(terms: list[str], sign: str) -> list[str]:
     return terms if len(terms) <= TERMS_WRITTEN else [*terms[:TERMS_WRITTEN], f"{sign} …"]
 
 
-def entropy_terms(counts: Sequence[int]) -> list[str]:
+def entropy_terms(counts: Sequence[float]) -> list[str]:
     fractions = [_fraction(count, sum(counts)) for count in counts if count]
     return _abridged([f"− {f} × log₂({f})" for f in fractions], "−") or ["0"]
 
@@ -45,8 +45,8 @@ def working_context(
 ) -> dict[str, Any]:
     """Without a split there is only the node's own entropy to work out."""
     context: dict[str, Any] = {
-        "node_terms": entropy_terms(node.counts),
-        "node_entropy": float(entropy(node.counts)),
+        "node_terms": entropy_terms(node.sums),
+        "node_entropy": float(entropy(node.sums)),
     }
     if split is None:
         return context
@@ -63,7 +63,7 @@ def working_context(
             for branch, value in zip(preview.branches, entropies, strict=False)
         ],
         "expected_terms": _added(weighted),
-        "gini_before": float(gini(node.counts)),
-        "gini_after": float(gini(node.counts)) - preview.measures.gini_gain,
+        "gini_before": float(gini(node.sums)),
+        "gini_after": float(gini(node.sums)) - preview.measures.gini_gain,
         "size_terms": entropy_terms(sizes),
     }

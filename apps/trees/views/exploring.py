@@ -33,7 +33,7 @@ def search(request: SignedInRequest, pk: int) -> HttpResponse:
     wording = Wording(tree)
 
     def matches(node: Node) -> bool:
-        label = "" if node.split else tree.classes[node.label]
+        label = "" if node.split else tree.target.prediction(node)
         way = node_title(tree, node, wording, named=False)
         text = searchable(" ".join((way, node.name, node.note, label)))
         return all(word in text for word in words)
@@ -48,7 +48,7 @@ def search(request: SignedInRequest, pk: int) -> HttpResponse:
                 node,
                 node_title(tree, node, wording),
                 path_text(tree, node.id),
-                tree.classes[node.label],
+                tree.target.prediction(node),
             )
             for node in page
         ],
@@ -68,7 +68,8 @@ def outline(request: SignedInRequest, pk: int) -> HttpResponse:
             "node": node,
             "depth": tree.depths[node.id],
             "condition": node_title(tree, node, wording, named=False),
-            "label": tree.classes[node.label],
+            "label": tree.target.prediction(node),
+            "confidence": tree.target.headline(node),
             "warning": warnings.get(node.id),
         }
         for node in page
@@ -93,14 +94,14 @@ def rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
     if request.GET.get("format") == "csv":
         return rows_csv(sample.table, found, f"{studio.stored.name} {nodes[0].id}.csv")
 
-    table = reasons_first(sample.table, tree.target, tree.path(nodes[0].id))
+    table = reasons_first(sample.table, tree.target.name, tree.path(nodes[0].id))
     context = {
         "node": nodes[0],
         "paths": [path_text(tree, node.id) for node in nodes],
         "aside": aside,
         "outdated": outdated,
         "training_count": sum(node.rows for node in nodes),
-        "aside_count": sum(sum(node.aside) for node in nodes),
+        "aside_count": sum(node.aside_rows for node in nodes),
     }
     context = studio.context() | context | rows_page(request, table, found)
     return render(request, "trees/rows.html", context)

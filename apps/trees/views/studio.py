@@ -50,7 +50,7 @@ def suggestions(request: SignedInRequest, pk: int) -> HttpResponse:
         "not_listed": len(ranked) - len(listed),
         "unable": len(tree.columns) - len(ranked),
         "top_gain": max((found.measures.gain for found in ranked), default=0),
-        "pure": max(node.counts) == node.rows,
+        "pure": tree.target.is_pure(node),
         "can_split": shown.editable and not any(each.locked for each in tree.subtree(node.id)),
     }
     return render(request, "trees/studio/suggestions.html", shown.context() | context)

@@ -13,7 +13,7 @@ from tests.engine.rules.small_trees import (
 from treeweb.engine.rules.extraction import rule_count, rule_numbers, tree_rules
 from treeweb.engine.rules.rule import figures
 from treeweb.engine.rules.selection import Selection, select_rules
-from treeweb.engine.rules.ways import also_taken, way_sentences
+from treeweb.engine.rules.ways import also_taken, fallback_sentences
 from treeweb.engine.splits.split import GroupSplit
 from treeweb.engine.trees.tree import ColumnInfo
 
@@ -79,7 +79,7 @@ def test_the_ways_of_blanks_and_new_values_are_stated_apart():
     town = ColumnInfo("town", "category", ("Hue", "Vinh"))
     by_town = GroupSplit("town", (("Hue",), ("Vinh",)), blank_branch=0, unseen_branch=1)
     rule_set = tree_rules(tree_of([age_cut(30, blank=1), NO, [by_town, YES, NO]], AGE, town))
-    assert way_sentences(rule_set) == [
+    assert fallback_sentences(rule_set) == [
         "A blank in “age” passes the test of that column only in rules 2–3.",
         "A blank in “town” passes the test of that column only in rule 2.",
         "A new value in “town” passes the test of that column only in rule 3.",

@@ -16,7 +16,7 @@ from treeweb.engine.trees import growth
 from treeweb.engine.trees.document import dump_tree
 from treeweb.engine.trees.prediction import leaf_positions, rows_at
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.soundness import check_tree
+from treeweb.engine.trees.schema_checks import check_tree
 from treeweb.engine.trees.training import train, with_counts
 
 METHODS = ["id3", "threshold-id3", "c45", "cart", "auto"]

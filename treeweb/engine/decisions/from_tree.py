@@ -20,9 +20,11 @@ from treeweb.engine.decisions.modelling.model import (
 from treeweb.engine.decisions.solving.rollback import TIE
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.extraction import rule_of
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.wording import Wording, brief
 from treeweb.engine.tables.values import number_text, spelling_key
+from treeweb.engine.trees.totals import Sums
 
 MAX_ACTIONS = 8
 
@@ -83,7 +85,7 @@ class ActionPlan:
     def _payoffs(self) -> np.ndarray:
         return np.array([action.payoffs for action in self.actions], dtype=float)
 
-    def _choose(self, counts: Sequence[int]) -> tuple[list[float], list[int]]:
+    def _choose(self, counts: Sums) -> tuple[list[float], list[int]]:
         rows = max(sum(counts), 1)
         profits = self._payoffs @ counts / rows
         noise = TIE * (np.abs(self._payoffs) @ counts).max() / rows
@@ -92,11 +94,11 @@ class ActionPlan:
     @cached_property
     def by_rule(self) -> list[RuleAction]:
         """A rule with no training rows is judged by the odds among all rows."""
-        everyone, found = self.rule_set.tree.root.counts, []
+        everyone, found = self.rule_set.tree.root.sums, []
         for rule in self.rule_set.rules:
             parts = self._parts(rule)
             found += [
-                RuleAction(part, *self._choose(part.counts if part.rows else everyone), number)
+                RuleAction(part, *self._choose(part.sums if part.rows else everyone), number)
                 for number, part in enumerate(parts, len(parts) > 1)
             ]
         return found
@@ -107,7 +109,7 @@ class ActionPlan:
         best: dict[int, set[int]] = {}
         for node in reversed(self.rule_set.tree.nodes):
             below = [best[child] for child in node.children]
-            best[node.id] = set.intersection(*below) if below else {*self._choose(node.counts)[1]}
+            best[node.id] = set.intersection(*below) if below else {*self._choose(node.sums)[1]}
         return best
 
     def _parts(self, rule: Rule) -> list[Rule]:
@@ -119,10 +121,7 @@ class ActionPlan:
         while pending:
             node = tree.by_id[pending.pop()]
             if best[node.id]:
-                path = tree.path(node.id)
-                parts.append(
-                    Rule(rule.number, path, rule.label, node.counts, node.aside, (node.id,))
-                )
+                parts.append(rule_of([node], rule.number, tree.path(node.id), rule.label))
             else:
                 pending.extend(reversed(node.children))
         return parts
@@ -130,15 +129,15 @@ class ActionPlan:
     @cached_property
     def blanket(self) -> int:
         """The best action if everyone must get the same."""
-        return self._choose(self.rule_set.tree.root.counts)[1][0]
+        return self._choose(self.rule_set.tree.root.sums)[1][0]
 
     def profit(self, set_aside: bool = False) -> Profit:
         """Actions are always chosen on the training rows, so set-aside rows are a fair test."""
         rows, by_rule, blanket = 0, 0.0, 0.0
         for rule, _profits, best, _part in self.by_rule:
-            if counts := rule.aside if set_aside else rule.counts:
+            if counts := rule.aside_sums if set_aside else rule.sums:
                 totals = (self._payoffs @ np.array(counts)).tolist()
-                rows += sum(counts)
+                rows += rule.aside_rows if set_aside else rule.rows
                 by_rule += totals[best[0]]
                 blanket += totals[self.blanket]
         return Profit(rows, by_rule / max(rows, 1), blanket / max(rows, 1))
@@ -153,24 +152,24 @@ class ActionPlan:
         names, wording = self._value_names(), Wording(tree)
         built = Builder(_("How to act?"))
 
-        def add_action(parent: int, label: str, action: int, counts: Sequence[int]) -> None:
-            node = built.add(parent, "chance", label, name=_short(tree.target))
+        def add_action(parent: int, label: str, action: int, counts: Sums) -> None:
+            node = built.add(parent, "chance", label, name=_short(tree.target.name))
             for name, count, payoff in zip(tree.classes, counts, names[action], strict=True):
                 share = f"{count}/{sum(counts)}"
                 built.add(node, "end", _short(name), probability=share, payoff=payoff)
 
         # Under the target's name, the rule would be taken for the same event.
-        event = _("Rule") + " №" * (spelling_key(tree.target) == spelling_key(_("Rule")))
+        event = _("Rule") + " №" * (spelling_key(tree.target.name) == spelling_key(_("Rule")))
         which = built.add(0, "chance", _("Act by rule"), name=event)
         for found in rules:
             rule = found.rule
             share, note = f"{rule.rows}/{tree.root.rows}", _short(wording.premise(rule.conditions))
             choice = built.add(which, "decision", found.title, probability=share, note=note)
             for index, action in enumerate(self.actions):
-                add_action(choice, _short(action.name), index, rule.counts)
+                add_action(choice, _short(action.name), index, rule.sums)
         for index, action in enumerate(self.actions):
             label = _("Always: %(action)s") % {"action": action.name}
-            add_action(0, _short(label), index, tree.root.counts)
+            add_action(0, _short(label), index, tree.root.sums)
         values = (
             NamedValue(name, number_text(payoff))
             for action, row in zip(self.actions, names, strict=True)

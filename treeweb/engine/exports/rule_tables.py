@@ -1,28 +1,24 @@
 """Rules as plain text, as a spreadsheet and as JSON."""
 
 import io
-from collections.abc import Iterable
-from itertools import chain
-from operator import attrgetter, itemgetter
-from typing import Literal
+from collections.abc import Iterator
 
 import msgspec
 
 from treeweb.engine.exports.spreadsheet.csv_rows import Cell, csv_bytes
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import pgettext
-from treeweb.engine.memo import memoised
-from treeweb.engine.rules.rule import RuleSet, figures
+from treeweb.engine.rules.fallback_routes import also_taken
+from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import (
-    evidence,
     export_notes,
     figure_meanings,
     partial_sentence,
     set_name,
 )
 from treeweb.engine.rules.value_lists import ValueLists
-from treeweb.engine.rules.ways import also_taken
 from treeweb.engine.rules.wording import Wording, one_line
+lazy from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
 
 _DECIMALS = 6
 
@@ -31,7 +27,7 @@ def rules_text(rule_set: RuleSet) -> str:
     wording = Wording(rule_set.tree)
     lines = [
         f"{rule.number}. {f'[{one_line(rule.name)}] ' if rule.name else ''}"
-        f"{rule_set.sentence(rule, wording)} ({evidence(rule)})"
+        f"{rule_set.sentence(rule, wording)} ({rule_set.tree.target.evidence(rule)})"
         for rule in rule_set.shown
     ]
     return "\n".join([*lines, "", *export_notes(rule_set), ""])
@@ -39,22 +35,19 @@ def rules_text(rule_set: RuleSet) -> str:
 
 def rules_csv(rule_set: RuleSet, for_excel: bool = True) -> bytes:
     """A header and one line a rule; the notes are in the last cell of the first rule."""
-    notes = [_("Notes"), " ".join(export_notes(rule_set, ways=False))]
+    notes = [_("Notes"), " ".join(export_notes(rule_set, fallbacks=False))]
     notes = (notes + [""] * len(rule_set.shown))[: len(rule_set.shown) + 1]
-    columns = _columns(rule_set, Wording(rule_set.tree))
-    return csv_bytes(zip(*columns, notes, strict=True), for_excel)
+    rows = _rows(rule_set, Wording(rule_set.tree))
+    return csv_bytes(([*row, note] for row, note in zip(rows, notes, strict=True)), for_excel)
 
 
 def rules_xlsx(rule_set: RuleSet) -> bytes:
-    # Imported here, so that the other formats do not wait for XlsxWriter.
-    from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
-
     numbers = [Style.COUNT, Style.PERCENT, Style.PERCENT, Style.PERCENT, Style.DECIMAL]
     styles = [Style.PLAIN, Style.WRAPPED, Style.PLAIN, *numbers * (1 + rule_set.has_aside)]
-    notes = [_("Notes"), *export_notes(rule_set, ways=False), *figure_meanings()]
+    notes = [_("Notes"), *export_notes(rule_set, fallbacks=False), *figure_meanings()]
     notes.append(_("“Also takes” names the blanks and new values that pass a rule’s conditions."))
     lists = ValueLists()
-    rows = list(zip(*_columns(rule_set, Wording(rule_set.tree, lists)), strict=True))
+    rows = list(_rows(rule_set, Wording(rule_set.tree, lists)))
     sheets = [
         Sheet(_("Rules"), rows, dict(enumerate(styles))),
         Sheet(_("Notes"), [[note] for note in notes], {0: Style.WRAPPED}, False),
@@ -76,7 +69,7 @@ def rules_json(rule_set: RuleSet) -> bytes:
             "name": rule.name,
             "sentence": rule_set.sentence(rule, wording),
             "conditions": rule.conditions,
-            "prediction": rule_set.tree.classes[rule.label],
+            "prediction": rule_set.tree.target.prediction(rule),
             **msgspec.structs.asdict(rule_set.figures(rule)),
             "set_aside": rule_set.aside_figures(rule) if rule_set.has_aside else None,
         }
@@ -93,39 +86,26 @@ def rules_json(rule_set: RuleSet) -> bytes:
     return msgspec.json.encode(document) + b"\n"
 
 
-def _columns(rule_set: RuleSet, wording: Wording) -> list[Iterable[Cell]]:
-    """Each under its header. By column, as a loop over the cells of 100,000 rules is slow."""
-    rules, follows = rule_set.shown, rule_set.follows
-    labels = [one_line(label) for label in rule_set.tree.classes]
+def _rows(rule_set: RuleSet, wording: Wording) -> Iterator[list[Cell]]:
+    """The header, then a row for each rule."""
     which = " – ".join(filter(None, (set_name(rule_set), partial_sentence(rule_set))))
     share = pgettext("part of all rows", "Share")
     headers = [_("Rows"), share, _("Confidence"), _("Lower bound"), _("Lift")]
-    numbers = _figure_columns(rule_set, "counts", headers)
     if rule_set.has_aside:
-        headers = [_("%(figure)s (set aside)") % {"figure": header} for header in headers]
-        numbers += _figure_columns(rule_set, "aside", headers)
-    return [
-        chain([_("Rule")], map(attrgetter("number"), rules)),
-        chain(
-            [_("Sentence")], (wording.sentence(r.conditions, r.label, follows(r)) for r in rules)
-        ),
-        [_("Prediction"), *[labels[rule.label] for rule in rules]],
-        *numbers,
-        [_("Name"), *map(memoised(one_line), map(attrgetter("name"), rules))],
-        chain([_("Also takes")], also_taken(rule_set)),
-        [_("Rule set"), *[which] * len(rules)],
+        headers += [_("%(figure)s (set aside)") % {"figure": header} for header in headers]
+    yield [
+        _("Rule"),
+        _("Sentence"),
+        _("Prediction"),
+        *headers,
+        _("Name"),
+        _("Also takes"),
+        _("Rule set"),
     ]
-
-
-def _figure_columns(
-    rule_set: RuleSet, rows: Literal["counts", "aside"], headers: list[str]
-) -> list[list[Cell]]:
-    whole = getattr(rule_set.tree.root, rows)
-
-    @memoised
-    def cells(rule: tuple[tuple[int, ...], int]) -> list[Cell]:
-        values = msgspec.structs.astuple(figures(*rule, whole))
-        return [value if value is None else round(value, _DECIMALS) for value in values]
-
-    found = list(map(cells, map(attrgetter(rows, "label"), rule_set.shown)))
-    return [[header, *map(itemgetter(place), found)] for place, header in enumerate(headers)]
+    for rule, also in zip(rule_set.shown, also_taken(rule_set), strict=True):
+        figures = msgspec.structs.astuple(rule_set.figures(rule))
+        if rule_set.has_aside:
+            figures += msgspec.structs.astuple(rule_set.aside_figures(rule))
+        numbers = (value if value is None else round(value, _DECIMALS) for value in figures)
+        words = rule_set.sentence(rule, wording), one_line(rule_set.tree.target.prediction(rule))
+        yield [rule.number, *words, *numbers, one_line(rule.name), also, which]

@@ -57,6 +57,7 @@ class Card:
     name: tuple[str, ...]
     label: tuple[str, ...]
     confidence: str
+    shares: list[float]
     rows: str
     footer: tuple[str, ...]
     folded: bool
@@ -77,8 +78,8 @@ class Card:
             column = tree.column_by_name[parent.split.column]
             branch = branch_text(parent.split, index, column, VALUES_NAMED)
             way_in = f"{column.name}: {branch}"
-        label = tree.classes[node.label]
-        confidence = format_percent(node.confidence) if node.rows else ""
+        label = tree.target.prediction(node)
+        confidence = tree.target.headline(node)
         rows = rows_text(node.rows) if node.rows else _("no rows")
         if node.rows and node is not tree.root:
             rows += f" ({format_percent(node.rows / tree.root.rows, 0)})"
@@ -99,6 +100,7 @@ class Card:
             wrap(node.name, INNER, SMALL, 2, True),
             wrap(label, INNER - _SWATCH if wide_label else _BESIDE_CONFIDENCE, LARGE, 3, True),
             confidence,
+            [share for _class, _rows, share in tree.target.mix(node)],
             rows,
             wrap(footer, INNER, SMALL + 1, 4, True),
             folded,
@@ -177,8 +179,8 @@ class Card:
                 "rect", x=PADDING, y=y, width=length, height=BAR, fill=SHADE, class_="pill"
             )
         parts, x = [], float(PADDING)
-        for index, count in enumerate(self.node.counts):
-            width = length * count / self.node.rows
+        for index, share in enumerate(self.shares):
+            width = length * share
             if width >= 0.2:
                 parts.append(
                     svg.element("rect", x=x, y=y, width=width, height=BAR, fill=class_colour(index))

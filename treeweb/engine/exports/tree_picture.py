@@ -224,7 +224,7 @@ def _stub(box: Box, count: int) -> str:
 def draw_legend(tree: Tree, width: float, top: float) -> tuple[str, float]:
     """The classes' colours in lines below the tree, and the picture's new height."""
     parts, x, y = [], float(MARGIN), top + 6
-    for index, label in enumerate((tree.target + ":", *tree.classes), start=-1):
+    for index, label in enumerate((tree.target.name + ":", *tree.classes), start=-1):
         lines = wrap(label, width - 2 * MARGIN - 14, SMALL, 1)
         indent = 0 if index < 0 else 14
         room = indent + text_width("".join(lines), SMALL)

@@ -11,12 +11,15 @@ from treeweb.engine.rules.naming import checked_name
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.conditions import Value
-from treeweb.engine.trees.tree import Tree
+from treeweb.engine.trees.document import from_format_1
+from treeweb.engine.trees.schema_checks import add_up_to, is_valid_segment
+from treeweb.engine.trees.tree import FORMAT_VERSION, Tree
 
 
 class ExportedRules(msgspec.Struct):
     """What the file holds beside its tree."""
 
+    format: int = FORMAT_VERSION
     rule_set: str = "tree"
     shortened_list: tuple[Rule, ...] | None = None
 
@@ -24,7 +27,11 @@ class ExportedRules(msgspec.Struct):
         """Raises InputError unless the list could have been made from this tree."""
         if (rules := self.shortened_list) is None:
             return None
-        if not (_is_list(rules, tree) and _adds_up(rules, tree) and _asks_as_tree(rules, tree)):
+        if self.format == 1:
+            rules = tuple(map(from_format_1, rules))
+        if not (
+            _is_list(rules, tree) and add_up_to(rules, tree.root) and _uses_tree_splits(rules, tree)
+        ):
             raise _damaged()
         named = (msgspec.structs.replace(rule, name=checked_name(rule.name)) for rule in rules)
         return RuleSet(tree, tuple(named), "short")
@@ -46,23 +53,13 @@ def _is_list(rules: Sequence[Rule], tree: Tree) -> bool:
     return bool(rules) and all(
         rule.number == number
         and bool(rule.conditions) == (number < len(rules))
-        and 0 <= rule.label < len(tree.classes)
+        and is_valid_segment(rule, tree)
         and all(node in tree.by_id for node in rule.nodes)
         for number, rule in enumerate(rules, 1)
     )
 
 
-def _adds_up(rules: Sequence[Rule], tree: Tree) -> bool:
-    def add_up(parts: list[tuple[int, ...]], whole: tuple[int, ...]) -> bool:
-        sound = all(len(part) == len(whole) and min(part, default=0) >= 0 for part in parts)
-        return sound and tuple(map(sum, zip(*parts, strict=True))) == whole
-
-    aside = tree.root.aside if any(tree.root.aside) else ()
-    counts = [rule.counts for rule in rules]
-    return add_up(counts, tree.root.counts) and add_up([rule.aside for rule in rules], aside)
-
-
-def _asks_as_tree(rules: Sequence[Rule], tree: Tree) -> bool:
+def _uses_tree_splits(rules: Sequence[Rule], tree: Tree) -> bool:
     """Whether each condition has only cuts and values of the tree's splits on its column."""
     cuts: dict[str, set[float | None]] = defaultdict(lambda: {None})
     values: dict[str, set[Value]] = defaultdict(set)

@@ -4,60 +4,23 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-import msgspec
-
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.tables.conditions import Condition
-from treeweb.engine.trees.intervals import wilson_interval
+from treeweb.engine.trees.target import Figures
+from treeweb.engine.trees.totals import Segment
 from treeweb.engine.trees.tree import Tree
 
 RuleSetKind = Literal["tree", "short"]
 
 
-class Rule(msgspec.Struct, frozen=True, gc=False):
-    """`counts` and `aside` are the training and set-aside rows that the rule decides, by class.
-
-    `nodes` are the ids of the sibling nodes that a tree's own rule stands for. A shortened rule
-    names the nodes of the rule that it was cut from; a list's default has none.
-    """
+class Rule(Segment, frozen=True, gc=False):
+    """`nodes` are the ids of the sibling nodes that a tree's own rule stands for. A shortened rule
+    names the nodes of the rule that it was cut from; a list's default has none."""
 
     number: int
     conditions: tuple[Condition, ...]
-    label: int
-    counts: tuple[int, ...]
-    aside: tuple[int, ...] = ()
     nodes: tuple[int, ...] = ()
     name: str = ""
-
-    @property
-    def rows(self) -> int:
-        return sum(self.counts)
-
-    @property
-    def confidence(self) -> float:
-        """The share of its training rows that have its class; 0 with no rows."""
-        return self.counts[self.label] / max(self.rows, 1)
-
-
-class Figures(msgspec.Struct, frozen=True, gc=False):
-    """How a rule does on some rows. With none of them, it has no confidence and no lift."""
-
-    rows: int
-    share: float
-    confidence: float | None = None
-    lower_bound: float | None = None
-    lift: float | None = None
-
-
-def figures(counts: tuple[int, ...], label: int, whole: tuple[int, ...]) -> Figures:
-    """`lower_bound` is the low end of Wilson's 95% interval for the confidence."""
-    rows = sum(counts)
-    if not rows:
-        return Figures(0, 0.0)
-    total, confidence = sum(whole), counts[label] / rows
-    lower_bound = wilson_interval(counts[label], rows)[0]
-    lift = confidence * total / whole[label] if whole[label] else None
-    return Figures(rows, rows / total, confidence, lower_bound, lift)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,24 +59,26 @@ class RuleSet:
     @cached_property
     def accuracy(self) -> float:
         """On the training rows."""
-        return sum(rule.counts[rule.label] for rule in self.rules) / max(self.tree.root.rows, 1)
+        return (
+            sum(self.tree.target.hits(r.train, r.label) for r in self.rules) / self.tree.root.rows
+        )
 
     @property
     def has_aside(self) -> bool:
-        return any(self.tree.root.aside)
+        return self.tree.root.aside_rows > 0
 
     @cached_property
     def aside_accuracy(self) -> float | None:
         if not self.has_aside:
             return None
-        right = sum(rule.aside[rule.label] for rule in self.rules if rule.aside)
-        return right / sum(self.tree.root.aside)
+        right = sum(self.tree.target.hits(rule.aside, rule.label) for rule in self.rules)
+        return right / self.tree.root.aside_rows
 
     def figures(self, rule: Rule) -> Figures:
-        return figures(rule.counts, rule.label, self.tree.root.counts)
+        return self.tree.target.figures(rule.train, rule.label, self.tree.root.train)
 
     def aside_figures(self, rule: Rule) -> Figures:
-        return figures(rule.aside, rule.label, self.tree.root.aside)
+        return self.tree.target.figures(rule.aside, rule.label, self.tree.root.aside)
 
     def follows(self, rule: Rule) -> bool:
         return self.kind == "short" and rule.number > 1
@@ -121,4 +86,6 @@ class RuleSet:
     def sentence(self, rule: Rule, wording: Wording | None = None) -> str:
         """Pass one `wording` along when putting many rules into words."""
         wording = wording or Wording(self.tree)
-        return wording.sentence(rule.conditions, rule.label, self.follows(rule))
+        return wording.sentence(
+            rule.conditions, self.tree.target.prediction(rule), self.follows(rule)
+        )

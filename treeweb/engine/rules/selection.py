@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Literal
 
 import msgspec
 
-from treeweb.engine.memo import memoised
 from treeweb.engine.profiling.headers import has_words
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.wording import Wording, shown_value
@@ -43,10 +42,10 @@ def select_rules(rule_set: RuleSet, selection: Selection) -> RuleSet:
     rules = [
         rule
         for rule in rule_set.rules
-        if selection.label in (None, rule_set.tree.classes[rule.label])
+        if selection.label in (None, rule_set.tree.target.prediction(rule))
         and (selection.column is None or any(c.column == selection.column for c in rule.conditions))
         and rule.rows >= selection.min_rows
-        and rule.confidence >= selection.min_confidence
+        and rule_set.tree.target.confidence(rule) >= selection.min_confidence
     ]
     if selection.search.strip():
         rules = _search(rule_set, rules, selection.search)
@@ -57,7 +56,7 @@ def select_rules(rule_set: RuleSet, selection: Selection) -> RuleSet:
 def _search(rule_set: RuleSet, rules: list[Rule], search: str) -> list[Rule]:
     wording, search = Wording(rule_set.tree), _plain_signs(search)
     comparisons, words = " ".join(_COMPARISON.findall(search)), _COMPARISON.sub("", search)
-    in_signs = memoised(partial(_in_signs, rule_set.tree))
+    in_signs = cache(partial(_in_signs, rule_set.tree))
 
     def is_found(rule: Rule) -> bool:
         text = f"{rule.name} {rule_set.sentence(rule, wording)}"

@@ -19,14 +19,15 @@ from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Table
+from treeweb.engine.trees.intervals import wilson_interval
 from treeweb.engine.trees.prediction import rows_at
-from treeweb.engine.trees.stakes import stakes_of
+from treeweb.engine.trees.totals import Totals
 from treeweb.engine.trees.tree import Tree
 
 # The search looks at no more than this; the figures of the result count every row.
 MOST_ROWS = 100_000
 MOST_RULES = 3_000
-LEAST_PRICE = 0.6
+LEAST_PENALTY = 0.6
 # The normal deviate of a two-sided 75% interval.
 _Z = 1.15
 
@@ -42,8 +43,7 @@ class Draft(NamedTuple):
 
 def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> RuleSet:
     """`sample` is the one that the tree was trained on. Its set-aside rows play no part."""
-    counts = tuple(sample.train_counts.tolist())
-    if tuple(sample.classes) != tree.classes or counts != tree.root.counts:
+    if sample.classes != tree.classes or tuple(sample.train_counts.tolist()) != tree.root.sums:
         raise InputError("These are not the rows that the tree was trained on.")
     sets = _training_sets(tree, sample)
     own = sorted(tree_rules(tree).rules, key=lambda rule: -rule.rows)[:MOST_RULES]
@@ -60,12 +60,12 @@ def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> Rul
     starts = [(start, default) for start in (general, exact) for default in defaults]
     # The form that people expect: the exceptions, and the commonest class for the rest.
     starts.append(([draft for draft in exact if draft.label != defaults[0]], defaults[0]))
-    price = _price(tree, len(own))
+    penalty = _condition_penalty(tree, len(own))
     lists: list[tuple[float, list[Draft], int]] = []
     for start, default in starts:
         progress(0.5 + 0.3 * len(lists) / len(starts))
-        lists.append((*_pruned(start, default, sets, price), default))
-    _worth, best, default = max(lists, key=lambda found: (found[0], -len(found[1])))
+        lists.append((*_pruned(start, default, sets, penalty), default))
+    _score, best, default = max(lists, key=lambda found: (found[0], -len(found[1])))
     return _counted(tree, sample, best, default, stage(progress, 0.8, 1))
 
 
@@ -94,19 +94,17 @@ def _training_sets(tree: Tree, sample: Sample) -> RowSets:
             # Where the user chose the class, agreeing with the user is what counts as right.
             classes[rows_at(tree, leaf.id, sample.table, rows)] = leaf.label
     table = sample.table.select(tree.used_columns).take(rows)
-    stakes = stakes_of(tree.settings, tree.classes, np.array(tree.root.counts))
-    return RowSets(table, classes[rows], stakes.weights)
+    return RowSets(table, classes[rows], tree.target.loss_matrix.weights)
 
 
-def _price(tree: Tree, rules: int) -> float:
+def _condition_penalty(tree: Tree, rules: int) -> float:
     """How many more rows a condition must put right to stay.
 
     The mistakes that the tree leaves show how much a condition can gain by luck. Where they are
-    few for each rule, as with many clean classes, small rules are real and the price stays low.
+    few for each rule, as with many clean classes, small rules are real and the penalty stays low.
     """
-    mistakes: float = sum(leaf.rows - leaf.counts[leaf.label] for leaf in tree.leaves)
-    mistakes *= min(MOST_ROWS / tree.root.rows, 1)
-    return max(min(math.sqrt(mistakes) / 12, mistakes / rules / 2), LEAST_PRICE)
+    mistakes = sum(map(tree.target.loss, tree.leaves)) * min(MOST_ROWS / tree.root.rows, 1)
+    return max(min(math.sqrt(mistakes) / 12, mistakes / rules / 2), LEAST_PENALTY)
 
 
 def _pessimistic_error(covered: RowSet, label: int, sets: RowSets) -> float:
@@ -116,8 +114,7 @@ def _pessimistic_error(covered: RowSet, label: int, sets: RowSets) -> float:
         return 1.0
     rows = covered.bit_count()
     wrong = max(1 - sets.weight(covered & sets.of_class[label]) / weight, 0.0)
-    spread = _Z * math.sqrt(wrong * (1 - wrong) / rows + (_Z / rows) ** 2 / 4)
-    return (wrong + _Z**2 / rows / 2 + spread) / (1 + _Z**2 / rows)
+    return wilson_interval(wrong * rows, rows, z=_Z)[1]
 
 
 def _generalised(rule: Rule, sets: RowSets) -> Draft:
@@ -151,19 +148,19 @@ def _surest_first(drafts: Sequence[Draft], sets: RowSets) -> Iterator[Draft]:
 
 
 def _pruned(
-    drafts: list[Draft], default: int, sets: RowSets, price: float
+    drafts: list[Draft], default: int, sets: RowSets, penalty: float
 ) -> tuple[float, list[Draft]]:
-    """The list without what does not pay its price, and its worth: rows right less the price."""
+    """The list without what gains less than its penalty, and its score: rows right less penalties."""
     # Clear losers go first, so that no rule is dropped for the sake of one that goes later.
-    for asked in (0.0, price / 2, price):
+    for asked in (0.0, penalty / 2, penalty):
         size = math.inf
         while size > (size := sum(len(draft.conditions) for draft in drafts)):
             drafts, right = _pruned_once(drafts, default, sets, asked)
-    return sets.weight(right) - price * size, drafts
+    return sets.weight(right) - penalty * size, drafts
 
 
 def _pruned_once(
-    drafts: list[Draft], default: int, sets: RowSets, price: float
+    drafts: list[Draft], default: int, sets: RowSets, penalty: float
 ) -> tuple[list[Draft], RowSet]:
     """One pass from the last rule to the first. Also gives the rows that the list gets right."""
     reaching = [sets.all]
@@ -173,8 +170,8 @@ def _pruned_once(
     for draft, rows in zip(reversed(drafts), reversed(reaching), strict=False):
         own = sets.of_class[draft.label]
         won, lost = rows & own & ~right_later, rows & right_later & ~own
-        conditions, gain = _trimmed(draft.conditions, won, lost, sets, price)
-        if gain > price * len(conditions):
+        conditions, gain = _trimmed(draft.conditions, won, lost, sets, penalty)
+        if gain > penalty * len(conditions):
             kept.append(Draft(conditions, draft.origin))
             covered = sets.passing_all(conditions, sets.all)
             right_later = (covered & own) | (right_later & ~covered)
@@ -182,9 +179,9 @@ def _pruned_once(
 
 
 def _trimmed(
-    conditions: tuple[Condition, ...], won: RowSet, lost: RowSet, sets: RowSets, price: float
+    conditions: tuple[Condition, ...], won: RowSet, lost: RowSet, sets: RowSets, penalty: float
 ) -> tuple[tuple[Condition, ...], float]:
-    """The conditions that pay, and the rule's gain: the `won` rows it covers less the `lost`."""
+    """The conditions worth keeping, and the rule's gain: the `won` rows it covers less the `lost`."""
 
     def gain_of(covered: RowSet) -> float:
         return sets.weight(covered & won) - sets.weight(covered & lost)
@@ -193,7 +190,7 @@ def _trimmed(
     while len(conditions) > 1:
         wider = sets.passing_all_but_one(conditions, sets.all)
         most, place = max((gain_of(rows), place) for place, rows in enumerate(wider))
-        if most < gain - price:
+        if most < gain - penalty:
             break
         conditions, gain = conditions[:place] + conditions[place + 1 :], most
     return conditions, gain
@@ -203,18 +200,14 @@ def _counted(
     tree: Tree, sample: Sample, drafts: Sequence[Draft], default: int, progress: Progress
 ) -> RuleSet:
     deciding = deciding_rules([*(d.conditions for d in drafts), ()], sample.table, progress)
-    classes = len(tree.classes)
-
-    def counts(rows: np.ndarray) -> list[tuple[int, ...]]:
-        cells = np.bincount(
-            deciding[rows] * classes + sample.y[rows], None, (len(drafts) + 1) * classes
-        )
-        return [tuple(row) if len(rows) else () for row in cells.reshape(-1, classes).tolist()]
-
-    trained, aside = counts(sample.train_rows), counts(sample.aside_rows)
     rules = [
-        Rule(i + 1, draft.conditions, draft.label, trained[i], aside[i], draft.origin.nodes)
-        for i, draft in enumerate(drafts)
+        Rule(i, d.conditions, d.origin.nodes, sums=(), label=d.label)
+        for i, d in enumerate(drafts, 1)
     ]
-    rules.append(Rule(len(rules) + 1, (), default, trained[-1], aside[-1]))
-    return RuleSet(tree, tuple(rules), "short")
+    rules.append(Rule(len(rules) + 1, (), sums=(), label=default))
+    train, aside = (
+        tree.target.totals(sample.cross_counts(deciding[rows], len(rules), rows))
+        for rows in (sample.train_rows, sample.aside_rows)
+    )
+    aside = aside if len(sample.aside_rows) else [Totals()] * len(rules)
+    return RuleSet(tree, tuple(map(Rule.with_totals, rules, train, aside, strict=True)), "short")

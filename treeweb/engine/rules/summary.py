@@ -1,10 +1,10 @@
 """What a page or an export says about the set of rules that it holds."""
 
-from treeweb.engine.i18n import format_number, format_percent, ngettext
+from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.rules.fallback_routes import fallback_sentences, preparation_sentences
 from treeweb.engine.rules.rule import Rule, RuleSet
-from treeweb.engine.rules.ways import preparation_sentences, way_sentences
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.trees.tree import Tree
 
@@ -24,9 +24,8 @@ def reading_sentence(rule_set: RuleSet) -> str:
 
 def weighting_note(rule_set: RuleSet) -> str:
     """Empty unless balancing or costs made a rule predict a class that is not its commonest."""
-    if not rule_set.tree.settings.is_weighted or all(
-        rule.counts[rule.label] == max(rule.counts) for rule in rule_set.shown
-    ):
+    tree = rule_set.tree
+    if not tree.settings.is_weighted or not any(map(tree.target.is_outvoted, rule_set.shown)):
         return ""
     return _(
         "This tree looks for rare or costly classes, so a rule can name a class that most of its "
@@ -83,28 +82,20 @@ def doubt_sentences(tree: Tree) -> list[str]:
     return [template % {"name": name, "reason": tree.doubts[name]} for name in used]
 
 
-def export_notes(rule_set: RuleSet, ways: bool = True) -> list[str]:
+def export_notes(rule_set: RuleSet, fallbacks: bool = True) -> list[str]:
     """All that someone needs, beside the rules themselves, to apply them as the tree does."""
     notes = [reading_sentence(rule_set), partial_sentence(rule_set), weighting_note(rule_set)]
     notes += [comparison_sentence(rule_set)] if rule_set.kind == "short" else []
     notes += doubt_sentences(rule_set.tree) + preparation_sentences(rule_set.tree)
-    notes += way_sentences(rule_set) if ways else []
+    notes += fallback_sentences(rule_set) if fallbacks else []
     return [one_line(note) for note in notes if note]
 
 
-def rule_remark(rule: Rule) -> str:
+def rule_remark(tree: Tree, rule: Rule) -> str:
     """One line that tells a rule from the others: its number, name and evidence."""
     title = _("Rule %(number)s") % {"number": rule.number}
     title += f" “{one_line(rule.name)}”" if rule.name else ""
-    return f"{title}: {evidence(rule)}"
-
-
-def evidence(rule: Rule) -> str:
-    if not rule.rows:
-        return _("no training rows")
-    return ngettext(
-        "%(rows)s row, %(confidence)s right", "%(rows)s rows, %(confidence)s right", rule.rows
-    ) % {"rows": format_number(rule.rows), "confidence": format_percent(rule.confidence)}
+    return f"{title}: {tree.target.evidence(rule)}"
 
 
 def figure_meanings() -> list[str]:

@@ -7,9 +7,10 @@ import numpy as np
 from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import rule_numbers
-from treeweb.engine.rules.rule import Figures, Rule, RuleSet, figures
+from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation
-from treeweb.engine.trees.intervals import wilson_interval
+from treeweb.engine.trees.target import Figures
+from treeweb.engine.trees.totals import added
 
 MOST_STEPS = 10
 
@@ -45,16 +46,16 @@ def targeting(own: RuleSet, evaluation: Evaluation, index: int) -> Targeting | N
     tested = np.zeros((len(own.rules) + 1, len(whole)), dtype=int)
     np.add.at(tested, [numbers[leaf.id] for leaf in tree.leaves], evaluation.tested)
     # By the lower bound, or rules that are pure by the luck of a few rows would fill the list.
+    target = tree.target
     ranked = sorted(
-        (rule for rule in own.rules if rule.counts[index]),
-        key=lambda rule: -wilson_interval(rule.counts[index], rule.rows)[0],
-    )
-    steps, so_far = [], np.zeros(len(whole))
-    for rule in ranked[:MOST_STEPS]:
-        counts = tested[rule.number].tolist()
-        so_far += counts
+        (rule for rule in own.rules if target.hits(rule.train, index)),
+        key=lambda rule: -(target.figures(rule.train, index, target.whole).lower_bound or 0),
+    )[:MOST_STEPS]
+    steps, all_tested = [], added(target.totals(tested))
+    counts = tested[[rule.number for rule in ranked]]
+    for rule, totals, so_far in zip(ranked, target.totals(counts), counts.cumsum(0), strict=True):
         taken, found = so_far.sum() / sum(whole), so_far[index] / whole[index]
-        steps.append(Step(rule, figures(tuple(counts), index, whole), taken, found))
+        steps.append(Step(rule, target.figures(totals, index, all_tested), taken, found))
     if evaluation.is_test:
         template = _(
             "The rules that were surest to hold “%(label)s” rows in training come first, whatever "

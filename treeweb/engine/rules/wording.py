@@ -1,16 +1,15 @@
 """Conditions, branches and rules in the reader's words. Display text is never parsed back.
 
 A phrase is exact for everything the column held in training: its labels, named or not, and blanks
-if it had any. `ways` says once, apart, where other blanks and unseen values go.
+if it had any. `fallback_routes` says once, apart, where other blanks and unseen values go.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property, partial
 
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import local_marks, ngettext, pgettext
-from treeweb.engine.memo import memoised
 from treeweb.engine.rules.value_lists import ValueLists
 from treeweb.engine.splits.split import GroupSplit, Split
 from treeweb.engine.tables.conditions import Condition, Value
@@ -68,7 +67,7 @@ def condition_text(
         return _("%(column)s is anything") % {"column": name}
 
     if taken is None and ranged:
-        text = _range_text(condition, name, partial(shown_value, column.kind))
+        text = _range_text(condition, name, column.kind)
         if refused:
             text = join_conditions([text, _is_not(column, refused, lists)])
     elif taken and _is_run(taken, column):
@@ -96,9 +95,7 @@ def branch_text(split: Split, branch: int, column: ColumnInfo, limit: int | None
         return pgettext("branch of a tree", "not blank")
     else:
         both = condition.low is not None and condition.high is not None
-        text = _range_text(
-            condition, "…" if both else "", partial(shown_value, column.kind)
-        ).strip()
+        text = _range_text(condition, "…" if both else "", column.kind).strip()
     return _or_blank(text, condition, column)
 
 
@@ -119,11 +116,8 @@ class Wording:
 
     def __init__(self, tree: Tree, lists: ValueLists | None = None) -> None:
         self.tree, self.lists = tree, lists
-        self.condition = memoised(self._condition)
-        self._names = {column.name: one_line(column.name) for column in tree.columns}
-        self._bounds = {kind: memoised(partial(shown_value, kind)) for kind in ("number", "date")}
+        self.condition = cache(self._condition)
         self.joint = join_conditions(["", ""])
-        self._frame = memoised(self._around_premise)
 
     @cached_property
     def _grouped_numbers(self) -> dict[str, list[Value]]:
@@ -138,15 +132,8 @@ class Wording:
 
     def _condition(self, condition: Condition) -> str:
         column = self.tree.column_by_name[condition.column]
-        if column.kind == "category":
-            return condition_text(condition, column, lists=self.lists)
-        if condition.excluded:
-            return condition_text(condition, column, self._grouped_numbers[column.name], self.lists)
-        if condition.values is None and (condition.low, condition.high) != (None, None):
-            # Nearly every condition of a large tree, so it skips the other cases.
-            text = _range_text(condition, self._names[column.name], self._bounds[column.kind])
-            return _or_blank(text, condition, column)
-        return condition_text(condition, column, lists=self.lists)
+        known = self._grouped_numbers.get(column.name) if condition.excluded else None
+        return condition_text(condition, column, known, self.lists)
 
     def conditions(self, conditions: Iterable[Condition]) -> list[str]:
         return list(map(self.condition, conditions))
@@ -166,15 +153,12 @@ class Wording:
             return _("Otherwise, if %(conditions)s, then %(target)s is %(label)s")
         return _("Otherwise, %(target)s is %(label)s")
 
-    def sentence(self, conditions: Sequence[Condition], label: int, follows: bool = False) -> str:
-        before, after = self._frame((bool(conditions), follows, label))
-        return f"{before}{self.joint.join(map(self.condition, conditions))}{after}"
-
-    def _around_premise(self, case: tuple[bool, bool, int]) -> tuple[str, str]:
-        has_conditions, follows, label = case
-        words = {"target": one_line(self.tree.target), "label": one_line(self.tree.classes[label])}
-        before, _slot, after = self.template(has_conditions, follows).partition("%(conditions)s")
-        return before % words, after % words
+    def sentence(self, conditions: Sequence[Condition], label: str, follows: bool = False) -> str:
+        return self.template(bool(conditions), follows) % {
+            "conditions": self.premise(conditions),
+            "target": one_line(self.tree.target.name),
+            "label": one_line(label),
+        }
 
 
 def _sort_values(
@@ -212,7 +196,8 @@ def _is_shorter_as_list(
     return bool(taken and refused and len(refused) > max(len(taken) + unnamed, ALWAYS_LISTED))
 
 
-def _range_text(condition: Condition, name: str, shown: Callable[[float], str]) -> str:
+def _range_text(condition: Condition, name: str, kind: Kind) -> str:
+    shown = partial(shown_value, kind)
     low, high = condition.low, condition.high
     if high is None:
         assert low is not None

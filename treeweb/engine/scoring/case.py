@@ -53,7 +53,7 @@ def score_case(tree: Tree, values: Mapping[str, Typed]) -> Answer:
     own = tree_rules(tree)
     rule = own.rules[scores.rule_numbers[0] - 1]
     return Answer(
-        prediction=tree.classes[rule.label],
+        prediction=tree.target.prediction(rule),
         leaf=tree.nodes[scores.positions[0]],
         rule=rule,
         sentence=own.sentence(rule),

@@ -82,7 +82,7 @@ def compare_trees(
             asides.append(sample.aside_rows)
     shared = reduce(np.intersect1d, [rows for rows in asides if len(rows)] or asides)
     # A tree that learned from every row can only be cross-validated, and an edited one cannot be.
-    edited = any(tree.hand_edited and any(tree.root.aside) for tree in trees)
+    edited = any(tree.hand_edited and tree.root.aside_rows for tree in trees)
     aside = shared if edited or all(map(len, asides)) else shared[:0]
     contenders = []
     for i, (tree, problem) in enumerate(zip(trees, problems, strict=True)):

@@ -28,7 +28,7 @@ def known_inputs(tree: Tree, unused: bool = False) -> list[ColumnInfo]:
     """The needed inputs, the target and what filters read; with `unused`, the other inputs too."""
     filtered = (s.condition.column for s in tree.settings.steps if isinstance(s, FilterRows))
     inputs = tree.column_by_name if unused else tree.used_columns
-    return _sources(tree, (*inputs, tree.target, *filtered))
+    return _sources(tree, (*inputs, tree.target.name, *filtered))
 
 
 def missing_columns(missing: list[str], present: Iterable[str]) -> InputError:
@@ -44,7 +44,7 @@ def missing_columns(missing: list[str], present: Iterable[str]) -> InputError:
 
 
 def _sources(tree: Tree, names: Iterable[str]) -> list[ColumnInfo]:
-    target = ColumnInfo(tree.target, "category", tree.classes)
+    target = ColumnInfo(tree.target.name, "category", tree.classes)
     known = {column.name: column for column in (target, *tree.columns, *tree.sources)}
     wanted = dict.fromkeys(source_name(tree, name) for name in names)
     return [known[name] for name in wanted if name in known]

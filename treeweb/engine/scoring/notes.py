@@ -14,7 +14,7 @@ from treeweb.engine.trees.tree import Tree
 Remark = tuple[str, np.ndarray]
 
 
-def way_remarks(
+def fallback_remarks(
     tree: Tree, table: Table, positions: np.ndarray, unreadable: Mapping[str, np.ndarray]
 ) -> Iterator[Remark]:
     """A value matters only to a row whose own path asks for it."""

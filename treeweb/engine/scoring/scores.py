@@ -9,14 +9,13 @@ import numpy as np
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import leaf_rules
 from treeweb.engine.rules.rule import Rule
-from treeweb.engine.scoring.notes import Remark, way_remarks
+from treeweb.engine.scoring.notes import Remark, fallback_remarks
 from treeweb.engine.splits.split import partition
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import FilterRows, Step
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.tree import Tree
 
-CONFIDENCE_DECIMALS = 4
 _WALKED_ROWS, _WALKED_NODES = 300_000, 20_000
 
 
@@ -35,9 +34,8 @@ class Scores:
     unreadable: Mapping[str, np.ndarray]
 
     @cached_property
-    def _rules(self) -> list[Rule | None]:
-        """For each of `tree.nodes`; only a leaf has one."""
-        return list(map(leaf_rules(self.tree).get, self.tree.by_id))
+    def _rules(self) -> dict[int, Rule]:
+        return leaf_rules(self.tree)
 
     @cached_property
     def predicted(self) -> np.ndarray:
@@ -46,24 +44,22 @@ class Scores:
 
     @cached_property
     def rule_numbers(self) -> np.ndarray:
-        return np.array([rule.number if rule else 0 for rule in self._rules])[self.positions]
+        numbers = {leaf: rule.number for leaf, rule in self._rules.items()}
+        return np.array([numbers.get(node.id, 0) for node in self.tree.nodes])[self.positions]
 
     @cached_property
     def remarks(self) -> list[Remark]:
-        remarks = list(way_remarks(self.tree, self.table, self.positions, self.unreadable))
+        remarks = list(fallback_remarks(self.tree, self.table, self.positions, self.unreadable))
         sentence = _("The tree learned only from rows with other values of “%(column)s”.")
         for name, rows in self.outside.items():
             remarks.append((sentence % {"column": name}, np.flatnonzero(rows)))
         return [remark for remark in remarks if len(remark[1])]
 
     def columns(self) -> list[Column]:
-        """The confidence is the rule's, so it agrees with the rule list and the exported code."""
-        confidence = np.array([rule.confidence if rule else 0 for rule in self._rules])
-        return [
-            Column.from_codes("prediction", self.predicted, self.tree.classes),
-            Column("confidence", "number", confidence.round(CONFIDENCE_DECIMALS)[self.positions]),
-            Column("rule", "number", self.rule_numbers.astype(float)),
-        ]
+        """The figures are the rule's, so they agree with the rule list and the exported code."""
+        rules = list({rule.number: rule for rule in self._rules.values()}.values())
+        results = self.tree.target.result_columns(rules, self.rule_numbers - 1)
+        return [*results, Column("rule", "number", self.rule_numbers.astype(float))]
 
 
 def score_table(

@@ -7,8 +7,8 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, format_percent
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.wording import condition_text
+from treeweb.engine.scoring.file_evaluation import evaluate_scores
 from treeweb.engine.scoring.files import FileScores
-from treeweb.engine.scoring.trial import try_on
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.options import DecimalMark
 from treeweb.engine.trees.drift import Shift, find_shifts
@@ -49,10 +49,10 @@ def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summa
     for outside in scores.outside.values():
         inside &= ~outside
     try:
-        trial = try_on(scores, training)
-        notes = trial.notes if trial else []
+        tested = evaluate_scores(scores, training)
+        notes = tested.notes if tested else []
     except InputError as error:
-        trial, notes = None, [error.message]
+        tested, notes = None, [error.message]
     remarks = [(sentence, len(rows)) for sentence, rows in scored.remarks]
     summary = Summary(
         classes=tree.classes,
@@ -63,10 +63,10 @@ def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summa
         decimal=scored.report.decimal if scored.cell_types is None else None,
         separator=scored.report.separator,
         shifts=find_shifts(tree, scores.table, np.flatnonzero(inside)),
-        evaluation=trial.evaluation if trial else None,
+        evaluation=tested.evaluation if tested else None,
         evaluation_notes=notes,
     )
-    actual = trial.actual if trial else np.full(len(inside), -1, dtype=np.int16)
+    actual = tested.actual if tested else np.full(len(inside), -1, dtype=np.int16)
     return summary, scored.in_place(actual, -1)
 
 

@@ -3,10 +3,12 @@
 import codecs
 
 import msgspec
+from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.trees.redaction import redacted
-from treeweb.engine.trees.soundness import check_tree
+from treeweb.engine.trees.schema_checks import check_tree
+from treeweb.engine.trees.totals import Segment
 from treeweb.engine.trees.tree import FORMAT_VERSION, Tree
 
 
@@ -14,17 +16,22 @@ class _Header(msgspec.Struct):
     format: int
 
 
+def from_format_1[S: Segment](segment: S) -> S:
+    """Format 1 had only class counts, whose sum is the number of rows."""
+    return replace(segment, rows=sum(segment.sums), aside_rows=sum(segment.aside_sums))
+
+
 def dump_tree(tree: Tree) -> bytes:
     return msgspec.json.encode(redacted(tree))
 
 
 def load_tree(document: bytes | str, check: bool = True) -> Tree:
-    """Raises InputError unless this is a sound tree. Skip `check` only for JSON stored by us."""
+    """Raises InputError unless this is a valid tree. Skip `check` only for JSON stored by us."""
     if isinstance(document, bytes):
         document = document.removeprefix(codecs.BOM_UTF8)
     try:
         version = msgspec.json.decode(document, type=_Header).format
-        tree = msgspec.json.decode(document, type=Tree) if version == FORMAT_VERSION else None
+        tree = msgspec.json.decode(document, type=Tree) if 1 <= version <= FORMAT_VERSION else None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(
             "This is not a tree saved by TreeWeb (%(cause)s). Choose a file exported as tree JSON.",
@@ -37,6 +44,8 @@ def load_tree(document: bytes | str, check: bool = True) -> Tree:
             found=str(version)[:20],
             known=FORMAT_VERSION,
         )
+    if version == 1:
+        tree = replace(tree, format=FORMAT_VERSION, nodes=tuple(map(from_format_1, tree.nodes)))
     if check:
         check_tree(tree)
     return redacted(tree)

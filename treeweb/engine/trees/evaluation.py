@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from treeweb.engine.splits.measures import entropy, shares
+from treeweb.engine.splits.measures import shares
 from treeweb.engine.trees.intervals import Interval, wilson_interval
 from treeweb.engine.trees.tree import Tree
 
@@ -51,7 +51,7 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
     source: Source
     classes: tuple[str, ...]
     labels: list[int]
-    trained: list[list[int]]
+    trained: list[list[int | float]]
     tested: list[list[int]]
     group: str = ""
     design_effect: float = 1.0
@@ -156,7 +156,7 @@ def evaluate(
     for node in tree.leaves:
         while not node.rows and node.id in tree.parents:
             node = tree.parents[node.id][0]
-        trained.append([*node.counts, *padding])
+        trained.append([*node.sums, *padding])
     labels = [leaf.label for leaf in tree.leaves]
     classes, group = (*tree.classes, *other_classes), tree.settings.group or ""
     return Evaluation(source, classes, labels, trained, tested.tolist(), group, tree.design_effect)
@@ -171,32 +171,38 @@ def count_by_leaf(
     return by_node[[node.split is None for node in tree.nodes]]
 
 
+def leaf_sums(tree: Tree, aside: bool = False) -> np.ndarray:
+    """The sums of the training or the set-aside rows, of shape (leaves, classes)."""
+    none = (0,) * len(tree.root.sums)
+    return np.array([leaf.aside_sums or none if aside else leaf.sums for leaf in tree.leaves])
+
+
 def training_evaluation(tree: Tree) -> Evaluation:
-    return evaluate(tree, "training", np.array([leaf.counts for leaf in tree.leaves]))
+    return evaluate(tree, "training", leaf_sums(tree))
 
 
 def stored_evaluation(tree: Tree) -> Evaluation:
-    """The most honest figures that the tree itself holds: set-aside rows, else training rows."""
-    if not any(tree.root.aside):
+    """On the set-aside rows if the tree has any, or else on the training rows."""
+    if not tree.root.aside_rows:
         return training_evaluation(tree)
-    none = (0,) * len(tree.classes)
-    return evaluate(tree, "set-aside", np.array([leaf.aside or none for leaf in tree.leaves]))
+    return evaluate(tree, "set-aside", leaf_sums(tree, aside=True))
 
 
 def column_importance(tree: Tree) -> dict[str, float]:
-    """Each used column's share of the entropy that the splits remove, largest first."""
-    counts = np.array([node.counts for node in tree.nodes])
-    disorder = dict(zip(tree.by_id, (counts.sum(axis=1) * entropy(counts)).tolist(), strict=True))
+    """Each used column's share of the impurity that the splits remove, largest first."""
+    impurity = dict(zip(tree.by_id, tree.target.impurity(tree.nodes).tolist(), strict=True))
     removed = dict.fromkeys(tree.used_columns, 0.0)
     for node in tree.nodes:
         if node.split:
-            gain = disorder[node.id] - sum(disorder[child] for child in node.children)
+            gain = impurity[node.id] - sum(impurity[child] for child in node.children)
             removed[node.split.column] += max(gain, 0.0)
     importance = zip(removed, shares(list(removed.values())).tolist(), strict=True)
     return dict(sorted(importance, key=lambda pair: -pair[1]))
 
 
-def never_predicted(tree: Tree) -> list[str]:
-    """The classes that have training rows but no rule."""
-    predicted = {leaf.label for leaf in tree.leaves}
-    return [c for i, c in enumerate(tree.classes) if tree.root.counts[i] and i not in predicted]
+def never_predicted(tree: Tree) -> dict[str, float]:
+    """The classes that have training rows but no rule, each with its share of those rows."""
+    predicted = set(map(tree.target.prediction, tree.leaves))
+    return {
+        c: share for c, rows, share in tree.target.mix(tree.root) if rows and c not in predicted
+    }

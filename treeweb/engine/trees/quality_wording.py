@@ -15,7 +15,7 @@ RARE = 2 / 3
 
 
 def choice_words(settings: Settings) -> list[str]:
-    """How the stakes and the size were set: "balanced", "at most 10 rules"."""
+    """How the costs and the size were set: "balanced", "at most 10 rules"."""
     words = []
     if settings.is_weighted:
         words.append(_("balanced") if settings.class_weight == "balanced" else _("with costs"))
@@ -239,8 +239,7 @@ def rare_class_sentence(tree: Tree, evaluation: Evaluation) -> str:
             "label": rare.label,
             "recall": format_percent(rare.hits / rare.rows, 0),
         }
-    rows = sum(tree.root.counts[tree.classes.index(label)] for label in missed)
     return _("This tree never predicts %(names)s (%(share)s of the training rows).") % {
         "names": listed([f"“{label}”" for label in missed], NAMES_SHOWN),
-        "share": format_percent(rows / tree.root.rows),
+        "share": format_percent(sum(missed.values())),
     }

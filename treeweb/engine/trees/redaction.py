@@ -40,7 +40,7 @@ def redacted(tree: Tree) -> Tree:
 
 
 def _named_values(tree: Tree) -> dict[str, set[Value]]:
-    named: dict[str, set[Value]] = defaultdict(set, {tree.target: set(tree.classes)})
+    named: dict[str, set[Value]] = defaultdict(set, {tree.settings.target: set(tree.classes)})
     for node in tree.nodes:
         if isinstance(node.split, GroupSplit):
             named[node.split.column].update(*node.split.groups)

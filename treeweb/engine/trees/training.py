@@ -20,6 +20,7 @@ from treeweb.engine.trees.pruning import Ladder
 from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.stakes import Stakes, stakes_of
+from treeweb.engine.trees.target import ClassTarget
 from treeweb.engine.trees.task import Task
 from treeweb.engine.trees.tree import ColumnInfo, Histogram, Node, SizePoint, Tree
 
@@ -80,11 +81,19 @@ class Fit:
             order.append(index := pending.pop())
             pending.extend(range(ends[index] - 1, firsts[index] - 1, -1))
         ids = tuple((np.argsort(order) + first_id).tolist())
-        counts = zip(*flat.counts.T.tolist(), strict=True)
-        children = (ids[first:end] for first, end in zip(firsts, ends, strict=True))
-        splits = map(flat.splits(columns).get, range(len(flat)))
-        nodes = list(map(Node, ids, counts, self.labels.tolist(), splits, children, strict=True))
-        return tuple(nodes[index] for index in order)
+        counts, rows = flat.counts.tolist(), flat.counts.sum(axis=1).tolist()
+        labels, splits = self.labels.tolist(), flat.splits(columns)
+        return tuple(
+            Node(
+                ids[i],
+                splits.get(i),
+                ids[firsts[i] : ends[i]],
+                rows=rows[i],
+                sums=tuple(counts[i]),
+                label=labels[i],
+            )
+            for i in order
+        )
 
 
 def fit(
@@ -151,12 +160,7 @@ def assemble(
         design_effect=round(sample.design_effect(sample.train_rows), 2),
         nodes=nodes,
     )
-    tree = described(tree, sample)
-    if not len(sample.aside_rows):
-        return tree
-    aside = node_counts(tree, sample, sample.aside_rows).tolist()
-    nodes = tuple(replace(node, aside=tuple(a)) for node, a in zip(nodes, aside, strict=True))
-    return replace(tree, nodes=nodes)
+    return with_aside(described(tree, sample), sample)
 
 
 def train(sample: Sample, settings: Settings, progress: Progress = no_progress) -> Tree:
@@ -165,26 +169,19 @@ def train(sample: Sample, settings: Settings, progress: Progress = no_progress) 
 
 
 def bare_root(sample: Sample, settings: Settings) -> Tree:
-    counts = sample.train_counts
-    label = stakes_of(settings, sample.classes, counts).label(counts, None)
-    tree = assemble(sample, settings, (Node(0, tuple(counts.tolist()), label),))
-    return replace(tree, hand_edited=True)
+    (whole,) = ClassTarget.totals(sample.train_counts[None])
+    label = ClassTarget(settings, sample.classes, whole).best_label(whole, None)
+    root = Node(0, rows=whole.rows, sums=whole.sums, label=label)
+    return replace(assemble(sample, settings, (root,)), hand_edited=True)
 
 
-def leaf_label(tree: Tree, counts: Sequence[int], parent_label: int | None) -> int:
-    """The class for a node with these counts, under the tree's costs and balancing."""
-    stakes = stakes_of(tree.settings, tree.classes, np.array(tree.root.counts))
-    return stakes.label(counts, parent_label)
-
-
-def with_counts(tree: Tree, sample: Sample) -> Tree:
-    """The tree with every node's training and set-aside rows counted afresh."""
-    counts = node_counts(tree, sample, sample.train_rows).tolist()
-    aside = node_counts(tree, sample, sample.aside_rows).tolist()
-    any_aside = len(sample.aside_rows) > 0
+def with_aside(tree: Tree, sample: Sample) -> Tree:
+    """The tree with every node's set-aside rows counted afresh."""
+    if not len(sample.aside_rows):
+        return tree
+    aside = tree.target.totals(node_counts(tree, sample, sample.aside_rows))
     nodes = (
-        replace(node, counts=tuple(own), aside=tuple(kept) if any_aside else ())
-        for node, own, kept in zip(tree.nodes, counts, aside, strict=True)
+        node.with_totals(node.train, each) for node, each in zip(tree.nodes, aside, strict=True)
     )
     return replace(tree, nodes=tuple(nodes))
 

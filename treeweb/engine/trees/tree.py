@@ -11,36 +11,23 @@ from treeweb.engine.tables.conditions import Condition, merge_conditions
 from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.target import ClassTarget
+from treeweb.engine.trees.totals import Segment
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-class Node(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    """`counts` are real training rows by class, `aside` the same for set-aside rows, if any.
-
-    `label` indexes the tree's classes; `label_fixed` says that the user chose it. `children` are
-    node ids, one for each branch of `split`. An id stays with its node through edits.
-    """
+class Node(Segment, frozen=True, omit_defaults=True, gc=False):
+    """`children` are node ids, one for each branch of `split`. An id stays with its node through
+    edits. `label_fixed` says that the user chose the class."""
 
     id: int
-    counts: tuple[int, ...]
-    label: int
     split: Split | None = None
     children: tuple[int, ...] = ()
-    aside: tuple[int, ...] = ()
     name: str = ""
     note: str = ""
     locked: bool = False
     label_fixed: bool = False
-
-    @property
-    def rows(self) -> int:
-        return sum(self.counts)
-
-    @property
-    def confidence(self) -> float:
-        """The share of the training rows here that have the node's class; 0 with no rows."""
-        return self.counts[self.label] / max(self.rows, 1)
 
 
 class Histogram(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -105,9 +92,9 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     design_effect: Annotated[float, msgspec.Meta(ge=1)] = 1.0
     nodes: tuple[Node, ...]
 
-    @property
-    def target(self) -> str:
-        return self.settings.target
+    @cached_property
+    def target(self) -> ClassTarget:
+        return ClassTarget(self.settings, self.classes, self.root.train)
 
     @property
     def root(self) -> Node:

@@ -31,7 +31,7 @@ def pmml_bytes(rule_set: RuleSet) -> bytes:
     tree, inputs = rule_set.tree, inputs_of(rule_set)
     markers = tree.settings.blank_markers
     sources = {column.source: column for column in inputs}
-    target = unused(tree.target, sources)
+    target = unused(tree.target.name, sources)
     names = {c.name: _field_name(c, [*sources, target], markers) for c in inputs}
     unseen = unused("unseen", {label for column in inputs for label in column.labels})
     derived, readable = [], []
@@ -77,7 +77,7 @@ def pmml_bytes(rule_set: RuleSet) -> bytes:
     # Evaluators number the nodes that have no id, and would clash with the rules' numbers.
     for place, node in enumerate(model.iter("Node")):
         node.attrib.setdefault("id", f"node {place}")
-    notes = [*export_notes(rule_set, ways=False), *unread_columns(rule_set, "pmml")]
+    notes = [*export_notes(rule_set, fallbacks=False), *unread_columns(rule_set, "pmml")]
     annotations = (tag("Annotation", text=note) for note in notes)
     header = tag("Header", tag("Application", name="TreeWeb"), *annotations)
     dictionary = tag("DataDictionary", *fields, numberOfFields=len(fields))

@@ -78,8 +78,8 @@ def python_text(rule_set: RuleSet) -> str:
 
     tests = outline(rule_set, DEEPEST, FLAT_UP_TO)
     tests += [Test(())] if rule_set.is_partial else []
-    notes = [_("Predicts “%(target)s”.") % {"target": rule_set.tree.target}]
-    notes += export_notes(rule_set, ways=False)
+    notes = [_("Predicts “%(target)s”.") % {"target": rule_set.tree.target.name}]
+    notes += export_notes(rule_set, fallbacks=False)
     labelled = [column for column in inputs if column.making == "labels"]
     return _MODULE.format(
         notes="\n".join(f"# {one_line(note)}" for note in notes),
@@ -109,8 +109,8 @@ def _result(rule_set: RuleSet, test: Test) -> str:
     rule = test.rule
     if rule is None:
         return "return None, None, None"
-    label = rule_set.tree.classes[rule.label]
-    confidence = round(rule.confidence, 6) if rule.rows else None
+    label = rule_set.tree.target.prediction(rule)
+    confidence = round(rule_set.tree.target.confidence(rule), 6) if rule.rows else None
     return f"return {label!r}, {confidence}, {rule.number}  # {rule_remark(rule)}"
 
 

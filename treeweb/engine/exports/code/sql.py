@@ -29,8 +29,8 @@ def sql_text(rule_set: RuleSet, dialect: DialectName = "sqlite", table: str = "d
     writer = _Writer(rule_set, dialect)
     notes = [
         _("Predicts “%(target)s”. Written by TreeWeb for %(database)s.")
-        % {"target": rule_set.tree.target, "database": DIALECTS[dialect].title},
-        *export_notes(rule_set, ways=False),
+        % {"target": rule_set.tree.target.name, "database": DIALECTS[dialect].title},
+        *export_notes(rule_set, fallbacks=False),
         _("NULL and empty text are blanks. A value that the tree has not seen is written ''."),
         _("Numbers and dates are plain or as in the training file. Other cells give NULL."),
         *unread_columns(rule_set, "sql"),
@@ -60,7 +60,7 @@ def _select_list(columns: Sequence[list[str]]) -> list[str]:
 
 def _result_name(tree: Tree) -> str:
     """As in a scored file, the added column never has the name of one that is there."""
-    names = (tree.target, *tree.left_out, *(c.name for c in (*tree.columns, *tree.sources)))
+    names = (tree.target.name, *tree.left_out, *(c.name for c in (*tree.columns, *tree.sources)))
     taken = set(map(spelling_key, names))
     choices = chain(["prediction"], (f"prediction ({n})" for n in count(2)))
     return next(name for name in choices if name not in taken)
@@ -108,7 +108,11 @@ class _Writer:
         return lines
 
     def _result(self, test: Test) -> str:
-        return self.sql.string(self.rule_set.tree.classes[test.rule.label]) if test.rule else "NULL"
+        return (
+            self.sql.string(self.rule_set.tree.target.prediction(test.rule))
+            if test.rule
+            else "NULL"
+        )
 
     def _condition(self, condition: Condition) -> str:
         if condition in self._written:

@@ -2,16 +2,18 @@
 
 from treeweb.engine.exports.pdf.blocks import Block, Grid, Heading, Paragraph
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.fallback_routes import fallback_routes, number_spans
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.value_lists import ValueLists
-from treeweb.engine.rules.ways import column_ways, number_spans
 
 
-def way_blocks(rule_set: RuleSet) -> list[Block]:
+def fallback_blocks(rule_set: RuleSet) -> list[Block]:
     def rules(numbers: list[int] | None) -> str:
         return _("as the rules say") if numbers is None else number_spans(numbers) or _("no rule")
 
-    rows = [(name, rules(blank), rules(unseen)) for name, blank, unseen in column_ways(rule_set)]
+    rows = [
+        (name, rules(blank), rules(unseen)) for name, blank, unseen in fallback_routes(rule_set)
+    ]
     header = (_("Column"), _("Rules that let a blank pass"), _("Rules that let a new value pass"))
     note = _("Only the rules that test the column are named.")
     table = Grid(header, rows, "lll", (150, -1, -1), note)

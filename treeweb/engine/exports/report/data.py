@@ -3,7 +3,7 @@
 from treeweb.engine.exports.pdf.blocks import Block, Bullets, Grid, Heading, Paragraph
 from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.rules.ways import preparation_sentences
+from treeweb.engine.rules.fallback_routes import preparation_sentences
 from treeweb.engine.trees.quality_wording import choice_words
 from treeweb.engine.trees.tree import Tree
 
@@ -12,11 +12,11 @@ MOST_COLUMNS_LISTED = 60
 
 def data_blocks(tree: Tree) -> list[Block]:
     facts = [
-        (_("Column to predict"), tree.target),
+        (_("Column to predict"), tree.target.name),
         (_("Method"), _method(tree)),
         (_("Training rows"), format_number(tree.root.rows)),
     ]
-    if aside := sum(tree.root.aside):
+    if aside := tree.root.aside_rows:
         facts.append((_("Rows set aside for testing"), format_number(aside)))
     if tree.blank_targets:
         facts.append((_("Rows left out for a blank target"), format_number(tree.blank_targets)))

@@ -13,7 +13,7 @@ from treeweb.engine.exports.pdf.blocks import (
     Together,
 )
 from treeweb.engine.exports.pdf.render import Paper, render_pdf
-from treeweb.engine.exports.report.appendices import list_blocks, way_blocks
+from treeweb.engine.exports.report.appendices import fallback_blocks, list_blocks
 from treeweb.engine.exports.report.data import data_blocks
 from treeweb.engine.exports.report.quality import importance_blocks, quality_blocks
 from treeweb.engine.exports.report.rule_table import rule_blocks
@@ -26,7 +26,6 @@ from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.summary import (
     comparison_sentence,
     doubt_sentences,
-    evidence,
     partial_sentence,
 )
 from treeweb.engine.rules.value_lists import ValueLists
@@ -58,7 +57,7 @@ def report_pdf(
         rule_set = rule_set.showing(tuple(r for r in rule_set.shown if r.number in kept))
     lists = ValueLists()
     wording = Wording(tree, lists)
-    rules, ways = rule_blocks(rule_set, wording), way_blocks(rule_set)
+    rules, ways = rule_blocks(rule_set, wording), fallback_blocks(rule_set)
     overview, *parts = _pictures(rule_set, wording, paper, stage(progress, 0, 0.5))
     quality = quality_blocks(rule_set, evaluation, wording)
     progress(0.6)
@@ -69,7 +68,7 @@ def report_pdf(
         # Many pages of rules would bury what follows them.
         blocks += [Contents(_("Contents")), overview, *quality, *rules, *ways]
     blocks += parts + list_blocks(lists)
-    title = title or _("Rules that predict %(target)s") % {"target": tree.target}
+    title = title or _("Rules that predict %(target)s") % {"target": tree.target.name}
     return render_pdf(title, blocks, data_name, paper)
 
 
@@ -96,7 +95,7 @@ def _key_figures(rule_set: RuleSet, evaluation: Evaluation) -> KeyFigures:
         [
             (format_number(count), rules),
             *((format_percent(share), caption) for share, caption in results),
-            (format_number(tree.root.rows + sum(tree.root.aside)), _("rows of data")),
+            (format_number(tree.root.rows + tree.root.aside_rows), _("rows of data")),
         ]
     )
 
@@ -107,7 +106,7 @@ def _summary(rule_set: RuleSet, evaluation: Evaluation, wording: Wording) -> lis
     sought = quality_wording.sought_sentence(evaluation) if seeks else ""
     rare = quality_wording.rare_class_sentence(tree, evaluation)
     finding = (
-        _("These rules predict “%(target)s”.") % {"target": tree.target},
+        _("These rules predict “%(target)s”.") % {"target": tree.target.name},
         sought,
         rare if never_predicted(tree) or not sought else "",
     )
@@ -129,7 +128,7 @@ def _summary(rule_set: RuleSet, evaluation: Evaluation, wording: Wording) -> lis
             % {
                 "number": r.number,
                 "sentence": rule_set.sentence(r, wording),
-                "evidence": evidence(r),
+                "evidence": tree.target.evidence(r),
             }
             for r in main
         ]
@@ -140,11 +139,11 @@ def _summary(rule_set: RuleSet, evaluation: Evaluation, wording: Wording) -> lis
 def _main_rules(rule_set: RuleSet) -> list[Rule]:
     """The rules that get most rows right, taking the classes in turn, the rarest first."""
     turns: dict[int, int] = {}
-    ranked = []
-    for rule in sorted(rule_set.shown, key=lambda rule: -rule.counts[rule.label]):
+    ranked, target = [], rule_set.tree.target
+    for rule in sorted(rule_set.shown, key=lambda rule: -target.hits(rule.train, rule.label)):
         turns[rule.label] = turns.get(rule.label, 0) + 1
         ranked.append((turns[rule.label], rule))
-    ranked.sort(key=lambda pair: (pair[0], rule_set.tree.root.counts[pair[1].label]))
+    ranked.sort(key=lambda pair: (pair[0], target.hits(target.whole, pair[1].label)))
     return [rule for _turn, rule in ranked if rule.rows][:MAIN_RULES]
 
 

@@ -13,9 +13,10 @@ from treeweb.engine.exports.pdf.blocks import (
 )
 from treeweb.engine.i18n import format_number, format_percent, pgettext
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.rules.rule import Figures, Rule, RuleSet
+from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.summary import figure_meanings, reading_sentence, weighting_note
 from treeweb.engine.rules.wording import Wording, brief
+from treeweb.engine.trees.target import Figures
 
 # Up to so many conditions in all, each has a line of its own; past the second limit, plain text
 # keeps a table of hundreds of pages quick to set.
@@ -24,7 +25,7 @@ _STACKED_CONDITIONS, _COLOURED_CONDITIONS = 500, 5_000
 
 def rule_blocks(rule_set: RuleSet, wording: Wording) -> list[Block]:
     tree = rule_set.tree
-    outcome = _("then %(target)s is") % {"target": brief(tree.target)}
+    outcome = _("then %(target)s is") % {"target": brief(tree.target.name)}
     header: list[Cell] = ["#", _("If"), outcome]
     header += [
         Detailed(_("Rows"), pgettext("part of all rows", "Share")),
@@ -84,7 +85,7 @@ def _row(rule_set: RuleSet, rule: Rule, premise: Cell) -> list[Cell]:
     cells: list[Cell] = [
         str(rule.number),
         premise,
-        Swatch(rule_set.tree.classes[rule.label], class_colour(rule.label)),
+        Swatch(rule_set.tree.target.prediction(rule), class_colour(rule.label)),
         Detailed(format_number(figures.rows), share_cell(figures.share)),
         Detailed(share_cell(figures.confidence), share_cell(figures.lower_bound)),
         lift_cell(figures),

@@ -14,6 +14,7 @@ from treeweb.engine.trees.editing.structure import (
     aside_rows,
     counted,
     fresh_ids,
+    new_leaf,
     refuse_if_locked,
     reshaped,
     training_rows,
@@ -54,7 +55,7 @@ def split_node(
     aside = sample.branch_counts(split, aside_rows(tree, sample, node_id))
     node = with_own_label(tree, tree.by_id[node_id])
     leaves = [
-        counted(tree, Node(new_id, (), 0), own, others, node.label)
+        counted(tree, new_leaf(new_id), own, others, node.label)
         for own, others, new_id in zip(counts, aside, fresh_ids(tree), strict=False)
     ]
     children = tuple(leaf.id for leaf in leaves)
@@ -77,7 +78,7 @@ def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree
     ids = fresh_ids(tree)
     matches = match_branches(sample, node.split, split, rows)
     children = tuple(next(ids) if old is None else node.children[old] for old in matches)
-    nodes = {child: Node(child, (), 0) for child in children} | tree.by_id
+    nodes = {child: new_leaf(child) for child in children} | tree.by_id
     nodes[node_id] = replace(node, split=split, children=children)
     changed = reshaped(tree, _sent_down(tree, sample, nodes, node_id, rows))
     # A locked node may get other rows, but it keeps its place and its split.

@@ -11,13 +11,15 @@ from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import Style
 from treeweb.engine.splits.split import partition
 from treeweb.engine.trees.editing.structure import (
+    counted,
+    new_leaf,
     reshaped,
     training_rows,
     with_own_label,
 )
 from treeweb.engine.trees.editing.suggesting import suggest_splits
 from treeweb.engine.trees.settings import Method
-from treeweb.engine.trees.training import described, grow, leaf_label, with_counts
+from treeweb.engine.trees.training import described, grow, with_aside
 from treeweb.engine.trees.tree import Node, Tree
 
 # Gains below this are rounding error.
@@ -68,8 +70,8 @@ def grow_one_level(
         if best is None or best.measures.gain < NO_GAIN:
             return (leaf,)
         leaves = [
-            Node(first_id + i, tuple(counts), leaf_label(tree, counts, leaf.label))
-            for i, counts in enumerate(best.counts.tolist())
+            counted(tree, new_leaf(first_id + i), counts, 0 * counts, leaf.label)
+            for i, counts in enumerate(best.counts)
         ]
         return (replace(leaf, split=best.split, children=tuple(n.id for n in leaves)), *leaves)
 
@@ -94,16 +96,14 @@ def _grow(
     for start, rows in starts:
         leaf = with_own_label(tree, replace(start, split=None, children=()))
         report = stage(progress, done / total, (done + len(rows)) / total)
-        mixed = np.count_nonzero(leaf.counts) > 1
-        top, *below = grower(leaf, rows, next_id, report) if mixed else (leaf,)
+        top, *below = (leaf,) if tree.target.is_pure(leaf) else grower(leaf, rows, next_id, report)
         if below or start.split:
             changed += [replace(leaf, split=top.split, children=top.children), *below]
         next_id, done = next_id + len(below) + 1, done + len(rows)
         report(1)
     if not changed:
         raise InputError("No split here would improve the tree, so nothing was added.")
-    grown = described(reshaped(tree, changed), sample)
-    return with_counts(grown, sample) if tree.root.aside else grown
+    return with_aside(described(reshaped(tree, changed), sample), sample)
 
 
 def _starts(

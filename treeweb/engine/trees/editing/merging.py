@@ -1,26 +1,18 @@
 """Making one leaf of sibling leaves that predict the same class. No prediction changes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.trees.editing.edits import MAX_NAME, MAX_NOTE
-from treeweb.engine.trees.editing.splits import join_branches
+from treeweb.engine.trees.editing.splits import join_branches, joinable_branches
 from treeweb.engine.trees.editing.structure import with_nodes
 from treeweb.engine.trees.tree import Node, Tree
 
 
 def can_merge_leaves(tree: Tree, node_id: int) -> bool:
-    for node in tree.subtree(node_id):
-        if not node.children:
-            continue
-        children = [tree.by_id[child] for child in node.children]
-        labels = [child.label for child in children if not child.children]
-        if len(set(labels)) < len(labels) and len(set(_places(node, children))) < len(children):
-            return True
-    return False
+    return any(_mergeable(tree, node, tree.by_id) for node in tree.subtree(node_id))
 
 
 def merge_leaves(tree: Tree, node_id: int) -> Tree:
@@ -29,45 +21,32 @@ def merge_leaves(tree: Tree, node_id: int) -> Tree:
         raise InputError("There are no leaves of one class side by side here.")
     nodes = {node.id: node for node in tree.subtree(node_id)}
     for node in reversed(list(nodes.values())):
-        children = [nodes[child] for child in node.children]
-        into = _places(node, children)
-        if node.split is None or len(set(into)) == len(into):
+        if not node.split or not (groups := _mergeable(tree, node, nodes)):
             continue
-        groups: dict[int, list[Node]] = {}
-        for place, child in zip(into, children, strict=True):
-            groups.setdefault(place, []).append(child)
+        children = [nodes[child] for child in node.children]
         if len(groups) == 1:
             leaf = replace(node, split=None, children=(), label=children[0].label)
             nodes[node.id] = _with_words_of(leaf, [node, *children])
             continue
-        merged = [_merged(group) for group in groups.values()]
+        siblings = ([children[branch] for branch in group] for group in groups)
+        merged = [_with_words_of(leaves[0].covering(leaves), leaves) for leaves in siblings]
         nodes |= {child.id: child for child in merged}
-        split = join_branches(node.split, into)
+        into = {branch: place for place, group in enumerate(groups) for branch in group}
+        split = join_branches(node.split, [into[branch] for branch in sorted(into)])
         nodes[node.id] = replace(node, split=split, children=tuple(child.id for child in merged))
     return with_nodes(tree, nodes.values())
 
 
-def _places(node: Node, children: Sequence[Node]) -> list[int]:
-    """The branch that each child would have after merging. Only neighbouring ranges can merge."""
-    ranges = len(node.split.cuts) + 1 if isinstance(node.split, CutSplit) else 0
-    places: list[int] = []
-    latest: dict[int, int] = {}
-    used = 0
-    for branch, child in enumerate(children):
-        free = child.split is None and not child.locked and not node.locked
-        place = latest.get(child.label) if free else None
-        if place is None or (branch < ranges and place != places[-1]):
-            place, used = used, used + 1
-        if free:
-            latest[child.label] = place
-        places.append(place)
-    return places
-
-
-def _merged(leaves: Sequence[Node]) -> Node:
-    counts = tuple(map(sum, zip(*(leaf.counts for leaf in leaves), strict=True)))
-    aside = tuple(map(sum, zip(*(leaf.aside for leaf in leaves), strict=True)))
-    return _with_words_of(replace(leaves[0], counts=counts, aside=aside), leaves)
+def _mergeable(tree: Tree, node: Node, nodes: Mapping[int, Node]) -> list[list[int]]:
+    """The node's branches in the groups that merging would leave; empty if it joins none."""
+    if node.split is None or node.locked:
+        return []
+    children = (nodes[child] for child in node.children)
+    keys = [
+        None if child.split or child.locked else tree.target.rule_key(child) for child in children
+    ]
+    groups = joinable_branches(node.split, keys)
+    return groups if len(groups) < len(keys) else []
 
 
 def _with_words_of(leaf: Node, sources: Sequence[Node]) -> Node:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
 from treeweb.engine.errors import InputError
@@ -32,7 +32,7 @@ def check_split(tree: Tree, split: Split) -> None:
             raise InputError("Every cut must be a number.")
         if any(low >= high for low, high in pairwise(split.cuts)):
             raise InputError("Each cut must be higher than the one before it.")
-        ways, last = [split.blank_branch], len(split.cuts) + 1
+        fallbacks, last = [split.blank_branch], len(split.cuts) + 1
     else:
         uses = Counter(value for group in split.groups for value in group)
         for value, times in uses.items():
@@ -41,9 +41,24 @@ def check_split(tree: Tree, split: Split) -> None:
                     "“%(value)s” is in two branches. A value can be in only one.",
                     value=value_text(column.kind, value),
                 )
-        ways, last = [split.blank_branch, split.unseen_branch], len(split.groups) - 1
-    if not all(0 <= way <= last for way in ways):
+        fallbacks, last = [split.blank_branch, split.unseen_branch], len(split.groups) - 1
+    if not all(0 <= branch <= last for branch in fallbacks):
         raise InputError("Choose one of the branches for blanks.")
+
+
+def joinable_branches(split: Split, keys: Sequence[Hashable]) -> list[list[int]]:
+    """The branches in groups of equal key. A key of None joins no other, and of a cut's ranges
+    only neighbours join."""
+    ranges = len(split.cuts) + 1 if isinstance(split, CutSplit) else 0
+    groups: list[list[int]] = []
+    latest: dict[Hashable, list[int]] = {}
+    for branch, key in enumerate(keys):
+        group = None if key is None else latest.get(key)
+        if group is None or (branch < ranges and group[-1] != branch - 1):
+            groups.append(group := [])
+            latest[key] = group
+        group.append(branch)
+    return groups
 
 
 def join_branches(split: Split, into: Sequence[int]) -> Split:

@@ -12,13 +12,14 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.trees.prediction import rows_passing
-from treeweb.engine.trees.training import leaf_label
+from treeweb.engine.trees.totals import Totals
 from treeweb.engine.trees.tree import Node, Tree
 
 
 @lru_cache(maxsize=8)
 def rows_on_path(held: ref[Sample], path: tuple[Condition, ...], aside: bool) -> np.ndarray:
-    """Remembered, as a node's ranking, previews and edit all ask. No table is kept alive."""
+    """Cached, since a node's ranking, previews and edit all need it. The weak reference keeps
+    the cache from holding a table in memory."""
     sample = held()
     assert sample is not None
     return rows_passing(path, sample.table, sample.aside_rows if aside else sample.train_rows)
@@ -50,19 +51,22 @@ def renumbered(tree: Tree, earlier: Tree, first_id: int) -> Tree:
 
 def counted(tree: Tree, node: Node, counts: np.ndarray, aside: np.ndarray, above: int) -> Node:
     """The node with these class counts, and the class they give it unless the user chose one."""
-    own = tuple(counts.tolist())
-    return replace(
-        node,
-        counts=own,
-        aside=tuple(aside.tolist()) if tree.root.aside else (),
-        label=node.label if node.label_fixed else leaf_label(tree, own, above),
+    train, tested = tree.target.totals(np.stack([counts, aside]))
+    label = node.label if node.label_fixed else tree.target.best_label(train, above)
+    return replace(node, label=label).with_totals(
+        train, tested if tree.root.aside_rows else Totals()
     )
+
+
+def new_leaf(node_id: int) -> Node:
+    """A leaf whose rows are yet to be counted."""
+    return Node(node_id, sums=(), label=0)
 
 
 def with_own_label(tree: Tree, node: Node) -> Node:
     """The node with the class that its rows give it."""
     above = tree.parents[node.id][0].label if node.id in tree.parents else 0
-    return replace(node, label=leaf_label(tree, node.counts, above), label_fixed=False)
+    return replace(node, label=tree.target.best_label(node.train, above), label_fixed=False)
 
 
 def with_nodes(tree: Tree, changed: Iterable[Node]) -> Tree:

@@ -1,4 +1,4 @@
-"""What the sentences leave unsaid: where unseen values go, and blanks in columns that had none."""
+"""Where unseen values go, and blanks in columns that had none. A rule's sentence omits both."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -20,10 +20,10 @@ def preparation_sentences(tree: Tree) -> list[str]:
     return [describe_step(s, kinds.get(step_column(s), "number")) for s in tree.settings.steps]
 
 
-class Ways(NamedTuple):
-    """The rules whose test of a column a blank passes, and a new value.
+class FallbackRoutes(NamedTuple):
+    """The numbers of the rules whose condition on `column` accepts a blank, and an unseen value.
 
-    None where that needs no saying: the sentences tell, or the column is cut into ranges.
+    `blank` is None if the sentences already say so; `unseen` if the column is cut into ranges.
     """
 
     column: str
@@ -31,7 +31,7 @@ class Ways(NamedTuple):
     unseen: list[int] | None
 
 
-def column_ways(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> list[Ways]:
+def fallback_routes(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> list[FallbackRoutes]:
     tree = rule_set.tree
     grouped = _grouped_columns(tree)
     tests: dict[str, list[tuple[int, Condition]]] = {}
@@ -39,7 +39,7 @@ def column_ways(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> list[
         for condition in rule.conditions:
             tests.setdefault(condition.column, []).append((rule.number, condition))
     return [
-        Ways(
+        FallbackRoutes(
             one_line(name),
             None if tree.column_by_name[name].blanks else sorted(n for n, c in tested if c.blank),
             sorted(n for n, c in tested if c.values is None) if name in grouped else None,
@@ -49,18 +49,19 @@ def column_ways(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> list[
     ]
 
 
-def way_sentences(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> list[str]:
+def fallback_sentences(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> list[str]:
     sentences = []
-    for name, blank, unseen in column_ways(rule_set, rules):
+    for name, blank, unseen in fallback_routes(rule_set, rules):
         subjects = [(_("A blank in “%(name)s”"), blank), (_("A new value in “%(name)s”"), unseen)]
         if blank == unseen:
             subjects = [(_("A blank or a new value in “%(name)s”"), blank)]
-        sentences += [_way(s % {"name": name}, n) for s, n in subjects if n is not None]
+        sentences += [_route_sentence(s % {"name": name}, n) for s, n in subjects if n is not None]
     return sentences
 
 
 def also_taken(rule_set: RuleSet) -> Iterator[str]:
-    """The same for each shown rule on its own: "blank income; new values of region"."""
+    """For each shown rule, the blanks and unseen values that it accepts:
+    "blank income; new values of region"."""
     tree = rule_set.tree
     grouped = _grouped_columns(tree)
     columns = [tree.column_by_name[name] for name in tree.used_columns]
@@ -80,7 +81,7 @@ def _grouped_columns(tree: Tree) -> set[str]:
     return {node.split.column for node in tree.nodes if isinstance(node.split, GroupSplit)}
 
 
-def _way(subject: str, numbers: Sequence[int]) -> str:
+def _route_sentence(subject: str, numbers: Sequence[int]) -> str:
     if not numbers:
         return _("%(subject)s fails every test of that column.") % {"subject": subject}
     return ngettext(

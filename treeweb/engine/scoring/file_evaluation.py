@@ -17,6 +17,7 @@ from treeweb.engine.trees.evaluation import (
     Source,
     count_by_leaf,
     evaluate,
+    leaf_sums,
 )
 from treeweb.engine.trees.intervals import wilson_interval
 
@@ -25,7 +26,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class FileEvaluation:
     """`actual` indexes the evaluation's classes, with -1 for a row that was not counted."""
 
     evaluation: Evaluation
@@ -33,10 +34,10 @@ class Trial:
     notes: list[Message]
 
 
-def try_on(scores: Scores, training: Sample | None = None) -> Trial | None:
+def evaluate_scores(scores: Scores, training: Sample | None = None) -> FileEvaluation | None:
     """None when no row has the target. Given the training sample, its rows are kept out."""
     tree = scores.tree
-    target = scores.table.find(tree.target)
+    target = scores.table.find(tree.target.name)
     if target is None or target.blanks == len(target):
         return None
     actual, others = _classes(target.as_category(), tree.classes)
@@ -85,7 +86,7 @@ def try_on(scores: Scores, training: Sample | None = None) -> Trial | None:
                 names=", ".join(others),
             )
         )
-    return Trial(evaluate(tree, source, tested, others), actual, notes)
+    return FileEvaluation(evaluate(tree, source, tested, others), actual, notes)
 
 
 def _classes(target: Column, known: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
@@ -106,9 +107,7 @@ def _classes(target: Column, known: tuple[str, ...]) -> tuple[np.ndarray, list[s
 
 def _is_training_table(scores: Scores, tested: np.ndarray) -> bool:
     """Without the training rows, the same count in every leaf still gives their table away."""
-    leaves = scores.tree.leaves
-    learned = np.array([leaf.counts for leaf in leaves])
-    aside = np.array([leaf.aside or (0,) * learned.shape[1] for leaf in leaves])
+    learned, aside = leaf_sums(scores.tree), leaf_sums(scores.tree, aside=True)
     return np.array_equal(tested, learned) or np.array_equal(tested, learned + aside)
 
 

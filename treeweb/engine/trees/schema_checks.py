@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import pairwise
-from operator import add, attrgetter
 from typing import get_args
 
 from treeweb.engine.errors import InputError
@@ -22,6 +21,7 @@ from treeweb.engine.tables.steps import (
     step_column,
 )
 from treeweb.engine.tables.values import Kind, to_seconds
+from treeweb.engine.trees.totals import Segment, Totals, added
 from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
 
 _LARGEST_ID = 2**31 - 1
@@ -32,7 +32,6 @@ _CONVENTIONS = {
     "date": ("", *get_args(DateOrder)),
 }
 _DATES = (to_seconds(datetime(1, 1, 1)), to_seconds(datetime(9999, 12, 31, 23, 59, 59)))
-_tally = attrgetter("counts", "aside", "label")
 
 
 def check_tree(tree: Tree) -> None:
@@ -51,7 +50,7 @@ def _columns_fault(tree: Tree) -> str | None:
         if not _all_differ([column.name for column in columns]):
             return _("A column is listed twice.")
         for column in columns:
-            if not _is_sound_column(column):
+            if not _is_valid_column(column):
                 return _("The description of column “%(name)s” is wrong.") % {"name": column.name}
     weights = tree.settings.class_weight
     amounts = [*weights.values()] if isinstance(weights, dict) else []
@@ -65,7 +64,7 @@ def _columns_fault(tree: Tree) -> str | None:
     return None
 
 
-def _is_sound_column(column: ColumnInfo) -> bool:
+def _is_valid_column(column: ColumnInfo) -> bool:
     if not _all_differ(column.labels) or "" in column.labels:
         return False
     if column.blanks < 0 or column.unnamed < 0:
@@ -87,7 +86,7 @@ def _steps_fault(tree: Tree) -> str | None:
     """Follow each column's type through the steps: it must end as the tree describes it."""
     kinds = {column.name: column.kind for column in (*tree.columns, *tree.sources)}
     for number, step in enumerate(tree.settings.steps, 1):
-        if not _is_sound_step(step, kinds.get(step_column(step))):
+        if not _is_valid_step(step, kinds.get(step_column(step))):
             return _("Preparation step %(number)s is wrong.") % {"number": number}
         if not isinstance(step, FilterRows):
             kinds[step.name if isinstance(step, DeriveFromDate) else step.column] = "category"
@@ -97,7 +96,7 @@ def _steps_fault(tree: Tree) -> str | None:
     return None
 
 
-def _is_sound_step(step: Step, kind: Kind | None) -> bool:
+def _is_valid_step(step: Step, kind: Kind | None) -> bool:
     match step:
         case FilterRows(condition=test):
             values = [*(test.values or ()), *test.excluded]
@@ -129,39 +128,38 @@ def _shape_fault(nodes: Sequence[Node]) -> str | None:
 
 
 def _nodes_fault(tree: Tree) -> str | None:
-    # Most nodes of a large tree have the same few counts.
-    tallies = dict(zip(map(_tally, tree.nodes), tree.nodes, strict=True))
-    for tally, node in tallies.items():
-        if not _are_sound_counts(len(tree.classes), *tally):
-            return _("The counts or the class of node %(id)s are wrong.") % {"id": node.id}
-    by_id, columns = tree.by_id, tree.column_by_name
-    has_aside = any(node.aside for node in tallies.values())
     for node in tree.nodes:
-        split, below = node.split, node.children
+        if not is_valid_segment(node, tree):
+            return _("The counts or the class of node %(id)s are wrong.") % {"id": node.id}
+    for node in tree.nodes:
+        split, below = node.split, [tree.by_id[child] for child in node.children]
         if split is None and not below:
             continue
-        if split is None or not _is_sound_split(split, columns.get(split.column), len(below)):
+        if not split or not _is_valid_split(
+            split, tree.column_by_name.get(split.column), len(below)
+        ):
             return _("The split of node %(id)s is wrong.") % {"id": node.id}
-        counts = by_id[below[0]].counts
-        for child in below[1:]:
-            counts = tuple(map(add, counts, by_id[child].counts, strict=False))
-        if counts != node.counts or (has_aside and not _aside_adds_up(node, by_id)):
+        if not add_up_to(below, node):
             return _("The rows below node %(id)s do not add up to its own.") % {"id": node.id}
     return None if tree.root.rows else _("It was trained on no rows.")
 
 
-def _are_sound_counts(
-    classes: int, counts: tuple[int, ...], aside: tuple[int, ...], label: int
-) -> bool:
+def is_valid_segment(segment: Segment, tree: Tree) -> bool:
     return (
-        len(counts) == classes
-        and len(aside) in (0, classes)
-        and 0 <= min(counts + aside) <= max(counts + aside) <= _LARGEST_COUNT
-        and 0 <= label < classes
+        tree.target.is_valid(segment.train)
+        and (segment.aside == Totals() or tree.target.is_valid(segment.aside))
+        and 0 <= segment.label < len(tree.classes)
     )
 
 
-def _is_sound_split(split: Split, column: ColumnInfo | None, branches: int) -> bool:
+def add_up_to(parts: Sequence[Segment], whole: Segment) -> bool:
+    aside = added(part.aside for part in parts)
+    # Without set-aside rows, their sums may be zeros or be absent.
+    is_aside_right = aside == whole.aside or aside.rows == whole.aside_rows == 0
+    return is_aside_right and added(part.train for part in parts) == whole.train
+
+
+def _is_valid_split(split: Split, column: ColumnInfo | None, branches: int) -> bool:
     if column is None or not 2 <= branches == split.branch_count:
         return False
     if isinstance(split, CutSplit):
@@ -169,18 +167,12 @@ def _is_sound_split(split: Split, column: ColumnInfo | None, branches: int) -> b
         fits = column.kind == "number" or (column.kind == "date" and _are_of_kind(cuts, "date"))
         return fits and _rises(cuts) and 0 <= split.blank_branch <= len(cuts) + 1
     values = [value for group in split.groups for value in group]
-    ways = (split.blank_branch, split.unseen_branch)
+    fallbacks = (split.blank_branch, split.unseen_branch)
     return (
         _all_differ(values)
         and _are_of_kind(values, column.kind)
-        and all(0 <= branch < len(split.groups) for branch in ways)
+        and all(0 <= branch < len(split.groups) for branch in fallbacks)
     )
-
-
-def _aside_adds_up(node: Node, by_id: dict[int, Node]) -> bool:
-    parts = [aside for child in node.children if (aside := by_id[child].aside)]
-    added = tuple(map(sum, zip(*parts, strict=True)))
-    return added == node.aside or not any(added + node.aside)
 
 
 def _all_differ(items: Sequence[object]) -> bool:
@@ -188,7 +180,7 @@ def _all_differ(items: Sequence[object]) -> bool:
 
 
 def _rises(cuts: Sequence[float]) -> bool:
-    return len(cuts) < 2 or all(low < high for low, high in pairwise(cuts))
+    return all(low < high for low, high in pairwise(cuts))
 
 
 def _are_of_kind(values: Iterable[Value], kind: Kind) -> bool:

@@ -1,0 +1,167 @@
+"""What a tree predicts. The target turns a segment's sums into impurity, prediction, loss and
+words, so that cards, rules, scoring and exports need not know what the sums are."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+lazy import numpy as np
+
+from treeweb.engine.i18n import format_number, format_percent, ngettext
+from treeweb.engine.i18n import gettext as _
+from treeweb.engine.trees.intervals import wilson_interval
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.totals import Segment, Totals
+lazy from treeweb.engine.splits.measures import entropy
+lazy from treeweb.engine.tables.table import Column
+lazy from treeweb.engine.trees.stakes import Stakes, stakes_of
+
+_LARGEST_COUNT = 2**40
+_CONFIDENCE_DECIMALS = 4
+# Set-aside rows disagree only if there are this many and the confidence differs by this much.
+_FEWEST_ROWS, _SMALLEST_GAP = 5, 0.05
+# One node in a hundred is marked by chance; one in twenty of those whose class would change.
+_Z_ANY_GAP, _Z_OTHER_CLASS = 2.576, 1.645
+
+
+class Figures(msgspec.Struct, frozen=True, gc=False):
+    """How a prediction does on some rows. With no rows it has no confidence and no lift.
+
+    `lower_bound` is the low end of Wilson's 95% interval for the confidence.
+    """
+
+    rows: int
+    share: float
+    confidence: float | None = None
+    lower_bound: float | None = None
+    lift: float | None = None
+
+
+class ClassRows(NamedTuple):
+    """One class's training rows in a segment, and their share of it."""
+
+    name: str
+    rows: float
+    share: float
+
+
+@dataclass(frozen=True, eq=False)
+class ClassTarget:
+    """A column of classes. Its sums are the rows of each class; `whole` holds all training rows."""
+
+    settings: Settings
+    classes: tuple[str, ...]
+    whole: Totals
+
+    @property
+    def name(self) -> str:
+        return self.settings.target
+
+    @staticmethod
+    def totals(counts: np.ndarray) -> list[Totals]:
+        """From class counts of shape (segments, classes)."""
+        return [Totals(sum(each), tuple(each)) for each in counts.tolist()]
+
+    def is_valid(self, totals: Totals) -> bool:
+        """Whether totals from a file could have been counted for this target."""
+        return (
+            len(totals.sums) == len(self.classes)
+            and all(isinstance(n, int) and 0 <= n <= _LARGEST_COUNT for n in totals.sums)
+            and totals.rows == sum(totals.sums)
+        )
+
+    def impurity(self, segments: Sequence[Segment]) -> np.ndarray:
+        """Each segment's entropy times its rows. A split's gain is the fall in this."""
+        counts = np.array([segment.sums for segment in segments])
+        return counts.sum(axis=1) * entropy(counts)
+
+    def is_pure(self, segment: Segment) -> bool:
+        return max(segment.sums) == sum(segment.sums)
+
+    @cached_property
+    def loss_matrix(self) -> Stakes:
+        return stakes_of(self.settings, self.classes, np.array(self.whole.sums))
+
+    def best_label(self, totals: Totals, parent_label: int | None) -> int:
+        """The class that costs least, under the tree's costs and balancing."""
+        return self.loss_matrix.label(np.array(totals.sums), parent_label)
+
+    def prediction(self, segment: Segment) -> str:
+        return self.classes[segment.label]
+
+    def rule_key(self, leaf: Segment) -> Hashable:
+        """Sibling leaves with equal keys predict the same, and so make one rule."""
+        return leaf.label
+
+    @property
+    def sought(self) -> int | None:
+        """Of two classes the rarer, which analysts usually look for."""
+        counts = self.whole.sums
+        return int(counts[1] <= counts[0]) if len(counts) == 2 else None
+
+    def hits(self, totals: Totals, label: int) -> float:
+        """How many of the rows have this class."""
+        return totals.sums[label] if totals.rows else 0
+
+    def loss(self, segment: Segment) -> float:
+        """How many training rows the prediction gets wrong."""
+        return sum(segment.sums) - segment.sums[segment.label]
+
+    def confidence(self, segment: Segment) -> float:
+        """The share of the training rows that have the predicted class; 0 with no rows."""
+        return segment.sums[segment.label] / (sum(segment.sums) or 1)
+
+    def is_outvoted(self, segment: Segment) -> bool:
+        """Whether another class is commoner than the predicted one, as costs can make it."""
+        return segment.sums[segment.label] < max(segment.sums)
+
+    def mix(self, segment: Segment) -> list[ClassRows]:
+        total = sum(segment.sums) or 1
+        return [ClassRows(c, n, n / total) for c, n in zip(self.classes, segment.sums, strict=True)]
+
+    def figures(self, totals: Totals, label: int, whole: Totals) -> Figures:
+        if not totals.rows:
+            return Figures(0, 0.0)
+        hits, size, overall = totals.sums[label], sum(totals.sums), sum(whole.sums)
+        lift = hits / size * overall / whole.sums[label] if whole.sums[label] else None
+        lower_bound = wilson_interval(hits, size)[0]
+        return Figures(totals.rows, size / overall, hits / size, lower_bound, lift)
+
+    def disagrees(self, segment: Segment, design_effect: float = 1) -> bool:
+        """Whether the confidence on set-aside rows differs by more than chance explains."""
+        if segment.aside_rows < _FEWEST_ROWS or not segment.rows:
+            return False
+        trained, tested = sum(segment.sums), sum(segment.aside_sums)
+        hits, aside_hits = segment.sums[segment.label], segment.aside_sums[segment.label]
+        gap = hits / trained - aside_hits / tested
+        if abs(gap) < _SMALLEST_GAP:
+            return False
+        pooled = (hits + aside_hits) / (trained + tested)
+        z = gap / math.sqrt(design_effect * pooled * (1 - pooled) * (1 / trained + 1 / tested))
+        overtaken = not self.is_outvoted(segment) and aside_hits < max(segment.aside_sums)
+        return abs(z) > _Z_ANY_GAP or (overtaken and z > _Z_OTHER_CLASS)
+
+    def headline(self, segment: Segment) -> str:
+        """The figure that stands beside the prediction on a card; empty with no rows."""
+        return format_percent(self.confidence(segment)) if segment.rows else ""
+
+    def evidence(self, segment: Segment) -> str:
+        if not segment.rows:
+            return _("no training rows")
+        return ngettext(
+            "%(rows)s row, %(confidence)s right",
+            "%(rows)s rows, %(confidence)s right",
+            segment.rows,
+        ) % {"rows": format_number(segment.rows), "confidence": self.headline(segment)}
+
+    def result_columns(self, rules: Sequence[Segment], places: np.ndarray) -> list[Column]:
+        """What a scored file gains. `places` has, for each row, its index in `rules`."""
+        labels = np.array([rule.label for rule in rules], dtype=np.int16)
+        confidence = np.array([self.confidence(rule) for rule in rules])
+        return [
+            Column.from_codes("prediction", labels[places], self.classes),
+            Column("confidence", "number", confidence.round(_CONFIDENCE_DECIMALS)[places]),
+        ]
