@@ -2,9 +2,10 @@
 
 from itertools import count
 
+from tests.nodes import make_node
 from treeweb.engine.splits.split import CutSplit, GroupSplit
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
+from treeweb.engine.trees.tree import ColumnInfo, Tree
 
 AWKWARD = [
     "R&D",
@@ -23,14 +24,14 @@ AWKWARD += ["Thu nhập", "Доход", "年齢"]
 def fan(values, column="x", classes=("yes", "no"), counts=None):
     """A root with a leaf for each value."""
     counts = counts or [(3, 1)] * len(values)
-    leaves = [Node(i, own, 0) for i, own in enumerate(counts, 1)]
+    leaves = [make_node(i, own, 0) for i, own in enumerate(counts, 1)]
     split = GroupSplit(column, tuple((value,) for value in values), 0, 0)
     whole = tuple(map(sum, zip(*counts, strict=True)))
     return Tree(
         settings=Settings("y", (column,)),
         classes=classes,
         columns=(ColumnInfo(column, "category", tuple(values)),),
-        nodes=(Node(0, whole, 0, split, tuple(leaf.id for leaf in leaves)), *leaves),
+        nodes=(make_node(0, whole, 0, split, tuple(leaf.id for leaf in leaves)), *leaves),
     )
 
 
@@ -40,10 +41,10 @@ def full_tree(depth, cut=0.5):
     def nodes(levels):
         own, counts = next(ids), (2**levels, 2**levels)
         if not levels:
-            return [Node(own, counts, own % 2)]
+            return [make_node(own, counts, own % 2)]
         left, right = nodes(levels - 1), nodes(levels - 1)
         split = CutSplit(f"x{levels}", (cut,), 0)
-        return [Node(own, counts, 0, split, (left[0].id, right[0].id)), *left, *right]
+        return [make_node(own, counts, 0, split, (left[0].id, right[0].id)), *left, *right]
 
     names = tuple(f"x{level + 1}" for level in range(depth))
     return Tree(

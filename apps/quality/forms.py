@@ -55,7 +55,7 @@ class CostsForm(forms.Form):
     def _add(self, name: str, label: str, cost: float) -> None:
         self.fields[name] = CostField(label, local_marks(number_text(cost)))
 
-    def table(self) -> list[tuple[str, int, list[forms.BoundField | None]]]:
+    def table(self) -> list[tuple[str, float, list[forms.BoundField | None]]]:
         """For each class: its label, its training rows and its fields, None on the diagonal."""
         tree, rows = self.tree, []
         for i, label in enumerate(tree.classes if self.fields else ()):

@@ -12,10 +12,11 @@ from apps.jobs.models import Job
 from apps.jobs.running import Run, job, job_under_way, start_job
 from apps.quality.models import Comparison, Contestant, CrossValidation
 from apps.trees.models import StoredTree
-from apps.trees.training import store_trained, train_tree
+from apps.trees.training import store_trained, train_on
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.scoring.comparison import compare_methods, compare_trees
+from treeweb.engine.trees.advised import Request
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.validation import cross_validate
 
@@ -114,7 +115,7 @@ def retrain(run: Run, tree_id: int, settings: str, name: str) -> None:
     stored = StoredTree.objects.get_for(run.user, tree_id)
     old, version = stored.tree, _version(run.user, stored)
     chosen = msgspec.json.decode(settings, type=Settings)
-    tree = train_tree(version, chosen, old.left_out, run.progress)
+    tree = train_on(version, Request(chosen, old.left_out), run.progress)
     # A picked size needs no tuning and so brings no curve; the one it was picked from still holds.
     if not tree.size_curve and chosen == replace(
         old.settings, max_rules=chosen.max_rules, prune=chosen.prune

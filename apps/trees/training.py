@@ -1,5 +1,6 @@
 """The job that trains a tree."""
 
+import dataclasses
 from collections.abc import Mapping
 
 import msgspec
@@ -14,36 +15,25 @@ from apps.jobs.running import Run, job, start_job
 from apps.trees.models import StoredTree
 from apps.trees.naming import marked_name
 from treeweb.engine.i18n import Message, message
-from treeweb.engine.profiling.advice import choose_columns
-from treeweb.engine.profiling.groups import find_group
-from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.rules.wording import one_line
-from treeweb.engine.tables.preparation import prepare
-from treeweb.engine.trees.doubts import doubts_about
+from treeweb.engine.trees.advised import Request, start_by_hand, train_tree
 from treeweb.engine.trees.quality_wording import choice_words
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import bare_root, make_sample, train
 from treeweb.engine.trees.tree import Tree
 
 LONGEST_TARGET = 80
 
 
-def train_tree(
+def train_on(
     version: DatasetVersion,
-    settings: Settings,
-    left_out: Mapping[str, Message],
+    request: Request,
     progress: Progress = no_progress,
     by_hand: bool = False,
 ) -> Tree:
-    settings = replace(settings, blank_markers=version.options.blank_markers)
-    sample = make_sample(version.table(), settings, one_tree=True)
-    progress(0.05)
-    tree = (
-        bare_root(sample, settings)
-        if by_hand
-        else train(sample, settings, stage(progress, 0.05, 1))
-    )
-    return replace(tree, left_out=dict(left_out), doubts=doubts_about(sample))
+    settings = replace(request.settings, blank_markers=version.options.blank_markers)
+    table, request = version.table(), dataclasses.replace(request, settings=settings)
+    return start_by_hand(table, request) if by_hand else train_tree(table, request, progress).tree()
 
 
 def store_trained(user: User, name: str, tree: Tree, version: DatasetVersion) -> StoredTree:
@@ -79,21 +69,6 @@ def start_training(
     )
 
 
-def _advised(
-    version: DatasetVersion,
-    settings: Settings,
-    left_out: dict[str, Message] | None,
-    advise_group: bool,
-) -> tuple[Settings, dict[str, Message]]:
-    table = prepare(version.table(), settings.steps)
-    if advise_group:
-        settings = settings.grouped_by(find_group(table, settings.target))
-    if left_out is None:
-        columns, left_out, _warnings = choose_columns(table, settings.target)
-        settings = replace(settings, columns=columns)
-    return settings, left_out
-
-
 @job
 def train_and_store(
     run: Run, version_id: int, order: str, name: str, by_hand: bool, advise_group: bool = False
@@ -101,9 +76,8 @@ def train_and_store(
     settings, left_out = msgspec.json.decode(order, type=tuple[Settings, dict[str, Message] | None])
     version = DatasetVersion.objects.get(pk=version_id)
     Dataset.objects.get_for(run.user, version.dataset_id)
-    if left_out is None or advise_group:
-        settings, left_out = _advised(version, settings, left_out, advise_group)
-    tree = train_tree(version, settings, left_out, run.progress, by_hand)
+    request = Request(settings, left_out or {}, left_out is None, advise_group)
+    tree = train_on(version, request, run.progress, by_hand)
     with run.commit() as result:
         usual = _("Tree for %(target)s") % {
             "target": truncatechars(tree.target.name, LONGEST_TARGET)

@@ -16,7 +16,10 @@ from treeweb.engine.trees.prediction import predict_classes
 
 # The array API check needs an environment variable, and says nothing about trees.
 CHECKS = [
-    c for c in estimator_checks_generator(TreeClassifier("cart")) if "array_api" not in repr(c[1])
+    check
+    for model in (TreeClassifier(), TreeClassifier("cart"))
+    for check in estimator_checks_generator(model)
+    if "array_api" not in repr(check[1])
 ]
 
 
@@ -42,6 +45,13 @@ def test_text_and_blanks_are_taken_as_they_are_and_advice_applies(frame):
     model = fitted(frame)
     assert (model.predict(frame) == frame["left"]).all()
     assert (model.get_n_leaves(), list(model.left_out_)) == (3, ["customer_id"])
+
+
+def test_a_column_that_is_used_against_advice_is_doubted_as_on_the_pages(frame):
+    assert fitted(frame).doubts_ == {}
+    model = fitted(frame, columns=["customer_id", "age"])
+    assert list(model.doubts_) == list(model.tree_.doubts) == ["customer_id"]
+    assert model.doubts_["customer_id"] == fitted(frame).left_out_["customer_id"]
 
 
 def test_new_rows_match_by_name_and_spelling_and_a_missing_column_is_named(frame):

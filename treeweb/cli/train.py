@@ -1,26 +1,21 @@
 """`treeweb train`: from a file to a tree's JSON."""
 
 import argparse
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from msgspec.structs import replace
-
 from treeweb.cli.reading_options import add_reading_options, read_from_arguments, warn
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import Message, format_number
+from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.profiling.advice import advise, choose_columns
-from treeweb.engine.profiling.groups import find_group
-from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE
+from treeweb.engine.profiling.advice import leak_warnings
+from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE, Advice
 from treeweb.engine.rules.extraction import rule_count
-from treeweb.engine.tables.table import Table
+from treeweb.engine.trees.advised import Request, train_tree
 from treeweb.engine.trees.document import dump_tree
-from treeweb.engine.trees.doubts import doubts_about
 from treeweb.engine.trees.settings import Criterion, Method, checked_settings
-from treeweb.engine.trees.training import is_spread, make_sample, train
+from treeweb.engine.trees.training import is_spread
 from treeweb.engine.trees.tree import Tree
 
 
@@ -61,25 +56,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def _columns(
-    table: Table, target: str, wanted: list[str] | None, without: Sequence[str]
-) -> tuple[tuple[str, ...], dict[str, Message]]:
-    if wanted is None:
-        unwanted = {table[name].name: LEFT_OUT_BY_CHOICE for name in without}
-        if target in unwanted:
-            raise InputError("“%(name)s” is to be predicted, and cannot be left out.", name=target)
-        offered = table.select([name for name in table.names if name not in unwanted])
-        columns, left_out, leaks = choose_columns(offered, target)
-        for name, reason in left_out.items():
-            warn(_("“%(name)s” is left out. %(reason)s") % {"name": name, "reason": reason})
-        for leak in leaks:
-            warn(leak)
-        return columns, left_out | unwanted
-    chosen = table.select(dict.fromkeys([*(table[name].name for name in wanted), target]))
-    for name, advice in advise(chosen, target).items():
-        text = _("“%(name)s” is used against advice. %(reason)s")
-        warn(text % {"name": name, "reason": advice.reason})
-    return tuple(wanted), {}
+def _explain(advice: dict[str, Advice], advised: bool) -> None:
+    for name, each in advice.items():
+        values = {"name": name, "reason": each.reason}
+        if not advised:
+            warn(_("“%(name)s” is used against advice. %(reason)s") % values)
+        elif not each.use:
+            warn(_("“%(name)s” is left out. %(reason)s") % values)
+    for leak in leak_warnings(advice) if advised else ():
+        warn(leak)
 
 
 def _report(tree: Tree, path: Path) -> None:
@@ -101,11 +86,22 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("The tree would overwrite the data. Give --out another name.")
     table = read_from_arguments(arguments).table
     target = table[arguments.target].name
-    columns, left_out = _columns(table, target, arguments.columns, arguments.without)
-    chosen = {"target": target, "columns": columns, "blank_markers": arguments.blank or ()}
-    group = find_group(table, target) if arguments.group is None else arguments.group
-    settings = checked_settings({**vars(arguments), **chosen, "group": group or ""})
-    sample = make_sample(table, settings, one_tree=True)
-    tree = replace(train(sample, settings), left_out=left_out, doubts=doubts_about(sample))
+    unwanted = {table[name].name: LEFT_OUT_BY_CHOICE for name in arguments.without}
+    if target in unwanted:
+        raise InputError("“%(name)s” is to be predicted, and cannot be left out.", name=target)
+    chosen = {
+        "columns": arguments.columns or (),
+        "blank_markers": arguments.blank or (),
+        "group": arguments.group or "",
+    }
+    request = Request(
+        checked_settings({**vars(arguments), **chosen}),
+        unwanted,
+        advise_columns=arguments.columns is None,
+        advise_group=arguments.group is None,
+    )
+    training = train_tree(table, request)
+    _explain(training.advice, request.advise_columns)
+    tree = training.tree()
     arguments.out.write_bytes(dump_tree(tree))
     _report(tree, arguments.out)

@@ -12,18 +12,16 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.profiling.advice import choose_columns
-from treeweb.engine.profiling.groups import find_group
+from treeweb.engine.profiling.advice import leak_warnings
 from treeweb.engine.splits.measures import shares
-from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.frames import as_category, column_like, label_of, table_of
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.values import spelling_key
 from treeweb.engine.threads import parallel_map
+from treeweb.engine.trees.advised import Request, train_tree
 from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.settings import Settings, checked_settings
 from treeweb.engine.trees.stakes import refuse_unknown_classes
-from treeweb.engine.trees.training import assemble, describe_inputs, fit
 from treeweb.engine.trees.tree import Tree
 
 _MOST_CASES = 50_000_000
@@ -73,13 +71,10 @@ def _one_for_each_row(values: Any, rows: int, name: str) -> np.ndarray:
     return array
 
 
-def _group_column(table: Table, target: str, groups: Any, named: bool) -> Column | None:
-    if groups is None:
-        found = find_group(table, target) if named else None
-        return table[found] if found else None
-    if groups is False:
+def _group_column(groups: Any, rows: int) -> Column | None:
+    if groups is None or groups is False:
         return None
-    values = pd.Series(_one_for_each_row(groups, len(table), "groups"))
+    values = pd.Series(_one_for_each_row(groups, rows, "groups"))
     return as_category(str(getattr(groups, "name", None) or "groups"), values)
 
 
@@ -104,7 +99,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     `method` is "auto", "cart", "c45", "id3" or "threshold-id3"; a parameter left at None is the
     method's to choose. `class_weight` is "balanced" or a weight by class, and
     `costs[actual][predicted]` the cost of a mistake. `columns` names the inputs; by default they
-    are the advised ones, and `left_out_` gives the reason for each of the others.
+    are the advised ones, and `left_out_` gives the reason for each of the others. `doubts_` has
+    the advice against each column that is used although it may mislead.
     """
 
     def __init__(
@@ -135,19 +131,22 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _settings(self, sample: Sample) -> Settings:
+    def _settings(self, target: Column) -> Settings:
+        classes = [target.labels[code] for code in target.codes_in_use()]
+
         def plain(value: Any) -> Any:
             if not isinstance(value, dict):
                 return value.item() if isinstance(value, np.generic) else value
             by_label = {label_of(label): plain(each) for label, each in value.items()}
             # With every class named, another is no slip: these rows may be a fold that lacks it.
-            if by_label.keys() >= set(sample.classes):
-                return {label: by_label[label] for label in sample.classes}
+            if by_label.keys() >= set(classes):
+                return {label: by_label[label] for label in classes}
             return by_label
 
         chosen = {name: plain(value) for name, value in self.get_params().items()}
-        settings = checked_settings({**chosen, "target": sample.target, "columns": sample.columns})
-        refuse_unknown_classes(settings, sample.classes)
+        columns = () if self.columns is None else tuple(map(str, self.columns))
+        settings = checked_settings({**chosen, "target": target.name, "columns": columns})
+        refuse_unknown_classes(settings, classes)
         return settings
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> TreeClassifier:
@@ -165,31 +164,32 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
                 values=len(target),
             )
         table = Table((*table_of(frame).columns, target))
-        group = _group_column(table, target.name, groups, named)
+        group = _group_column(groups, len(table))
         if sample_weight is not None:
             rows = _weighted_rows(sample_weight, len(table))
             table, group = table.take(rows), group and group.take(rows)
-        if self.columns is None:
-            columns, left_out, leaks = choose_columns(table, target.name, named)
-        else:
-            columns, left_out, leaks = tuple(self.columns), {}, []
-        for leak in leaks:
+        request = Request(
+            self._settings(table[target.name]),
+            advise_columns=self.columns is None,
+            advise_group=named and groups is None,
+            group=group,
+            named=named,
+        )
+        training = train_tree(table, request)
+        for leak in leak_warnings(training.advice) if request.advise_columns else ():
             warnings.warn(str(leak), stacklevel=2)
-        sample = Sample(table, target.name, columns, one_tree=True, group=group)
-        settings = self._settings(sample)
-        self._fit = fit(sample, sample.train_rows, settings)
+        # The model keeps no rows, so that it stays small.
+        self._fit, self._outline, sample = training.fit, training.outline, training.sample
         self._inputs = [column.take(np.arange(0)) for column in sample.inputs]
         self._frame_names = list(frame.columns)
-        bare = assemble(sample, settings, (), self._fit.size_curve)
-        inputs = describe_inputs(sample, (sample.columns[j] for j in self._fit.flat.used_columns))
-        self._bare_tree = msgspec.structs.replace(bare, columns=inputs, left_out=left_out)
         self._values = np.array([value_of[label] for label in sample.classes], dtype=dtype)
         self._class_order = np.argsort(
             self._values.astype(str) if dtype.kind == "O" and _mixed(self._values) else self._values
         )
         self.classes_ = self._values[self._class_order]
-        self.left_out_ = {name: str(reason) for name, reason in left_out.items()}
-        self.group_ = group.name if group else None
+        self.left_out_ = {name: str(reason) for name, reason in self._outline.left_out.items()}
+        self.doubts_ = {name: str(reason) for name, reason in self._outline.doubts.items()}
+        self.group_ = self._outline.settings.group or None
         self.n_features_in_ = frame.shape[1]
         for stale in ("tree_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
@@ -202,7 +202,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         """The tree as the pages and the command line store it."""
         check_is_fitted(self)
         nodes = self._fit.nodes(self._inputs)
-        return redacted(msgspec.structs.replace(self._bare_tree, nodes=nodes))
+        return redacted(msgspec.structs.replace(self._outline, nodes=nodes))
 
     def apply(self, X: Any) -> np.ndarray:
         """A number for the leaf that each row reaches."""

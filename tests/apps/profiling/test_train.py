@@ -81,7 +81,7 @@ def test_rare_class_gets_its_recall_and_real_counts_when_balanced(pages_for):
     assertContains(pages.get("reports"), "Rare outcomes")
     tree = trained(pages, mistakes="balanced", set_aside="0")
     scores = stored_evaluation(tree)
-    assert (tree.root.counts, scores.baseline) == ((990, 10), 0.99)
+    assert (tree.root.sums, scores.baseline) == ((990, 10), 0.99)
     assert scores.class_scores[1].recall == 1
 
 
@@ -96,7 +96,9 @@ def test_a_repeating_identifier_keeps_rows_together_unless_cleared(pages_for, ow
     tree = trained(pages)
     assert (tree.settings.group, len(tree.leaves)) == ("Patient ID", 1)
     stored = StoredTree.objects.get()
-    assert stored.sample().class_counts(stored.sample().aside_rows).tolist() == [*tree.root.aside]
+    assert stored.sample().class_counts(stored.sample().aside_rows).tolist() == [
+        *tree.root.aside_sums
+    ]
     assertContains(owner_client.get(f"/trees/{stored.pk}/quality/"), "were kept together")
 
     assert trained(pages, method="c45", group="column:age").settings.group == "age"

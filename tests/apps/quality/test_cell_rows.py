@@ -33,7 +33,7 @@ def test_every_cell_opens_as_many_rows_as_it_counts(stored, owner_client, on):
 def test_a_cells_rows_can_be_downloaded(stored, owner_client):
     cell = {"actual": 1, "predicted": 0, "download": "csv"}
     content = owner_client.get(quality_url(stored, "rows"), cell).getvalue().decode("utf-8-sig")
-    missed = sum(leaf.aside[1] for leaf in stored.tree.leaves if leaf.label == 0)
+    missed = sum(leaf.aside_sums[1] for leaf in stored.tree.leaves if leaf.label == 0)
     assert [row["y"] for row in csv.DictReader(io.StringIO(content))] == ["yes"] * missed
 
 

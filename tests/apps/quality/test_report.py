@@ -13,7 +13,7 @@ from treeweb.engine.i18n import message
 def test_set_aside_rows_come_first_and_are_named(owner, owner_client):
     stored = stored_tree(owner, noisy_table(800), "y", set_aside=0.25)
     page = owner_client.get(quality_url(stored))
-    assert f"Tested on the set-aside rows ({sum(stored.tree.root.aside)})" in page.text
+    assert f"Tested on the set-aside rows ({sum(stored.tree.root.aside_sums)})" in page.text
     assert "Better than guessing" in page.text
     assert not page.context["validate_unasked"]
 

@@ -18,8 +18,8 @@ def test_a_class_without_a_rule_is_pointed_out_and_balancing_finds_it(rare, owne
 
     owner_client.post(quality_url(rare, "balance"))
     balanced = newest_tree()
-    assert balanced != rare and never_predicted(balanced.tree) == []
-    assert balanced.tree.root.counts == rare.tree.root.counts
+    assert balanced != rare and never_predicted(balanced.tree) == {}
+    assert balanced.tree.root.sums == rare.tree.root.sums
     page = owner_client.get(quality_url(balanced)).text
     assert "never predicts" not in page and "to find rare classes" in page
 
@@ -28,7 +28,7 @@ def test_costs_take_a_decimal_comma_and_reach_the_tree(rare, owner_client):
     owner_client.post(quality_url(rare, "costs"), {"cost-0-1": "0,5", "cost-1-0": "7"})
     tree = newest_tree().tree
     assert tree.settings.costs == {"no": {"yes": 0.5}, "yes": {"no": 7}}
-    assert never_predicted(tree) == []
+    assert never_predicted(tree) == {}
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def test_a_rules_rows_are_those_that_it_counts(owner_client, churn, url, kind, a
     download = owner_client.get(url("rule", churn, 3), query | {"format": "csv"})
     rows = csv.DictReader(io.StringIO(download.getvalue().decode("utf-8-sig")))
     found = [row["Left"] for row in rows]
-    assert tuple(map(found.count, churn.tree.classes)) == (rule.aside if aside else rule.counts)
+    assert tuple(map(found.count, churn.tree.classes)) == (rule.aside_sums if aside else rule.sums)
 
 
 def test_sharing_a_tree_does_not_show_its_rows(owner_client, teammate, teammate_client, churn, url):

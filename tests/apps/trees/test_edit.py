@@ -147,4 +147,4 @@ def test_a_column_with_too_many_values_for_a_branch_each_is_offered_in_two(owner
     rows = "".join(f"town {i},{'ab'[i % 2]}\n" for i in range(1_001))
     stored = stored_tree(owner, "town,y\n" + rows, "y", ["town"], by_hand=True)
     ask("edit", stored, action="suggested", column="town", style="each-value")
-    assert sorted(leaf.counts for leaf in stored.tree.leaves) == [(0, 500), (501, 0)]
+    assert sorted(leaf.sums for leaf in stored.tree.leaves) == [(0, 500), (501, 0)]

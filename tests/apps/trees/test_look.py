@@ -84,7 +84,7 @@ def test_the_bar_says_how_much_of_the_rarer_class_is_found(churn_root, ask):
     ask("edit", churn_root, action="draft", column="Age", cuts="30")
     page = ask("edit", churn_root, action="label", node=1, label=1)
     root, young = churn_root.tree.root, churn_root.tree.by_id[1]
-    assert f"finds <strong>{young.aside[1] / root.aside[1]:.0%}</strong>" in page.text
+    assert f"finds <strong>{young.aside_sums[1] / root.aside_sums[1]:.0%}</strong>" in page.text
 
 
 def test_a_split_that_changes_no_prediction_says_so(churn_root, five_rules, ask):
@@ -106,14 +106,14 @@ def test_a_bar_of_zeros_does_not_flatten_the_chart(owner, ask):
 def test_search_ignores_case_and_accents(five_rules, ask):
     found = re.findall(r'data-go-to="(\d+)"', ask("search", five_rules, q="nongthon").text)
     [node] = [five_rules.tree.by_id[int(i)] for i in found]
-    assert node.counts == (0, 2)
+    assert node.sums == (0, 2)
 
 
 def test_a_nodes_rows_are_paged_and_download_whole(churn_root, ask):
     ask("edit", churn_root, action="draft", column="Age", cuts="30")
     node = churn_root.tree.by_id[1]
     assert ask("rows", churn_root, node=1).text.count("<td>C-") == 50
-    for which, count in (("", node.rows), ("aside", sum(node.aside))):
+    for which, count in (("", node.rows), ("aside", sum(node.aside_sums))):
         file = ask("rows", churn_root, node=1, set=which, format="csv").getvalue()
         rows = list(csv.DictReader(io.StringIO(file.decode("utf-8-sig"))))
         assert len(rows) == count

@@ -107,11 +107,9 @@ def test_children_partition_their_parent_and_undo_restores_the_same_json(owner, 
         # The studio looks for leaves to merge only when this holds.
         if can_merge_leaves(tree, tree.root.id):
             assert stored.summary["rules"] < stored.summary["leaves"]
-        assert {n.id: n.counts for n in tree.nodes} == walked_counts(
-            tree, sample, sample.train_rows
-        )
+        assert {n.id: n.sums for n in tree.nodes} == walked_counts(tree, sample, sample.train_rows)
         if options["set_aside"]:
-            assert {n.id: n.aside for n in tree.nodes} == walked_counts(
+            assert {n.id: n.aside_sums for n in tree.nodes} == walked_counts(
                 tree, sample, sample.aside_rows
             )
         if edit["action"] == "merge":
@@ -159,11 +157,11 @@ def test_every_suggestion_can_be_taken_as_it_is_or_through_its_form(owner, ask, 
                 assert answer.status_code == 200, (column, action)
                 tree = load_tree(stored.document)
                 below = tree.subtree(where["node"])[1:]
-                branches.append([leaf.counts for leaf in below if leaf.rows])
+                branches.append([leaf.sums for leaf in below if leaf.rows])
             assert branches[1] == branches[2]
             assert tree.by_id[where["node"]].split.column == column
             counts = walked_counts(tree, sample, sample.train_rows)
-            assert {node.id: node.counts for node in tree.nodes} == counts
+            assert {node.id: node.sums for node in tree.nodes} == counts
             taken += 1
         pending += stored.tree.by_id[where["node"]].children
     assert taken > len(COLUMNS)

@@ -1,6 +1,7 @@
 import pytest
 from pytest import approx
 
+from tests.nodes import make_node, totals
 from treeweb.engine.decisions.from_tree import Action, ActionPlan
 from treeweb.engine.decisions.information.value import value_of_information
 from treeweb.engine.decisions.sensitivity.analysis import one_way, tornado
@@ -11,18 +12,22 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
+from treeweb.engine.trees.tree import ColumnInfo, Tree
 
 ACTIONS = [Action("Call (now)", (-10, 40)), Action("Don't call", (0, 0))]
 
 
 def rules():
-    root = Node(0, (80, 20), 0, aside=(16, 4))
+    root = make_node(0, (80, 20), 0, aside=(16, 4))
     tree = Tree(
         settings=Settings("Leaves", ()), classes=("<=50K", ">50K"), columns=(), nodes=(root,)
     )
     counts = [((70, 5), (15, 1)), ((10, 15), (1, 3)), ((0, 0), ())]
-    return RuleSet(tree, tuple(Rule(n, (), 0, *pair) for n, pair in enumerate(counts, 1)))
+    made = (
+        Rule(n, (), sums=(), label=0).with_totals(*map(totals, pair))
+        for n, pair in enumerate(counts, 1)
+    )
+    return RuleSet(tree, tuple(made))
 
 
 def test_best_action_and_profit_of_each_rule():
@@ -60,9 +65,9 @@ def test_no_rate_makes_one_action_for_everyone_beat_acting_by_rule():
 
 def test_a_rule_is_parted_where_its_leaves_call_for_different_actions():
     nodes = (
-        Node(0, (155, 45), 0, CutSplit("Months", (12,), 0), (1, 2)),
-        Node(1, (60, 40), 0),
-        Node(2, (95, 5), 0),
+        make_node(0, (155, 45), 0, CutSplit("Months", (12,), 0), (1, 2)),
+        make_node(1, (60, 40), 0),
+        make_node(2, (95, 5), 0),
     )
     columns = (ColumnInfo("Months", "number"),)
     tree = Tree(

@@ -17,6 +17,7 @@ from tests.engine.rules.small_trees import (
     transport_tree,
     tree_of,
 )
+from tests.nodes import make_node
 from treeweb.engine.exports.pdf import render
 from treeweb.engine.exports.report import report
 from treeweb.engine.exports.report.report import report_pdf
@@ -26,7 +27,7 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.shortening import shorten
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.splits.split import CutSplit, GroupSplit
-from treeweb.engine.trees.tree import ColumnInfo, Node
+from treeweb.engine.trees.tree import ColumnInfo
 
 
 def read(content):
@@ -137,9 +138,9 @@ def test_a_shortened_and_filtered_list_says_so():
 
 def test_a_balanced_tree_is_summed_up_by_what_it_finds():
     nodes = (
-        Node(0, (90, 10), 0, age_cut(30), (1, 2), aside=(45, 5)),
-        Node(1, (70, 2), 0, aside=(36, 1)),
-        Node(2, (20, 8), 1, aside=(9, 4)),
+        make_node(0, (90, 10), 0, age_cut(30), (1, 2), aside=(45, 5)),
+        make_node(1, (70, 2), 0, aside=(36, 1)),
+        make_node(2, (20, 8), 1, aside=(9, 4)),
     )
     plain = tree_of([age_cut(30), NO, YES], AGE)
     settings = replace(plain.settings, class_weight="balanced")

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from treeweb.engine.profiling.advice import advise, choose_columns
+from treeweb.engine.profiling.advice import advise, choose_columns, leak_warnings
 from treeweb.engine.profiling.headers import header_hint
 from treeweb.engine.tables.frames import table_of
 
@@ -159,7 +159,8 @@ def test_date_filled_only_for_those_who_left_is_left_out_with_a_warning(rng, row
     left = rng.permutation(rows) < leavers
     dates = pd.Series(pd.to_datetime(rng.integers(19_000, 20_000, rows), unit="D")).where(left)
     table = table_with(rng, rows, cancel_date=dates, left=np.where(left, "yes", "no"))
-    _, left_out, warnings = choose_columns(table, "left")
+    _, left_out, advice = choose_columns(table, "left")
+    warnings = leak_warnings(advice)
     assert list(left_out) == ["cancel_date"]
     assert "only where “left” is “yes”" in str(left_out["cancel_date"])
     assert "likely leak" in str(*warnings)
@@ -239,7 +240,8 @@ def test_a_deciding_column_is_only_flagged_without_a_sign_of_hindsight(rng, head
     decides = rng.integers(2, size=ROWS)
     noise = {f"n{place}": rng.normal(size=ROWS) for place in range(6)}
     table = table_of(pd.DataFrame(noise | {header: decides, target: decides}))
-    columns, _, warnings = choose_columns(table, target)
+    columns, _, advice = choose_columns(table, target)
+    warnings = leak_warnings(advice)
     assert header in columns
     assert "may be a leak" in str(*warnings)
 

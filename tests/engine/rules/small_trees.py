@@ -3,11 +3,12 @@
 from importlib.resources import files
 from itertools import count
 
+from tests.nodes import make_node
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.reading import read_table
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import make_sample, train
-from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
+from treeweb.engine.trees.tree import ColumnInfo, Tree
 
 AGE = ColumnInfo("age", "number")
 NO, YES = (3, 1), (1, 4)
@@ -20,11 +21,11 @@ def tree_of(shape, *columns, classes=("no", "yes"), target="buys"):
     def nodes(shape):
         id = next(ids)
         if isinstance(shape, tuple):
-            return [Node(id, shape, shape.index(max(shape)))]
+            return [make_node(id, shape, shape.index(max(shape)))]
         below = [nodes(branch) for branch in shape[1:]]
-        counts = tuple(map(sum, zip(*(branch[0].counts for branch in below), strict=True)))
+        counts = tuple(map(sum, zip(*(branch[0].sums for branch in below), strict=True)))
         children = tuple(branch[0].id for branch in below)
-        top = Node(id, counts, counts.index(max(counts)), shape[0], children)
+        top = make_node(id, counts, counts.index(max(counts)), shape[0], children)
         return [top, *(node for branch in below for node in branch)]
 
     settings = Settings(target, tuple(column.name for column in columns))
@@ -53,9 +54,9 @@ def chain_tree(depth):
     for level in range(depth):
         left = depth - level + 1
         children = (2 * level + 1, 2 * level + 2)
-        nodes.append(Node(2 * level, (left, left), 0, age_cut(level + 1), children))
-        nodes.append(Node(2 * level + 1, (1, 1), level % 2))
-    nodes.append(Node(2 * depth, (1, 1), depth % 2))
+        nodes.append(make_node(2 * level, (left, left), 0, age_cut(level + 1), children))
+        nodes.append(make_node(2 * level + 1, (1, 1), level % 2))
+    nodes.append(make_node(2 * depth, (1, 1), depth % 2))
     settings = Settings("buys", ("age",))
     return Tree(settings=settings, classes=("no", "yes"), columns=(AGE,), nodes=tuple(nodes))
 

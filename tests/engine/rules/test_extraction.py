@@ -1,5 +1,6 @@
 import pytest
 from msgspec.structs import replace
+from treeweb.engine.rules.ways import also_taken, fallback_sentences
 
 from tests.engine.rules.small_trees import (
     AGE,
@@ -10,10 +11,9 @@ from tests.engine.rules.small_trees import (
     transport_tree,
     tree_of,
 )
+from tests.nodes import totals
 from treeweb.engine.rules.extraction import rule_count, rule_numbers, tree_rules
-from treeweb.engine.rules.rule import figures
 from treeweb.engine.rules.selection import Selection, select_rules
-from treeweb.engine.rules.ways import also_taken, fallback_sentences
 from treeweb.engine.splits.split import GroupSplit
 from treeweb.engine.trees.tree import ColumnInfo
 
@@ -54,7 +54,7 @@ def test_only_neighbouring_ranges_of_one_class_merge():
         "If age ≥ 30, then buys is no",
     ]
     assert rule_numbers(tree) == {1: 1, 2: 2, 3: 2, 4: 3, 5: 2}
-    assert tree_rules(tree).rules[1].counts == (3, 12)
+    assert tree_rules(tree).rules[1].sums == (3, 12)
 
 
 def test_a_subtree_of_one_class_is_one_rule():
@@ -68,11 +68,12 @@ def test_a_deep_tree_needs_no_recursion():
 
 
 def test_figures_of_a_rule():
-    found = figures((19, 81), 1, (700, 300))
+    target = tree_of((700, 300)).target
+    found = target.figures(totals((19, 81)), 1, target.whole)
     assert (found.rows, found.share, found.confidence) == (100, 0.1, 0.81)
     assert found.lift == pytest.approx(2.7)
     assert found.lower_bound == pytest.approx(0.7222, abs=1e-4)
-    assert figures((0, 0), 1, (700, 300)).confidence is None
+    assert target.figures(totals((0, 0)), 1, target.whole).confidence is None
 
 
 def test_the_ways_of_blanks_and_new_values_are_stated_apart():

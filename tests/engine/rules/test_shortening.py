@@ -55,7 +55,7 @@ def test_a_balanced_tree_keeps_its_rare_class():
     inputs = flags()
     rare = inputs[0] & inputs[1] & (np.random.default_rng(2).random(3000) < 0.2)
     short = shorten(*trained(inputs, rare, method="cart", class_weight="balanced"))
-    assert sum(rule.counts[1] for rule in short.rules if rule.label == 1) > 0.9 * rare.sum()
+    assert sum(rule.sums[1] for rule in short.rules if rule.label == 1) > 0.9 * rare.sum()
 
 
 def test_a_class_chosen_by_hand_is_honoured():
@@ -75,7 +75,7 @@ def test_each_rule_counts_the_rows_that_it_is_first_to_match(seed):
     for rule in short.rules:
         decided = left & matching_rows(sample.table, rule.conditions)
         left &= ~decided
-        for counts, rows in ((rule.counts, sample.train_rows), (rule.aside, sample.aside_rows)):
+        for counts, rows in ((rule.sums, sample.train_rows), (rule.aside_sums, sample.aside_rows)):
             assert sum(counts) == decided[rows].sum()
     assert not left.any()
 

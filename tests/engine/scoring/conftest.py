@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from tests.nodes import make_node
 from treeweb.engine.scoring.files import score_file
 from treeweb.engine.splits.split import CutSplit, GroupSplit
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
+from treeweb.engine.trees.tree import ColumnInfo, Tree
 
 
 @pytest.fixture
@@ -20,11 +21,11 @@ def tree():
             ColumnInfo("Unused", "number"),
         ),
         nodes=(
-            Node(0, (13, 7), 0, CutSplit("Age", (30.0,), 1), (1, 2)),
-            Node(1, (9, 1), 0),
-            Node(2, (4, 6), 1, towns, (3, 4)),
-            Node(3, (2, 6), 1),
-            Node(4, (2, 0), 0),
+            make_node(0, (13, 7), 0, CutSplit("Age", (30.0,), 1), (1, 2)),
+            make_node(1, (9, 1), 0),
+            make_node(2, (4, 6), 1, towns, (3, 4)),
+            make_node(3, (2, 6), 1),
+            make_node(4, (2, 0), 0),
         ),
     )
 

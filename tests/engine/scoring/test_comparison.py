@@ -29,7 +29,7 @@ def tree(column="x", **choices):
 def test_trees_meet_on_the_rows_that_all_of_them_set_aside():
     good, poor = tree(set_aside=0.25), tree("noise", set_aside=0.5)
     comparison = compare_trees(TABLE, [poor, good, good])
-    assert (comparison.source, comparison.rows) == ("set-aside", sum(good.root.aside))
+    assert (comparison.source, comparison.rows) == ("set-aside", sum(good.root.aside_sums))
     assert [entry.standing for entry in comparison.entries] == ["behind", "best", "level"]
     assert comparison.entries[1].accuracy == pytest.approx(stored_evaluation(good).accuracy)
 

@@ -102,5 +102,5 @@ def test_thousands_of_categories_are_grouped_by_class(classes):
     towns = np.random.default_rng(0).integers(3000, size=6000)
     sample = sample_of([f"c{t % classes}" for t in towns], town=[f"t{t}" for t in towns])
     for rows in (sample.train_rows, sample.train_rows[:100]):
-        counts = rank_splits(sample, rows)[0].counts
+        counts = rank_splits(sample, rows)[0].sums
         assert (counts.min(axis=0) == 0).all()

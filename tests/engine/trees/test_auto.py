@@ -5,11 +5,12 @@ from sklearn.datasets import make_classification
 from tests.engine.splits.random_tables import random_sample
 from tests.engine.splits.test_search import sample_of
 from tests.engine.trees.test_growth import trained
+from tests.nodes import with_counts
 from treeweb.engine import TreeClassifier, threads
 from treeweb.engine.trees.auto import method
 from treeweb.engine.trees.document import dump_tree
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import grow, with_counts
+from treeweb.engine.trees.training import grow
 
 # Too few rows to validate, taught by forests, and grown from the rows alone.
 SIZES = [24, 400, 4000]
@@ -87,7 +88,7 @@ def test_with_rows_to_spare_one_growth_serves_and_every_row_is_counted(monkeypat
     once = trained(sample)
     assert growths == [15_000 - 300]
     assert once == with_counts(once, sample)
-    right = [sum(leaf.aside[leaf.label] for leaf in tree.leaves) for tree in (once, twice)]
+    right = [sum(leaf.aside_sums[leaf.label] for leaf in tree.leaves) for tree in (once, twice)]
     assert right[0] == pytest.approx(right[1], rel=0.03)
 
 
@@ -95,7 +96,7 @@ def test_a_subtree_keeps_the_classes_that_its_rows_lack():
     sample = random_sample(4, 600, classes=3)
     rows = np.flatnonzero(sample.y > 0)
     nodes = grow(sample, rows, Settings(sample.target, sample.columns))
-    assert nodes[0].counts == tuple(sample.class_counts(rows))
+    assert nodes[0].sums == tuple(sample.class_counts(rows))
     assert {node.label for node in nodes} == {1, 2}
 
 

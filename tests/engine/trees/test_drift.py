@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
+from tests.nodes import make_node
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.drift import SAMPLE_ROWS, find_shifts, histograms
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
+from treeweb.engine.trees.tree import ColumnInfo, Tree
 
 
 def numbers(data):
@@ -15,7 +16,7 @@ def numbers(data):
 
 def shifts(before, now):
     info = ColumnInfo("x", before.kind, histogram=histograms([before], np.arange(len(before)))["x"])
-    root = Node(0, (1, 1), 0, CutSplit("x", (0.0,), 0))
+    root = make_node(0, (1, 1), 0, CutSplit("x", (0.0,), 0))
     tree = Tree(settings=Settings("y", ("x",)), classes=("a", "b"), columns=(info,), nodes=(root,))
     return find_shifts(tree, Table((now,)), np.arange(len(now)))
 

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from tests.engine.rules.small_trees import tree_of
+from tests.nodes import make_node
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import use_language
 from treeweb.engine.splits.measures import measure
@@ -9,13 +11,11 @@ from treeweb.engine.splits.split import CutSplit, GroupSplit
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.editing import drafts, edits
 from treeweb.engine.trees.editing.cut_chart import STOPS, cut_chart
-from treeweb.engine.trees.editing.feedback import disagrees
 from treeweb.engine.trees.editing.growing import grow_below, grow_one_level
 from treeweb.engine.trees.editing.merging import merge_leaves
 from treeweb.engine.trees.prediction import predict_classes
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import bare_root, make_sample, train
-from treeweb.engine.trees.tree import Node
 
 ROW = np.arange(600)
 AGE = (ROW % 60 + 10).astype(float)
@@ -82,7 +82,7 @@ def test_a_changed_cut_keeps_the_subtree_and_counts_it_anew(root):
     tree = edits.describe(tree, 3, "Young in A", "Call first")
     changed = edits.change_split(tree, SAMPLE, 0, by_age(30))
     assert [node.id for node in changed.nodes] == [node.id for node in tree.nodes]
-    assert (changed.by_id[3].counts, changed.by_id[3].name) == ((0, 80), "Young in A")
+    assert (changed.by_id[3].sums, changed.by_id[3].name) == ((0, 80), "Young in A")
 
 
 def test_an_added_cut_leaves_each_subtree_with_most_of_its_rows(root):
@@ -156,9 +156,7 @@ def test_a_locked_subtree_is_neither_regrown_nor_pruned(root):
 def test_growing_a_bare_root_equals_training(root, method):
     trained = train(SAMPLE, Settings("buys", SETTINGS.columns, method=method))
     grown = grow_below(root, SAMPLE, 0, method)
-    assert [(n.split, n.counts) for n in grown.nodes] == [
-        (n.split, n.counts) for n in trained.nodes
-    ]
+    assert [(n.split, n.sums) for n in grown.nodes] == [(n.split, n.sums) for n in trained.nodes]
 
 
 def test_one_level_splits_each_leaf_once_and_stops_at_pure_ones(root):
@@ -205,7 +203,7 @@ def test_only_edits_of_predictions_mark_a_tree_as_edited():
     ],
 )
 def test_a_node_is_marked_when_set_aside_rows_differ_beyond_chance(counts, aside, marked):
-    assert disagrees(Node(0, counts, 0, aside=aside)) is marked
+    assert tree_of(counts).target.disagrees(make_node(0, counts, 0, aside=aside)) is marked
 
 
 @pytest.mark.parametrize(

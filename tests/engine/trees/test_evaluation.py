@@ -4,6 +4,7 @@ from scipy import stats
 from sklearn import metrics
 from sklearn.tree import DecisionTreeClassifier
 
+from tests.nodes import make_node
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.trees import quality_wording as wording
 from treeweb.engine.trees.evaluation import (
@@ -15,7 +16,7 @@ from treeweb.engine.trees.evaluation import (
 from treeweb.engine.trees.intervals import wilson_interval
 from treeweb.engine.trees.ranking import rank
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.tree import Node, Tree
+from treeweb.engine.trees.tree import Tree
 
 
 def random_case(seed):
@@ -75,7 +76,7 @@ def test_importance_equals_scikit_learns_on_its_own_tree():
         counts = tuple((theirs.value[i, 0] * theirs.n_node_samples[i]).round().astype(int))
         children = (theirs.children_left[i], theirs.children_right[i])
         split = CutSplit(str(theirs.feature[i]), (theirs.threshold[i],), 0)
-        nodes.append(Node(i, counts, 0, *((split, children) if children[0] > 0 else ())))
+        nodes.append(make_node(i, counts, 0, *((split, children) if children[0] > 0 else ())))
     importance = column_importance(tree_of(*nodes))
     assert [importance.get(name, 0) for name in "0123"] == pytest.approx(model.feature_importances_)
 
@@ -87,8 +88,11 @@ def tree_of(*nodes, **settings):
 
 def stump(left_aside=(), right_aside=(), **settings):
     aside = tuple(a + b for a, b in zip(left_aside, right_aside, strict=True))
-    root = Node(0, (60, 40), 0, CutSplit("x", (1.0,), 0), (1, 2), aside)
-    left, right = Node(1, (55, 5), 0, aside=left_aside), Node(2, (5, 35), 1, aside=right_aside)
+    root = make_node(0, (60, 40), 0, CutSplit("x", (1.0,), 0), (1, 2), aside)
+    left, right = (
+        make_node(1, (55, 5), 0, aside=left_aside),
+        make_node(2, (5, 35), 1, aside=right_aside),
+    )
     return tree_of(root, left, right, **settings)
 
 
@@ -120,8 +124,8 @@ def test_costs_are_set_beside_the_cheapest_guess():
 
 
 def test_a_class_without_a_rule_is_named():
-    tree = tree_of(Node(0, (990, 10), 0))
-    assert never_predicted(tree) == ["yes"]
+    tree = tree_of(make_node(0, (990, 10), 0))
+    assert never_predicted(tree) == {"yes": 0.01}
     assert "never predicts “yes” (1.0%" in wording.rare_class_sentence(
         tree, stored_evaluation(tree)
     )

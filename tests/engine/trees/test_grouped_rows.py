@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.engine.rules.small_trees import tree_of
+from tests.nodes import make_node
 from treeweb.cli import main
 from treeweb.engine import TreeClassifier
 from treeweb.engine.errors import InputError
@@ -19,14 +21,12 @@ from treeweb.engine.tables.frames import table_of
 from treeweb.engine.tables.reading import read_table
 from treeweb.engine.tables.table import Column
 from treeweb.engine.trees.document import load_tree
-from treeweb.engine.trees.editing.feedback import disagrees
 from treeweb.engine.trees.editing.growing import grow_below
 from treeweb.engine.trees.evaluation import stored_evaluation
 from treeweb.engine.trees.intervals import wilson_interval
 from treeweb.engine.trees.quality_wording import source_sentence
 from treeweb.engine.trees.settings import Method, Settings
 from treeweb.engine.trees.training import bare_root, make_sample, train
-from treeweb.engine.trees.tree import Node
 from treeweb.engine.trees.validation import cross_validate
 
 PATIENTS = Path(__file__).parents[2] / "faults" / "patients.csv"
@@ -67,7 +67,8 @@ def test_growth_in_the_studio_finds_nothing_either(patients):
 
 
 def test_a_gap_among_few_patients_is_no_disagreement():
-    node = Node(0, (140, 60), 0, aside=(40, 40))
+    node = make_node(0, (140, 60), 0, aside=(40, 40))
+    disagrees = tree_of((140, 60)).target.disagrees
     assert disagrees(node) and not disagrees(node, design_effect=20)
 
 

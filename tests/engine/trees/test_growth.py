@@ -7,6 +7,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tests.engine.splits.random_tables import exhaustive_gain, gain_of, random_sample
 from tests.engine.splits.test_search import sample_of
+from tests.nodes import with_counts
 from treeweb.engine import threads
 from treeweb.engine.errors import Cancelled
 from treeweb.engine.splits.sample import Sample
@@ -15,9 +16,9 @@ from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees import growth
 from treeweb.engine.trees.document import dump_tree
 from treeweb.engine.trees.prediction import leaf_positions, rows_at
-from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.schema_checks import check_tree
-from treeweb.engine.trees.training import train, with_counts
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.training import train
 
 METHODS = ["id3", "threshold-id3", "c45", "cart", "auto"]
 
@@ -86,7 +87,7 @@ def test_every_split_equals_an_exhaustive_search(classes, blanks, min_leaf):
             gains = [
                 exhaustive_gain(sample, name, rows, "gini", min_leaf=min_leaf) for name in columns
             ]
-            counts = [tree.by_id[child].counts for child in node.children]
+            counts = [tree.by_id[child].sums for child in node.children]
             assert gain_of(counts, "gini") == pytest.approx(max(g for g in gains if g is not None))
 
 
@@ -136,8 +137,8 @@ def test_the_tree_is_the_same_when_subtrees_renumber_their_rows(method, kept, pr
 def test_blank_categories_are_routed_as_they_were_grown(column):
     sample = with_shop(random_sample(8, 4000, classes=3, blanks=0.1), [column])
     tree = trained(sample, method="id3")
-    assert [node.counts for node in with_counts(tree, sample).nodes] == [
-        node.counts for node in tree.nodes
+    assert [node.sums for node in with_counts(tree, sample).nodes] == [
+        node.sums for node in tree.nodes
     ]
 
 
@@ -186,7 +187,7 @@ def test_id3_gives_an_absent_value_an_empty_leaf_of_the_parents_class():
 @pytest.mark.parametrize("method", ["id3", "cart"])
 def test_a_split_with_no_gain_is_taken_for_what_lies_below(method):
     tree = trained(sample_of("nyyn", a="0011", b="0101"), method=method, prune=False)
-    assert [leaf.confidence for leaf in tree.leaves] == [1] * 4
+    assert [tree.target.confidence(leaf) for leaf in tree.leaves] == [1] * 4
 
 
 def test_a_tied_leaf_takes_its_parents_class():

@@ -150,7 +150,7 @@ def test_a_rare_class_is_predicted_once_it_weighs_more_and_counts_stay_real(meth
     sample = sample_of(["rare"] * 10 + ["usual"] * 990, risk=risk)
     assert len(trained(sample, method=method).leaves) == 1
     tree = trained(sample, method=method, **remedy)
-    assert {tree.classes[leaf.label]: leaf.counts for leaf in tree.leaves} == {
+    assert {tree.classes[leaf.label]: leaf.sums for leaf in tree.leaves} == {
         "rare": (10, 90),
         "usual": (0, 900),
     }

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.nodes import make_node
 from treeweb.engine import TreeClassifier
 from treeweb.engine.rules.wording import branch_text, condition_text
 from treeweb.engine.scoring.case import score_case
@@ -17,7 +18,7 @@ from treeweb.engine.trees.document import dump_tree, load_tree
 from treeweb.engine.trees.redaction import redacted, rounded_cuts
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import make_sample, train
-from treeweb.engine.trees.tree import ColumnInfo, Histogram, Node, Tree
+from treeweb.engine.trees.tree import ColumnInfo, Histogram, Tree
 
 FAULTS = Path(__file__).parents[2] / "faults"
 
@@ -30,9 +31,9 @@ def trained(table, *settings, **options):
 def tree_on(column, groups, steps=(), sources=()):
     """The first group, and any unseen value, is "no"."""
     nodes = (
-        Node(0, (5, 5), 0, GroupSplit("x", groups, 0, 0), (1, 2)),
-        Node(1, (5, 0), 0),
-        Node(2, (0, 5), 1),
+        make_node(0, (5, 5), 0, GroupSplit("x", groups, 0, 0), (1, 2)),
+        make_node(1, (5, 0), 0),
+        make_node(2, (0, 5), 1),
     )
     settings = Settings("y", ("x",), steps)
     return Tree(

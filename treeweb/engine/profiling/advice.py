@@ -81,27 +81,30 @@ def _settle(leaks: dict[str, Advice], repeats: dict[str, Advice], count: int) ->
     return settled
 
 
-def leak_warning(name: str, advice: Advice) -> Message:
-    """For those who cannot be asked before training."""
-    if advice.use:
-        return message(
+def leak_warnings(advice: dict[str, Advice]) -> list[Message]:
+    """For callers who cannot be asked before training: the command and Python."""
+    return [
+        message(
             "“%(name)s” gives the answer away and may be a leak. It is used; leave it out if it "
             "is known only after the outcome.",
             name=name,
         )
-    return message(
-        "“%(name)s” gives the answer away and is left out as a likely leak. Choose the columns "
-        "yourself if it is known before the outcome.",
-        name=name,
-    )
+        if each.use
+        else message(
+            "“%(name)s” gives the answer away and is left out as a likely leak. Choose the columns "
+            "yourself if it is known before the outcome.",
+            name=name,
+        )
+        for name, each in advice.items()
+        if each.finding == "leak"
+    ]
 
 
 def choose_columns(
     table: Table, target: str, named: bool = True
-) -> tuple[tuple[str, ...], dict[str, Message], list[Message]]:
-    """The columns to use, the reason for each one left out, and warnings of likely leaks."""
+) -> tuple[tuple[str, ...], dict[str, Message], dict[str, Advice]]:
+    """The columns to use, the reason for each one left out, and the whole advice."""
     advice = advise(table, target, named)
     left_out = {name: each.reason for name, each in advice.items() if not each.use}
     unused = {*left_out, table[target].name}
-    warnings = [leak_warning(name, each) for name, each in advice.items() if each.finding == "leak"]
-    return tuple(name for name in table.names if name not in unused), left_out, warnings
+    return tuple(name for name in table.names if name not in unused), left_out, advice

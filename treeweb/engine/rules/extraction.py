@@ -41,7 +41,7 @@ def tree_rules(tree: Tree) -> RuleSet:
 
 def leaf_rules(tree: Tree) -> dict[int, Rule]:
     """For each leaf's id, its rule without the conditions, which take most of the time."""
-    rules = {}
+    rules: dict[int, Rule] = {}
     found = ((fork.nodes, fork.leaf.label) for fork in _forks(tree) if fork.leaf)
     for number, (nodes, label) in enumerate(found, 1):
         below = (each.id for node in nodes for each in tree.subtree(node.id) if not each.children)

@@ -150,7 +150,7 @@ def _surest_first(drafts: Sequence[Draft], sets: RowSets) -> Iterator[Draft]:
 def _pruned(
     drafts: list[Draft], default: int, sets: RowSets, penalty: float
 ) -> tuple[float, list[Draft]]:
-    """The list without what gains less than its penalty, and its score: rows right less penalties."""
+    """The list's score (rows right less penalties) and the rules that are worth their penalty."""
     # Clear losers go first, so that no rule is dropped for the sake of one that goes later.
     for asked in (0.0, penalty / 2, penalty):
         size = math.inf
@@ -181,7 +181,7 @@ def _pruned_once(
 def _trimmed(
     conditions: tuple[Condition, ...], won: RowSet, lost: RowSet, sets: RowSets, penalty: float
 ) -> tuple[tuple[Condition, ...], float]:
-    """The conditions worth keeping, and the rule's gain: the `won` rows it covers less the `lost`."""
+    """The conditions worth keeping, and the rule's gain: covered `won` rows less `lost` ones."""
 
     def gain_of(covered: RowSet) -> float:
         return sets.weight(covered & won) - sets.weight(covered & lost)

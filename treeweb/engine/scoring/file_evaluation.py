@@ -143,7 +143,7 @@ def _repeated(table: Table, learned: Table, counted: np.ndarray) -> np.ndarray:
     kinds, sizes = np.unique(old, return_counts=True)
     repeated = (kinds[np.searchsorted(kinds, new).clip(max=len(kinds) - 1)] == new) & counted
     usual = wilson_interval(sizes[sizes > 1].sum(), len(old))[1]
-    return repeated & (wilson_interval(repeated.sum(), counted.sum())[0] > usual)
+    return repeated & (wilson_interval(int(repeated.sum()), int(counted.sum()))[0] > usual)
 
 
 def _mix(hashes: np.ndarray, column: Column, labels: Sequence[str]) -> np.ndarray:

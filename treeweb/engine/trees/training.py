@@ -33,9 +33,19 @@ def default_set_aside(rows: int) -> float:
     return 0.25 if rows >= ROWS_TO_SET_ASIDE else 0.0
 
 
-def make_sample(table: Table, settings: Settings, one_tree: bool = False) -> Sample:
-    """The table after the preparation steps, with its rows dealt for training."""
-    prepared = prepare(table, settings.steps)
+def make_sample(
+    table: Table,
+    settings: Settings,
+    one_tree: bool = False,
+    prepared: Table | None = None,
+    group: Column | None = None,
+) -> Sample:
+    """The table after the preparation steps, with its rows dealt for training.
+
+    Pass `prepared` if the steps have already been run. `group` replaces the one in `settings`.
+    """
+    if prepared is None:
+        prepared = prepare(table, settings.steps)
     read = (table.find(step_column(step)) for step in settings.steps)
     sources = tuple(dict.fromkeys(column for column in read if column is not None))
     return Sample(
@@ -45,7 +55,7 @@ def make_sample(table: Table, settings: Settings, one_tree: bool = False) -> Sam
         settings.set_aside,
         sources,
         one_tree=one_tree,
-        group=group_column(prepared, settings),
+        group=group_column(prepared, settings) if group is None else group,
     )
 
 
@@ -134,45 +144,51 @@ def _describe(column: Column, histogram: Histogram | None = None) -> ColumnInfo:
     )
 
 
-def describe_inputs(sample: Sample, used: Iterable[str]) -> tuple[ColumnInfo, ...]:
+def _with_columns(tree: Tree, sample: Sample, used: Iterable[str]) -> Tree:
     """With every label, and a histogram for each `used` column. Not yet redacted."""
     spread = histograms(sample.table.select(used).columns, sample.train_rows)
-    return tuple(_describe(column, spread.get(column.name)) for column in sample.inputs)
+    columns = tuple(_describe(column, spread.get(column.name)) for column in sample.inputs)
+    return replace(tree, columns=columns, sources=tuple(map(_describe, sample.sources)))
 
 
 def described(tree: Tree, sample: Sample) -> Tree:
     """The tree with what its splits need to know of their columns. Call it after adding a split."""
-    columns = describe_inputs(sample, tree.used_columns)
-    return redacted(replace(tree, columns=columns, sources=tuple(map(_describe, sample.sources))))
+    return redacted(_with_columns(tree, sample, tree.used_columns))
 
 
-def assemble(
-    sample: Sample, settings: Settings, nodes: tuple[Node, ...], curve: tuple[SizePoint, ...] = ()
-) -> Tree:
-    """The tree of these nodes, with all that it needs to stand without the sample."""
+def outline(sample: Sample, settings: Settings, grown: Fit | None = None) -> Tree:
+    """All that a tree needs to stand without the sample, except for its nodes."""
     settings = settings.grouped_by(sample.group.name if sample.group else None)
     tree = Tree(
         settings=replace(settings, target=sample.target, columns=sample.columns),
         classes=sample.classes,
         columns=(),
         blank_targets=sample.blank_targets,
-        size_curve=curve,
+        size_curve=grown.size_curve if grown else (),
         design_effect=round(sample.design_effect(sample.train_rows), 2),
-        nodes=nodes,
+        nodes=(),
     )
-    return with_aside(described(tree, sample), sample)
+    used = grown.flat.used_columns if grown else ()
+    return _with_columns(tree, sample, (sample.columns[j] for j in used))
+
+
+def finish(tree: Tree, grown: Fit, sample: Sample) -> Tree:
+    """An outline with its nodes, counted on the set-aside rows too."""
+    return with_aside(redacted(replace(tree, nodes=grown.nodes(sample.inputs))), sample)
 
 
 def train(sample: Sample, settings: Settings, progress: Progress = no_progress) -> Tree:
+    """With no advice, as for folds and comparisons. Users' trees come from `advised.train_tree`."""
     grown = fit(sample, sample.train_rows, settings, stage(progress, 0, 0.95))
-    return assemble(sample, settings, grown.nodes(sample.inputs), grown.size_curve)
+    return finish(outline(sample, settings, grown), grown, sample)
 
 
 def bare_root(sample: Sample, settings: Settings) -> Tree:
     (whole,) = ClassTarget.totals(sample.train_counts[None])
     label = ClassTarget(settings, sample.classes, whole).best_label(whole, None)
     root = Node(0, rows=whole.rows, sums=whole.sums, label=label)
-    return replace(assemble(sample, settings, (root,)), hand_edited=True)
+    tree = replace(outline(sample, settings), nodes=(root,), hand_edited=True)
+    return with_aside(redacted(tree), sample)
 
 
 def with_aside(tree: Tree, sample: Sample) -> Tree:

@@ -112,13 +112,13 @@ def _node(rule_set: RuleSet, test: Test, names: dict[str, str]) -> Element:
         # A node none of whose children matches gives no prediction.
         inner = [_node(rule_set, child, names) for child in test.inner]
         return tag("Node", passes, *(inner or [tag("Node", tag("False"))]))
-    classes = rule_set.tree.classes
+    target = rule_set.tree.target
     mix = [
         tag("ScoreDistribution", value=label, recordCount=count)
-        for label, count in zip(classes, rule.counts, strict=True)
+        for label, count, _share in target.mix(rule)
         if rule.rows
     ]
-    score = classes[rule.label]
+    score = target.prediction(rule)
     name = [tag("Extension", name="name", value=rule.name)] if rule.name else []
     return tag("Node", *name, passes, *mix, id=rule.number, score=score, recordCount=rule.rows)
 

@@ -111,7 +111,7 @@ def _result(rule_set: RuleSet, test: Test) -> str:
         return "return None, None, None"
     label = rule_set.tree.target.prediction(rule)
     confidence = round(rule_set.tree.target.confidence(rule), 6) if rule.rows else None
-    return f"return {label!r}, {confidence}, {rule.number}  # {rule_remark(rule)}"
+    return f"return {label!r}, {confidence}, {rule.number}  # {rule_remark(rule_set.tree, rule)}"
 
 
 def _value(value: Value, kind: Kind) -> str:

@@ -103,7 +103,7 @@ class _Writer:
                 continue
             rest = lines and test is tests[-1] and not test.conditions
             start = "ELSE" if rest else f"WHEN {passes} THEN"
-            remark = f" -- {rule_remark(test.rule)}" if test.rule else ""
+            remark = f" -- {rule_remark(self.rule_set.tree, test.rule)}" if test.rule else ""
             lines.append(f"{start} {self._result(test)}{remark}")
         return lines
 

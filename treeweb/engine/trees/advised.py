@@ -1,0 +1,91 @@
+"""Training with the profile's advice. Pages, API, command and Python all come through here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from treeweb.engine.i18n import Message
+from treeweb.engine.profiling.advice import advise, choose_columns
+from treeweb.engine.profiling.groups import find_group
+from treeweb.engine.profiling.verdict import Advice
+from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.tables.preparation import prepare
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.training import Fit, bare_root, finish, fit, make_sample, outline
+from treeweb.engine.trees.tree import Tree
+
+# A split by a repeated or constant column is merely redundant; by one of these it misleads.
+_MISLEADING = ("identifier", "name", "text", "leak")
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user chose, and what is left to the advice.
+
+    `left_out` has the reason for each column that is already ruled out. With `advise_columns`,
+    the advised ones among the rest replace those in `settings`; with `advise_group`, an
+    identifier that repeats becomes the group. `group` is a column that is not in the table.
+    `named` is False for a bare array, whose columns have no headers to judge.
+    """
+
+    settings: Settings
+    left_out: Mapping[str, Message] = field(default_factory=dict)
+    advise_columns: bool = False
+    advise_group: bool = False
+    group: Column | None = None
+    named: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """`outline` is the tree without its nodes, which can take longer to build than to grow."""
+
+    sample: Sample
+    fit: Fit
+    outline: Tree
+    advice: dict[str, Advice]
+
+    def tree(self) -> Tree:
+        return finish(self.outline, self.fit, self.sample)
+
+
+def train_tree(table: Table, request: Request, progress: Progress = no_progress) -> Training:
+    sample, advice = _advised_sample(table, request)
+    progress(0.05)
+    grown = fit(sample, sample.train_rows, request.settings, stage(progress, 0.05, 0.95))
+    tree = _with_advice(outline(sample, request.settings, grown), request, advice)
+    return Training(sample, grown, tree, advice)
+
+
+def start_by_hand(table: Table, request: Request) -> Tree:
+    """A tree of one node, to be split in the studio."""
+    sample, advice = _advised_sample(table, request)
+    return _with_advice(bare_root(sample, request.settings), request, advice)
+
+
+def _advised_sample(table: Table, request: Request) -> tuple[Sample, dict[str, Advice]]:
+    settings = request.settings
+    prepared = prepare(table, settings.steps)
+    target = prepared[settings.target].name
+    if request.advise_group:
+        settings = settings.grouped_by(find_group(prepared, target))
+    if request.advise_columns:
+        offered = prepared.select(name for name in prepared.names if name not in request.left_out)
+        columns, _left_out, advice = choose_columns(offered, target, request.named)
+        settings = replace(settings, columns=columns)
+    else:
+        chosen = dict.fromkeys(prepared[name].name for name in (*settings.columns, target))
+        advice = advise(prepared.select(chosen), target, request.named)
+    return make_sample(table, settings, True, prepared, request.group), advice
+
+
+def _with_advice(tree: Tree, request: Request, advice: dict[str, Advice]) -> Tree:
+    used = set(tree.settings.columns)
+    left_out = {name: each.reason for name, each in advice.items() if name not in used}
+    doubts = {
+        n: each.reason for n, each in advice.items() if n in used and each.finding in _MISLEADING
+    }
+    return replace(tree, left_out={**left_out, **request.left_out}, doubts=doubts)
