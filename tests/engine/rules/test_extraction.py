@@ -1,6 +1,5 @@
 import pytest
 from msgspec.structs import replace
-from treeweb.engine.rules.ways import also_taken, fallback_sentences
 
 from tests.engine.rules.small_trees import (
     AGE,
@@ -13,6 +12,7 @@ from tests.engine.rules.small_trees import (
 )
 from tests.nodes import totals
 from treeweb.engine.rules.extraction import rule_count, rule_numbers, tree_rules
+from treeweb.engine.rules.fallback_routes import also_taken, fallback_sentences
 from treeweb.engine.rules.selection import Selection, select_rules
 from treeweb.engine.splits.split import GroupSplit
 from treeweb.engine.trees.tree import ColumnInfo
