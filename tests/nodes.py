@@ -1,5 +1,6 @@
-"""Nodes and rules written out from their class counts."""
+"""Nodes written out from their class counts, and plain ways to recount them."""
 
+import numpy as np
 from msgspec.structs import replace
 
 from treeweb.engine.trees.prediction import node_counts
@@ -26,3 +27,11 @@ def with_counts(tree, sample):
         for node, own, kept in zip(tree.nodes, train, aside, strict=True)
     )
     return replace(tree, nodes=tuple(nodes))
+
+
+def matching_rows(table, conditions):
+    """For each row of the table, whether it passes every condition."""
+    passes = np.ones(len(table), dtype=bool)
+    for condition in conditions:
+        passes &= condition.matches(table[condition.column])
+    return passes

@@ -16,6 +16,8 @@ from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.selection import Selection, select_rules
 from treeweb.engine.trees.document import load_tree
 from treeweb.engine.trees.tree import Tree
+lazy from treeweb.engine.rules.shortening import shorten
+lazy from treeweb.engine.trees.training import make_sample
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -76,8 +78,4 @@ def _format_of(out: Path | None) -> Format:
 
 
 def _shortened(tree: Tree, arguments: argparse.Namespace) -> RuleSet:
-    # Imported here: a tree's own rules need no kernels.
-    from treeweb.engine.rules.shortening import shorten
-    from treeweb.engine.trees.training import make_sample
-
     return shorten(tree, make_sample(read_from_arguments(arguments).table, tree.settings))

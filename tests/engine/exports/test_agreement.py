@@ -11,8 +11,8 @@ from tests.engine.rules.runners import (
     run_sqlite,
     typed_rows,
 )
+from tests.nodes import matching_rows
 from treeweb.engine.rules.extraction import tree_rules
-from treeweb.engine.tables.conditions import matching_rows
 from treeweb.engine.trees.document import dump_tree, load_tree
 from treeweb.engine.trees.prediction import leaf_positions
 

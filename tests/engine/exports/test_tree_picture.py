@@ -6,9 +6,9 @@ import pytest
 from tests.pictures import AWKWARD, fan, full_tree
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports import layout
-from treeweb.engine.exports.helper_process import HelperProcess
 from treeweb.engine.exports.labels import text_width, wrap
 from treeweb.engine.exports.tree_picture import draw_tree, opening_folds
+from treeweb.engine.helper_process import HelperPool
 from treeweb.engine.i18n import use_language
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -54,7 +54,7 @@ def test_the_layout_needs_no_fonts(monkeypatch, tmp_path):
     usual = draw_tree(tree)
     (tmp_path / "fonts.conf").write_text("<fontconfig/>")
     monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
-    bare = HelperProcess(f"{layout.__name__}:run_graphviz", 60)
+    bare = HelperPool(f"{layout.__name__}:run_graphviz", 60)
     monkeypatch.setattr(layout, "_centres", bare)
     assert draw_tree(tree) == usual
     bare.close()
@@ -106,8 +106,8 @@ def test_two_thousand_nodes_open_folded():
     assert "254 nodes folded" in texts(picture)
 
 
-def test_a_subtree_is_drawn_to_a_depth():
-    picture = draw_tree(full_tree(4), root=1, max_depth=1, folded_captions={2: "see part 2"})
+def test_a_subtree_is_drawn_down_to_its_folds():
+    picture = draw_tree(full_tree(4), root=1, folded={2, 9}, folded_captions={2: "see part 2"})
     assert (list(picture.boxes), picture.folded) == ([1, 2, 9], {2, 9})
     assert "see part 2" in texts(picture)
 
@@ -115,7 +115,7 @@ def test_a_subtree_is_drawn_to_a_depth():
 def test_a_lit_path_is_unfolded():
     tree = full_tree(5)
     leaf = tree.leaves[-1].id
-    root = ElementTree.fromstring(draw_tree(tree, max_depth=1, lit=leaf).svg)
+    root = ElementTree.fromstring(draw_tree(tree, folded=tree.by_id, lit=leaf).svg)
     lit = [int(node.get("data-node")) for node in root.findall(".//*[@class='node lit']")]
     assert lit == [*tree.ancestors(leaf), leaf]
 
@@ -123,7 +123,7 @@ def test_a_lit_path_is_unfolded():
 def test_a_picture_past_the_limits_is_refused(monkeypatch):
     with pytest.raises(InputError, match="at most 5,000 nodes"):
         draw_tree(full_tree(12))
-    monkeypatch.setattr(layout, "_helper", HelperProcess(f"{layout.__name__}:run_graphviz", 0))
+    monkeypatch.setattr(layout, "_helper", HelperPool(f"{layout.__name__}:run_graphviz", 0))
     with pytest.raises(InputError, match="took too long"):
         layout.lay_out({0: (123, 45)}, [])
 

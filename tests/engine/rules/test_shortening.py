@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from tests.engine.rules.random_trees import random_case
+from tests.nodes import matching_rows
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.rule_tables import rules_json
 from treeweb.engine.rules.document import load_exported_rules
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.shortening import shorten
-from treeweb.engine.tables.conditions import matching_rows
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.document import load_tree
 from treeweb.engine.trees.editing.edits import set_label

@@ -7,11 +7,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tests.engine.splits.random_tables import exhaustive_gain, gain_of, random_sample
 from tests.engine.splits.test_search import sample_of
-from tests.nodes import with_counts
+from tests.nodes import matching_rows, with_counts
 from treeweb.engine import threads
 from treeweb.engine.errors import Cancelled
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.tables.conditions import matching_rows
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees import growth
 from treeweb.engine.trees.document import dump_tree

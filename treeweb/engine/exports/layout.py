@@ -13,16 +13,17 @@ from functools import lru_cache
 from math import inf
 
 import graphviz
+lazy import pygraphviz
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.exports.helper_process import HelperFailed, HelperProcess, HelperTimedOut
+from treeweb.engine.helper_process import HelperFailed, HelperPool, HelperTimedOut
 
 TIME_LIMIT = 20.0
 MAX_BOXES = 5_000
 POINTS_PER_INCH = 72
 MARGIN = 12
 
-_helper = HelperProcess(f"{__name__}:run_graphviz", TIME_LIMIT, processes=4)
+_helper = HelperPool(f"{__name__}:run_graphviz", TIME_LIMIT, processes=4)
 
 
 @dataclass(frozen=True)
@@ -173,8 +174,6 @@ def _centres(dot: str) -> list[list[float]]:
 
 def run_graphviz(dot: str) -> list[list[float]]:
     """The centre of each node, in points. Runs in the helper process."""
-    import pygraphviz
-
     # pygraphviz warns of every large graph; the time limit already deals with those.
     with warnings.catch_warnings(action="ignore"):
         plain = pygraphviz.AGraph(string=dot).draw(format="plain", prog="dot").decode()

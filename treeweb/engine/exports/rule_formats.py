@@ -1,16 +1,18 @@
 """Every format in which rules leave TreeWeb, for the pages, the API and the command line."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from treeweb.engine.exports.code.dialects import DialectName
 from treeweb.engine.exports.rule_tables import rules_csv, rules_json, rules_text, rules_xlsx
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.rules.rule import RuleSet
-
-if TYPE_CHECKING:
-    from treeweb.engine.exports.pdf.render import Paper
-    from treeweb.engine.trees.evaluation import Evaluation
+lazy from treeweb.engine.exports.code.pmml import pmml_bytes
+lazy from treeweb.engine.exports.code.python import python_text
+lazy from treeweb.engine.exports.code.sql import sql_text
+lazy from treeweb.engine.exports.pdf.render import Paper
+lazy from treeweb.engine.exports.report.report import report_pdf
+lazy from treeweb.engine.trees.evaluation import Evaluation
 
 Format = Literal["text", "csv", "xlsx", "pdf", "sql", "python", "pmml", "json"]
 
@@ -46,7 +48,6 @@ def export_rules(
     progress: Progress = no_progress,
 ) -> bytes:
     options = options or ExportOptions()
-    # Each writer is imported when it is asked for: start-up is most of a command's time.
     match format:
         case "text":
             return rules_text(rule_set).encode()
@@ -57,31 +58,13 @@ def export_rules(
         case "json":
             return rules_json(rule_set)
         case "sql":
-            from treeweb.engine.exports.code.sql import sql_text
-
             return sql_text(rule_set, options.dialect, options.table).encode()
         case "python":
-            from treeweb.engine.exports.code.python import python_text
-
             return python_text(rule_set).encode()
         case "pmml":
-            from treeweb.engine.exports.code.pmml import pmml_bytes
-
             return pmml_bytes(rule_set)
         case "pdf":
-            return _pdf(rule_set, options, progress)
-
-
-def _pdf(rule_set: RuleSet, options: ExportOptions, progress: Progress) -> bytes:
-    from concurrent.futures import ThreadPoolExecutor
-
-    from treeweb.engine.exports import charts, layout
-
-    # The helper processes start while this one imports.
-    with ThreadPoolExecutor() as pool:
-        pool.submit(charts.warm_up)
-        pool.submit(layout.warm_up)
-        from treeweb.engine.exports.report.report import report_pdf
-
-    title, data_name = options.title, options.data_name
-    return report_pdf(rule_set, title, data_name, options.evaluation, options.paper, progress)
+            title, data_name = options.title, options.data_name
+            return report_pdf(
+                rule_set, title, data_name, options.evaluation, options.paper, progress
+            )

@@ -26,6 +26,7 @@ from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.scoring.summary import Summary
 from treeweb.engine.tables.arrays import matches, to_arrow
 from treeweb.engine.tables.table import Column
+lazy from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
 
 Format = Literal["csv", "xlsx"]
 _CONFIDENCE = 1
@@ -80,9 +81,6 @@ class ScoredTable:
         return rows_of(self._header, columns, len(self.cells), progress)
 
     def _write_xlsx(self, out: IO[bytes], progress: Progress) -> None:
-        # Imported here: start-up is most of a command's time.
-        from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
-
         is_data, decimal = ~self.results[0].is_blank(), self.summary.decimal or "."
         types = self.cell_types or [plain_types(c, decimal, is_data) for c in self.cells.columns]
         own = map(typed_cells, self.cells.columns, types, strict=True)

@@ -65,7 +65,6 @@ def draw_tree(
     *,
     root: int | None = None,
     folded: Collection[int] = (),
-    max_depth: int | None = None,
     hidden: Collection[int] = (),
     lit: int | None = None,
     folded_captions: Mapping[int, str] | None = None,
@@ -75,9 +74,8 @@ def draw_tree(
     heading: str = "",
     legend: bool = False,
     fold_handles: bool = False,
-    fonts: str = svg.FONTS,
 ) -> Picture:
-    """Draw the subtree at `root`, to `max_depth` levels below it.
+    """Draw the subtree at `root`.
 
     `hidden` nodes are left out, and counted beside their siblings. The path to the node `lit` is
     unfolded and picked out. `warnings` mark nodes. `fold_handles` are for pages that can fold.
@@ -85,7 +83,7 @@ def draw_tree(
     top = tree.root if root is None else tree.by_id[root]
     path = set() if lit is None else {lit, *tree.ancestors(lit)}
     hidden = set(hidden) - path
-    nodes, closed = _visible(tree, top, set(folded), max_depth, hidden, path - {lit})
+    nodes, closed = _visible(tree, top, set(folded) - (path - {lit}), hidden)
     cards = {}
     for node in nodes:
         if node.id in closed:
@@ -127,22 +125,20 @@ def draw_tree(
     if legend:
         key, height = draw_legend(tree, width, height)
         parts.append(key)
-    image = svg.document(parts, width, height, fonts, class_="picture")
+    image = svg.document(parts, width, height, class_="picture")
     return Picture(image, width, height, frozenset(closed), {key: boxes[key] for key in cards})
 
 
 def _visible(
-    tree: Tree, top: Node, folded: set[int], depth: int | None, hidden: set[int], opened: set[int]
+    tree: Tree, top: Node, folded: set[int], hidden: set[int]
 ) -> tuple[list[Node], set[int]]:
-    nodes, closed, pending = [], set(), [(top, 0)]
+    nodes, closed, pending = [], set(), [top]
     while pending:
-        node, level = pending.pop()
-        nodes.append(node)
-        if node.split and node.id not in opened and (node.id in folded or level == depth):
+        nodes.append(node := pending.pop())
+        if node.split and node.id in folded:
             closed.add(node.id)
-            continue
-        shown = (child for child in reversed(node.children) if child not in hidden)
-        pending.extend((tree.by_id[child], level + 1) for child in shown)
+        else:
+            pending += (tree.by_id[c] for c in reversed(node.children) if c not in hidden)
     return nodes, closed
 
 

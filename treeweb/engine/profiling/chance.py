@@ -4,26 +4,20 @@ The limit is the gain that such a column stays under 19 times in 20.
 """
 
 import math
-from statistics import NormalDist
 
 import numpy as np
+lazy from scipy.special import binom, chdtri, entr
 
 from treeweb.engine.splits.measures import entropy, shares
 
 _RISK = 0.05
 # From this many rows on, a branch's loss of entropy follows the chi-square law closely enough.
 _LARGE_BRANCH = 40
-_LOG_FACTORIALS = np.concatenate([[0], np.log(np.arange(1, _LARGE_BRANCH)).cumsum()])
 
 
-def _chi_square_limit(freedom: float, risk: float) -> float:
-    """Wilson and Hilferty's approximation."""
-    spread = 2 / (9 * max(freedom, 1))
-    return freedom * (1 - spread + NormalDist().inv_cdf(1 - risk) * math.sqrt(spread)) ** 3
-
-
-def _bits(statistic: float, whole: np.ndarray) -> float:
-    """From the G statistic to a gain, which can never exceed the entropy."""
+def _gain_limit(freedom: float, risk: float, whole: np.ndarray) -> float:
+    """The G test's critical value as a gain in bits, which can never exceed the entropy."""
+    statistic = float(chdtri(freedom, risk)) if freedom > 0 else 0.0
     return min(statistic / (2 * math.log(2) * int(whole.sum())), float(entropy(whole)))
 
 
@@ -32,7 +26,7 @@ def chance_gain_of_cut(whole: np.ndarray, cuts: int) -> float:
     freedom = np.count_nonzero(whole) - 1
     # Neighbouring cuts part nearly the same rows, so they count as far fewer separate tries.
     tries = min(max(cuts, 1), 1 + 1.8 * math.log(max(cuts, 1)) ** 2)
-    return _bits(_chi_square_limit(int(freedom), _RISK / tries), whole)
+    return _gain_limit(int(freedom), _RISK / tries, whole)
 
 
 def chance_gain_of_branches(whole: np.ndarray, sizes: np.ndarray) -> float:
@@ -46,12 +40,11 @@ def chance_gain_of_branches(whole: np.ndarray, sizes: np.ndarray) -> float:
         lost = float(entropy(p)) - _mean_entropy(int(size), p)
         expected += small[size] * 2 * math.log(2) * size * lost
     freedom = expected * (1 - 1 / np.count_nonzero(sizes))
-    return _bits(_chi_square_limit(float(freedom), _RISK), whole)
+    return _gain_limit(float(freedom), _RISK, whole)
 
 
 def _mean_entropy(size: int, p: np.ndarray) -> float:
     """The mean entropy of `size` rows drawn at random with class shares p."""
     drawn = np.arange(1, size + 1)[:, None]
-    ways = _LOG_FACTORIALS[size] - _LOG_FACTORIALS[drawn] - _LOG_FACTORIALS[size - drawn]
-    chances = np.exp(ways + drawn * np.log(p) + (size - drawn) * np.log1p(-p))
-    return float(-(chances * drawn / size * np.log2(drawn / size)).sum())
+    chances = binom(size, drawn) * p**drawn * (1 - p) ** (size - drawn)
+    return float((chances * entr(drawn / size)).sum() / math.log(2))

@@ -18,6 +18,7 @@ from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.threads import parallel_map
+lazy from treeweb.engine.splits.search import rank_splits
 
 # Columns are searched this many cells at a time, which bounds memory and paces the progress.
 _CELLS_AT_ONCE = 4_000_000
@@ -162,9 +163,6 @@ def _measure_many_labels(sample: Sample, column: Column, advice: Advice | None) 
 
 
 def _measure_columns(sample: Sample, advice: dict[str, Advice]) -> dict[str, ColumnProfile]:
-    # Imported here so that a profile without a target does not wait for numba.
-    from treeweb.engine.splits.search import rank_splits
-
     ranked = rank_splits(sample, sample.train_rows, "each-value")
     candidates = {candidate.split.column: candidate for candidate in ranked}
     whole = sample.train_counts

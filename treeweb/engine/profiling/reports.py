@@ -12,7 +12,6 @@ MOST_COLUMNS_COMPARED = 60
 _SAMPLE_ROWS = 3000
 _FEWEST_ROWS = 30
 _NEARLY = 0.9
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -49,16 +48,21 @@ def report_rows(columns: Sequence[Column], y: np.ndarray, rows: np.ndarray) -> R
     )
 
 
+def mixed_in(keys: np.ndarray, column: Column) -> np.ndarray:
+    """Each row's 64-bit hash, with this column's number or code added to what it covers."""
+    # One bit pattern for every blank, and one for zero of either sign.
+    keys = keys ^ np.where(column.is_blank(), np.inf, column.data + np.float64(0)).view(np.uint64)
+    for _ in range(2):
+        keys ^= keys >> np.uint64(32)
+        keys *= np.uint64(0x9E3779B97F4A7C15)
+    return keys
+
+
 def _fingerprints(columns: Sequence[Column], rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """64 bits that are equal for alike rows, for those rows that may be alike with another."""
     keys = np.zeros(len(rows), dtype=np.uint64)
     for place, whole in enumerate(columns):
-        column = whole.take(rows)
-        # One bit pattern for every blank, and one for zero of either sign.
-        keys ^= np.where(column.is_blank(), np.inf, column.data + np.float64(0)).view(np.uint64)
-        for _ in range(2):
-            keys ^= keys >> np.uint64(32)
-            keys *= _MIX
+        keys = mixed_in(keys, whole.take(rows))
         # Most rows of most tables stand alone after a few columns.
         if place in (3, 15, 63):
             _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)

@@ -20,7 +20,7 @@ from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.intervals import wilson_interval
-from treeweb.engine.trees.prediction import rows_at
+from treeweb.engine.trees.prediction import rows_at, rows_passing
 from treeweb.engine.trees.totals import Totals
 from treeweb.engine.trees.tree import Tree
 
@@ -76,10 +76,7 @@ def deciding_rules(
     found = np.full(len(table), -1)
     waiting = np.arange(len(table))
     for position, tests in enumerate(conditions):
-        rows = waiting
-        for condition in tests:
-            rows = rows[condition.matches(table[condition.column].take(rows))]
-        found[rows] = position
+        found[rows_passing(tests, table, waiting)] = position
         waiting = waiting[found[waiting] < 0]
         progress(position / len(conditions))
     return found

@@ -1,12 +1,12 @@
 """How a tree did on scored rows that came with their true class."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, message
+from treeweb.engine.profiling.reports import mixed_in
 from treeweb.engine.scoring.scores import Scores
 from treeweb.engine.splits.grouping import is_attribute
 from treeweb.engine.splits.sample import Sample
@@ -22,7 +22,6 @@ from treeweb.engine.trees.evaluation import (
 from treeweb.engine.trees.intervals import wilson_interval
 
 MOST_NEW_CLASSES = 50
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +105,7 @@ def _classes(target: Column, known: tuple[str, ...]) -> tuple[np.ndarray, list[s
 
 
 def _is_training_table(scores: Scores, tested: np.ndarray) -> bool:
-    """Without the training rows, the same count in every leaf still gives their table away."""
+    """Whether every leaf has the very counts that it had in training."""
     learned, aside = leaf_sums(scores.tree), leaf_sums(scores.tree, aside=True)
     return np.array_equal(tested, learned) or np.array_equal(tested, learned + aside)
 
@@ -138,20 +137,10 @@ def _repeated(table: Table, learned: Table, counted: np.ndarray) -> np.ndarray:
             # A target of 0 and 1 is a number in training, and a category in the scored file.
             column = column.as_category()
             scored = respell(scored.as_category(), column.labels)
-        old = _mix(old, column, column.labels)
-        new = _mix(new, scored, column.labels)
+            labels = dict.fromkeys([*column.labels, *scored.labels])
+            scored = scored.relabel([*labels], scored.labels, ordered=False)
+        old, new = mixed_in(old, column), mixed_in(new, scored)
     kinds, sizes = np.unique(old, return_counts=True)
     repeated = (kinds[np.searchsorted(kinds, new).clip(max=len(kinds) - 1)] == new) & counted
     usual = wilson_interval(sizes[sizes > 1].sum(), len(old))[1]
     return repeated & (wilson_interval(int(repeated.sum()), int(counted.sum()))[0] > usual)
-
-
-def _mix(hashes: np.ndarray, column: Column, labels: Sequence[str]) -> np.ndarray:
-    if column.kind == "category":
-        place = {label: i for i, label in enumerate(labels)}
-        cells = np.array([*(place.get(label, -2) for label in column.labels), -1.0])[column.data]
-    else:
-        cells = np.where(column.is_blank(), np.inf, column.data).astype(np.float64) + 0.0
-    bits = cells.view(np.uint64)
-    hashes = (hashes ^ bits ^ (bits >> np.uint64(32))) * _MIXER
-    return hashes ^ (hashes >> np.uint64(29))

@@ -33,31 +33,11 @@ def text_scalar(text: str) -> pa.Scalar:
 def to_numpy(array: pa.Array | pa.ChunkedArray, null: float = 0) -> np.ndarray:
     """Numbers or booleans as a new numpy array, with `null` in place of nulls."""
     if pa.types.is_boolean(array.type):
-        dtype = np.dtype(bool)
-    else:
-        floating, signed = pa.types.is_floating(array.type), pa.types.is_signed_integer(array.type)
-        dtype = np.dtype(f"{'f' if floating else 'i' if signed else 'u'}{array.type.byte_width}")
-    result = np.empty(len(array), dtype)
-    start = 0
-    for chunk in array.chunks if isinstance(array, pa.ChunkedArray) else [array]:
-        if not len(chunk):
-            continue
-        part = result[start : start + len(chunk)]
-        valid, data = chunk.buffers()
-        if dtype.kind == "b":
-            part[:] = _bits(data, chunk)
-        else:
-            part[:] = np.frombuffer(data, dtype, len(chunk), chunk.offset * dtype.itemsize)
-        if chunk.null_count:
-            part[~_bits(valid, chunk)] = null
-        start += len(chunk)
-    return result
-
-
-def _bits(buffer: pa.Buffer, chunk: pa.Array) -> np.ndarray:
-    end = chunk.offset + len(chunk)
-    bits = np.unpackbits(np.frombuffer(buffer, np.uint8), count=end, bitorder="little")
-    return bits[chunk.offset :].view(bool)
+        return to_numpy(array.cast(pa.uint8()), null).view(bool)
+    if array.null_count:
+        array = pc.coalesce(array, to_arrow(np.array([null]))[0].cast(array.type))
+    chunks = array.chunks if isinstance(array, pa.ChunkedArray) else [array]
+    return np.concatenate([np.from_dlpack(chunk) for chunk in chunks or [pa.nulls(0, array.type)]])
 
 
 def text_buffers(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:

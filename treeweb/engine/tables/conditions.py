@@ -1,15 +1,11 @@
 """The one condition type behind branches, rules, row filters and every export."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import msgspec
+lazy import numpy as np
 
-# Printing a saved tree's rules needs no rows, and numpy would be half of that command's time.
-if TYPE_CHECKING:
-    import numpy as np
-
-    from treeweb.engine.tables.table import Column, Table
+lazy from treeweb.engine.tables.table import Column
 
 # A category's label, or a number (dates are seconds since 1970).
 Value = str | float
@@ -38,8 +34,6 @@ class Condition(msgspec.Struct, frozen=True, omit_defaults=True, gc=False, cache
 
     def matches(self, column: Column) -> np.ndarray:
         """For each row of the column, whether it passes."""
-        import numpy as np
-
         named = self.excluded if self.values is None else self.values
         if column.kind == "category":
             names = set(named)
@@ -86,13 +80,3 @@ def merge_conditions(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
         earlier = merged.get(condition.column)
         merged[condition.column] = condition if earlier is None else earlier & condition
     return tuple(merged.values())
-
-
-def matching_rows(table: Table, conditions: Iterable[Condition]) -> np.ndarray:
-    """For each row of the table, whether it passes every condition."""
-    import numpy as np
-
-    passes = np.ones(len(table), dtype=bool)
-    for condition in conditions:
-        passes &= condition.matches(table[condition.column])
-    return passes

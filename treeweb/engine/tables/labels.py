@@ -1,13 +1,13 @@
-"""The labels of a stored category. Arrow is imported late: commands on trees do not need it."""
+"""The labels of a stored category."""
 
 from collections.abc import Iterator, Sequence
 from operator import eq
-from typing import TYPE_CHECKING, overload
+from typing import overload
 
 import numpy as np
+lazy import pyarrow as pa
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+lazy from treeweb.engine.tables.arrays import text_array, to_arrow
 
 
 class PackedLabels(Sequence[str]):
@@ -22,13 +22,9 @@ class PackedLabels(Sequence[str]):
 
     @classmethod
     def of(cls, labels: Sequence[str]) -> PackedLabels:
-        from treeweb.engine.tables.arrays import text_array
-
         return labels if isinstance(labels, PackedLabels) else cls(text_array(labels))
 
     def take(self, codes: np.ndarray) -> PackedLabels:
-        from treeweb.engine.tables.arrays import to_arrow
-
         return PackedLabels(self.texts.take(to_arrow(codes)))
 
     def __len__(self) -> int:

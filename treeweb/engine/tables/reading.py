@@ -13,7 +13,7 @@ from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.tables.files.formats import open_grid
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.layout.excerpt import with_excerpt
-from treeweb.engine.tables.layout.locate import Layout, Locator
+from treeweb.engine.tables.layout.locate import Locator, TableLocation
 from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Report, unanswered
@@ -127,7 +127,7 @@ def read_columns(
     return Reading(Table(tuple(columns)), report, untyped.row_numbers, cells, positions, types)
 
 
-def _untyped(grid: Grid, layout: Layout, rows: np.ndarray) -> Untyped:
+def _untyped(grid: Grid, layout: TableLocation, rows: np.ndarray) -> Untyped:
     """Empties the grid, so that the cells are never in memory twice."""
     row_numbers = rows + grid.first_row
     report = msgspec.structs.replace(

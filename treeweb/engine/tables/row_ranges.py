@@ -1,13 +1,11 @@
 """Sets of row numbers, such as "2–4, 9"."""
 
 import re
-from typing import TYPE_CHECKING
+
+lazy import numpy as np
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.values import listed
-
-if TYPE_CHECKING:
-    import numpy as np
 
 # Each is a row, or the first and the last of several.
 RowRanges = tuple[int | tuple[int, int], ...]

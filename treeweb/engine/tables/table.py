@@ -3,17 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.labels import PackedLabels
 from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.values import Kind, listed, spelling_key, value_text
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 BLANK_CODE = -1
 
@@ -154,8 +151,6 @@ class Table:
         return Table(tuple({**self._by_name, column.name: column}.values()))
 
     def to_pandas(self) -> pd.DataFrame:
-        import pandas as pd
-
         def series(column: Column) -> pd.Categorical | np.ndarray:
             if column.kind == "category":
                 labels = pd.Index(column.labels, dtype="str")

@@ -1,10 +1,10 @@
 """Which columns of new rows look different from the rows that a tree learned from."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import chdtrc
 
 from treeweb.engine.splits.measures import shares
 from treeweb.engine.tables.conditions import Condition
@@ -18,7 +18,7 @@ COMMON_VALUES = 20
 # A shift is reported when this share of the rows has moved, and chance would do that less than
 # once in 1,000 times.
 LEAST_MOVED = 0.1
-_Z_RARE = 3.09
+_RISK = 0.001
 
 
 @dataclass(frozen=True)
@@ -110,10 +110,8 @@ def _shift(histogram: Histogram, column: Column) -> Shift | None:
 
 
 def _beyond_chance(counts: np.ndarray) -> bool:
-    """Pearson's test of two rows of counts, with Wilson and Hilferty's critical value."""
+    """Pearson's test of two rows of counts."""
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
     # The continuity correction keeps a handful of new rows from raising an alarm.
     statistic = ((np.abs(counts - expected) - 0.5).clip(0) ** 2 / expected.clip(1)).sum()
-    freedom = counts.shape[1] - 1
-    variance = 2 / (9 * freedom)
-    return bool(statistic > freedom * (1 - variance + _Z_RARE * math.sqrt(variance)) ** 3)
+    return bool(chdtrc(counts.shape[1] - 1, statistic) < _RISK)

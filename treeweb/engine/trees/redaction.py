@@ -25,6 +25,7 @@ from treeweb.engine.tables.steps import (
 )
 from treeweb.engine.tables.values import DAY, Kind, to_seconds
 from treeweb.engine.trees.tree import ColumnInfo, Histogram, Tree
+lazy from treeweb.engine.tables.typing.respelling import known_spellings
 
 _TIME_UNITS = (100 * DAY, 10 * DAY, DAY, 3600, 60)
 
@@ -75,9 +76,6 @@ def _needed_labels(labels: tuple[str, ...], named: Collection[Value]) -> tuple[s
     kept = tuple(label for label in labels if label in named)
     if len(kept) in (0, len(labels)):
         return kept
-    # Imported here so that printing a saved tree's rules does not wait for numpy.
-    from treeweb.engine.tables.typing.respelling import known_spellings
-
     spelled = known_spellings(labels, kept)
     return tuple(label for label, read_as in zip(labels, spelled, strict=True) if read_as in named)
 

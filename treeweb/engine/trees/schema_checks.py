@@ -1,9 +1,9 @@
-"""The checks that a tree from outside must pass."""
+"""The checks that a tree from outside must pass, beyond the types and ranges of its fields."""
 
 import math
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import get_args
 
 from treeweb.engine.errors import InputError
@@ -21,11 +21,10 @@ from treeweb.engine.tables.steps import (
     step_column,
 )
 from treeweb.engine.tables.values import Kind, to_seconds
+from treeweb.engine.trees.editing.splits import check_split
 from treeweb.engine.trees.totals import Segment, Totals, added
 from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
 
-_LARGEST_ID = 2**31 - 1
-_LARGEST_COUNT = 2**40
 _CONVENTIONS = {
     "category": ("",),
     "number": ("", *get_args(DecimalMark), *get_args(ClockUnit)),
@@ -57,29 +56,18 @@ def _columns_fault(tree: Tree) -> str | None:
     amounts += [cost for row in (tree.settings.costs or {}).values() for cost in row.values()]
     if any(amount < 0 for amount in amounts):
         return _("A class weight or a cost is negative.")
-    if not 0 <= tree.blank_targets <= _LARGEST_COUNT:
-        return _("Its count of rows left out is wrong.")
-    if any(point.rules < 1 or not 0 <= point.accuracy <= 1 for point in tree.size_curve):
-        return _("Its curve of accuracy against size is wrong.")
     return None
 
 
 def _is_valid_column(column: ColumnInfo) -> bool:
     if not _all_differ(column.labels) or "" in column.labels:
         return False
-    if column.blanks < 0 or column.unnamed < 0:
-        return False
     if column.notation.convention not in _CONVENTIONS[column.kind]:
         return False
     if (histogram := column.histogram) is None:
         return not (column.labels and column.kind != "category")
     misplaced = histogram.cuts if column.kind == "category" else histogram.values + column.labels
-    return (
-        not misplaced
-        and _rises(histogram.cuts)
-        and _are_of_kind(histogram.cuts, column.kind)
-        and all(0 <= count <= _LARGEST_COUNT for count in histogram.counts)
-    )
+    return not misplaced and _rises(histogram.cuts) and _are_of_kind(histogram.cuts, column.kind)
 
 
 def _steps_fault(tree: Tree) -> str | None:
@@ -116,8 +104,7 @@ def _is_valid_step(step: Step, kind: Kind | None) -> bool:
 def _shape_fault(nodes: Sequence[Node]) -> str | None:
     if not nodes:
         return _("It has no nodes.")
-    ids = [node.id for node in nodes]
-    if not _all_differ(ids) or min(ids) < 0 or max(ids) > _LARGEST_ID:
+    if not _all_differ([node.id for node in nodes]):
         return _("Its node numbers are repeated or out of range.")
     expected = [nodes[0].id]
     for node in nodes:
@@ -135,9 +122,7 @@ def _nodes_fault(tree: Tree) -> str | None:
         split, below = node.split, [tree.by_id[child] for child in node.children]
         if split is None and not below:
             continue
-        if not split or not _is_valid_split(
-            split, tree.column_by_name.get(split.column), len(below)
-        ):
+        if not split or len(below) != split.branch_count or not _is_valid_split(split, tree):
             return _("The split of node %(id)s is wrong.") % {"id": node.id}
         if not add_up_to(below, node):
             return _("The rows below node %(id)s do not add up to its own.") % {"id": node.id}
@@ -159,20 +144,13 @@ def add_up_to(parts: Sequence[Segment], whole: Segment) -> bool:
     return is_aside_right and added(part.train for part in parts) == whole.train
 
 
-def _is_valid_split(split: Split, column: ColumnInfo | None, branches: int) -> bool:
-    if column is None or not 2 <= branches == split.branch_count:
+def _is_valid_split(split: Split, tree: Tree) -> bool:
+    try:
+        check_split(tree, split, most_branches=math.inf)
+    except InputError:
         return False
-    if isinstance(split, CutSplit):
-        cuts = split.cuts
-        fits = column.kind == "number" or (column.kind == "date" and _are_of_kind(cuts, "date"))
-        return fits and _rises(cuts) and 0 <= split.blank_branch <= len(cuts) + 1
-    values = [value for group in split.groups for value in group]
-    fallbacks = (split.blank_branch, split.unseen_branch)
-    return (
-        _all_differ(values)
-        and _are_of_kind(values, column.kind)
-        and all(0 <= branch < len(split.groups) for branch in fallbacks)
-    )
+    values = split.cuts if isinstance(split, CutSplit) else chain(*split.groups)
+    return _are_of_kind(values, tree.column_by_name[split.column].kind)
 
 
 def _all_differ(items: Sequence[object]) -> bool:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from itertools import zip_longest
-from typing import Self
+from typing import Annotated, Self
 
 import msgspec
 
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**40)]
 type Sums = tuple[int | float, ...]
 
 
@@ -26,10 +27,10 @@ def added(parts: Iterable[Totals]) -> Totals:
 class Segment(msgspec.Struct, frozen=True, kw_only=True, gc=False):
     """The rows of a node or a rule. `label` indexes the class that is predicted for them."""
 
-    rows: int = 0
+    rows: Count = 0
     sums: Sums = msgspec.field(name="counts")
     label: int
-    aside_rows: int = 0
+    aside_rows: Count = 0
     aside_sums: Sums = msgspec.field(name="aside", default=())
 
     @property

@@ -10,9 +10,9 @@ from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.conditions import Condition, merge_conditions
 from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.values import Kind
-from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.settings import Positive, Settings
 from treeweb.engine.trees.target import ClassTarget
-from treeweb.engine.trees.totals import Segment
+from treeweb.engine.trees.totals import Count, Segment
 
 FORMAT_VERSION = 2
 
@@ -21,7 +21,7 @@ class Node(Segment, frozen=True, omit_defaults=True, gc=False):
     """`children` are node ids, one for each branch of `split`. An id stays with its node through
     edits. `label_fixed` says that the user chose the class."""
 
-    id: int
+    id: Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
     split: Split | None = None
     children: tuple[int, ...] = ()
     name: str = ""
@@ -37,7 +37,7 @@ class Histogram(msgspec.Struct, frozen=True, omit_defaults=True):
     values. The blanks come last. Cuts that are not `rounded` are cells of the table.
     """
 
-    counts: tuple[int, ...]
+    counts: tuple[Count, ...]
     cuts: tuple[float, ...] = ()
     values: tuple[str, ...] = ()
     rounded: bool = False
@@ -53,10 +53,10 @@ class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: Kind
     labels: tuple[str, ...] = ()
     ordered: bool = False
-    blanks: int = 0
+    blanks: Count = 0
     histogram: Histogram | None = None
     notation: Notation = PLAIN
-    unnamed: int = 0
+    unnamed: Count = 0
 
 
 class SizePoint(msgspec.Struct, frozen=True):
@@ -65,8 +65,8 @@ class SizePoint(msgspec.Struct, frozen=True):
     With balancing or costs, each row counts for what its mistake costs.
     """
 
-    rules: int
-    accuracy: float
+    rules: Positive
+    accuracy: Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
@@ -86,7 +86,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     sources: tuple[ColumnInfo, ...] = ()
     left_out: dict[str, Message] = {}
     doubts: dict[str, Message] = {}
-    blank_targets: int = 0
+    blank_targets: Count = 0
     size_curve: tuple[SizePoint, ...] = ()
     hand_edited: bool = False
     design_effect: Annotated[float, msgspec.Meta(ge=1)] = 1.0

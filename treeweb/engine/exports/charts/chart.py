@@ -11,14 +11,14 @@ import msgspec
 import numpy as np
 
 from treeweb.engine.exports.charts.theme import CONFIG, PAGE_VARIABLES
-from treeweb.engine.exports.helper_process import HelperProcess
+from treeweb.engine.helper_process import HelperPool
 from treeweb.engine.i18n import local_marks
 
 Spec = dict[str, Any]
 
 CACHED_CHARTS = 128
 
-_draw = HelperProcess("treeweb.engine.exports.charts.drawing:draw", time_limit=60)
+_draw = HelperPool("treeweb.engine.exports.charts.drawing:draw", time_limit=60)
 
 _NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 # Vega fails on a value that names a property of every JavaScript object.

@@ -34,6 +34,7 @@ from treeweb.engine.trees import quality_wording
 from treeweb.engine.trees.evaluation import Evaluation, never_predicted, stored_evaluation
 from treeweb.engine.trees.ranking import class_of_interest
 from treeweb.engine.trees.tree import Tree
+lazy from treeweb.engine.trees.editing.merging import can_merge_leaves, merge_leaves
 
 MOST_RULES = 5_000
 FEW_RULES = 30
@@ -149,9 +150,6 @@ def _main_rules(rule_set: RuleSet) -> list[Rule]:
 
 def _merged(tree: Tree) -> Tree:
     """One card a rule: a branch for every value would fill pages with leaves that say the same."""
-    # Imported here: editing loads the kernels, which a small report would wait for.
-    from treeweb.engine.trees.editing.merging import can_merge_leaves, merge_leaves
-
     return merge_leaves(tree, tree.root.id) if can_merge_leaves(tree, tree.root.id) else tree
 
 

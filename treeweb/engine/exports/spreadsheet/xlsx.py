@@ -21,7 +21,7 @@ from treeweb.engine.exports.spreadsheet.csv_rows import Cell, cell_text
 ROWS_IN_A_SHEET = 1_048_575
 LONGEST_TEXT = 32_767
 # Excel has no earlier dates, and disagrees with the calendar until this day.
-_FIRST_SOUND_DATE = datetime(1900, 3, 1)
+_FIRST_EXCEL_DATE = datetime(1900, 3, 1)
 # Column widths are in characters, judged from the first rows.
 _NARROWEST, _WIDEST, _WIDEST_NUMBER, _WRAPPED = 9, 30, 13, 70
 _MEASURED_ROWS = 200
@@ -144,7 +144,7 @@ def _write_cell(
         worksheet.write_boolean(row, column, cell, usual)
     elif isinstance(cell, float | int):
         worksheet.write_number(row, column, _Exact(cell), usual)
-    elif isinstance(cell, datetime) and cell < _FIRST_SOUND_DATE:
+    elif isinstance(cell, datetime) and cell < _FIRST_EXCEL_DATE:
         worksheet.write_string(row, column, cell_text(cell), usual)
     elif cell is not None:
         worksheet.write_datetime(row, column, cell, formats[_time_style(cell)])

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
+lazy import chardet
+
 from treeweb.engine.errors import InputError
 
 # What spreadsheet programs write, by Python's name and the name that users know.
@@ -32,9 +34,6 @@ def likely_encodings(path: Path, chosen: str | None, markup: bool = False) -> li
         except LookupError, ValueError:
             raise InputError("There is no encoding “%(name)s”.", name=chosen) from None
         return [codecs.lookup(chosen).name]
-    # Imported here: workbooks have no need of it.
-    import chardet
-
     with path.open("rb") as file:
         start = file.read(_EXAMINED_BYTES + 4)
     fits = chardet.detect_all(

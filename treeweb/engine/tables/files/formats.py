@@ -12,6 +12,8 @@ from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.limits import check_file_size
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Format
+lazy from treeweb.engine.tables.files.parquet import read_parquet
+lazy from treeweb.engine.tables.files.workbook import read_workbook
 
 _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -66,14 +68,9 @@ def _read_cells(path: Path, options: ReadingOptions, progress: Progress) -> Grid
         if re.match(signature, start.removeprefix(b"\xef\xbb\xbf")):
             raise InputError(refusal)
 
-    # These are imported when their format turns up: start-up is most of a small file's time.
     if kind := _workbook_kind(start):
-        from treeweb.engine.tables.files.workbook import read_workbook
-
         return read_workbook(path, kind, options, progress)
     if start.startswith(b"PAR1\x15"):
-        from treeweb.engine.tables.files.parquet import read_parquet
-
         return read_parquet(path)
     return read_delimited(path, options, progress)
 

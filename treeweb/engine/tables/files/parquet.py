@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+lazy import pandas as pd
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
@@ -78,8 +79,6 @@ def _readable(field: pa.Field, column: pa.ChunkedArray) -> pa.ChunkedArray:
     extension = getattr(kind, "extension_name", metadata.get(b"ARROW:extension:name", b"").decode())
     column = column.cast(getattr(kind, "storage_type", kind))
     if extension == "pandas.period":
-        import pandas as pd
-
         unit = (
             getattr(kind, "freq", "") or json.loads(metadata[b"ARROW:extension:metadata"])["freq"]
         )

@@ -5,17 +5,15 @@ table would take the server with it. A process can be capped and cancelled.
 """
 
 import re
-import subprocess
-import sys
 import tempfile
-import time
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.helper_process import Helper, HelperFailed
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress
 from treeweb.engine.tables import limits
@@ -93,31 +91,20 @@ def _inspect_zip(path: Path) -> tuple[Format, int]:
 
 
 def _run(request: Request, progress: Progress) -> Answer:
-    # -P keeps the working directory, which may hold anyone's files, off the import path.
-    command = [sys.executable, "-P", "-m", workbook_process.__name__]
-    started, expected = time.monotonic(), 0.2 + request.size / _BYTES_A_SECOND
-    sending: bytes | None = msgspec.msgpack.encode(request)
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as process:
-        try:
-            while True:
-                try:
-                    output, errors = process.communicate(sending, timeout=0.25)
-                    break
-                except subprocess.TimeoutExpired:
-                    sending, elapsed = None, time.monotonic() - started
-                    progress(elapsed / (elapsed + expected / 2))
-        finally:
-            process.kill()
-    if process.returncode == 0:
-        return msgspec.msgpack.decode(output, type=Answer)
-    if re.search(b"Cell limit exceeded|memory allocation|MemoryError", errors):
-        raise InputError(
-            "The sheet spans too many cells to be read; the limit is %(limit)s. "
-            "Look for a stray cell far from the table (Ctrl+End), or save the table as CSV.",
-            limit=limits.MAX_SHEET_CELLS,
-        )
-    raise damaged()
+    half_time = 0.1 + request.size / _BYTES_A_SECOND / 2
+    try:
+        with closing(Helper(f"{workbook_process.__name__}:read_sheet")) as helper:
+            return helper.call(
+                request, result_type=Answer, waiting=lambda t: progress(t / (t + half_time))
+            )
+    except HelperFailed as error:
+        if not re.search("Cell limit exceeded|memory allocation|MemoryError", str(error)):
+            raise damaged() from None
+    raise InputError(
+        "The sheet spans too many cells to be read; the limit is %(limit)s. "
+        "Look for a stray cell far from the table (Ctrl+End), or save the table as CSV.",
+        limit=limits.MAX_SHEET_CELLS,
+    )
 
 
 def _unpack(column: PackedColumn) -> tuple[CodedColumn, np.ndarray]:

@@ -177,7 +177,10 @@ def _read(request: Request) -> Answer:
     return answer
 
 
-def _answer(request: Request) -> Answer:
+def read_sheet(fields: object) -> Answer:
+    """Runs in a helper process, whose memory it caps."""
+    request = msgspec.convert(fields, Request)
+    _cap_memory(request.size)
     try:
         return _read(request)
     except calamine.PasswordError:
@@ -198,9 +201,3 @@ def _cap_memory(unpacked_size: int) -> None:
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
-
-
-if __name__ == "__main__":
-    _request = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Request)
-    _cap_memory(_request.size)
-    sys.stdout.buffer.write(msgspec.msgpack.encode(_answer(_request)))

@@ -6,14 +6,14 @@ import msgspec
 import numpy as np
 
 from treeweb.engine.tables.files.grid import Grid
-from treeweb.engine.tables.layout.locate import Layout
+from treeweb.engine.tables.layout.locate import TableLocation
 from treeweb.engine.tables.report import FileRow, Report
 
 _OUTSIDE, _INSIDE, _SKIPPED = 8, 3, 200
 _COLUMNS, _CHARACTERS = 12, 60
 
 
-def with_excerpt(grid: Grid, layout: Layout) -> Report:
+def with_excerpt(grid: Grid, layout: TableLocation) -> Report:
     filled = grid.filled_rows()
     first, last = np.searchsorted(filled, layout.rows[[0, -1]]).tolist()
     inside = min(_INSIDE, (last - first + 1) // 2)

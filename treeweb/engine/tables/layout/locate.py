@@ -22,7 +22,7 @@ _TITLE_ROWS, _TAIL_ROWS = 10, 40
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLocation:
     """`columns`, `rows` and `header_rows` are positions in the grid."""
 
     names: list[str]
@@ -62,11 +62,11 @@ class Locator:
             chosen[max(first - top, 0) : max(last + 1 - top, 0)] = True
         return chosen
 
-    def locate(self) -> Layout:
+    def locate(self) -> TableLocation:
         if (names := self.grid.names) is not None:
             self._apply_choices([])
             columns = list(range(len(names)))
-            return Layout(unique_names(names, columns), columns, self.rows, [])
+            return TableLocation(unique_names(names, columns), columns, self.rows, [])
         if self.options.last_row is not None:
             self.rows = self.rows[self.rows + self.grid.first_row <= self.options.last_row]
         if not len(self.rows):
@@ -97,7 +97,7 @@ class Locator:
                 names=listed(renamed, 10),
             )
             self.grid.note(text, warning=False)
-        return Layout(names, columns, self.rows, header_rows)
+        return TableLocation(names, columns, self.rows, header_rows)
 
     def _numbers(self, positions: np.ndarray) -> str:
         return row_list(positions + self.grid.first_row)

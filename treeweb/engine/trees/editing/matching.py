@@ -1,6 +1,7 @@
 """Which branch of a changed split carries on which branch of the old one."""
 
 import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
 
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.split import Split, partition
@@ -13,9 +14,6 @@ def match_branches(sample: Sample, old: Split, new: Split, rows: np.ndarray) -> 
     other. So a branch with the same rows always finds itself, and the two sides of a single cut
     stay its two sides however far it moves.
     """
-    # SciPy takes long to load, and the file commands import the edits.
-    from scipy.optimize import linear_sum_assignment
-
     parts = partition(sample.table, new, rows)
     shared = np.array([sample.branch_counts(old, part).sum(axis=1) for part in parts])
     scores = sum(shared / shared.sum(axis=axis, keepdims=True).clip(min=1) for axis in (0, 1))

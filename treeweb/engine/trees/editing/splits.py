@@ -13,14 +13,14 @@ from treeweb.engine.trees.tree import Tree
 MAX_BRANCHES = 1_000
 
 
-def check_split(tree: Tree, split: Split) -> None:
+def check_split(tree: Tree, split: Split, most_branches: float = MAX_BRANCHES) -> None:
     """Refuse a split that is wrong whatever the rows are."""
     column = tree.column_by_name.get(split.column)
     if column is None:
         raise InputError("This tree does not use a column “%(name)s”.", name=split.column)
     if split.branch_count < 2:
         raise InputError("A split needs at least two branches.")
-    if split.branch_count > MAX_BRANCHES:
+    if split.branch_count > most_branches:
         raise InputError(
             "A split has at most %(limit)s branches. Put the values into fewer groups.",
             limit=MAX_BRANCHES,

@@ -2,23 +2,23 @@ import os
 
 import pytest
 
-from treeweb.engine.exports.helper_process import HelperFailed, HelperProcess, HelperTimedOut
+from treeweb.engine.helper_process import HelperFailed, HelperPool, HelperTimedOut
 
 
 def test_one_other_process_serves_call_after_call():
-    process_id = HelperProcess("os:getpid", time_limit=60)
+    process_id = HelperPool("os:getpid", time_limit=60)
     assert process_id() == process_id() != os.getpid()
 
 
 def test_an_error_is_reported_and_the_next_call_works():
-    root = HelperProcess("math:sqrt", time_limit=60)
+    root = HelperPool("math:sqrt", time_limit=60)
     with pytest.raises(HelperFailed, match="ValueError"):
         root(-1)
     assert root(9) == 3
 
 
 def test_a_process_that_dies_is_replaced():
-    leave = HelperProcess("os:_exit", time_limit=60, processes=1)
+    leave = HelperPool("os:_exit", time_limit=60, processes=1)
     for code in (3, 4):
         with pytest.raises(HelperFailed, match=f"code {code}"):
             leave(code)
@@ -26,4 +26,4 @@ def test_a_process_that_dies_is_replaced():
 
 def test_work_past_the_limit_is_stopped():
     with pytest.raises(HelperTimedOut):
-        HelperProcess("time:sleep", time_limit=0.2)(600)
+        HelperPool("time:sleep", time_limit=0.2)(600)
