@@ -1,7 +1,7 @@
 """Every format in which rules leave TreeWeb, for the pages, the API and the command line."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from treeweb.engine.exports.code.dialects import DialectName
 from treeweb.engine.exports.rule_tables import rules_csv, rules_json, rules_text, rules_xlsx
@@ -10,9 +10,12 @@ from treeweb.engine.rules.rule import RuleSet
 lazy from treeweb.engine.exports.code.pmml import pmml_bytes
 lazy from treeweb.engine.exports.code.python import python_text
 lazy from treeweb.engine.exports.code.sql import sql_text
-lazy from treeweb.engine.exports.pdf.render import Paper
 lazy from treeweb.engine.exports.report.report import report_pdf
-lazy from treeweb.engine.trees.evaluation import Evaluation
+
+# A dataclass evaluates its annotations, which would load a lazy import.
+if TYPE_CHECKING:
+    from treeweb.engine.exports.pdf.render import Paper
+    from treeweb.engine.trees.evaluation import Evaluation
 
 Format = Literal["text", "csv", "xlsx", "pdf", "sql", "python", "pmml", "json"]
 

@@ -73,9 +73,7 @@ def curve(start: tuple[float, float], end: tuple[float, float], sideways: bool =
     return "M{:.1f} {:.1f}C{:.1f} {:.1f} {:.1f} {:.1f} {:.1f} {:.1f}".format(*points)
 
 
-def document(
-    parts: Iterable[str], width: float, height: float, fonts: str = FONTS, **attributes: Attribute
-) -> str:
+def document(parts: Iterable[str], width: float, height: float, **attributes: Attribute) -> str:
     return element(
         "svg",
         element("rect", width=width, height=height, fill=PAPER, class_="backdrop"),
@@ -84,6 +82,6 @@ def document(
         width=width,
         height=height,
         viewBox=f"0 0 {_value(width)} {_value(height)}",
-        font_family=fonts,
+        font_family=FONTS,
         **attributes,
     )

@@ -11,15 +11,13 @@ from treeweb.engine.rules.naming import checked_name
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.conditions import Value
-from treeweb.engine.trees.document import from_format_1
 from treeweb.engine.trees.schema_checks import add_up_to, is_valid_segment
-from treeweb.engine.trees.tree import FORMAT_VERSION, Tree
+from treeweb.engine.trees.tree import Tree
 
 
 class ExportedRules(msgspec.Struct):
     """What the file holds beside its tree."""
 
-    format: int = FORMAT_VERSION
     rule_set: str = "tree"
     shortened_list: tuple[Rule, ...] | None = None
 
@@ -27,8 +25,6 @@ class ExportedRules(msgspec.Struct):
         """Raises InputError unless the list could have been made from this tree."""
         if (rules := self.shortened_list) is None:
             return None
-        if self.format == 1:
-            rules = tuple(map(from_format_1, rules))
         if not (
             _is_list(rules, tree) and add_up_to(rules, tree.root) and _uses_tree_splits(rules, tree)
         ):

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from treeweb.engine.errors import InputError
 from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.schema_checks import check_tree
-from treeweb.engine.trees.totals import Segment
 from treeweb.engine.trees.tree import FORMAT_VERSION, Tree
 
 
@@ -16,9 +15,10 @@ class _Header(msgspec.Struct):
     format: int
 
 
-def from_format_1[S: Segment](segment: S) -> S:
-    """Format 1 had only class counts, whose sum is the number of rows."""
-    return replace(segment, rows=sum(segment.sums), aside_rows=sum(segment.aside_sums))
+def _from_format_1(tree: Tree) -> Tree:
+    """Its nodes had only class counts, whose sum is the number of rows."""
+    nodes = (replace(n, rows=sum(n.sums), aside_rows=sum(n.aside_sums)) for n in tree.nodes)
+    return replace(tree, format=FORMAT_VERSION, nodes=tuple(nodes))
 
 
 def dump_tree(tree: Tree) -> bytes:
@@ -45,7 +45,7 @@ def load_tree(document: bytes | str, check: bool = True) -> Tree:
             known=FORMAT_VERSION,
         )
     if version == 1:
-        tree = replace(tree, format=FORMAT_VERSION, nodes=tuple(map(from_format_1, tree.nodes)))
+        tree = _from_format_1(tree)
     if check:
         check_tree(tree)
     return redacted(tree)
