@@ -44,7 +44,7 @@ def test_a_node_keeps_every_field_and_gains_its_rows(name):
 
 def test_stored_trees_and_shortened_lists_are_migrated(tmp_path):
     shutil.unpack_archive(RELEASE / "data-folder.zip", tmp_path)
-    assert treeweb("manage", "migrate", "--data-dir", tmp_path).returncode == 0
+    assert treeweb("manage", "--data-dir", tmp_path, "migrate").returncode == 0
     trees = [*map(json.loads, query(tmp_path, "SELECT document FROM trees_storedtree"))]
     lists = [*map(json.loads, query(tmp_path, "SELECT document FROM rules_shortlist"))]
     assert [tree["format"] for tree in trees] == [2] * 4 and len(lists) == 4

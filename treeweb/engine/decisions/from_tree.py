@@ -24,6 +24,7 @@ from treeweb.engine.rules.extraction import rule_of
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.wording import Wording, brief
 from treeweb.engine.tables.values import number_text, spelling_key
+from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.totals import Sums
 
 MAX_ACTIONS = 8
@@ -117,14 +118,14 @@ class ActionPlan:
         tree, best = self.rule_set.tree, self._best_throughout
         if set(range(len(self.actions))).intersection(*(best[node] for node in rule.nodes)):
             return [rule]
-        parts, pending = [], list(reversed(rule.nodes))
-        while pending:
-            node = tree.by_id[pending.pop()]
-            if best[node.id]:
-                parts.append(rule_of([node], rule.number, tree.path(node.id), rule.label))
-            else:
-                pending.extend(reversed(node.children))
-        return parts
+        ids = (
+            each
+            for top in rule.nodes
+            for each in depth_first(top, lambda id: () if best[id] else tree.by_id[id].children)
+        )
+        return [
+            rule_of([tree.by_id[i]], rule.number, tree.path(i), rule.label) for i in ids if best[i]
+        ]
 
     @cached_property
     def blanket(self) -> int:

@@ -10,6 +10,7 @@ from treeweb.engine.exports.layout import MARGIN, Box, lay_out
 from treeweb.engine.exports.palette import ACCENT, MUTED, class_colour
 from treeweb.engine.exports.tree_cards import BORDER, LARGE, SMALL, WIDTH, Card
 from treeweb.engine.i18n import format_number, ngettext
+from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.tree import Node, Tree
 
 EDGE = "#b9c2cb"
@@ -83,7 +84,15 @@ def draw_tree(
     top = tree.root if root is None else tree.by_id[root]
     path = set() if lit is None else {lit, *tree.ancestors(lit)}
     hidden = set(hidden) - path
-    nodes, closed = _visible(tree, top, set(folded) - (path - {lit}), hidden)
+    folded = set(folded) - (path - {lit})
+
+    def shown_below(node: Node) -> list[Node]:
+        return (
+            [] if node.id in folded else [tree.by_id[c] for c in node.children if c not in hidden]
+        )
+
+    nodes = list(depth_first(top, shown_below))
+    closed = {node.id for node in nodes if node.split and node.id in folded}
     cards = {}
     for node in nodes:
         if node.id in closed:
@@ -127,19 +136,6 @@ def draw_tree(
         parts.append(key)
     image = svg.document(parts, width, height, class_="picture")
     return Picture(image, width, height, frozenset(closed), {key: boxes[key] for key in cards})
-
-
-def _visible(
-    tree: Tree, top: Node, folded: set[int], hidden: set[int]
-) -> tuple[list[Node], set[int]]:
-    nodes, closed, pending = [], set(), [top]
-    while pending:
-        nodes.append(node := pending.pop())
-        if node.split and node.id in folded:
-            closed.add(node.id)
-        else:
-            pending += (tree.by_id[c] for c in reversed(node.children) if c not in hidden)
-    return nodes, closed
 
 
 def _lined_up(tree: Tree, cards: dict[int, Card]) -> dict[int, Card]:

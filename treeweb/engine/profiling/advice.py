@@ -63,14 +63,14 @@ def advise(table: Table, target: str | None = None, named: bool = True) -> dict[
 
 
 def _judge_flat(column: Column) -> Advice | None:
-    """A tick that is either there or blank has one value, and still tells rows apart."""
+    """Advice for an empty or constant column. One value and blanks still tell rows apart."""
     if column.blanks == len(column):
         return _EMPTY
     return _CONSTANT if (column.data == column.data[0]).all() else None
 
 
 def _settle(leaks: dict[str, Advice], repeats: dict[str, Advice], count: int) -> dict[str, Advice]:
-    """A twin of a leak is a leak too, and a suspicion never takes the last of `count` columns."""
+    """Combine both findings. A copy of a leak is a leak; if no column is left, leaks stay."""
     settled = leaks | repeats
     for name, repeat in repeats.items():
         if name in leaks and not leaks[name].use:

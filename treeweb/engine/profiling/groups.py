@@ -1,7 +1,7 @@
 """The column, if any, that says which rows belong to one person or firm.
 
-A tree can recognise a person by age and height alone. So a person with rows on both sides of a
-test makes it no test, whether or not the identifier is an input.
+A tree can recognise a person by age and height alone. So a test is too flattering if a person
+has both training and test rows, whether or not the identifier is an input.
 """
 
 import numpy as np
@@ -23,7 +23,7 @@ _SCREENED_ROWS = (400, 20_000)
 
 
 def find_group(table: Table, target: str) -> str | None:
-    """Of several, such as customers and their orders, the one with the largest groups."""
+    """If several columns qualify, such as customer and order, the one with the largest groups."""
     outcome = table[target]
     columns = [c for c in table.columns if c is not outcome and c.kind != "date" and not c.ordered]
     found = [column for column in columns if _is_headed_as_individuals(column)] or [
@@ -33,7 +33,7 @@ def find_group(table: Table, target: str) -> str | None:
 
 
 def _repeats(column: Column, share: float = _REPEATED) -> bool:
-    """The commonest value does not count: it may stand for "unknown"."""
+    """Whether that share of the rows repeat a value. The commonest may mean "unknown"."""
     sizes = np.unique(column.data[~column.is_blank()], return_counts=True)[1]
     again = np.sort(sizes)[:-1] - 1
     several = int(np.count_nonzero(again)) >= FEWEST_VALUES - 1

@@ -105,7 +105,7 @@ def judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -
 
 
 def _numbers_people(column: Column) -> bool:
-    """In a diary or a trial each person has many rows, so the numbers repeat like a measure's."""
+    """Whether the column numbers people who each have many rows, as in a diary or a trial."""
     if not only_names_people(column.name) or column.distinct < FEWEST_PEOPLE:
         return False
     if header_hint(column.name) == "identifier":
@@ -169,7 +169,7 @@ def _is_clock(values: np.ndarray) -> bool:
 
 
 def _is_many(column: Column, distinct: int) -> bool:
-    """Too many values to be kinds of thing; a customer may still come back on many rows."""
+    """Whether the values are too many for categories. Customers may repeat, so need fewer."""
     share = distinct / (len(column) - column.blanks)
     if distinct <= 100:
         return share > (0.6 if distinct >= 10 or names_individuals(column.name) else 0.9)
@@ -186,14 +186,14 @@ def _is_capitalised_name(label: str) -> bool:
 
 
 def _are_vietnamese_names(labels: Sequence[str]) -> bool:
-    """Schools and streets start with Trường or Đường too, but all with the same."""
+    """Several family names must occur: schools and streets start with Trường or Đường too."""
     plain = [plain_words(label) for label in labels]
     families = {name.partition(" ")[0] for name in plain}
     return len(families) >= 3 and _mostly(_FAMILY_NAME.fullmatch, plain)
 
 
 def _codes_in_use(column: Column, filled: int) -> np.ndarray:
-    """Labels outlive their rows, but that only matters where they are many beside the rows."""
+    """The codes that some row has. Where labels are few, all are taken without a check."""
     if len(column.labels) < 0.02 * filled:
         return np.arange(len(column.labels))
     return column.codes_in_use()

@@ -15,7 +15,7 @@ _GOLDEN = 0.6180339887498949
 
 
 def scattered(count: int, most: int) -> np.ndarray:
-    """Up to `most` of the positions below `count`, rising, in step with no period of the data."""
+    """Up to `most` of the positions below `count`, rising, and unevenly spaced to avoid cycles."""
     if count <= most:
         return np.arange(count)
     edges = np.arange(most + 1) * count // most

@@ -132,7 +132,7 @@ def _facts(column: Column) -> ColumnProfile:
 
 
 def _among_groups(chance_gain: float, sample: Sample, column: Column) -> float:
-    """Luck gives more where a person's rows share both the column's value and the class."""
+    """The gain by chance, raised because one person's rows are not independent."""
     if sample.group is None:
         return chance_gain
     effect = sample.design_effect(sample.train_rows, column.data[sample.train_rows])

@@ -12,7 +12,7 @@ LEFT_OUT_BY_CHOICE = message("It was left out by choice.")
 
 @dataclass(frozen=True)
 class Advice:
-    """`use` is what happens when nobody chooses. Only a doubtful leak is found and still used."""
+    """`use` says whether the column is used by default, which only an uncertain leak is."""
 
     finding: Finding
     reason: Message

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.splits.split import CutSplit, Split
 from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.editing.splits import joinable_branches
 from treeweb.engine.trees.tree import Node, Tree
 
@@ -87,16 +88,16 @@ def _forks(tree: Tree) -> Iterator[_Fork]:
     leaves = {leaf.id: leaf for leaf in tree.leaves}
     keys = {leaf.id: tree.target.rule_key(leaf) for leaf in tree.leaves}
     for node in reversed(tree.nodes):
-        below = {keys.get(child) for child in node.children}
-        if len(below) == 1 and None not in below:
-            leaves[node.id], keys[node.id] = leaves[node.children[0]], below.pop()
+        shared = {keys.get(child) for child in node.children}
+        if len(shared) == 1 and None not in shared:
+            leaves[node.id], keys[node.id] = leaves[node.children[0]], shared.pop()
 
-    pending = [_Fork(None, [], [tree.root], leaves.get(tree.root.id))]
-    while pending:
-        yield (fork := pending.pop())
-        node = fork.nodes[0]
+    def below(fork: _Fork) -> list[_Fork]:
+        node, forks = fork.nodes[0], []
         if node.split and not fork.leaf:
-            groups = joinable_branches(node.split, [keys.get(child) for child in node.children])
-            for branches in reversed(groups):
+            for branches in joinable_branches(node.split, [*map(keys.get, node.children)]):
                 nodes = [tree.by_id[node.children[branch]] for branch in branches]
-                pending.append(_Fork(node, branches, nodes, leaves.get(nodes[0].id)))
+                forks.append(_Fork(node, branches, nodes, leaves.get(nodes[0].id)))
+        return forks
+
+    return depth_first(_Fork(None, [], [tree.root], leaves.get(tree.root.id)), below)

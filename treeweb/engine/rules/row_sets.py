@@ -13,7 +13,7 @@ def row_set(members: np.ndarray) -> RowSet:
 
 
 class RowSets:
-    """The rows of a table by condition and by class. `weights` say what a row of a class counts."""
+    """The rows of a table by condition and by class. `weights` has one for each class."""
 
     def __init__(self, table: Table, classes: np.ndarray, weights: np.ndarray) -> None:
         self._table = table

@@ -1,7 +1,5 @@
 """Preparation steps in the reader's words."""
 
-from collections.abc import Sequence
-
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.wording import condition_text, one_line
 from treeweb.engine.tables.steps import (
@@ -13,7 +11,7 @@ from treeweb.engine.tables.steps import (
     Step,
     step_column,
 )
-from treeweb.engine.tables.values import Kind
+from treeweb.engine.tables.values import Kind, listed
 from treeweb.engine.trees.tree import ColumnInfo
 
 _MOST_LISTED = 12
@@ -33,13 +31,13 @@ def describe_step(step: Step, kind: Kind = "number", has_blanks: bool | None = N
             words["condition"] = condition_text(step.condition, column)
         case MergeCategories():
             template = _("In “%(name)s”, these values count as “%(into)s”: %(values)s.")
-            words |= {"into": step.into, "values": _listed(step.values, ", ")}
+            words |= {"into": step.into, "values": listed(step.values, _MOST_LISTED)}
         case OrderCategories():
             template = _("“%(name)s” is put in order: %(values)s.")
-            words["values"] = _listed(step.order, " < ")
+            words["values"] = listed(step.order, _MOST_LISTED, " < ")
         case BandNumber():
             template = _("“%(name)s” is banded into ranges: %(values)s.")
-            words["values"] = _listed(step.labels, "; ")
+            words["values"] = listed(step.labels, _MOST_LISTED, "; ")
         case DeriveFromDate(part="month"):
             template = _("“%(new)s” is the month of “%(name)s”.")
             words["new"] = step.name
@@ -47,7 +45,3 @@ def describe_step(step: Step, kind: Kind = "number", has_blanks: bool | None = N
             template = _("“%(new)s” is the weekday of “%(name)s”.")
             words["new"] = step.name
     return one_line(template % words)
-
-
-def _listed(texts: Sequence[str], separator: str) -> str:
-    return separator.join([*texts[:_MOST_LISTED], "…"] if len(texts) > _MOST_LISTED else texts)

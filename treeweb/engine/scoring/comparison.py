@@ -71,7 +71,7 @@ def compare_trees(
 ) -> Comparison:
     """On the rows that every tree set aside or, if one has none, on the same folds.
 
-    The first tree sets the terms; one that cannot meet them gets a problem in place of a result.
+    A tree whose classes, filters or groups differ from the first's gets a problem, not a result.
     """
     first = make_sample(table, trees[0].settings)
     problems, asides = [], []
@@ -90,7 +90,7 @@ def compare_trees(
             contenders.append(_Contender(_entry(tree, problem)))
             continue
         part = stage(progress, i / len(trees), (i + 1) / len(trees))
-        contenders.append(_try(tree, make_sample(table, tree.settings), aside, part))
+        contenders.append(_contender(tree, make_sample(table, tree.settings), aside, part))
     return _judge(first, trees[0].settings, aside, contenders)
 
 
@@ -117,7 +117,7 @@ def compare_methods(
         try:
             _refuse_a_branch_for_every_row(sample, method)
             tree = train(sample, method_settings(settings, method), stage(part, 0, trained))
-            contenders.append(_try(tree, sample, sample.aside_rows, stage(part, trained, 1)))
+            contenders.append(_contender(tree, sample, sample.aside_rows, stage(part, trained, 1)))
         except InputError as error:
             contenders.append(_Contender(Entry(method, problem=error.message)))
     return _judge(sample, settings, sample.aside_rows, contenders)
@@ -151,7 +151,7 @@ def _entry(tree: Tree, problem: Message | None = None) -> Entry:
     return Entry(tree.settings.method, rule_count(tree), len(tree.used_columns), problem=problem)
 
 
-def _try(tree: Tree, sample: Sample, aside: np.ndarray, progress: Progress) -> _Contender:
+def _contender(tree: Tree, sample: Sample, aside: np.ndarray, progress: Progress) -> _Contender:
     progress(0)
     if len(aside) and not len(sample.aside_rows):
         return _Contender(_entry(tree, message("It learned from the rows of this test.")))
@@ -206,7 +206,7 @@ def _judge(
 
 
 def _clearly_less(losses: np.ndarray, others: np.ndarray, design_effect: float) -> bool:
-    """Only rows on which the two differ say which is better. With equal costs, McNemar's test."""
+    """A paired test on the rows where the losses differ. With equal costs it is McNemar's."""
     gaps = (others - losses)[others != losses]
     spread = math.sqrt(design_effect * (gaps @ gaps))
     return bool(len(gaps) and gaps.sum() - np.abs(gaps).mean() > Z_95 * spread)

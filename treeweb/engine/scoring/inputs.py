@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.steps import DeriveFromDate, FilterRows
-from treeweb.engine.tables.values import spelling_key
+from treeweb.engine.tables.values import listed, spelling_key
 from treeweb.engine.trees.tree import ColumnInfo, Tree
 
 NAMES_SHOWN = 30
@@ -19,7 +19,7 @@ def source_name(tree: Tree, name: str) -> str:
 
 
 def needed_inputs(tree: Tree) -> list[ColumnInfo]:
-    """What some split asks for, from the root down."""
+    """The columns that the splits read, from the root down."""
     splits = sorted((n for n in tree.nodes if n.split), key=lambda node: tree.depths[node.id])
     return _sources(tree, (node.split.column for node in splits if node.split))
 
@@ -39,12 +39,12 @@ def missing_columns(missing: list[str], present: Iterable[str]) -> InputError:
     return InputError(
         "The tree needs columns that are missing: %(missing)s. The columns found are: %(names)s.",
         missing=", ".join(f"“{name}”" for name in missing),
-        names=", ".join(names[:NAMES_SHOWN]) + (", …" if len(names) > NAMES_SHOWN else ""),
+        names=listed(names, NAMES_SHOWN),
     )
 
 
 def _sources(tree: Tree, names: Iterable[str]) -> list[ColumnInfo]:
-    target = ColumnInfo(tree.target.name, "category", tree.classes)
+    target = ColumnInfo(tree.target.name, tree.target.kind, tree.classes)
     known = {column.name: column for column in (target, *tree.columns, *tree.sources)}
     wanted = dict.fromkeys(source_name(tree, name) for name in names)
     return [known[name] for name in wanted if name in known]

@@ -1,4 +1,4 @@
-"""The notes that say where a blank, unreadable or unseen value decided a row's way."""
+"""The notes that say where a blank, unreadable or unseen value decided a row's route."""
 
 from collections.abc import Iterator, Mapping
 
@@ -17,17 +17,17 @@ Remark = tuple[str, np.ndarray]
 def fallback_remarks(
     tree: Tree, table: Table, positions: np.ndarray, unreadable: Mapping[str, np.ndarray]
 ) -> Iterator[Remark]:
-    """A value matters only to a row whose own path asks for it."""
+    """A row gets a remark only about the columns that its own path splits on."""
     spans = _spans(tree)
     unseen = _unseen(tree, table, positions, spans)
     for name in tree.used_columns:
         source = source_name(tree, name)
         values = {"column": source}
-        asks = np.zeros(len(tree.nodes), dtype=bool)
+        is_tested = np.zeros(len(tree.nodes), dtype=bool)
         for start, stop in spans[name]:
-            asks[start:stop] = True
+            is_tested[start:stop] = True
         blank = np.flatnonzero(table[name].is_blank())
-        blank = blank[asks[positions[blank]]]
+        blank = blank[is_tested[positions[blank]]]
         if source in unreadable:
             lost = unreadable[source][blank]
             yield _("“%(column)s” could not be read and counts as blank.") % values, blank[lost]
@@ -80,22 +80,17 @@ def _unseen(
     first = np.append(0, np.bincount(positions, minlength=len(tree.nodes)).cumsum())
     for name, stretches in spans.items():
         column = table[name]
-        code_of = {label: code for code, label in enumerate(column.labels)}
+        codes = {label: code for code, label in enumerate(column.labels)}
         for start, stop in stretches:
             split = tree.nodes[start].split
             if not isinstance(split, GroupSplit):
                 continue
-            named = [value for group in split.groups for value in group]
+            named = [
+                codes.get(v, np.nan) if isinstance(v, str) else v for g in split.groups for v in g
+            ]
             rows = order[first[start] : first[stop]]
-            if column.kind == "category":
-                strange = np.ones(len(code_of) + 1, dtype=bool)
-                strange[[BLANK_CODE, *(code_of[v] for v in named if v in code_of)]] = False
-                if not strange.any():
-                    continue
-                rows = rows[strange[column.data[rows]]]
-            else:
-                cells = column.data[rows]
-                rows = rows[~np.isin(cells, np.array(named, dtype=float)) & ~np.isnan(cells)]
+            cells = column.take(rows)
+            rows = rows[~np.isin(cells.data, np.array(named, dtype=float)) & ~cells.is_blank()]
             if len(rows):
                 unseen.setdefault(name, np.zeros(len(table), dtype=bool))[rows] = True
     return unseen

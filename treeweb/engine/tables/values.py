@@ -44,8 +44,8 @@ def spelling_key(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
-def listed(texts: Sequence[str], most: int) -> str:
-    return ", ".join(texts if len(texts) <= most else [*texts[:most], "…"])
+def listed(texts: Sequence[str], most: int, separator: str = ", ") -> str:
+    return separator.join(texts if len(texts) <= most else [*texts[:most], "…"])
 
 
 def column_letters(index: int) -> str:

@@ -101,7 +101,7 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
 
     @property
     def baseline_class(self) -> str:
-        """The best single guess for these very rows: the hardest baseline to beat."""
+        """The commonest class among the tested rows, which is the best single guess."""
         return max(self.class_scores, key=lambda score: score.rows).label
 
     @property

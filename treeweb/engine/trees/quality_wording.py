@@ -1,4 +1,4 @@
-"""A tree's quality in plain words, for page and report. No sentence claims more than the rows."""
+"""A tree's quality in plain words, for page and report. Each claim is backed by a test."""
 
 from treeweb.engine.i18n import format_number, format_percent, message, ngettext
 from treeweb.engine.i18n import gettext as _
@@ -112,7 +112,7 @@ def weighting_sentence(tree: Tree, evaluation: Evaluation) -> str:
 
 
 def sought_sentence(evaluation: Evaluation) -> str:
-    """What acting on the rarest class brings; empty unless the tree tells it from the rest."""
+    """How well the tree finds the rarest class; empty if it does no better than chance."""
     sought = evaluation.class_scores[class_of_interest(evaluation)]
     by_chance = evaluation.is_test and not evaluation.beats_balanced_baseline
     if by_chance or not 0 < sought.predicted < evaluation.rows:

@@ -12,6 +12,7 @@ lazy import numpy as np
 
 from treeweb.engine.i18n import format_number, format_percent, ngettext
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.intervals import wilson_interval
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.totals import Segment, Totals
@@ -55,6 +56,7 @@ class ClassTarget:
     settings: Settings
     classes: tuple[str, ...]
     whole: Totals
+    kind: Kind = "category"
 
     @property
     def name(self) -> str:

@@ -13,6 +13,7 @@ from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import step_column
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.drift import histograms
 from treeweb.engine.trees.methods import METHODS
 from treeweb.engine.trees.prediction import node_counts
@@ -84,12 +85,10 @@ class Fit:
     size_curve: tuple[SizePoint, ...]
 
     def nodes(self, columns: Sequence[Column], first_id: int = 0) -> tuple[Node, ...]:
-        flat, order, pending = self.flat, [], [0]
+        flat = self.flat
         firsts = flat.nodes["first_child"].tolist()
         ends = (flat.nodes["first_child"] + flat.nodes["branches"]).tolist()
-        while pending:
-            order.append(index := pending.pop())
-            pending.extend(range(ends[index] - 1, firsts[index] - 1, -1))
+        order = list(depth_first(0, lambda index: range(firsts[index], ends[index])))
         ids = tuple((np.argsort(order) + first_id).tolist())
         counts, rows = flat.counts.tolist(), flat.counts.sum(axis=1).tolist()
         labels, splits = self.labels.tolist(), flat.splits(columns)

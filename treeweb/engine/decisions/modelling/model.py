@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.traversal import depth_first
 
 FORMAT_VERSION = 1
 MAX_NODES = 20_000
@@ -105,11 +106,7 @@ class Model(msgspec.Struct, frozen=True, dict=True, kw_only=True, forbid_unknown
 
     def subtree(self, position: int) -> list[int]:
         """The node and all below it, depth first."""
-        found, pending = [], [position]
-        while pending:
-            found.append(pending.pop())
-            pending.extend(reversed(self.children[found[-1]]))
-        return found
+        return list(depth_first(position, self.children.__getitem__))
 
     def path(self, position: int) -> list[int]:
         """The nodes from the root down to this one."""

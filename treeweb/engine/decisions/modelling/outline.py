@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from treeweb.engine.decisions.modelling.model import Model
+from treeweb.engine.traversal import depth_first
 
 # However many nodes are opened by hand.
 MAX_SHOWN = 1_500
@@ -60,10 +61,4 @@ def outline(
         pending.extend((child, depth + 1) for child in shown[position])
         ends += max(0, len(shown[position]) - 1)
         count += len(shown[position])
-
-    branches, stack = {}, [top]
-    while stack:
-        position = stack.pop()
-        branches[position] = shown[position]
-        stack.extend(reversed(shown[position]))
-    return Outline(model, branches)
+    return Outline(model, {p: shown[p] for p in depth_first(top, shown.__getitem__)})

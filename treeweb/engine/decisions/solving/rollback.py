@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from treeweb.engine.decisions.modelling.figures import Figures
+from treeweb.engine.traversal import depth_first
 
 # Two values tie when they differ by no more than rounding in the sums behind them could explain.
 TIE = 1e-13
@@ -86,12 +87,10 @@ def roll_back(
 
 def follow(figures: Figures, solution: Solution, start: int = 0, ties: bool = False) -> list[int]:
     """The nodes that the policy can reach from `start`, depth first; with `ties`, any best one."""
-    reached, pending = [], [start]
-    while pending:
-        reached.append(position := pending.pop())
+
+    def below(position: int) -> list[int]:
         if position in solution.best:
-            below = solution.best[position][: None if ties else 1]
-        else:
-            below = [c for c in figures.model.children[position] if figures.probabilities[c] > 0]
-        pending.extend(reversed(below))
-    return reached
+            return solution.best[position][: None if ties else 1]
+        return [c for c in figures.model.children[position] if figures.probabilities[c] > 0]
+
+    return list(depth_first(start, below))

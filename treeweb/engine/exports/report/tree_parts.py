@@ -1,7 +1,7 @@
 """A tree on paper: whole if it stays legible, else an overview with linked parts."""
 
 import heapq
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from treeweb.engine.exports import tree_picture
@@ -18,6 +18,7 @@ from treeweb.engine.exports.tree_cards import Card
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.progress import Progress
 from treeweb.engine.rules.wording import Wording
+from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.tree import Node, Tree
 
 # At this scale the smallest text of a card is 6.6 points high.
@@ -82,34 +83,27 @@ def _plan(tree: Tree, room: float, most: int) -> list[_Part]:
 
 
 def _part(tree: Tree, top: Node, room: float) -> _Part:
-    near = list(_within(tree, top, frozenset(), LEVELS_ACROSS))
-    tallest = max(Card.of(tree, node, False, "…", "").height for node, _level in near[:200])
+    below, deepest = tree.subtree(top.id), tree.depths[top.id] + LEVELS_ACROSS
+    folded = frozenset(node.id for node in below if node.split and tree.depths[node.id] == deepest)
+    near = _within(tree, top, folded)
+    tallest = max(Card.of(tree, node, False, "…", "").height for node in near[:200])
     most_ends = max(int(room // (tallest + _GAP)), 2)
-    below = tree.subtree(top.id)
     leaves = [node for node in below if not node.split]
     levels = 1 + max(tree.depths[node.id] for node in leaves) - tree.depths[top.id]
     if len(leaves) <= CARDS_ACROSS and levels < most_ends:
         return _Part(top, frozenset(), leaves, [top.children], sideways=False)
 
-    folded = frozenset(node.id for node, level in near if level == LEVELS_ACROSS and node.split)
-    if sum(not node.split or node.id in folded for node, _level in near) > most_ends:
+    if sum(not node.split or node.id in folded for node in near) > most_ends:
         folded |= tree_picture.opening_folds(tree, top.id, most_ends)
-    shown = _within(tree, top, folded, LEVELS_ACROSS)
-    ends = [node for node, _level in shown if not node.split or node.id in folded]
+    ends = [node for node in _within(tree, top, folded) if not node.split or node.id in folded]
     size = len(top.children) if len(ends) <= most_ends else max(most_ends - 1, 1)
     pages = [top.children[start : start + size] for start in range(0, len(top.children), size)]
     return _Part(top, folded, ends, pages)
 
 
-def _within(
-    tree: Tree, top: Node, folded: frozenset[int], levels: int
-) -> Iterator[tuple[Node, int]]:
-    pending = [(top, 0)]
-    while pending:
-        node, level = pending.pop()
-        yield node, level
-        if level < levels and node.id not in folded:
-            pending.extend((tree.by_id[child], level + 1) for child in reversed(node.children))
+def _within(tree: Tree, top: Node, folded: frozenset[int]) -> list[Node]:
+    ids = depth_first(top.id, lambda id: () if id in folded else tree.by_id[id].children)
+    return [tree.by_id[id] for id in ids]
 
 
 def _draw(

@@ -1,5 +1,6 @@
 """The edits of one node."""
 
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -49,18 +50,12 @@ def split_node(
     """
     check_split(tree, split)
     refuse_if_locked(tree.subtree(node_id))
-    counts = sample.branch_counts(split, training_rows(tree, sample, node_id))
+    rows = training_rows(tree, sample, node_id)
     if not allow_empty:
-        refuse_empty_branch(counts)
-    aside = sample.branch_counts(split, aside_rows(tree, sample, node_id))
-    node = with_own_label(tree, tree.by_id[node_id])
-    leaves = [
-        counted(tree, new_leaf(new_id), own, others, node.label)
-        for own, others, new_id in zip(counts, aside, fresh_ids(tree), strict=False)
-    ]
-    children = tuple(leaf.id for leaf in leaves)
-    changed = reshaped(tree, [replace(node, split=split, children=children), *leaves])
-    return described(changed, sample)
+        refuse_empty_branch(sample.branch_counts(split, rows))
+    children = tuple(islice(fresh_ids(tree), split.branch_count))
+    node = replace(with_own_label(tree, tree.by_id[node_id]), split=split, children=children)
+    return described(reshaped(tree, _sent_down(tree, sample, node, rows)), sample)
 
 
 def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree:
@@ -78,9 +73,9 @@ def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree
     ids = fresh_ids(tree)
     matches = match_branches(sample, node.split, split, rows)
     children = tuple(next(ids) if old is None else node.children[old] for old in matches)
-    nodes = {child: new_leaf(child) for child in children} | tree.by_id
-    nodes[node_id] = replace(node, split=split, children=children)
-    changed = reshaped(tree, _sent_down(tree, sample, nodes, node_id, rows))
+    changed = reshaped(
+        tree, _sent_down(tree, sample, replace(node, split=split, children=children), rows)
+    )
     # A locked node may get other rows, but it keeps its place and its split.
     refuse_if_locked(
         old
@@ -90,10 +85,10 @@ def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree
     return described(changed, sample)
 
 
-def _sent_down(
-    tree: Tree, sample: Sample, nodes: dict[int, Node], top: int, rows: np.ndarray
-) -> list[Node]:
-    """The nodes from `top` down, counted anew."""
+def _sent_down(tree: Tree, sample: Sample, changed: Node, rows: np.ndarray) -> list[Node]:
+    """The changed node and those below it, counted anew. A child that is new starts as a leaf."""
+    top = changed.id
+    nodes = {child: new_leaf(child) for child in changed.children} | tree.by_id | {top: changed}
     done: dict[int, Node] = {}
     pending = [(top, top, rows, aside_rows(tree, sample, top))]
     while pending:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.prediction import rows_passing
 from treeweb.engine.trees.totals import Totals
 from treeweb.engine.trees.tree import Node, Tree
@@ -72,15 +73,12 @@ def with_own_label(tree: Tree, node: Node) -> Node:
 def with_nodes(tree: Tree, changed: Iterable[Node]) -> Tree:
     """Put nodes in by their ids, and drop those that the root no longer leads to."""
     by_id = tree.by_id | {node.id: node for node in changed}
-    nodes, pending = [], [tree.root.id]
-    while pending:
-        nodes.append(by_id[pending.pop()])
-        pending.extend(reversed(nodes[-1].children))
-    return replace(tree, nodes=tuple(nodes))
+    ids = depth_first(tree.root.id, lambda node_id: by_id[node_id].children)
+    return replace(tree, nodes=tuple(by_id[node_id] for node_id in ids))
 
 
 def reshaped(tree: Tree, changed: Iterable[Node]) -> Tree:
-    """`with_nodes` for changes to what the tree predicts, which outdate its tuning."""
+    """`with_nodes` for an edit that changes predictions, after which the size curve is stale."""
     return replace(with_nodes(tree, changed), hand_edited=True, size_curve=())
 
 
