@@ -1,8 +1,9 @@
 import os
+from contextlib import closing
 
 import pytest
 
-from treeweb.engine.helper_process import HelperFailed, HelperPool, HelperTimedOut
+from treeweb.engine.helper_process import Helper, HelperFailed, HelperPool, HelperTimedOut
 
 
 def test_one_other_process_serves_call_after_call():
@@ -27,3 +28,13 @@ def test_a_process_that_dies_is_replaced():
 def test_work_past_the_limit_is_stopped():
     with pytest.raises(HelperTimedOut):
         HelperPool("time:sleep", time_limit=0.2)(600)
+
+
+def test_a_call_that_is_cancelled_ends_its_process():
+    def cancel(_seconds):
+        raise KeyboardInterrupt
+
+    with closing(Helper("time:sleep")) as helper:
+        with pytest.raises(KeyboardInterrupt):
+            helper.call(600, waiting=cancel)
+        assert helper.process.poll() is not None

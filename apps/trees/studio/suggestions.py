@@ -56,11 +56,7 @@ class Branch:
 
     @classmethod
     def of(cls, tree: Tree, text: str, counts: list[int]) -> Self:
-        """Of two classes the rarer is featured, so that rates compare; of more, the commonest."""
-        index = tree.target.sought
-        if index is None:
-            index = counts.index(max(counts))
-        return cls(text, counts, tree.classes[index], counts[index] / max(sum(counts), 1))
+        return cls(text, counts, *tree.target.featured(counts))
 
     @property
     def rows(self) -> int:

@@ -1,7 +1,8 @@
 """A tree's own rules: one for each leaf, with sibling leaves that predict the same merged."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+import msgspec
 
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.splits.split import CutSplit, Split
@@ -11,7 +12,7 @@ from treeweb.engine.trees.editing.splits import joinable_branches
 from treeweb.engine.trees.tree import Node, Tree
 
 
-class _Fork(NamedTuple):
+class _Fork(msgspec.Struct, gc=False):
     """Branches of `parent` that are taken together, and the nodes that they lead to.
 
     Where they make a rule, `leaf` is one of the leaves below them.
@@ -27,16 +28,16 @@ def tree_rules(tree: Tree) -> RuleSet:
     """The rules in the order of their first leaves, numbered from 1."""
     rules: list[Rule] = []
     paths: dict[int, dict[str, Condition]] = {}
-    for parent, branches, nodes, leaf in _forks(tree):
+    for fork in _forks(tree):
         path = {}
-        if parent and (split := parent.split):
-            condition = _branches_condition(split, branches)
-            earlier = paths[parent.id].get(split.column)
-            path = paths[parent.id] | {split.column: earlier & condition if earlier else condition}
-        if leaf:
-            rules.append(rule_of(nodes, len(rules) + 1, tuple(path.values()), leaf.label))
+        if fork.parent and (split := fork.parent.split):
+            above, condition = paths[fork.parent.id], _branches_condition(split, fork.branches)
+            earlier = above.get(split.column)
+            path = above | {split.column: earlier & condition if earlier else condition}
+        if fork.leaf:
+            rules.append(rule_of(fork.nodes, len(rules) + 1, (*path.values(),), fork.leaf.label))
         else:
-            paths[nodes[0].id] = path
+            paths[fork.nodes[0].id] = path
     return RuleSet(tree, tuple(rules))
 
 

@@ -142,5 +142,5 @@ def _repeated(table: Table, learned: Table, counted: np.ndarray) -> np.ndarray:
         old, new = mixed_in(old, column), mixed_in(new, scored)
     kinds, sizes = np.unique(old, return_counts=True)
     repeated = (kinds[np.searchsorted(kinds, new).clip(max=len(kinds) - 1)] == new) & counted
-    usual = wilson_interval(sizes[sizes > 1].sum(), len(old))[1]
+    usual = wilson_interval(int(sizes[sizes > 1].sum()), len(old))[1]
     return repeated & (wilson_interval(int(repeated.sum()), int(counted.sum()))[0] > usual)

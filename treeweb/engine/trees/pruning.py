@@ -1,4 +1,4 @@
-"""FallbackRoutes to cut a grown tree back."""
+"""Ways to cut a grown tree back."""
 
 from dataclasses import dataclass
 from functools import cached_property

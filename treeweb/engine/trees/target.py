@@ -104,6 +104,11 @@ class ClassTarget:
         counts = self.whole.sums
         return int(counts[1] <= counts[0]) if len(counts) == 2 else None
 
+    def featured(self, sums: Sequence[float]) -> tuple[str, float]:
+        """The class to show for a branch, and its share: the sought one, or else the commonest."""
+        index = sums.index(max(sums)) if self.sought is None else self.sought
+        return self.classes[index], sums[index] / (sum(sums) or 1)
+
     def hits(self, totals: Totals, label: int) -> float:
         """How many of the rows have this class."""
         return totals.sums[label] if totals.rows else 0

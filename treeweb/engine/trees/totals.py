@@ -1,7 +1,9 @@
 """What a tree knows about a set of rows: how many they are, and sums that add up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import zip_longest
+from operator import add
 from typing import Annotated, Self
 
 import msgspec
@@ -16,12 +18,14 @@ class Totals(msgspec.Struct, frozen=True, gc=False):
     rows: int = 0
     sums: Sums = ()
 
+    def __add__(self, other: Totals) -> Totals:
+        sums = zip_longest(self.sums, other.sums, fillvalue=0)
+        return Totals(self.rows + other.rows, tuple(a + b for a, b in sums))
+
 
 def added(parts: Iterable[Totals]) -> Totals:
-    """The totals of several sets that share no row."""
-    parts = list(parts)
-    columns = zip_longest(*(part.sums for part in parts), fillvalue=0)
-    return Totals(sum(part.rows for part in parts), tuple(map(sum, columns)))
+    """The totals of one or more sets that share no row."""
+    return reduce(add, parts)
 
 
 class Segment(msgspec.Struct, frozen=True, kw_only=True, gc=False):
@@ -46,7 +50,6 @@ class Segment(msgspec.Struct, frozen=True, kw_only=True, gc=False):
             self, rows=train.rows, sums=train.sums, aside_rows=aside.rows, aside_sums=aside.sums
         )
 
-    def covering(self, parts: Iterable[Segment]) -> Self:
+    def covering(self, parts: Sequence[Segment]) -> Self:
         """This segment with the rows of all the parts in place of its own."""
-        parts = list(parts)
         return self.with_totals(added(p.train for p in parts), added(p.aside for p in parts))
