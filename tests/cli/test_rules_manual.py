@@ -57,5 +57,5 @@ def test_every_stored_field_is_described():
     parts = [tree.Tree, tree.Node, tree.ColumnInfo, tree.Histogram, tree.SizePoint, Settings]
     parts += [Condition, *get_args(Step), *get_args(Split)]
     parts += [model.Model, model.Node, model.NamedValue]
-    fields = {field for part in parts for field in part.__struct_fields__}
+    fields = {field for part in parts for field in part.__struct_encode_fields__}
     assert fields - set(re.findall(r"`(\w+)[`\[]", FORMATS)) == set()

@@ -1,8 +1,6 @@
 """The `treeweb` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
-import atexit
-import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -11,7 +9,6 @@ from importlib import import_module
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import LANGUAGES, gettext_noop, use_language
 from treeweb.engine.i18n import gettext as _
-from treeweb.garbage import collect_seldom
 
 COMMANDS = {
     "serve": gettext_noop("start the web application"),
@@ -25,7 +22,6 @@ COMMANDS = {
     "restore": gettext_noop("bring back the data from a backup"),
     "manage": gettext_noop("run a Django management command"),
 }
-FILE_COMMANDS = ("inspect", "train", "rules", "predict", "decide")
 BAD_INPUT = 2
 
 
@@ -52,19 +48,9 @@ def _language(arguments: Sequence[str]) -> str:
     return parser.parse_known_args(arguments)[0].language or "en"
 
 
-def _spare_a_short_life() -> None:
-    """Skip what a process that handles one file has no use for: about half of a small job."""
-    collect_seldom()
-    atexit.register(gc.freeze)
-    # numba would load all of SciPy's linear algebra, only to see whether it is there.
-    sys.modules["scipy.linalg"] = None  # type: ignore[assignment]
-
-
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
-        if arguments and arguments[0] in FILE_COMMANDS:
-            _spare_a_short_life()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")
