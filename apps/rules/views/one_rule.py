@@ -73,6 +73,7 @@ def _context(
     request: SignedInRequest, stored: StoredTree, rule_set: RuleSet, rule: Rule
 ) -> dict[str, Any]:
     tree, dataset = rule_set.tree, stored.dataset_for(request.user)
+    right = tree.target.hits(rule.train, rule.label)
     context = {
         "stored": stored,
         "dataset": dataset,
@@ -80,7 +81,8 @@ def _context(
         "rule": rule,
         "line": line_of(rule_set, rule, Wording(tree)),
         "label": tree.target.prediction(rule),
-        "right": tree.target.hits(rule.train, rule.label),
+        "right": right,
+        "effective": [count / tree.design_effect for count in (right, rule.rows)],
         "overall": tree.target.hits(tree.root.train, rule.label) / tree.root.rows,
         "also": next(also_taken(rule_set.showing((rule,)))),
         "typed": rule.name,

@@ -17,7 +17,6 @@ from apps.scoring.tasks import start_scoring
 from apps.trees.models import StoredTree
 from treeweb.engine.exports.tree_picture import draw_tree
 from treeweb.engine.scoring.case import score_case
-from treeweb.engine.trees.intervals import wilson_interval
 from treeweb.engine.trees.tree import Tree
 from treeweb.web.responses import go_to
 
@@ -69,12 +68,11 @@ def _answer(tree: Tree, values: dict[str, str]) -> dict[str, Any]:
         largest = sorted(node.children, key=lambda child: -tree.by_id[child].rows)
         hidden += largest[BRANCHES_SHOWN:]
     picture = draw_tree(tree, folded=tree.by_id, hidden=hidden, lit=leaf)
-    hits = tree.target.hits(rule.train, rule.label)
     return {
         "answer": answer,
-        "hits": hits,
+        "hits": tree.target.hits(rule.train, rule.label),
         "confidence": tree.target.headline(rule),
-        "interval": wilson_interval(hits, rule.rows),
+        "interval": tree.target.interval(rule.train, rule.label),
         "aside_rows": rule.aside_rows,
         "aside_hits": tree.target.hits(rule.aside, rule.label),
         "outvoted": tree.target.is_outvoted(rule),

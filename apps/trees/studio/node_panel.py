@@ -58,7 +58,7 @@ def node_context(tree: Tree, node: Node, shares_rules: bool) -> dict[str, Any]:
         "other_rows": node.rows - sum(share.rows for share in shares),
         "aside_rows": node.aside_rows,
         "aside_share": tree.target.hits(node.aside, node.label) / max(node.aside_rows, 1),
-        "disagrees": tree.target.disagrees(node, tree.design_effect),
+        "disagrees": tree.target.disagrees(node),
         "parent": tree.parents[node.id][0] if node is not tree.root else None,
         "rule": numbers.get(node.id),
         "shares_rule": list(numbers.values()).count(numbers.get(node.id, 0)) > 1,

@@ -24,11 +24,7 @@ WARNINGS_SHOWN = 3
 def node_warnings(tree: Tree) -> dict[int, str]:
     """The words for each node that gets a warning mark."""
     disagreement = _("The set-aside rows disagree with the training rows here.")
-    warnings = {
-        node.id: disagreement
-        for node in tree.nodes
-        if tree.target.disagrees(node, tree.design_effect)
-    }
+    warnings = {node.id: disagreement for node in tree.nodes if tree.target.disagrees(node)}
     for node in tree.nodes if tree.doubts else ():
         if node.split and node.split.column in tree.doubts:
             warnings[node.id] = str(tree.doubts[node.split.column])

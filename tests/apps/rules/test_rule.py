@@ -1,9 +1,11 @@
 import csv
 import io
+from pathlib import Path
 
 import pytest
 
 from apps.accounts.access import Access
+from tests.trees import stored_tree
 
 
 @pytest.mark.parametrize("kind", ["tree", "short"])
@@ -27,3 +29,10 @@ def test_sharing_a_tree_does_not_show_its_rows(owner_client, teammate, teammate_
 @pytest.mark.parametrize("number", [0, 7])
 def test_a_rule_that_is_not_there(owner_client, transport, url, number):
     assert owner_client.get(url("rule", transport, number)).status_code == 404
+
+
+def test_the_worked_lower_bound_counts_grouped_rows_as_one(owner, owner_client, url):
+    source = Path(__file__).parents[2] / "faults" / "patients.csv"
+    stored = stored_tree(owner, source, "outcome", ["age"], group="Patient ID", max_depth=0)
+    page = owner_client.get(url("rule", stored, 1)).text
+    assert "rows count as" in page and f"n = {stored.tree.root.rows / 20:.2f};" in page

@@ -6,12 +6,14 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 
 from tests.engine.rules.small_trees import tree_of
 from tests.nodes import make_node
 from treeweb.cli import main
 from treeweb.engine import TreeClassifier
 from treeweb.engine.errors import InputError
+from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.scoring.comparison import compare_methods, compare_trees
 from treeweb.engine.scoring.files import score_file
 from treeweb.engine.scoring.summary import summarise
@@ -68,8 +70,18 @@ def test_growth_in_the_studio_finds_nothing_either(patients):
 
 def test_a_gap_among_few_patients_is_no_disagreement():
     node = make_node(0, (140, 60), 0, aside=(40, 40))
-    disagrees = tree_of((140, 60)).target.disagrees
-    assert disagrees(node) and not disagrees(node, design_effect=20)
+    tree = tree_of((140, 60))
+    assert tree.target.disagrees(node)
+    assert not replace(tree, design_effect=20).target.disagrees(node)
+
+
+def test_a_rules_lower_bound_counts_patients_and_not_their_rows(patients):
+    rule_set = tree_rules(train(*prepared(patients, method="cart", max_depth=1, prune=False)))
+    for rule in rule_set.rules:
+        for found in (rule_set.figures(rule), rule_set.aside_figures(rule)):
+            people = found.rows / 20
+            expected = wilson_interval(found.confidence * people, people)[0]
+            assert found.lower_bound == pytest.approx(expected)
 
 
 def test_a_real_effect_is_still_found(patients):

@@ -49,7 +49,7 @@ def targeting(own: RuleSet, evaluation: Evaluation, index: int) -> Targeting | N
     target = tree.target
     ranked = sorted(
         (rule for rule in own.rules if target.hits(rule.train, index)),
-        key=lambda rule: -(target.figures(rule.train, index, target.whole).lower_bound or 0),
+        key=lambda rule: -target.interval(rule.train, index)[0],
     )[:MOST_STEPS]
     steps, all_tested = [], added(target.totals(tested))
     counts = tested[[rule.number for rule in ranked]]

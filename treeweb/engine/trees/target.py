@@ -13,7 +13,7 @@ lazy import numpy as np
 from treeweb.engine.i18n import format_number, format_percent, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import Kind
-from treeweb.engine.trees.intervals import wilson_interval
+from treeweb.engine.trees.intervals import Interval, wilson_interval
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.totals import Segment, Totals
 lazy from treeweb.engine.splits.measures import entropy
@@ -51,11 +51,15 @@ class ClassRows(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ClassTarget:
-    """A column of classes. Its sums are the rows of each class; `whole` holds all training rows."""
+    """A column of classes. Its sums are the rows of each class; `whole` holds all training rows.
+
+    In intervals and tests, `design_effect` rows count as one.
+    """
 
     settings: Settings
     classes: tuple[str, ...]
     whole: Totals
+    design_effect: float = 1.0
     kind: Kind = "category"
 
     @property
@@ -129,15 +133,19 @@ class ClassTarget:
         total = sum(segment.sums) or 1
         return [ClassRows(c, n, n / total) for c, n in zip(self.classes, segment.sums, strict=True)]
 
+    def interval(self, totals: Totals, label: int) -> Interval:
+        """The 95% interval for the share of the rows that have this class."""
+        return wilson_interval(self.hits(totals, label), sum(totals.sums), self.design_effect)
+
     def figures(self, totals: Totals, label: int, whole: Totals) -> Figures:
         if not totals.rows:
             return Figures(0, 0.0)
         hits, size, overall = totals.sums[label], sum(totals.sums), sum(whole.sums)
         lift = hits / size * overall / whole.sums[label] if whole.sums[label] else None
-        lower_bound = wilson_interval(hits, size)[0]
+        lower_bound = self.interval(totals, label)[0]
         return Figures(totals.rows, size / overall, hits / size, lower_bound, lift)
 
-    def disagrees(self, segment: Segment, design_effect: float = 1) -> bool:
+    def disagrees(self, segment: Segment) -> bool:
         """Whether the confidence on set-aside rows differs by more than chance explains."""
         if segment.aside_rows < _FEWEST_ROWS or not segment.rows:
             return False
@@ -147,7 +155,8 @@ class ClassTarget:
         if abs(gap) < _SMALLEST_GAP:
             return False
         pooled = (hits + aside_hits) / (trained + tested)
-        z = gap / math.sqrt(design_effect * pooled * (1 - pooled) * (1 / trained + 1 / tested))
+        variance = pooled * (1 - pooled) * (1 / trained + 1 / tested)
+        z = gap / math.sqrt(self.design_effect * variance)
         overtaken = not self.is_outvoted(segment) and aside_hits < max(segment.aside_sums)
         return abs(z) > _Z_ANY_GAP or (overtaken and z > _Z_OTHER_CLASS)
 

@@ -94,7 +94,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
 
     @cached_property
     def target(self) -> ClassTarget:
-        return ClassTarget(self.settings, self.classes, self.root.train)
+        return ClassTarget(self.settings, self.classes, self.root.train, self.design_effect)
 
     @property
     def root(self) -> Node:
