@@ -1,6 +1,8 @@
 """Growing one tree from a data frame, beside LightGBM and scikit-learn.
 
 python -m benchmarks.growth [--rows 1000000]
+
+The goals, on 1,000,000 x 20 numbers: 3x LightGBM at depth 8, and 50x scikit-learn at full depth.
 """
 
 import argparse

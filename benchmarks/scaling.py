@@ -2,9 +2,9 @@
 
 python -m benchmarks.scaling [--rows 1000000 10000000]
 
-Each fit runs in a fresh process that holds the frame, three times at each size in turn; the figures
-are medians. Memory is the peak beyond what that process held before the fit. The encoded table has
-four bytes for a number and one for a category. Needs Linux.
+The goal is that ten times the rows take at most 16 times as long. Each fit runs in a fresh process
+that holds the frame, three times at each size in turn; the figures are medians. Memory is the peak
+beyond what that process held before the fit. Needs Linux.
 """
 
 import argparse
@@ -28,7 +28,7 @@ MODELS = {
     "`c45`": TreeClassifier("c45"),
     "`auto`": TreeClassifier(),
 }
-ENCODED_ROW_BYTES = {"tall": 4 * 20, "categorical": 20}
+SHAPES = ("tall", "categorical")
 RUNS = 3
 
 
@@ -60,7 +60,6 @@ def report(pool: Executor, shape: str, name: str, files: dict[int, Path]) -> Non
         work[1] / work[0],
         "{:,.0f} to {:,.0f}".format(*peak / 1e6),
         peak[1] / peak[0],
-        (peak / list(files)).max() / ENCODED_ROW_BYTES[shape],
         "{:.0f} to {:.0f}".format(*depth),
     )
 
@@ -70,7 +69,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs=2, default=[1_000_000, 10_000_000])
     sizes, seed = parser.parse_args().rows, fresh_seed()
     spawn = multiprocessing.get_context("spawn")
-    memory = ["MB", "Growth", "Of the encoded table"]
+    memory = ["MB", "Growth"]
     times = ["Seconds", "Growth (range)", "Growth of user CPU time"]
     print_header(["20 columns", *times, *memory, "Splits above a row"])
     with (
@@ -78,7 +77,7 @@ def main() -> None:
         ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool,
     ):
         files = {rows: Path(folder, f"{rows}.pickle") for rows in sizes}
-        for shape in ENCODED_ROW_BYTES:
+        for shape in SHAPES:
             frame = shaped_frame(shape, sizes[1], seed)
             for rows, file in files.items():
                 frame[:rows].to_pickle(file)

@@ -19,7 +19,6 @@ from django.db.migrations.loader import MigrationLoader
 from treeweb import reserve
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
-from treeweb.garbage import collect_seldom
 
 
 def add_data_dir_argument(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +32,6 @@ def start_django(data_dir: Path | None = None) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "treeweb.settings"
     # The folder that --data-dir names may be open to the machine's other users.
     os.umask(0o077)
-    collect_seldom()
     try:
         django.setup()
     except ImproperlyConfigured as error:

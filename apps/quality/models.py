@@ -11,7 +11,7 @@ from django.db import models, transaction
 from apps.jobs.files import unique_path
 from apps.trees.models import StoredTree
 from treeweb.engine.scoring import comparison
-from treeweb.engine.trees import validation
+from treeweb.engine.trees import cross_validation
 from treeweb.engine.trees.evaluation import Evaluation
 from treeweb.engine.trees.settings import Settings
 
@@ -32,7 +32,7 @@ class CrossValidation(models.Model):
         return f"cross-validation of tree {self.tree_id}"
 
     @classmethod
-    def keep(cls, stored: StoredTree, validated: validation.CrossValidation) -> None:
+    def keep(cls, stored: StoredTree, validated: cross_validation.CrossValidation) -> None:
         predicted = io.BytesIO()
         np.save(predicted, validated.predicted.astype(np.int16))
         with transaction.atomic():

@@ -17,8 +17,8 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.scoring.comparison import compare_methods, compare_trees
 from treeweb.engine.trees.advised import Request
+from treeweb.engine.trees.cross_validation import cross_validate
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.validation import cross_validate
 
 
 def _report_url(tree_id: int) -> str:

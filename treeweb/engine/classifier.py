@@ -19,9 +19,9 @@ from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.values import spelling_key
 from treeweb.engine.threads import parallel_map
 from treeweb.engine.trees.advised import Request, train_tree
+from treeweb.engine.trees.losses import refuse_unknown_classes
 from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.settings import Settings, checked_settings
-from treeweb.engine.trees.stakes import refuse_unknown_classes
 from treeweb.engine.trees.tree import Tree
 
 _MOST_CASES = 50_000_000
@@ -228,7 +228,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
             pairs.append((columns[j], frame[name]))
         for j, column in zip(used, parallel_map(lambda p: column_like(*p), pairs), strict=True):
             columns[j] = column
-        return self._fit.flat.leaves_of(columns, len(frame))
+        return self._fit.flat.leaves_of(columns, np.arange(len(frame)))
 
     def predict(self, X: Any) -> np.ndarray:
         leaves = self.apply(X)
@@ -239,10 +239,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         leaves = self.apply(X)
         flat, labels = self._fit.flat, self._fit.labels
         # A leaf with no rows speaks for its parent.
-        counts = np.where(
-            flat.counts.sum(axis=1, keepdims=True), flat.counts, flat.counts[flat.parents]
-        )
-        weighted = counts * self._fit.stakes.weights
+        sums = np.where(flat.rows[:, None], flat.sums, flat.sums[flat.parents])
+        weighted = sums * self._fit.loss.class_weights
         # In a tie, the highest probability is still that of the predicted class.
         weighted[np.arange(len(labels)), labels] *= 1 + 1e-12
         return shares(weighted)[:, self._class_order][leaves]

@@ -53,6 +53,6 @@ def parallel_map[Item, Result](
 def parallel_slices[Result](
     function: Callable[[slice], Result], count: int, cells: int
 ) -> list[Result]:
-    """Deal `count` items out among the cores, unless the job's `cells` are too few to repay it."""
-    hands = max(min(available_threads(), count, cells // _CELLS_A_THREAD), 1)
-    return parallel_map(function, [slice(hand, None, hands) for hand in range(hands)])
+    """Call the function with a slice of `count` items for each core, or fewer for few `cells`."""
+    parts = max(min(available_threads(), count, cells // _CELLS_A_THREAD), 1)
+    return parallel_map(function, [slice(part, None, parts) for part in range(parts)])

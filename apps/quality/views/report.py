@@ -19,10 +19,10 @@ from treeweb.engine.rules.extraction import rule_count, tree_rules
 from treeweb.engine.rules.targeting import targeting
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.trees import quality_wording as wording
+from treeweb.engine.trees.cross_validation import FEWEST_ROWS
 from treeweb.engine.trees.evaluation import Evaluation, column_importance
 from treeweb.engine.trees.ranking import class_of_interest, rank
 from treeweb.engine.trees.tree import Tree
-from treeweb.engine.trees.validation import FEWEST_ROWS
 from treeweb.web.queries import chosen_index
 
 COLUMNS_LISTED = 15

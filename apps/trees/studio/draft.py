@@ -11,6 +11,7 @@ from apps.trees.studio.grouping import BRANCHES_SHOWN, VALUES_SHOWN, Grouping
 from apps.trees.studio.state import State, whole_number
 from apps.trees.studio.suggestions import Preview, ranked_splits
 from treeweb.engine.errors import InputError
+from treeweb.engine.splits.flat import branches_of
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import Candidate, Style, value_counts
 from treeweb.engine.splits.split import CutSplit, GroupSplit, Split
@@ -84,10 +85,9 @@ class Draft:
         """The rows with a value that take the blanks' branch in the split that this starts as."""
         if self.start is None:
             return self.rows[:0]
-        cells = self.sample.table[self.column.name].take(self.rows)
-        return self.rows[
-            (self.start.branches(cells) == self.start.blank_branch) & ~cells.is_blank()
-        ]
+        blank = self.sample.table[self.column.name].take(self.rows).is_blank()
+        branches = branches_of(self.sample.table, self.start, self.rows)
+        return self.rows[(branches == self.start.blank_branch) & ~blank]
 
     @property
     def can_keep_blanks(self) -> bool:

@@ -68,7 +68,7 @@ def test_value_counts_keep_blanks_apart():
     )
 
 
-@pytest.mark.parametrize("size", [4, 200])  # counted and sorted columns
+@pytest.mark.parametrize("size", [4, 200])  # in one block and in several
 def test_ties_go_to_the_lower_cut(size):
     y = ["a"] * (size // 4) + ["b"] * (size // 2) + ["a"] * (size // 4)
     assert best(sample_of(y, x=range(size))).split.cuts == (size // 4,)
@@ -102,5 +102,5 @@ def test_thousands_of_categories_are_grouped_by_class(classes):
     towns = np.random.default_rng(0).integers(3000, size=6000)
     sample = sample_of([f"c{t % classes}" for t in towns], town=[f"t{t}" for t in towns])
     for rows in (sample.train_rows, sample.train_rows[:100]):
-        counts = rank_splits(sample, rows)[0].sums
+        counts = rank_splits(sample, rows)[0].counts
         assert (counts.min(axis=0) == 0).all()

@@ -7,7 +7,6 @@ from tests.engine.splits.test_search import sample_of
 from tests.engine.trees.test_growth import trained
 from tests.nodes import with_counts
 from treeweb.engine import TreeClassifier, threads
-from treeweb.engine.trees.auto import method
 from treeweb.engine.trees.document import dump_tree
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import grow
@@ -75,21 +74,12 @@ def test_the_same_input_gives_the_same_tree_on_any_number_of_threads(monkeypatch
     assert len(trees) == 1
 
 
-def test_with_rows_to_spare_one_growth_serves_and_every_row_is_counted(monkeypatch):
-    sample = random_sample(5, 20_000, classes=3, blanks=0.1, set_aside=0.25)
-    twice, growths, grow_flat = trained(sample), [], method.grow_flat
-
-    def noted(encoding, rows, *options):
-        growths.append(len(rows))
-        return grow_flat(encoding, rows, *options)
-
-    monkeypatch.setattr(method, "_ENOUGH_HELD_OUT", 300)
-    monkeypatch.setattr(method, "grow_flat", noted)
-    once = trained(sample)
-    assert growths == [15_000 - 300]
-    assert once == with_counts(once, sample)
-    right = [sum(leaf.aside_sums[leaf.label] for leaf in tree.leaves) for tree in (once, twice)]
-    assert right[0] == pytest.approx(right[1], rel=0.03)
+def test_a_table_too_large_for_every_fold_still_gets_its_true_size():
+    rng = np.random.default_rng(5)
+    x, z, noise = rng.random((3, 150_000))
+    y = ((x > 0.5) & (z > 0.3)) ^ (rng.random(len(x)) < 0.1)
+    tree = trained(sample_of(y.astype(str), x=x, z=z, noise=noise))
+    assert (len(tree.leaves), tree.root.rows) == (3, 150_000)
 
 
 def test_a_subtree_keeps_the_classes_that_its_rows_lack():

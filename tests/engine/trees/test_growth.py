@@ -10,14 +10,15 @@ from tests.engine.splits.test_search import sample_of
 from tests.nodes import matching_rows, with_counts
 from treeweb.engine import threads
 from treeweb.engine.errors import Cancelled
+from treeweb.engine.splits.flat import branches_of
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.table import Column, Table, as_floats
 from treeweb.engine.trees import growth
 from treeweb.engine.trees.document import dump_tree
 from treeweb.engine.trees.prediction import leaf_positions, rows_at
 from treeweb.engine.trees.schema_checks import check_tree
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import train
+from treeweb.engine.trees.training import fit, train
 
 METHODS = ["id3", "threshold-id3", "c45", "cart", "auto"]
 
@@ -54,7 +55,7 @@ def test_cart_picks_scikit_learns_splits(criterion, classes):
         assert (node.split is None) == (theirs.children_left[index] < 0)
         if node.split is None:
             continue
-        right = node.split.branches(sample.table[node.split.column].take(rows)) == 1
+        right = branches_of(sample.table, node.split, rows) == 1
         their_right = values[rows, theirs.feature[index]] > theirs.threshold[index]
         if (right == their_right).all():
             same += 1
@@ -110,26 +111,38 @@ def test_the_tree_is_the_same_on_any_number_of_threads(method, monkeypatch):
         return dump_tree(trained(random_sample(7, 1500, classes=3, blanks=0.1), method=method))
 
     alone = document(1)
-    monkeypatch.setattr(growth, "_TASK_CELLS", (900, 900))
+    monkeypatch.setattr(growth, "_SUBTREE_CELLS", (900, 900))
     monkeypatch.setattr(threads, "_CELLS_A_THREAD", 100)
     assert document(3) == alone
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("kept", [slice(None), slice(3), slice(3, None), slice(6, None)])
-@pytest.mark.parametrize("prune", [False, True])
-def test_the_tree_is_the_same_when_subtrees_renumber_their_rows(method, kept, prune, monkeypatch):
-    base = random_sample(8, 4000, classes=3, blanks=0.1)
-    sample = with_shop(base, (*base.columns, "shop")[kept])
-    # Only an unpruned tree keeps its subtrees, and only a pruned one depends on trial trees.
-    plain = trained(sample, method=method, prune=prune)
-    monkeypatch.setattr(growth, "_TASK_CELLS", (1500, 1500))
-    monkeypatch.setattr(growth, "_REGION_ROWS", 1500)
-    monkeypatch.setattr(growth, "_PATCH_TABLE_ROWS", 0)
-    monkeypatch.setattr(growth, "_PATCH_ROWS", 5)
-    shares = []
-    assert trained(sample, shares.append, method=method, prune=prune) == plain
-    assert shares == pytest.approx(sorted(shares))
+def test_training_leaves_the_sample_as_it_was(method):
+    used, fresh = (random_sample(9, 4000, classes=3, blanks=0.1) for _ in range(2))
+    trained(used, method="c45")
+    assert trained(used, method=method) == trained(fresh, method=method)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_children_share_out_their_parents_rows_and_sums(method):
+    sample = random_sample(6, 2000, classes=3, blanks=0.1)
+    settings = Settings(sample.target, sample.columns, method=method, class_weight="balanced")
+    flat = fit(sample, sample.train_rows, settings).flat
+    assert len(flat.inner) and flat.rows[0] == 2000
+    for node in flat.inner:
+        assert flat.rows[flat.children(node)].sum() == flat.rows[node]
+        assert (flat.sums[flat.children(node)].sum(axis=0) == flat.sums[node]).all()
+
+
+def test_an_ordered_category_is_cut_where_its_ranks_would_be():
+    base = random_sample(3, 1500, classes=3, blanks=0.1)
+    ranks = Column("grade", "number", as_floats(base.table["grade"]))
+    tables = base.table, base.table.with_column(ranks)
+    trees = [
+        trained(Sample(t, "class", ["grade", "few"]), method="cart", prune=False) for t in tables
+    ]
+    assert len(trees[0].leaves) > 20
+    assert (leaf_positions(trees[0], tables[0]) == leaf_positions(trees[1], tables[1])).all()
 
 
 @pytest.mark.parametrize("column", ["colour", "shop"])
@@ -141,34 +154,12 @@ def test_blank_categories_are_routed_as_they_were_grown(column):
     ]
 
 
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("set_aside", [0, 0.1])
-def test_a_sample_made_for_one_tree_gives_the_same_tree_every_time(method, set_aside):
-    kept = random_sample(9, 4000, classes=3, blanks=0.1, set_aside=set_aside)
-    once = Sample(kept.table, kept.target, kept.columns, set_aside, one_tree=True)
-    first, second = trained(once, method=method), trained(once, method=method)
-    assert first == second == trained(kept, method=method)
-
-
-def test_a_sample_made_for_one_tree_is_not_copied():
-    table = numeric_sample(100_000, 2, seed=0)[2].table
-    peaks = {}
-    for one_tree in (False, True):
-        sample = Sample(table, table.names[-1], table.names[:-1], one_tree=one_tree)
-        sample.encoding()
-        tracemalloc.start()
-        trained(sample, method="cart", prune=False, max_depth=3)
-        peaks[one_tree] = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-    assert peaks[False] - peaks[True] > 0.9 * 4 * 8 * 100_000
-
-
-def test_counts_are_real_in_a_table_whose_rows_are_fetched_ahead():
+def test_counts_are_real_in_a_table_whose_nodes_are_shared_among_the_cores():
     rng = np.random.default_rng(10)
-    a, b = rng.random((2, 1_100_000), dtype=np.float32)
+    a, b = rng.random((2, 300_000), dtype=np.float32)
     y = Column.from_codes("class", (a + b + rng.random(len(a)) > 1.5).astype(int), ("no", "yes"))
     table = Table((Column("a", "number", a), Column("b", "number", b), y))
-    sample = Sample(table, "class", ("a", "b"), set_aside=0.01, one_tree=True)
+    sample = Sample(table, "class", ("a", "b"), set_aside=0.01)
     tree = trained(sample, method="cart", prune=False, max_depth=8)
     assert len(tree.leaves) > 200
     assert with_counts(tree, sample) == tree

@@ -23,5 +23,5 @@ def test_tuning_holds_the_counts_of_few_trees_at_once(method):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    # Noise grows two nodes for each row, with four bytes for each class.
-    assert peak < 6 * (2 * ROWS * CLASSES * 4)
+    # Noise grows two nodes for each row, with eight bytes for each class.
+    assert peak < 4 * (2 * ROWS * CLASSES * 8)

@@ -6,8 +6,9 @@ import pytest
 from tests.engine.splits.random_tables import random_sample
 from tests.engine.splits.test_search import sample_of
 from tests.engine.trees.test_growth import trained
+from treeweb.engine.splits.flat import branches_of
 from treeweb.engine.trees.kernels.pessimistic import expected_errors
-from treeweb.engine.trees.pruning import Ladder
+from treeweb.engine.trees.pruning import PruningPath
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import fit
 
@@ -21,7 +22,7 @@ def grown(seed, method):
 
 def least_errors_by_size(tree, node=0):
     """Found by trying every way to cut back."""
-    best = {1: tree.counts[node].sum() - tree.counts[node].max()}
+    best = {1: tree.sums[node].sum() - tree.sums[node].max()}
     if node in tree.inner:
         below = [least_errors_by_size(tree, child).items() for child in tree.children(node)]
         for choice in product(*below):
@@ -31,28 +32,28 @@ def least_errors_by_size(tree, node=0):
 
 
 def errors_of(tree):
-    leaves = np.delete(tree.counts, tree.inner, axis=0)
+    leaves = np.delete(tree.sums, tree.inner, axis=0)
     return (leaves.sum(axis=1) - leaves.max(axis=1)).sum()
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_ladder_has_the_cheapest_subtree_at_every_price(seed):
+def test_the_pruning_path_has_the_best_subtree_for_every_alpha(seed):
     full = grown(seed, "cart")
-    ladder, by_size = Ladder.of(full.flat, full.stakes), least_errors_by_size(full.flat)
-    prices = np.array([1e-6, 0.3, 0.7, 1.1, 1.9, 3.3, 7.1, 500])
-    for price, size, loss in zip(
-        prices, ladder.sizes(prices), ladder.losses(ladder.risk, prices), strict=True
+    path, by_size = PruningPath.of(full.flat, full.loss), least_errors_by_size(full.flat)
+    alphas = np.array([1e-6, 0.3, 0.7, 1.1, 1.9, 3.3, 7.1, 500])
+    for alpha, size, loss in zip(
+        alphas, path.leaf_counts(alphas), path.over_leaves(path.losses, alphas), strict=True
     ):
-        tree = ladder.at(price)
+        tree = path.subtree(alpha)
         assert (tree.leaf_count, errors_of(tree)) == (size, pytest.approx(loss))
-        assert loss + price * size == pytest.approx(min(e + price * s for s, e in by_size.items()))
+        assert loss + alpha * size == pytest.approx(min(e + alpha * s for s, e in by_size.items()))
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("limit", [1, 2, 5, 9])
 def test_at_most_so_many_leaves_is_the_best_such_subtree(seed, limit):
     full = grown(seed, "cart")
-    tree = Ladder.of(full.flat, full.stakes).at(0, limit)
+    tree = PruningPath.of(full.flat, full.loss).subtree(max_leaves=limit)
     assert tree.leaf_count <= limit
     assert errors_of(tree) == min(
         e for s, e in least_errors_by_size(full.flat).items() if s <= limit
@@ -73,7 +74,7 @@ def plainly_pruned(sample, shape, rows, raised):
     """C4.5 by the book. A shape is None for a leaf, or a split and the shapes of its branches."""
 
     def parts(shape, rows):
-        branches = shape[0].branches(sample.table[shape[0].column].take(rows))
+        branches = branches_of(sample.table, shape[0], rows)
         return [(child, rows[branches == i]) for i, child in enumerate(shape[1])]
 
     def errors(shape, rows):
@@ -108,11 +109,12 @@ def test_c45_raises_subtrees_as_a_plain_recursion_does(seed):
     rows = sample.train_rows
     whole = fit(sample, rows, Settings("class", sample.columns, method="c45", prune=False))
     pruned = fit(sample, rows, Settings("class", sample.columns, method="c45")).flat
-    mending = shape_of(Ladder.of(whole.flat, whole.stakes).at(0))
+    mending = shape_of(PruningPath.of(whole.flat, whole.loss).subtree())
     assert shape_of(pruned) == plainly_pruned(sample, mending, rows, raised)
     assert raised
     leaves = pruned.leaves_of(sample.inputs, rows)
-    assert (pruned.counts == pruned.totals(leaves, sample.y, len(sample.classes))).all()
+    recounted = pruned.recounted(leaves, sample.y, len(sample.classes))
+    assert (pruned.rows == recounted.rows).all() and (pruned.sums == recounted.sums).all()
 
 
 def test_c45_drops_a_split_that_mends_too_little():

@@ -9,9 +9,9 @@ import numpy as np
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import local_marks
-from treeweb.engine.profiling.probe import WIDE_ROWS, as_floats, scattered
+from treeweb.engine.profiling.probe import WIDE_ROWS, scattered
 from treeweb.engine.tables.steps import BandNumber
-from treeweb.engine.tables.table import Column
+from treeweb.engine.tables.table import Column, as_floats
 from treeweb.engine.tables.values import DAY, value_text
 
 MOST_BANDS = 20

@@ -21,12 +21,11 @@ from treeweb.engine.profiling.probe import (
     PROBE_ROWS,
     WIDE_ROWS,
     Outcomes,
-    as_floats,
     best_cut_gain,
     scattered,
 )
 from treeweb.engine.profiling.verdict import Advice
-from treeweb.engine.tables.table import Column
+from treeweb.engine.tables.table import Column, as_floats
 
 # Fewer different values than this say nothing about how a column was filled in.
 FEWEST_VALUES = 5

@@ -13,9 +13,9 @@ import numpy as np
 
 from treeweb.engine.i18n import message
 from treeweb.engine.profiling.headers import header_hint, speaks_of_outcome
-from treeweb.engine.profiling.probe import Outcomes, as_floats, probe_values
+from treeweb.engine.profiling.probe import Outcomes, probe_values
 from treeweb.engine.profiling.verdict import Advice
-from treeweb.engine.tables.table import BLANK_CODE, Column
+from treeweb.engine.tables.table import BLANK_CODE, Column, as_floats
 from treeweb.engine.tables.typing.markers import NO_VALUE
 from treeweb.engine.tables.values import spelling_key
 

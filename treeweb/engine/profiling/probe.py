@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeweb.engine.splits.measures import entropy, expected_entropy
-from treeweb.engine.tables.table import Column
+from treeweb.engine.splits.measures import cut_gains
+from treeweb.engine.tables.table import Column, as_floats
 
 PROBE_ROWS = 192
 WIDE_ROWS = 20_000
@@ -20,14 +20,6 @@ def scattered(count: int, most: int) -> np.ndarray:
         return np.arange(count)
     edges = np.arange(most + 1) * count // most
     return edges[:-1] + (np.arange(most) ** 2 * _GOLDEN % 1 * np.diff(edges)).astype(np.intp)
-
-
-def as_floats(column: Column, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """Numbers or category codes as float64, with NaN for a blank."""
-    values = column.data[rows].astype(float)
-    if column.kind == "category":
-        values[values < 0] = np.nan
-    return values
 
 
 def probe_values(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
@@ -79,6 +71,4 @@ class Outcomes:
 
 def best_cut_gain(counts: np.ndarray) -> float:
     """`counts` has shape (values, classes), in rising order of value."""
-    below = counts.cumsum(axis=0)
-    sides = np.stack([below, below[-1] - below], axis=1)
-    return float(entropy(below[-1]) - expected_entropy(sides).min())
+    return float(cut_gains(counts.cumsum(axis=0), counts.sum(axis=0)).max())

@@ -10,10 +10,10 @@ import numpy as np
 
 from treeweb.engine.i18n import message
 from treeweb.engine.profiling.headers import header_hint
-from treeweb.engine.profiling.probe import Outcomes, as_floats, best_cut_gain
+from treeweb.engine.profiling.probe import Outcomes, best_cut_gain
 from treeweb.engine.profiling.verdict import Advice
 from treeweb.engine.splits.measures import measure
-from treeweb.engine.tables.table import Column
+from treeweb.engine.tables.table import Column, as_floats
 
 # In fewer rows two different columns easily line up by chance; only a true copy counts.
 FEWEST_ROWS = 30

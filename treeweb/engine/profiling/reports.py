@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeweb.engine.profiling.probe import as_floats, scattered
-from treeweb.engine.tables.table import Column
+from treeweb.engine.profiling.probe import scattered
+from treeweb.engine.tables.table import Column, as_floats
 
 MOST_COLUMNS_COMPARED = 60
 _SAMPLE_ROWS = 3000

@@ -7,9 +7,9 @@ import numpy as np
 
 from treeweb.engine.profiling.advice import advise
 from treeweb.engine.profiling.headers import target_likeness
-from treeweb.engine.profiling.probe import as_floats, scattered
+from treeweb.engine.profiling.probe import scattered
 from treeweb.engine.profiling.verdict import Advice
-from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.table import Column, Table, as_floats
 from treeweb.engine.tables.values import Kind, value_text
 
 # A number with more different values than this is a quantity rather than a set of outcomes.

@@ -91,7 +91,7 @@ def _training_sets(tree: Tree, sample: Sample) -> RowSets:
             # Where the user chose the class, agreeing with the user is what counts as right.
             classes[rows_at(tree, leaf.id, sample.table, rows)] = leaf.label
     table = sample.table.select(tree.used_columns).take(rows)
-    return RowSets(table, classes[rows], tree.target.loss_matrix.weights)
+    return RowSets(table, classes[rows], tree.target.loss_matrix.class_weights)
 
 
 def _condition_penalty(tree: Tree, rules: int) -> float:

@@ -16,14 +16,14 @@ from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.steps import FilterRows
 from treeweb.engine.tables.table import Table
+from treeweb.engine.trees.cross_validation import cross_validate
 from treeweb.engine.trees.evaluation import Source
 from treeweb.engine.trees.intervals import Z_95, Interval, wilson_interval
+from treeweb.engine.trees.losses import loss_matrix
 from treeweb.engine.trees.prediction import predict_classes
 from treeweb.engine.trees.settings import Method, Settings
-from treeweb.engine.trees.stakes import stakes_of
 from treeweb.engine.trees.training import make_sample, train
 from treeweb.engine.trees.tree import Tree
-from treeweb.engine.trees.validation import cross_validate
 
 MOST_ID3_BRANCHES = 20_000
 
@@ -171,9 +171,9 @@ def _judge(
     sizes = np.bincount(actual, minlength=len(sample.classes))
     baseline = float(sizes.max() / len(actual))
     by_cost = settings.is_weighted
-    stakes = stakes_of(settings, sample.classes, sample.train_counts)
-    guessing = stakes.losses[actual, stakes.label(sizes, None)]
-    losses = {c: stakes.losses[actual, c.predicted] for c in contenders if c.predicted is not None}
+    loss = loss_matrix(settings, sample.classes, sample.train_counts)
+    guessing = loss.matrix[actual, loss.label(sizes, None)]
+    losses = {c: loss.matrix[actual, c.predicted] for c in contenders if c.predicted is not None}
     best = min(losses, key=lambda c: (losses[c].sum(), c.entry.rules), default=None)
 
     def judged(contender: _Contender) -> Entry:

@@ -10,13 +10,11 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import leaf_rules
 from treeweb.engine.rules.rule import Rule
 from treeweb.engine.scoring.notes import Remark, fallback_remarks
-from treeweb.engine.splits.split import partition
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import FilterRows, Step
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.prediction import leaf_positions
 from treeweb.engine.trees.tree import Tree
-
-_WALKED_ROWS, _WALKED_NODES = 300_000, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,31 +65,7 @@ def score_table(
 ) -> Scores:
     """The table has the tree's needed inputs, under the tree's names, types and spellings."""
     table, outside = prepare_every_row(table, tree.settings.steps)
-    return Scores(tree, table, _positions(tree, table), outside, unreadable or {})
-
-
-def _positions(tree: Tree, table: Table) -> np.ndarray:
-    # Loading the kernel takes as long as walking millions of rows, or many thousands of splits.
-    if len(table) <= _WALKED_ROWS and min(len(table), len(tree.nodes)) <= _WALKED_NODES:
-        return _walk(tree, table)
-    from treeweb.engine.trees.prediction import leaf_positions
-
-    return leaf_positions(tree, table)
-
-
-def _walk(tree: Tree, table: Table) -> np.ndarray:
-    """What `leaf_positions` gives, with no compiled code."""
-    positions = np.zeros(len(table), dtype=int)
-    arrived = {tree.root.id: np.arange(len(table))}
-    for position, node in enumerate(tree.nodes):
-        rows = arrived.pop(node.id, None)
-        if rows is None or not len(rows):
-            continue
-        if node.split is None:
-            positions[rows] = position
-        else:
-            arrived.update(zip(node.children, partition(table, node.split, rows), strict=True))
-    return positions
+    return Scores(tree, table, leaf_positions(tree, table), outside, unreadable or {})
 
 
 def prepare_every_row(table: Table, steps: tuple[Step, ...]) -> tuple[Table, dict[str, np.ndarray]]:

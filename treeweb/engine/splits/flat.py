@@ -1,64 +1,80 @@
-"""A tree as arrays: what the grower makes, pruning works on and prediction runs."""
+"""A tree as arrays: what growth makes, pruning works on and prediction runs."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from treeweb.engine.splits.kernels.layout import CUT, LEAF, Cells
 from treeweb.engine.splits.kernels.routing import add_up, route
+from treeweb.engine.splits.kernels.structures import CUT, LEAF, NODE, TWO_GROUPS
 from treeweb.engine.splits.split import CutSplit, GroupSplit, Split
 from treeweb.engine.tables.conditions import Value
-from treeweb.engine.tables.table import Column
+from treeweb.engine.tables.table import Column, Table, as_floats
 from treeweb.engine.threads import parallel_slices
 
 _CELLS_IN_CACHE = 1 << 17
 
 
-def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def _ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The ranges `start, start + 1, ...` of these lengths, one after another."""
     ends = np.cumsum(lengths)
     return np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
 
 
-def _new_cells(columns: Sequence[Column], rows: int) -> Cells:
-    in_codes = np.array([column.data.dtype == np.int8 for column in columns], dtype=bool)
-    return Cells(np.empty((len(columns), rows)), np.empty((len(columns), rows), np.int8), in_codes)
-
-
-def _fill(cells: Cells, j: int, column: Column, rows: np.ndarray | slice) -> None:
-    data = column.data[rows]
-    own = (cells.codes if cells.in_codes[j] else cells.numbers)[j, : len(data)]
-    own[:] = data
-    if column.kind == "category" and not cells.in_codes[j]:
-        own[data < 0] = np.nan
-
-
-def cells_of(columns: Sequence[Column], used: Sequence[int], rows: np.ndarray) -> Cells:
-    """These rows as routing reads them. Columns not in use are never touched."""
-    cells = _new_cells(columns, len(rows))
-
-    def fill(hand: slice) -> None:
-        for j in used[hand]:
-            _fill(cells, j, columns[j], rows)
-
-    parallel_slices(fill, len(used), cells=len(used) * len(rows))
+def cells_of(columns: Sequence[Column], used: Sequence[int], rows: np.ndarray) -> np.ndarray:
+    """These rows as routing reads them, (columns, rows). Only the `used` columns are filled."""
+    cells = np.empty((len(columns), len(rows)))
+    for j in used:
+        cells[j] = as_floats(columns[j], rows)
     return cells
 
 
 @dataclass(frozen=True, eq=False)
 class FlatTree:
-    """Children lie side by side, after their parent. `counts` is (nodes, classes).
+    """The root comes first, and a node's children lie side by side, somewhere after it.
 
-    A node's grouped values are a rising range of `values`, with their branches in `branches`.
-    Labels stand as their index in the column that the tree was built for.
+    A node's cuts or grouped values are a rising range of `values`, and a grouped value's branch is
+    at the same place in `branches`. A label stands as its index in the column's labels.
+    `rows` (nodes,) counts real rows. `sums` (nodes, classes) is what those rows add up to.
     """
 
     nodes: np.ndarray
-    counts: np.ndarray
     values: np.ndarray
     branches: np.ndarray
+    rows: np.ndarray
+    sums: np.ndarray
+
+    @classmethod
+    def of_splits(cls, splits: Sequence[Split | None], columns: Mapping[str, Column]) -> FlatTree:
+        """From each node's split, breadth first, to route rows of these columns. It has no rows."""
+        place = {name: j for j, name in enumerate(columns)}
+        codes = [{label: i for i, label in enumerate(c.labels)} for c in columns.values()]
+        nodes, size = [], 1
+        named: list[tuple[float, int]] = []
+        for split in splits:
+            if split is None:
+                nodes.append((LEAF, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0))
+                continue
+            j, start = place[split.column], len(named)
+            if isinstance(split, CutSplit):
+                kind, unseen = CUT, 0
+                named += ((cut, 0) for cut in split.cuts)
+            else:
+                kind, unseen = TWO_GROUPS, split.unseen_branch
+                coded = (
+                    (codes[j].get(value) if isinstance(value, str) else value, branch)
+                    for branch, group in enumerate(split.groups)
+                    for value in group
+                )
+                named += sorted((value, branch) for value, branch in coded if value is not None)
+            branching = size, split.branch_count, split.blank_branch, unseen
+            nodes.append((kind, j, *branching, start, len(named), 0, 0, 0))
+            size += split.branch_count
+        values, branches = np.array(named, dtype=float).reshape(-1, 2).T
+        empty = np.zeros(size, dtype=np.int64), np.empty((size, 0))
+        return cls(np.array(nodes, dtype=NODE), values.copy(), branches.astype(np.int32), *empty)
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -76,83 +92,98 @@ class FlatTree:
         """Each node's parent; -1 for the root."""
         first, branches = self.nodes["first_child"][self.inner], self.nodes["branches"][self.inner]
         parents = np.full(len(self), -1)
-        parents[spans(first, branches)] = np.repeat(self.inner, branches)
+        parents[_ranges(first, branches)] = np.repeat(self.inner, branches)
         return parents
 
     @cached_property
     def used_columns(self) -> list[int]:
-        return sorted(set(self.nodes["column"][self.inner].tolist()))
+        return np.unique(self.nodes["column"][self.inner]).tolist()
 
     def children(self, index: int) -> range:
         first = int(self.nodes["first_child"][index])
         return range(first, first + int(self.nodes["branches"][index]))
 
-    def totals(self, leaves: np.ndarray, y: np.ndarray, classes: int) -> np.ndarray:
-        """The class counts at every node of rows that reach these leaves."""
-        cells = leaves.astype(np.int64) * classes + y
-        counts = np.bincount(cells, minlength=len(self) * classes).reshape(-1, classes)
-        add_up(self.parents, counts)
-        return counts
+    def recounted(self, leaves: np.ndarray, y: np.ndarray, classes: int) -> FlatTree:
+        """The tree with the rows and sums of rows that reach these leaves and have classes `y`."""
+        rows = np.bincount(leaves, minlength=len(self))
+        sums = np.zeros((len(self), classes))
+        np.add.at(sums.reshape(-1), leaves.astype(np.int64) * classes + y, 1.0)
+        add_up(self.parents, rows.reshape(-1, 1))
+        add_up(self.parents, sums)
+        return replace(self, rows=rows, sums=sums)
 
-    def without_counts(self) -> FlatTree:
-        """With many classes the counts are nearly all of a tree's memory. Routing needs none."""
-        return replace(self, counts=np.empty((len(self), 0), dtype=self.counts.dtype))
+    def without_sums(self) -> FlatTree:
+        """With many classes the sums are nearly all of a tree's memory. Routing needs none."""
+        return replace(self, sums=np.empty((len(self), 0)))
 
-    def cut_back(self, stays_split: np.ndarray) -> FlatTree:
-        """The tree in which only these nodes keep their splits, level by level."""
+    def pruned(self, stays_split: np.ndarray | bool = True) -> FlatTree:
+        """The tree in which only these nodes keep their splits, less all that is then cut off."""
         stays_split = stays_split & (self.nodes["kind"] != LEAF)
         first_child, branches = self.nodes["first_child"], self.nodes["branches"]
         levels = [np.zeros(1, dtype=np.int64)]
         while len(split := levels[-1][stays_split[levels[-1]]]):
-            levels.append(spans(first_child[split], branches[split]))
+            levels.append(_ranges(first_child[split], branches[split]))
         kept = np.concatenate(levels)
-        nodes = self.nodes.take(kept)  # Indexing copies field by field.
+        nodes = self.nodes.take(kept)
         nodes["kind"][~stays_split[kept]] = LEAF
         nodes["branches"][~stays_split[kept]] = 0
         nodes["first_child"] = np.cumsum(nodes["branches"]) - nodes["branches"] + 1
-        return replace(self, nodes=nodes, counts=self.counts.take(kept, axis=0))
+        return replace(self, nodes=nodes, rows=self.rows[kept], sums=self.sums.take(kept, axis=0))
 
-    def leaves_at(self, cells: Cells) -> np.ndarray:
-        """The leaf of each row of `cells_of`, for rows that go down many trees."""
-        leaves = np.zeros(cells.numbers.shape[1], dtype=np.int32)
-        route(self.nodes, self.values, self.branches, cells, leaves, np.empty_like(leaves))
+    def leaves_at(self, cells: np.ndarray) -> np.ndarray:
+        """The leaf of each row of `cells_of`."""
+        rows = np.arange(cells.shape[1], dtype=np.int32)
+        leaves = np.empty_like(rows)
+        route(self.nodes, self.values, self.branches, cells, 0, rows, leaves)
         return leaves
 
-    def leaves_of(self, columns: Sequence[Column], rows: np.ndarray | int) -> np.ndarray:
-        """The leaf of each of these rows, or of the first so many."""
-        leaves = np.zeros(rows if isinstance(rows, int) else len(rows), dtype=np.int32)
-        used = self.used_columns
+    def leaves_of(self, columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
+        """The leaf of each of these rows, found a batch at a time on all cores."""
+        leaves, used = np.empty(len(rows), dtype=np.int32), self.used_columns
         size = max(_CELLS_IN_CACHE // max(len(used), 1), 2048)
-        starts = range(0, len(leaves) if used else 0, size)
+        batches = [slice(start, start + size) for start in range(0, len(rows), size)]
 
-        def route_chunks(hand: slice) -> None:
-            cells = _new_cells(columns, min(size, len(leaves)))
-            moving = np.empty(size, dtype=np.int32)
-            for start in starts[hand]:
-                stop = min(start + size, len(leaves))
-                chunk = slice(start, stop) if isinstance(rows, int) else rows[start:stop]
-                for j in used:
-                    _fill(cells, j, columns[j], chunk)
-                route(self.nodes, self.values, self.branches, cells, leaves[start:stop], moving)
+        def route_batches(batch_slice: slice) -> None:
+            for batch in batches[batch_slice]:
+                leaves[batch] = self.leaves_at(cells_of(columns, used, rows[batch]))
 
-        parallel_slices(route_chunks, len(starts), cells=len(leaves) * len(used))
+        parallel_slices(route_batches, len(batches), cells=len(rows) * len(used))
         return leaves
 
     def splits(self, columns: Sequence[Column]) -> dict[int, Split]:
-        """The grown nodes' splits, in the form that is stored and shown."""
-        nodes = zip(self.inner.tolist(), self.nodes[self.inner].tolist(), strict=True)
-        return {index: self._split(node, columns) for index, node in nodes}
+        """The inner nodes' splits, in the form that is stored and shown."""
+        values, branches = self.values.tolist(), self.branches.tolist()
+        inner = zip(self.inner.tolist(), self.nodes[self.inner].tolist(), strict=True)
+        return {index: _stored_split(node, columns, values, branches) for index, node in inner}
 
-    def _split(self, node: tuple, columns: Sequence[Column]) -> Split:
-        cut, kind, j, _, count, blank, unseen, start, stop = node[:9]
-        column = columns[j]
-        if kind == CUT and column.kind != "category":
-            return CutSplit(column.name, (cut,) if cut < np.inf else (), blank)
-        groups: list[list[Value]] = [[] for _ in range(count)]
-        if kind == CUT:
-            for code, label in enumerate(column.labels):
-                groups[code >= cut].append(label)
-        values, branches = self.values[start:stop].tolist(), self.branches[start:stop].tolist()
+
+def _stored_split(
+    node: tuple, columns: Sequence[Column], values: list[float], branches: list[int]
+) -> Split:
+    kind, j, _first_child, branch_count, blank, unseen, start, stop, *_ = node
+    column, values, branches = columns[j], values[start:stop], branches[start:stop]
+    if kind == CUT and column.kind != "category":
+        return CutSplit(column.name, tuple(values), blank)
+    groups: list[list[Value]] = [[] for _ in range(branch_count)]
+    if kind == CUT:
+        for code, label in enumerate(column.labels):
+            groups[bisect_right(values, code)].append(label)
+    else:
         for value, branch in zip(values, branches, strict=True):
             groups[branch].append(column.labels[int(value)] if column.labels else value)
-        return GroupSplit(column.name, tuple(map(tuple, groups)), blank, unseen)
+    return GroupSplit(column.name, tuple(map(tuple, groups)), blank, unseen)
+
+
+def branches_of(table: Table, split: Split, rows: np.ndarray) -> np.ndarray:
+    """The branch that each of these rows takes."""
+    column = table[split.column]
+    stump = FlatTree.of_splits([split, *[None] * split.branch_count], {split.column: column})
+    return stump.leaves_of([column], rows) - 1
+
+
+def partition(table: Table, split: Split, rows: np.ndarray) -> list[np.ndarray]:
+    """The rows of each branch."""
+    branches = branches_of(table, split, rows)
+    ends = np.bincount(branches, minlength=split.branch_count).cumsum()
+    order = branches.astype(np.min_scalar_type(split.branch_count)).argsort(kind="stable")
+    return np.split(rows[order], ends[:-1])

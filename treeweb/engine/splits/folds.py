@@ -6,21 +6,18 @@ set-aside rows again by dealing, so the same input must give the same result in 
 
 import numpy as np
 
-from treeweb.engine.splits.chunks import chunks
-from treeweb.engine.splits.measures import count_classes
-
 _SET_ASIDE_SEED = 1 << 20
 
 
 def _shuffled_within_class(y: np.ndarray, seed: int) -> np.ndarray:
     """Row positions, class after class, in an order that no numpy version changes."""
     keys = np.arange(len(y), dtype=np.uint64)
-    for part in chunks(len(y)):
-        draw = keys[part] + np.uint64((seed + 1) << 32)
-        for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-            draw *= np.uint64(multiplier)
-            draw ^= draw >> np.uint64(31)
-        keys[part] |= y[part].astype(np.uint64) << 53 | draw >> 39 << 28
+    draw = keys + np.uint64((seed + 1) << 32)
+    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        draw *= np.uint64(multiplier)
+        draw ^= draw >> np.uint64(31)
+    # Each key is a class, 25 bits of the hash and the position, from the highest bits down.
+    keys |= y.astype(np.uint64) << 53 | draw >> 39 << 28
     keys.sort()
     keys &= (1 << 28) - 1
     return keys.view(np.int64)
@@ -56,7 +53,7 @@ def set_aside_rows(y: np.ndarray, share: float, groups: np.ndarray | None = None
     """Whether each row is set aside. Every class keeps a row to learn from."""
     if groups is not None:
         return _set_aside_groups(y, share, groups)[groups]
-    sizes, order = count_classes(y, int(y.max()) + 1), _shuffled_within_class(y, _SET_ASIDE_SEED)
+    sizes, order = np.bincount(y), _shuffled_within_class(y, _SET_ASIDE_SEED)
     wanted = np.minimum(np.round(sizes * share), sizes - 1).astype(int).clip(0)
     aside = np.zeros(len(y), dtype=bool)
     for start, count in zip(np.cumsum(sizes) - sizes, wanted, strict=True):

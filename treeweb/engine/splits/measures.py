@@ -6,12 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
-def count_classes(y: np.ndarray, classes: int) -> np.ndarray:
-    counts = np.zeros(classes, dtype=np.int64)
-    np.add.at(counts, y, 1)  # bincount would first copy y at eight bytes a row
-    return counts
-
-
 def shares(counts: ArrayLike) -> np.ndarray:
     """Counts as shares of their last axis; all zero where there are no rows."""
     counts = np.asarray(counts, dtype=float)
@@ -33,6 +27,11 @@ def gini(counts: ArrayLike) -> np.ndarray:
 def expected_entropy(counts: np.ndarray) -> np.ndarray:
     """The branches' entropies weighted by their rows; counts are (..., branches, classes)."""
     return (shares(counts.sum(axis=-1)) * entropy(counts)).sum(axis=-1)
+
+
+def cut_gains(left: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """The gain of parting each of `left` (..., classes) from the rest of `whole` (classes,)."""
+    return np.maximum(entropy(whole) - expected_entropy(np.stack([left, whole - left], axis=-2)), 0)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeweb.engine.splits.encoding import Encoding
-from treeweb.engine.splits.kernels.layout import CUT, Policy
+from treeweb.engine.splits.kernels.structures import CUT, Policy
 from treeweb.engine.tables.table import Column
 
-NO_LIMIT = 1 << 30
+_NO_LIMIT = 1 << 30
 
 
 def has_order(column: Column) -> bool:
@@ -21,25 +20,24 @@ def split_kinds(columns: Sequence[Column], unordered: int) -> list[int]:
 
 
 def make_policy(
-    encoding: Encoding,
     kinds: Sequence[int],
-    weights: np.ndarray,
+    class_weights: np.ndarray,
     *,
     entropy: bool = True,
     gain_ratio: bool = False,
-    choice_cost: float = 0.0,
+    mdl_penalty: float = 0.0,
     min_leaf: int = 1,
     max_depth: int | None = None,
 ) -> Policy:
+    """Each field always gets the same type, so that the kernels are compiled only once."""
     return Policy(
         np.array(kinds, dtype=np.int64),
-        np.argsort(encoding.distinct, kind="stable"),
-        np.array(weights, dtype=float),
+        np.array(class_weights, dtype=float),
         bool(entropy),
         bool(gain_ratio),
-        float(choice_cost),
-        min(int(min_leaf), NO_LIMIT),
-        NO_LIMIT if max_depth is None else min(int(max_depth), NO_LIMIT),
-        tried=1.0,
+        float(mdl_penalty),
+        min(int(min_leaf), _NO_LIMIT),
+        _NO_LIMIT if max_depth is None else min(int(max_depth), _NO_LIMIT),
+        max_features=1.0,
         seed=0,
     )

@@ -2,8 +2,7 @@
 
 import copy
 import threading
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,12 +11,11 @@ import numpy as np
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.folds import set_aside_rows, stratified_folds
 from treeweb.engine.splits.grouping import design_effect, group_numbers
-from treeweb.engine.splits.measures import count_classes
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.table import Column, Table
 
 if TYPE_CHECKING:
-    from treeweb.engine.splits.encoding import Encoding
+    from treeweb.engine.splits.kernels.structures import SortedColumns
 
 MAX_CLASSES = 1000
 
@@ -48,11 +46,10 @@ class Sample:
     """A table with a target, input columns and, perhaps, rows that are set aside.
 
     `y` is each row's index into `classes`, or -1 for a blank target; such a row is in neither
-    `train_rows` nor `aside_rows`. A sample keeps its encodings, so keep it between searches; one
-    that is made for `one_tree` lets that tree use them up, which saves a copy. `sources` are the
-    columns that preparation steps read, as they were before. With `all_labels`, a label of the
-    target is a class even if no row has it. Rows with one value of `group` are set aside and
-    folded together.
+    `train_rows` nor `aside_rows`. A sample keeps its sorted columns, so keep it between searches.
+    `sources` are the columns that preparation steps read, as they were before. With `all_labels`,
+    a label of the target is a class even if no row has it. Rows with one value of `group` are set
+    aside and folded together.
     """
 
     def __init__(
@@ -63,11 +60,9 @@ class Sample:
         set_aside: float = 0.0,
         sources: Sequence[Column] = (),
         all_labels: bool = False,
-        one_tree: bool = False,
         group: Column | None = None,
     ) -> None:
-        self.group = group
-        self.table, self.sources, self._one_tree = table, tuple(sources), one_tree
+        self.table, self.sources, self.group = table, tuple(sources), group
         self.target = table[target].name
         self.columns = tuple(dict.fromkeys(table[name].name for name in columns))
         if self.target in self.columns:
@@ -80,7 +75,7 @@ class Sample:
         if set_aside:
             aside = set_aside_rows(self.y[rows], set_aside, self.groups_of(rows))
             self.train_rows, self.aside_rows = rows[~aside], rows[aside]
-        self._encodings: dict[frozenset[str], Encoding] = {}
+        self._sorted: SortedColumns | None = None
         self._lock = threading.Lock()
 
     @cached_property
@@ -108,53 +103,43 @@ class Sample:
     def of_other_columns(self, columns: Sequence[str]) -> Sample:
         """The same target and rows, without the work of dealing them again."""
         other = copy.copy(self)
-        other.columns, other._encodings, other._lock = tuple(columns), {}, threading.Lock()
-        for cached in ("inputs", "_distinct"):
-            other.__dict__.pop(cached, None)
+        other.columns, other._sorted, other._lock = tuple(columns), None, threading.Lock()
+        other.__dict__.pop("inputs", None)
         return other
 
     def of_other_rows(self, inputs: Sequence[Column], y: np.ndarray) -> Sample:
         """A sample with the same columns and classes, whose trees also fit this one."""
         table = Table((*inputs, Column.from_codes(self.target, y, self.classes)))
-        return Sample(table, self.target, self.columns, all_labels=True, one_tree=True)
+        return Sample(table, self.target, self.columns, all_labels=True)
 
     def part(self, rows: np.ndarray) -> Sample:
         part = self.of_other_rows([column.take(rows) for column in self.inputs], self.y[rows])
         part.group = self.group and self.group.take(rows)
         return part
 
-    def encoding(self, as_labels: Collection[str] = (), last_use: bool = False) -> Encoding:
-        """`last_use` is for the growth that a method does last."""
+    @property
+    def sorted_columns(self) -> SortedColumns:
         # Imported here so that work on counts alone does not wait for numba.
         from treeweb.engine.splits.encoding import encode
 
-        key = frozenset(as_labels)
         with self._lock:
-            if key not in self._encodings:
-                self._encodings[key] = encode(self.inputs, self.y, len(self.classes), key)
-            if last_use and self._one_tree:
-                return replace(self._encodings.pop(key), disposable=True)
-            return self._encodings[key]
+            if self._sorted is None:
+                self._sorted = encode(self.inputs, self.y, len(self.classes))
+            return self._sorted
 
     @property
     def nbytes(self) -> int:
-        """The memory held beyond the table's, once the columns are encoded."""
-        encoded = sum(encoding.nbytes for encoding in list(self._encodings.values()))
-        return max(encoded, 4 * len(self.y) * len(self.columns)) + 10 * len(self.y)
-
-    @cached_property
-    def _distinct(self) -> dict[str, int]:
-        return dict(zip(self.columns, self.encoding().distinct.tolist(), strict=True))
+        """The most memory held beyond the table's, once the columns are sorted."""
+        return (5 * len(self.columns) + 10) * len(self.y)
 
     def distinct(self, name: str) -> int:
         """How many different values the column has in the whole table, blanks apart."""
-        if name in self._distinct:
-            return self._distinct[name]
-        column = self.table[name]
-        return len(np.unique(column.data[~column.is_blank()]))
+        if name in self.columns:
+            return int(self.sorted_columns.distinct[self.columns.index(name)])
+        return self.table[name].distinct
 
     def class_counts(self, rows: np.ndarray) -> np.ndarray:
-        return count_classes(self.y[rows], len(self.classes))
+        return np.bincount(self.y[rows], minlength=len(self.classes))
 
     def cross_counts(self, codes: np.ndarray, size: int, rows: np.ndarray) -> np.ndarray:
         """The class counts, (size, classes), of rows that have the given codes below `size`."""
@@ -163,5 +148,6 @@ class Sample:
         return np.bincount(cells, minlength=size * classes).reshape(size, classes)
 
     def branch_counts(self, split: Split, rows: np.ndarray) -> np.ndarray:
-        branches = split.branches(self.table[split.column].take(rows))
-        return self.cross_counts(branches, split.branch_count, rows)
+        from treeweb.engine.splits.flat import branches_of
+
+        return self.cross_counts(branches_of(self.table, split, rows), split.branch_count, rows)

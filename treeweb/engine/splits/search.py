@@ -5,14 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from treeweb.engine.splits.grove import Grove, with_room
-from treeweb.engine.splits.kernels.layout import EACH_VALUE, TWO_GROUPS
-from treeweb.engine.splits.kernels.steps import OPEN_EACH
-from treeweb.engine.splits.measures import Measures, entropy, expected_entropy, measure
+from treeweb.engine.splits.kernels.structures import EACH_VALUE, TWO_GROUPS
+from treeweb.engine.splits.measures import Measures, cut_gains, expected_entropy, measure
 from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.split import Split
 from treeweb.engine.splits.thresholds import cuts_between, upper_edge
+from treeweb.engine.splits.workspace import SplitWorkspace
 from treeweb.engine.tables.conditions import Value
 from treeweb.engine.threads import parallel_slices
 
@@ -42,28 +41,26 @@ def rank_splits(
     """
     if len(rows) < 2 or not sample.columns:
         return []
-    encoding = sample.encoding()
     kinds = split_kinds(sample.inputs, TWO_GROUPS if style == "binary" else EACH_VALUE)
     weights = np.ones(len(sample.classes)) if weights is None else weights
-    policy = make_policy(encoding, kinds, weights, entropy=criterion == "entropy")
-    grove = Grove(encoding, rows, policy)
-    found, moves = grove.new_found(), grove.new_moves()
-    room = np.where(grove.coded, encoding.columns.codes, 0) + 2
+    policy = make_policy(kinds, weights, entropy=criterion == "entropy", max_depth=1)
+    workspace, gains = SplitWorkspace(sample, rows, policy), np.empty(len(kinds))
 
-    def search(hand: slice) -> dict[int, Candidate]:
-        chosen = policy.priority[hand]
-        nodes = with_room(grove.roots(len(kinds)), int(room[chosen].sum()))
-        grove.step(OPEN_EACH, nodes, found, moves, hand=hand)
-        tree, candidates = grove.flatten(nodes), {}
-        for j, split in tree.splits(sample.inputs).items():
-            first, branches = tree.nodes["first_child"][j], tree.nodes["branches"][j]
-            counts = tree.counts[first : first + branches].astype(np.int64)
+    def grow_stumps(column_slice: slice) -> dict[int, Candidate]:
+        """Root j is split on column j."""
+        stumps, scratch = workspace.roots(len(kinds)), workspace.scratch(len(rows))
+        for j in range(len(kinds))[column_slice]:
+            stumps = workspace.grow(stumps, j, np.array([j]), scratch)
+        gains[column_slice] = scratch.best["gain"][column_slice]
+        flat, candidates = workspace.flatten(stumps), {}
+        for j, split in flat.splits(sample.inputs).items():
+            counts = flat.sums[flat.children(j)].astype(np.int64)
             candidates[j] = Candidate(split, counts, measure(counts))
         return candidates
 
-    hands = parallel_slices(search, len(kinds), cells=len(rows) * len(kinds))
-    by_column = {j: candidate for hand in hands for j, candidate in hand.items()}
-    ranked = policy.priority[np.argsort(-found["gain"][policy.priority].round(10), kind="stable")]
+    parts = parallel_slices(grow_stumps, len(kinds), cells=len(rows) * len(kinds))
+    by_column = {j: candidate for part in parts for j, candidate in part.items()}
+    ranked = workspace.priority[np.argsort(-gains[workspace.priority].round(10), kind="stable")]
     return [by_column[j] for j in ranked.tolist() if j in by_column]
 
 
@@ -112,19 +109,15 @@ def cut_table(sample: Sample, column: str, rows: np.ndarray) -> CutTable:
     levels, counts = _number_counts(sample, column, rows)
     whole, blank = counts.sum(axis=0), counts[-1]
     left = np.cumsum(counts[:-2], axis=0)
-    sides = np.stack([left, whole - left], axis=1)
-    expected = expected_entropy(sides)
-    blank_branch = (2 * left.sum(axis=1) < len(rows)).astype(int)
     if blank.any():
-        other_sides = sides + np.stack([blank, -blank])
-        other = expected_entropy(other_sides)
-        blank_branch = (other >= expected - 1e-12).astype(int)
-        sides = np.where(blank_branch[:, None, None], sides, other_sides)
-        expected = np.where(blank_branch, expected, other)
-    above = levels[1:].astype(float)
+        blanks_left = cut_gains(left + blank, whole) > cut_gains(left, whole) + 1e-12
+    else:
+        blanks_left = 2 * left.sum(axis=1) >= len(rows)
+    left += blanks_left[:, None] * blank
+    sides, above = np.stack([left, whole - left], axis=1), levels[1:].astype(float)
     cuts = cuts_between(upper_edge(levels[:-1]), above, sample.table[column].kind == "date")
-    gain = np.maximum(entropy(whole) - expected, 0)
-    return CutTable(cuts, above, sides, expected, gain, blank_branch)
+    gain = cut_gains(left, whole)
+    return CutTable(cuts, above, sides, expected_entropy(sides), gain, 1 - blanks_left)
 
 
 def distinct_value_limit(sample: Sample) -> int:

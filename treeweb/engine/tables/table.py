@@ -109,6 +109,14 @@ class Column:
         return Column.from_codes(self.name, codes, labels)
 
 
+def as_floats(column: Column, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Numbers or category codes as float64, with NaN for a blank."""
+    values = column.data[rows].astype(float)
+    if column.kind == "category":
+        values[values < 0] = np.nan
+    return values
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Columns of one length, with unique names."""

@@ -79,7 +79,7 @@ def _advised_sample(table: Table, request: Request) -> tuple[Sample, dict[str, A
     else:
         chosen = dict.fromkeys(prepared[name].name for name in (*settings.columns, target))
         advice = advise(prepared.select(chosen), target, request.named)
-    return make_sample(table, settings, True, prepared, request.group), advice
+    return make_sample(table, settings, prepared, request.group), advice
 
 
 def _with_advice(tree: Tree, request: Request, advice: dict[str, Advice]) -> Tree:

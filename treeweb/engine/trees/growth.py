@@ -1,132 +1,99 @@
-"""The one grower. Large nodes share their columns among the cores, small ones their subtrees."""
+"""The one grower. The cores share the columns of a large node, and take small subtrees whole."""
 
 import numpy as np
 
 from treeweb.engine.progress import Progress, no_progress, stage
-from treeweb.engine.splits.encoding import Encoding
 from treeweb.engine.splits.flat import FlatTree
-from treeweb.engine.splits.grove import Grove, new_nodes, with_room, without_room
-from treeweb.engine.splits.kernels.layout import Moves, Nodes, Policy
-from treeweb.engine.splits.kernels.steps import GROW, MOVE, OPEN, SEARCH
-from treeweb.engine.splits.patch import Patch
+from treeweb.engine.splits.kernels.growth import can_split, split_node
+from treeweb.engine.splits.kernels.partition import partition_columns
+from treeweb.engine.splits.kernels.search import search_columns
+from treeweb.engine.splits.kernels.structures import PENDING, GrowingTree, Policy, Scratch
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.workspace import SplitWorkspace, Subtrees, new_tree, with_room
 from treeweb.engine.threads import available_threads, parallel_map, parallel_slices
 
-# A subtree is one thread's task when it has at most this many cells; cancelling waits for it.
-_TASK_CELLS = (100_000, 4_000_000)
-_TASKS_A_THREAD = 4
-# A patch costs about one level of growth. Smaller tables, subtrees or depths do not repay it.
-_PATCH_TABLE_ROWS, _PATCH_ROWS, _PATCH_LEVELS = 300_000, 2000, 4
-# Each node of a far taller table would pull all its codes through the cache. There a subtree of at
-# most this many rows gets a patch and all cores. Sorted columns gain nothing from it.
-_REGION_ROWS = 1 << 20
-
-Grafts = list[tuple[int, Nodes]]
+# The least and the most cells of a subtree that one thread grows. Cancelling has to wait for it.
+_SUBTREE_CELLS = (100_000, 4_000_000)
+_SUBTREES_A_THREAD = 4
+_LARGE_NODES_SHARE = 0.3  # of the progress
 
 
-def _split_together(
-    grove: Grove, nodes: Nodes, index: int, moves: Moves, region: Patch | None
-) -> None:
-    found, columns = grove.new_found(), len(grove.coded)
-    rows = int(nodes.counts[index].sum())
-
-    def on_all_cores(step: int, count: int) -> None:
-        parallel_slices(
-            lambda hand: grove.step(step, nodes, found, moves, index, hand, region),
-            count,
-            rows * count,
-        )
-
-    on_all_cores(SEARCH, columns)
-    if grove.step(OPEN, nodes, found, moves, index, patch=region):
-        on_all_cores(MOVE, len(grove.slots))
-    if region:
-        region.restore(nodes.table[index : index + 1])
-
-
-def _repays_patch(grove: Grove, node: np.void, region: Patch | None) -> bool:
-    return bool(
-        len(region.rows if region else grove.encoding.entries) >= _PATCH_TABLE_ROWS
-        and node["stop"] - node["start"] >= _PATCH_ROWS
-        and grove.policy.max_depth - node["depth"] >= _PATCH_LEVELS
-    )
-
-
-def _grow_alone(grove: Grove, top: Nodes, indexes: list[int], region: Patch | None) -> Grafts:
-    found, moves, grafts = grove.new_found(), grove.new_moves(), []
-    for index in indexes:
-        node = top.table[index]
-        nodes = new_nodes(top.table[index : index + 1], top.counts[index : index + 1])
-        patch = grove.patch(node, region) if _repays_patch(grove, node, region) else region
-        nodes.used[2] = 1
-        while nodes.used[2]:
-            nodes = with_room(nodes, grove.room(nodes) + min(int(nodes.counts[0].sum()), 2048))
-            grove.step(GROW, nodes, found, moves, patch=patch)
-        if patch:
-            patch.restore(nodes.table)
-        grafts.append((index, without_room(nodes)))
-    return grafts
-
-
-def _tasks(sizes: dict[int, int], task_rows: int) -> list[list[int]]:
-    """Subtrees in batches, largest first, so that the cores finish together."""
-    tasks: list[list[int]] = []
-    rows = task_rows
-    for index in sorted(sizes, key=sizes.__getitem__, reverse=True):
-        if rows > task_rows // 4:
-            tasks.append([])
-            rows = 0
-        tasks[-1].append(index)
-        rows += sizes[index]
-    return tasks
-
-
-def _grow_together(
-    grove: Grove, top: Nodes, root: int, progress: Progress, region: Patch | None = None
-) -> tuple[Nodes, Grafts]:
-    """Add the large nodes below `root` to `top`, and grow the subtrees that hang from them."""
-    rows, end = int(top.counts[root].sum()), int(top.table[root]["stop"])
-    columns, threads = len(grove.coded), available_threads()
-    fair_share = rows * columns // (_TASKS_A_THREAD * threads if threads > 1 else 1)
-    task_rows = max(int(np.clip(fair_share, *_TASK_CELLS)) // columns, 1)
-    has_regions = rows > 2 * _REGION_ROWS and grove.coded.mean() > 0.5
-    before_tasks = 0.9 if has_regions else 0.3
-    moves, pending, small, grafts = grove.new_moves(), [root], {}, []
-    while pending:
-        node = top.table[index := pending.pop()]
-        size = int(node["stop"] - node["start"])
-        # The last child is taken first, so all rows past this node are done.
-        done = (before_tasks * (end - int(node[edge])) / rows for edge in ("stop", "start"))
-        own_progress = stage(progress, *done)
-        if size <= task_rows:
-            small[index] = size
-        elif has_regions and size <= _REGION_ROWS and _repays_patch(grove, node, None):
-            top, below = _grow_together(grove, top, index, own_progress, grove.patch(node))
-            grafts += below
-        else:
-            own_progress(0)
-            top = with_room(top, grove.room(top))
-            _split_together(grove, top, index, moves, region)
-            pending += top.pending[: top.used[2]].tolist()
-            top.used[2] = 0
-
-    grown = parallel_map(
-        lambda task: _grow_alone(grove, top, task, region),
-        _tasks(small, task_rows),
-        stage(progress, before_tasks, 1),
-    )
-    return top, grafts + [graft for task in grown for graft in task]
-
-
-def grow_flat(
-    encoding: Encoding,
+def grow_tree(
+    sample: Sample,
     rows: np.ndarray,
     policy: Policy,
     progress: Progress = no_progress,
     at_observed: bool = False,
 ) -> FlatTree:
-    """Grow until every node is pure, too small, too deep or has no split."""
-    grove = Grove(encoding, rows, policy)
-    impure = np.count_nonzero(grove.counts) > 1
-    if not (impure and len(policy.kinds) and policy.max_depth and len(rows) >= 2 * policy.min_leaf):
-        return grove.flatten(grove.roots())
-    return grove.flatten(*_grow_together(grove, grove.roots(), 0, progress), at_observed)
+    """Grow on these rows until every node is pure, too small, too deep or has no split.
+
+    A cut is a round number between two values or, `at_observed`, the higher of them.
+    """
+    workspace = SplitWorkspace(sample, rows, policy)
+    top, columns = workspace.roots(), len(sample.columns)
+    if not columns or not can_split(policy, top, 0):
+        return workspace.flatten(top)
+    threads = available_threads()
+    fair_share = len(rows) * columns // (_SUBTREES_A_THREAD * threads if threads > 1 else 1)
+    subtree_rows = max(int(np.clip(fair_share, *_SUBTREE_CELLS)) // columns, 1)
+
+    pending, small = [0], {}  # `small` has the rows of each subtree's root
+    while pending:
+        node = top.nodes[index := pending.pop()]
+        size = int(node["stop"] - node["start"])
+        if size <= subtree_rows:
+            small[index] = size
+            continue
+        # The last child is taken first, so the rows past this node are done.
+        progress(_LARGE_NODES_SHARE * (1 - int(node["stop"]) / len(rows)))
+        top = with_room(top, workspace.room(size))
+        pending += _split_large_node(workspace, top, index, size)
+
+    def grow_subtrees(roots: list[int]) -> Subtrees:
+        tree = new_tree(top.nodes[roots], top.sums[roots])
+        scratch = workspace.scratch(max(small[root] for root in roots))
+        for index in range(len(roots)):
+            tree = workspace.grow(tree, index, workspace.priority, scratch)
+        return roots, tree
+
+    batches = _batches(small, subtree_rows // 4 + 1)
+    subtrees = parallel_map(grow_subtrees, batches, stage(progress, _LARGE_NODES_SHARE, 1))
+    return workspace.flatten(top, subtrees, at_observed)
+
+
+def _split_large_node(
+    workspace: SplitWorkspace, tree: GrowingTree, index: int, rows: int
+) -> list[int]:
+    """One round of `grow_pending`, on all cores. Returns the children that can be split."""
+    columns, policy, priority = workspace.columns, workspace.policy, workspace.priority
+    shared = workspace.scratch(rows)
+
+    def own_scratch() -> Scratch:
+        return workspace.scratch(rows)._replace(
+            best=shared.best, goes_right=shared.goes_right, branch_of_row=shared.branch_of_row
+        )
+
+    def search(column_slice: slice) -> None:
+        search_columns(columns, policy, tree, index, priority[column_slice].copy(), own_scratch())
+
+    def partition(column_slice: slice) -> None:
+        partition_columns(columns, tree, index, priority[column_slice].copy(), own_scratch())
+
+    tree.used[PENDING] = 0
+    parallel_slices(search, len(priority), cells=rows * len(priority))
+    if split_node(columns, policy, tree, index, priority, shared):
+        parallel_slices(partition, len(priority), cells=rows * len(priority))
+    return tree.pending[: tree.used[PENDING]].tolist()
+
+
+def _batches(sizes: dict[int, int], batch_rows: int) -> list[list[int]]:
+    """Nodes in batches of about so many rows, largest first, so that the cores finish together."""
+    batches: list[list[int]] = []
+    rows = batch_rows
+    for index in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        if rows >= batch_rows:
+            batches.append([])
+            rows = 0
+        batches[-1].append(index)
+        rows += sizes[index]
+    return batches

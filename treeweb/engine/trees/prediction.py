@@ -5,53 +5,26 @@ from collections.abc import Sequence
 import numpy as np
 
 from treeweb.engine.splits.flat import FlatTree
-from treeweb.engine.splits.kernels.layout import CUT, LEAF, MANY_CUTS, NODE, TWO_GROUPS
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.conditions import Condition
-from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.tree import Tree
 
 
-def _compile(tree: Tree, columns: Sequence[Column]) -> tuple[FlatTree, np.ndarray]:
-    """The tree as arrays for these columns, and each flat node's position in `tree.nodes`."""
-    place = {name: j for j, name in enumerate(tree.used_columns)}
-    codes = [{label: float(code) for code, label in enumerate(c.labels)} for c in columns]
-    order, records = [tree.root], []
-    pool: list[tuple[float, int]] = []
-    for node in order:
-        split, start = node.split, len(pool)
-        if split is None:
-            records.append((0.0, LEAF, *[0] * 12))
-            continue
-        j, cut, unseen = place[split.column], 0.0, 0
-        if isinstance(split, CutSplit) and len(split.cuts) == 1:
-            kind, cut = CUT, split.cuts[0]
-        elif isinstance(split, CutSplit):
-            kind = MANY_CUTS
-            pool.extend((value, 0) for value in split.cuts)
-        else:
-            kind, unseen = TWO_GROUPS, split.unseen_branch
-            coded = (
-                (codes[j].get(value) if isinstance(value, str) else value, branch)
-                for branch, group in enumerate(split.groups)
-                for value in group
-            )
-            pool.extend(sorted((value, branch) for value, branch in coded if value is not None))
-        routing = (len(order), len(node.children), split.blank_branch, unseen, start, len(pool))
-        records.append((cut, kind, j, *routing, *[0] * 5))
-        order.extend(tree.by_id[child] for child in node.children)
-    values, branches = np.array(pool, dtype=float).reshape(-1, 2).T
-    nodes, no_counts = np.array(records, dtype=NODE), np.empty((len(order), 0))
-    flat = FlatTree(nodes, no_counts, values.copy(), branches.astype(np.int32))
-    return flat, np.array([tree.positions[node.id] for node in order])
+def _route(tree: Tree, table: Table, rows: np.ndarray) -> tuple[FlatTree, np.ndarray, np.ndarray]:
+    """The tree as arrays, each row's leaf in it, and each of its nodes' place in `tree.nodes`."""
+    columns, breadth_first = {name: table[name] for name in tree.used_columns}, [tree.root]
+    for node in breadth_first:
+        breadth_first.extend(tree.by_id[child] for child in node.children)
+    flat = FlatTree.of_splits([node.split for node in breadth_first], columns)
+    positions = np.array([tree.positions[node.id] for node in breadth_first])
+    return flat, flat.leaves_of([*columns.values()], rows), positions
 
 
 def leaf_positions(tree: Tree, table: Table, rows: np.ndarray | None = None) -> np.ndarray:
     """For each row, or each of the given rows, the position of its leaf in `tree.nodes`."""
-    columns = [table[name] for name in tree.used_columns]
-    flat, positions = _compile(tree, columns)
-    return positions[flat.leaves_of(columns, len(table) if rows is None else rows)]
+    _, leaves, positions = _route(tree, table, np.arange(len(table)) if rows is None else rows)
+    return positions[leaves]
 
 
 def predict_classes(tree: Tree, table: Table, rows: np.ndarray | None = None) -> np.ndarray:
@@ -61,10 +34,9 @@ def predict_classes(tree: Tree, table: Table, rows: np.ndarray | None = None) ->
 
 def node_counts(tree: Tree, sample: Sample, rows: np.ndarray) -> np.ndarray:
     """The class counts of these rows at each of `tree.nodes`."""
-    columns = [sample.table[name] for name in tree.used_columns]
-    flat, positions = _compile(tree, columns)
-    counts = flat.totals(flat.leaves_of(columns, rows), sample.y[rows], len(sample.classes))
-    return counts[np.argsort(positions)]
+    flat, leaves, positions = _route(tree, sample.table, rows)
+    sums = flat.recounted(leaves, sample.y[rows], len(sample.classes)).sums
+    return sums[np.argsort(positions)].astype(np.int64)
 
 
 def rows_passing(path: Sequence[Condition], table: Table, rows: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.totals import Segment, Totals
 lazy from treeweb.engine.splits.measures import entropy
 lazy from treeweb.engine.tables.table import Column
-lazy from treeweb.engine.trees.stakes import Stakes, stakes_of
+lazy from treeweb.engine.trees.losses import LossMatrix, loss_matrix
 
 _LARGEST_COUNT = 2**40
 _CONFIDENCE_DECIMALS = 4
@@ -88,8 +88,8 @@ class ClassTarget:
         return max(segment.sums) == sum(segment.sums)
 
     @cached_property
-    def loss_matrix(self) -> Stakes:
-        return stakes_of(self.settings, self.classes, np.array(self.whole.sums))
+    def loss_matrix(self) -> LossMatrix:
+        return loss_matrix(self.settings, self.classes, np.array(self.whole.sums))
 
     def best_label(self, totals: Totals, parent_label: int | None) -> int:
         """The class that costs least, under the tree's costs and balancing."""

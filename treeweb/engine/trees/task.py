@@ -7,8 +7,8 @@ import numpy as np
 from treeweb.engine.progress import Progress
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.trees.losses import LossMatrix
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.stakes import Stakes
 from treeweb.engine.trees.tree import SizePoint
 
 
@@ -17,7 +17,7 @@ class Task:
     sample: Sample
     rows: np.ndarray
     settings: Settings
-    stakes: Stakes
+    loss: LossMatrix
     progress: Progress
 
 

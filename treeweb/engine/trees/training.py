@@ -15,12 +15,12 @@ from treeweb.engine.tables.steps import step_column
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.drift import histograms
+from treeweb.engine.trees.losses import LossMatrix, loss_matrix
 from treeweb.engine.trees.methods import METHODS
 from treeweb.engine.trees.prediction import node_counts
-from treeweb.engine.trees.pruning import Ladder
+from treeweb.engine.trees.pruning import PruningPath
 from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.stakes import Stakes, stakes_of
 from treeweb.engine.trees.target import ClassTarget
 from treeweb.engine.trees.task import Task
 from treeweb.engine.trees.tree import ColumnInfo, Histogram, Node, SizePoint, Tree
@@ -37,7 +37,6 @@ def default_set_aside(rows: int) -> float:
 def make_sample(
     table: Table,
     settings: Settings,
-    one_tree: bool = False,
     prepared: Table | None = None,
     group: Column | None = None,
 ) -> Sample:
@@ -55,7 +54,6 @@ def make_sample(
         settings.columns,
         settings.set_aside,
         sources,
-        one_tree=one_tree,
         group=group_column(prepared, settings) if group is None else group,
     )
 
@@ -81,7 +79,7 @@ class Fit:
 
     flat: FlatTree
     labels: np.ndarray
-    stakes: Stakes
+    loss: LossMatrix
     size_curve: tuple[SizePoint, ...]
 
     def nodes(self, columns: Sequence[Column], first_id: int = 0) -> tuple[Node, ...]:
@@ -90,7 +88,7 @@ class Fit:
         ends = (flat.nodes["first_child"] + flat.nodes["branches"]).tolist()
         order = list(depth_first(0, lambda index: range(firsts[index], ends[index])))
         ids = tuple((np.argsort(order) + first_id).tolist())
-        counts, rows = flat.counts.tolist(), flat.counts.sum(axis=1).tolist()
+        counts, rows = flat.sums.astype(np.int64).tolist(), flat.rows.tolist()
         labels, splits = self.labels.tolist(), flat.splits(columns)
         return tuple(
             Node(
@@ -112,11 +110,11 @@ def fit(
     progress: Progress = no_progress,
     parent_label: int | None = None,
 ) -> Fit:
-    stakes = stakes_of(settings, sample.classes, sample.train_counts)
-    flat, size_curve = METHODS[settings.method](Task(sample, rows, settings, stakes, progress))
+    loss = loss_matrix(settings, sample.classes, sample.train_counts)
+    flat, size_curve = METHODS[settings.method](Task(sample, rows, settings, loss, progress))
     if settings.max_rules and flat.leaf_count > settings.max_rules:
-        flat = Ladder.of(flat, stakes).at(0, settings.max_rules)
-    return Fit(flat, stakes.labels(flat, parent_label), stakes, size_curve)
+        flat = PruningPath.of(flat, loss).subtree(max_leaves=settings.max_rules)
+    return Fit(flat, loss.labels(flat, parent_label), loss, size_curve)
 
 
 def grow(

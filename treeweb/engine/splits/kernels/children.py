@@ -1,158 +1,122 @@
-"""Write a found split into the tree, with its children and their counts. No row moves yet."""
+"""Write a column's best split into the tree, with its children. No entry moves yet.
+
+Every kind of split is first put as bins of the column's entries, each with its branch.
+"""
 
 import numpy as np
 
-from treeweb.engine.compiling import inlined, routine
-from treeweb.engine.splits.kernels.columns import load_mix, search_coded
-from treeweb.engine.splits.kernels.cuts import add_classes, blanks_in
-from treeweb.engine.splits.kernels.layout import (
+from treeweb.engine.compiling import inlined
+from treeweb.engine.splits.kernels.criterion import add_rows, clear, node_sums
+from treeweb.engine.splits.kernels.cuts import count_blanks
+from treeweb.engine.splits.kernels.groups import best_two_groups
+from treeweb.engine.splits.kernels.histogram import fill_histogram, rows_in
+from treeweb.engine.splits.kernels.structures import (
     CUT,
-    EACH_VALUE,
-    LEAF,
-    NARROW,
-    SORTED,
-    Columns,
-    Items,
-    Mix,
-    Nodes,
+    FEW_VALUES,
+    NEW_VALUE,
+    NODES,
+    TWO_GROUPS,
+    VALUES,
+    GrowingTree,
+    Histogram,
     Policy,
-    Workspace,
+    Scratch,
+    SortedColumns,
 )
 
 
 @inlined
-def _add_children(nodes: Nodes, index: int, branches: int) -> int:
-    first = nodes.used[0]
-    nodes.used[0] += branches
-    nodes.table[index]["first_child"], nodes.table[index]["branches"] = first, branches
-    for child in range(first, first + branches):
-        for c in range(nodes.counts.shape[1]):
-            nodes.counts[child, c] = 0
-    return first
+def _name_value(tree: GrowingTree, parent: np.void, row: int, branch: int) -> None:
+    value = tree.values[tree.used[VALUES]]
+    value["row"], value["column"], value["branch"] = row, parent["column"], branch
+    tree.used[VALUES] += 1
+    parent["values_stop"] = tree.used[VALUES]
 
 
 @inlined
-def _open_sorted(
-    entries: np.ndarray,
-    row_bits: int,
-    result: np.void,
-    mix: Mix,
-    classes: int,
-    last: int,
-    nodes: Nodes,
-    index: int,
-) -> None:
-    position, blanks_left = result["position"], result["blanks_left"] == 1
-    node, blanks, row = nodes.table[index], blanks_in(entries), (1 << row_bits) - 1
-    first = _add_children(nodes, index, 2)
-    if position == blanks:
-        position = len(entries)
-    else:
-        node["below"], node["above"] = entries[position - 1] & row, entries[position] & row
-    if blanks:
-        node["blank_branch"] = not blanks_left
-    for c in range(classes):
-        mix.left[c] = 0
-    left = entries[0 if blanks_left else blanks : position]
-    add_classes(left, row_bits, mix, classes, last, mix.left)
-    for c in range(nodes.counts.shape[1]):
-        if nodes.counts[index, c]:
-            nodes.counts[first, c] = mix.left[mix.local[c]]
-            nodes.counts[first + 1, c] = nodes.counts[index, c] - nodes.counts[first, c]
-
-
-@inlined
-def _pool(nodes: Nodes, code: int, branch: int) -> None:
-    nodes.group_code[nodes.used[1]], nodes.group_branch[nodes.used[1]] = code, branch
-    nodes.used[1] += 1
-
-
-@inlined
-def _branch_for_each(
-    items: Items, count: int, codes: int, list_absent: bool, nodes: Nodes, index: int
+def _branch_for_each_value(
+    columns: SortedColumns, tree: GrowingTree, parent: np.void, histogram: Histogram, bins: int
 ) -> int:
     """Values absent here get a leaf each or, if the column has very many, one between them."""
-    blanks = int(items.code[0] == 0)
-    branches = codes - 1 if list_absent else count - blanks
-    for code in range(1, codes if list_absent else 0):
-        _pool(nodes, code, code - 1)
-    for i in range(blanks, count):
-        items.branch[i] = items.code[i] - 1 if list_absent else i - blanks
-        if not list_absent:
-            _pool(nodes, items.code[i], i - blanks)
-    if branches < codes - 1:
-        nodes.table[index]["unseen_branch"] = branches
+    column, row_mask = parent["column"], (1 << columns.row_bits) - 1
+    entries, distinct = columns.entries[column][parent["start"] :], columns.distinct[column]
+    blanks, few = np.int64(entries[0] < NEW_VALUE), distinct <= FEW_VALUES
+    for rank in range(distinct if few else 0):
+        _name_value(tree, parent, columns.examples[column, rank], rank)
+    for i in range(blanks, bins):
+        row = entries[histogram.starts[i]] & row_mask
+        histogram.branch[i] = columns.ranks[column, row] if few else i - blanks
+        if not few:
+            _name_value(tree, parent, row, i - blanks)
+    branches = distinct if few else bins - blanks
+    if branches < distinct:
+        parent["unseen_branch"] = branches
         branches += 1
     if blanks:
-        items.branch[0] = branches
-    return branches + blanks
+        histogram.branch[0] = branches
+    return int(branches + blanks)
 
 
 @inlined
-def _open_coded(
-    columns: Columns, items: Items, count: int, mix: Mix, nodes: Nodes, index: int
-) -> None:
-    node, blanks = nodes.table[index], np.int64(items.code[0] == 0)
-    branches = 2
-    if node["kind"] == EACH_VALUE:
-        codes, narrow = columns.codes[node["column"]], columns.store[node["column"]] == NARROW
-        branches = _branch_for_each(items, count, codes, narrow, nodes, index)
-    elif node["kind"] == CUT:
-        for i in range(blanks + 1, count):
-            if items.branch[i] != items.branch[i - 1]:
-                node["below"], node["above"] = items.code[i - 1], items.code[i]
+def _lay_out_children(tree: GrowingTree, parent: np.void, histogram: Histogram, bins: int) -> int:
+    """Give each child its part of the parent's range. Returns the branch with the most rows."""
+    children = tree.nodes[parent["first_child"] :]
+    # A new node's range starts at 0, so at first `stop` is its number of rows.
+    for i in range(bins):
+        children[histogram.branch[i]]["stop"] += rows_in(histogram, i)
+    start, largest, most = parent["start"], 0, -1
+    for branch in range(parent["branches"]):
+        child, rows = children[branch], children[branch]["stop"]
+        child["start"], child["stop"], child["depth"] = start, start + rows, parent["depth"] + 1
+        start += rows
+        if rows > most:
+            largest, most = branch, rows
+    return largest
+
+
+@inlined
+def add_children(
+    columns: SortedColumns, policy: Policy, tree: GrowingTree, index: int, scratch: Scratch
+) -> int:
+    """Split node `index` on its column. Returns the number of bins left in `scratch.histogram`."""
+    parent, histogram = tree.nodes[index], scratch.histogram
+    column, row_mask = parent["column"], (1 << columns.row_bits) - 1
+    entries = columns.entries[column][parent["start"] : parent["stop"]]
+    node = node_sums(tree.sums[index], len(entries), columns.row_bits, policy, scratch)
+    starts, branch, blanks = histogram.starts, histogram.branch, count_blanks(entries)
+    parent["kind"], parent["branches"], parent["unseen_branch"] = policy.kinds[column], 2, -1
+    parent["values_start"] = parent["values_stop"] = tree.used[VALUES]
+    if parent["kind"] == CUT:
+        # The bins are the blanks, the entries left of the cut and those right of it.
+        bins, position = 3, scratch.best[column]["position"]
+        starts[0], starts[1], starts[2], starts[3] = 0, blanks, position, len(entries)
+        branch[0], branch[1], branch[2] = 1 - scratch.best[column]["blanks_left"], 0, 1
+        for i in range(bins):
+            clear(histogram.sums[i], node)
+            add_rows(histogram.sums[i], entries[starts[i] : starts[i + 1]], node)
+        if position < len(entries):
+            _name_value(tree, parent, entries[position - 1] & row_mask, 0)
+            _name_value(tree, parent, entries[position] & row_mask, 1)
+    elif parent["kind"] == TWO_GROUPS:
+        # The search kept only each column's gain, so the winner's groups are found again.
+        bins = fill_histogram(histogram, entries, node)
+        best_two_groups(histogram, bins, node, policy.min_leaf)
+        swap = branch[min(blanks, 1)]  # The lowest value's group becomes branch 0.
+        for i in range(bins):
+            branch[i] ^= swap
+            if starts[i] >= blanks:
+                _name_value(tree, parent, entries[starts[i]] & row_mask, branch[i])
     else:
-        flip = items.branch[blanks]  # the first value's group comes first
-        for i in range(count):
-            items.branch[i] ^= flip
-            if i >= blanks:
-                _pool(nodes, items.code[i], items.branch[i])
-    if blanks:
-        node["blank_branch"] = items.branch[0]
-    first = _add_children(nodes, index, branches)
-    for c in range(nodes.counts.shape[1]):
-        for i in range(count if nodes.counts[index, c] else 0):
-            nodes.counts[first + items.branch[i], c] += items.counts[i, mix.local[c]]
+        bins = fill_histogram(histogram, entries, node)
+        parent["branches"] = _branch_for_each_value(columns, tree, parent, histogram, bins)
 
-
-@routine
-def open_node(
-    columns: Columns,
-    work: Workspace,
-    policy: Policy,
-    nodes: Nodes,
-    index: int,
-    column: int,
-    found: np.ndarray,
-    mix: Mix,
-    items: Items,
-) -> None:
-    node = nodes.table[index]
-    start, stop = node["start"], node["stop"]
-    node["kind"], node["column"] = policy.kinds[column], column
-    node["below"] = node["above"] = node["blank_branch"] = node["unseen_branch"] = -1
-    node["group_start"] = nodes.used[1]
-    classes, last = load_mix(nodes.counts[index], policy, mix)
-    if columns.store[column] == SORTED:
-        entries = work.orders[columns.slot[column]][start:stop]
-        _open_sorted(entries, columns.row_bits, found[column], mix, classes, last, nodes, index)
-    else:
-        rows = work.rows[start:stop]
-        _, count = search_coded(columns, np.int64(column), rows, policy, mix, classes, items)
-        _open_coded(columns, items, count, mix, nodes, index)
-    node["group_stop"] = nodes.used[1]
-
-    largest, most = 0, -1
-    for branch in range(node["branches"]):
-        child, size = nodes.table[node["first_child"] + branch], 0
-        for rows_of_class in nodes.counts[node["first_child"] + branch]:
-            size += rows_of_class
-        child["kind"], child["depth"] = LEAF, node["depth"] + 1
-        child["start"], child["stop"] = start, start + size
-        start += size
-        if size > most:
-            largest, most = branch, size
-    if node["blank_branch"] < 0:
-        node["blank_branch"] = largest
-    if node["unseen_branch"] < 0:
-        node["unseen_branch"] = largest
+    parent["first_child"] = tree.used[NODES]
+    tree.used[NODES] += parent["branches"]
+    for i in range(bins):
+        for c in range(len(node.total)):
+            tree.sums[parent["first_child"] + branch[i], node.classes[c]] += histogram.sums[i, c]
+    largest = _lay_out_children(tree, parent, histogram, bins)
+    parent["blank_branch"] = branch[0] if blanks else largest
+    if parent["unseen_branch"] < 0:
+        parent["unseen_branch"] = largest
+    return bins

@@ -1,13 +1,13 @@
-"""From a column of numbers to sorted entries.
+"""From a column to sorted entries.
 
-The leading bits of a value and its entry are packed into 64 bits, which numpy sorts several times
-faster than it finds a sorting permutation.
+For numbers, the leading bits of a value and its entry are packed into 64 bits, which numpy sorts
+several times faster than it finds a sorting permutation.
 """
 
 import numpy as np
 
 from treeweb.engine.compiling import kernel
-from treeweb.engine.splits.kernels.layout import NEW_VALUE
+from treeweb.engine.splits.kernels.structures import NEW_VALUE
 
 
 @kernel
@@ -19,6 +19,7 @@ def pack(values: np.ndarray, entries: np.ndarray, entry_bits: int, packed: np.nd
     for i in range(len(values)):
         value = np.float64(values[i]) + 0.0  # -0 becomes 0
         bits = np.float64(value).view(np.uint64)
+        # This maps floats to unsigned integers in the same order.
         key = np.uint64(0) - bits if bits & sign else bits | sign
         key = key if value == value else np.uint64(0)
         lost |= key & low
@@ -27,7 +28,7 @@ def pack(values: np.ndarray, entries: np.ndarray, entry_bits: int, packed: np.nd
 
 
 @kernel
-def settle(packed: np.ndarray, values: np.ndarray, entry_bits: int, row_bits: int) -> bool:
+def order_near_ties(packed: np.ndarray, values: np.ndarray, entry_bits: int, row_bits: int) -> bool:
     """Order the values that packing made look equal. Gives up, with False, if there are many."""
     shift, row = np.uint64(entry_bits), np.uint64((1 << row_bits) - 1)
     budget = 4 * len(packed)
@@ -73,11 +74,23 @@ def unpack(
 
 
 @kernel
-def rank_codes(order: np.ndarray, row_bits: int, codes: np.ndarray, examples: np.ndarray) -> None:
-    """Give each row the rank of its value, 0 for a blank, and each rank a row that has it."""
-    row = (1 << row_bits) - 1
-    code = 0
+def sort_by_code(
+    codes: np.ndarray, entries: np.ndarray, row_bits: int, starts: np.ndarray, order: np.ndarray
+) -> None:
+    """A stable counting sort. `starts[code]` is where a code's entries begin, and is used up."""
+    row_mask = np.uint64((1 << row_bits) - 1)
+    for entry in entries:
+        code = np.uint64(codes[entry & row_mask])
+        order[np.uint64(starts[code])] = entry
+        starts[code] += 1
+
+
+@kernel
+def rank_values(order: np.ndarray, row_bits: int, ranks: np.ndarray, examples: np.ndarray) -> None:
+    """From sorted entries, give each row the rank of its value, and each rank a row that has it."""
+    row_mask, rank = (1 << row_bits) - 1, -1
     for entry in order:
-        code += entry >> 31
-        codes[entry & row] = code
-        examples[code] = entry & row
+        if entry >= NEW_VALUE:
+            rank += 1
+            examples[rank] = entry & row_mask
+        ranks[entry & row_mask] = rank

@@ -1,4 +1,4 @@
-"""A forest that knows the rows better than one tree can. It teaches, and is then thrown away."""
+"""A forest that labels synthetic rows for one tree to learn from, and is then thrown away."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,47 +6,46 @@ from typing import NamedTuple
 import numpy as np
 
 from treeweb.engine.splits.flat import FlatTree, cells_of
-from treeweb.engine.splits.kernels.layout import TWO_GROUPS, Cells
+from treeweb.engine.splits.kernels.structures import TWO_GROUPS
 from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.growth import grow_flat
+from treeweb.engine.trees.growth import grow_tree
 
 _TREES = 24
 _ROW_SHARE = 0.7
 _COLUMN_SHARE = 0.4
 
 
-class Voter(NamedTuple):
-    """One tree of the forest, with each node's commonest class in place of its counts."""
+class ForestTree(NamedTuple):
+    """One tree of the forest, with each node's commonest class in place of its sums."""
 
     tree: FlatTree
     labels: np.ndarray
 
-    def predict(self, cells: Cells) -> np.ndarray:
+    def predict(self, cells: np.ndarray) -> np.ndarray:
         return self.labels[self.tree.leaves_at(cells)]
 
 
-def grow_forest(sample: Sample, rows: np.ndarray, seed: int) -> list[Voter]:
+def grow_forest(sample: Sample, rows: np.ndarray, seed: int) -> list[ForestTree]:
     """Every other tree prefers the rows that the trees before it got wrong."""
-    random, encoding = np.random.default_rng(seed), sample.encoding()
-    kinds = split_kinds(sample.inputs, TWO_GROUPS)
-    policy = make_policy(encoding, kinds, np.ones(len(sample.classes)), entropy=False)
+    random, kinds = np.random.default_rng(seed), split_kinds(sample.inputs, TWO_GROUPS)
+    policy = make_policy(kinds, np.ones(len(sample.classes)), entropy=False)
     cells, mistakes = cells_of(sample.inputs, range(len(kinds)), rows), np.zeros(len(rows))
     trees = []
     for number in range(_TREES):
         # The rows with the shortest waits are a weighted draw without replacement.
         waits = random.exponential(size=len(rows)) / (1 + number % 2 * mistakes**2)
         drawn = rows[waits <= np.quantile(waits, _ROW_SHARE)]
-        own_policy = policy._replace(tried=_COLUMN_SHARE, seed=int(random.integers(1 << 62)))
-        tree = grow_flat(encoding, drawn, own_policy)
-        trees.append(Voter(tree.without_counts(), tree.counts.argmax(axis=1)))
+        own_policy = policy._replace(max_features=_COLUMN_SHARE, seed=int(random.integers(1 << 62)))
+        tree = grow_tree(sample, drawn, own_policy)
+        trees.append(ForestTree(tree.without_sums(), tree.sums.argmax(axis=1)))
         mistakes += trees[-1].predict(cells) != sample.y[rows]
     return trees
 
 
-def vote_shares(trees: Sequence[Voter], cells: Cells, classes: int) -> np.ndarray:
-    """(rows, classes)."""
-    firsts = np.arange(cells.numbers.shape[1]) * classes
+def vote_shares(trees: Sequence[ForestTree], cells: np.ndarray, classes: int) -> np.ndarray:
+    """The share of the trees that vote for each class, (rows, classes)."""
+    firsts = np.arange(cells.shape[1]) * classes
     votes = np.zeros(len(firsts) * classes, dtype=np.int16)
     for tree in trees:
         votes[firsts + tree.predict(cells)] += 1

@@ -1,130 +1,107 @@
-"""Grow in the way that suits the number of rows, then cut back to the size that is worthwhile."""
+"""Grow in the way that suits the number of rows, then prune to the size that is worth reading."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.progress import Progress, stage
 from treeweb.engine.splits.flat import FlatTree
-from treeweb.engine.splits.kernels.layout import TWO_GROUPS
+from treeweb.engine.splits.kernels.structures import TWO_GROUPS, Policy
 from treeweb.engine.splits.policy import make_policy, split_kinds
-from treeweb.engine.splits.sample import Sample
 from treeweb.engine.threads import parallel_map
-from treeweb.engine.trees.auto.forest import Voter, grow_forest
-from treeweb.engine.trees.auto.lookalikes import with_lookalikes
-from treeweb.engine.trees.auto.pupil import real_ladder
-from treeweb.engine.trees.auto.sizing import worthwhile_price
-from treeweb.engine.trees.growth import grow_flat
-from treeweb.engine.trees.pruning import Ladder, prune_by_errors
+from treeweb.engine.trees.auto.distillation import path_on_real_rows
+from treeweb.engine.trees.auto.forest import ForestTree, grow_forest
+from treeweb.engine.trees.auto.sizing import choose_alpha
+from treeweb.engine.trees.auto.synthetic_rows import with_synthetic_rows
+from treeweb.engine.trees.growth import grow_tree
+from treeweb.engine.trees.pruning import PruningPath, prune_by_errors
 from treeweb.engine.trees.task import Grown, Task
-from treeweb.engine.trees.tuning import Trial, curve_of, fold_parts, run_trials
+from treeweb.engine.trees.tuning import FoldFit, ValidationCurve, fit_folds, held_out_masks
 
 _ROWS_TO_VALIDATE = 25
 _FOLDS = 5
+# No more folds are tried once this many rows have been held out.
 _ENOUGH_HELD_OUT = 100_000
-# Where that is no more than this share of the rows, the trial's tree is as good as a second one.
-_SHARE_NOT_MISSED = 0.02
 # On more than this a forest has little to add, and takes too long.
-_TAUGHT_ROWS, _TAUGHT_CELLS = 3000, 400_000
-_LOOKALIKES, _LOOKALIKE_CELLS = 12_000, 500_000
+_FOREST_ROWS, _FOREST_CELLS = 3000, 400_000
+_SYNTHETIC_ROWS, _SYNTHETIC_CELLS = 12_000, 500_000
 # No rule for a smaller share of the rows is ever worth its place.
 _SMALLEST_SHARE = 1 / 50_000
-_CHOICE_COST = 0.5
+_MDL_PENALTY = 0.5
 
 
-def _grow(
-    task: Task,
-    sample: Sample,
-    rows: np.ndarray,
-    min_leaf: int,
-    choice_cost: float,
-    progress: Progress = no_progress,
-    last: bool = True,
-) -> FlatTree:
+def _policy(task: Task, min_leaf: int, mdl_penalty: float = _MDL_PENALTY) -> Policy:
     entropy = task.settings.criterion != "gini"
-    policy = make_policy(
-        sample.encoding(),
-        split_kinds(sample.inputs, TWO_GROUPS),
-        task.stakes.weights,
+    return make_policy(
+        split_kinds(task.sample.inputs, TWO_GROUPS),
+        task.loss.class_weights,
         entropy=entropy,
         # Gini gains are about half of entropy's.
-        choice_cost=choice_cost if entropy else choice_cost / 2,
+        mdl_penalty=mdl_penalty if entropy else mdl_penalty / 2,
         min_leaf=min_leaf,
         max_depth=task.settings.max_depth,
     )
-    return grow_flat(sample.encoding(last_use=last), rows, policy, progress)
 
 
-def _from_rows(task: Task) -> tuple[Ladder, list[Trial]]:
-    sample, rows, stakes = task.sample, task.rows, task.stakes
-    min_leaf = task.settings.min_samples_leaf or math.ceil(len(rows) * _SMALLEST_SHARE)
+def _from_rows(task: Task) -> tuple[PruningPath, list[FoldFit]]:
+    sample, rows = task.sample, task.rows
+    policy = _policy(task, task.settings.min_samples_leaf or math.ceil(len(rows) * _SMALLEST_SHARE))
 
-    def grow(rows: np.ndarray, progress: Progress, last: bool = False) -> Ladder:
-        return Ladder.of(_grow(task, sample, rows, min_leaf, _CHOICE_COST, progress, last), stakes)
+    def grow(rows: np.ndarray, progress: Progress) -> PruningPath:
+        return PruningPath.of(grow_tree(sample, rows, policy, progress), task.loss)
 
     if not task.settings.prune:
-        return grow(rows, task.progress, last=True), []
-    if len(rows) * _SHARE_NOT_MISSED >= _ENOUGH_HELD_OUT:
-        (part,) = fold_parts(sample, rows, len(rows) // _ENOUGH_HELD_OUT, tried=1)
-        ladder = grow(rows[~part], task.progress, last=True)
-        trial = Trial.of(ladder, sample, stakes, rows[part], 1 - part.mean())
-        tree = ladder.tree
-        held_out = tree.totals(trial.leaves, trial.actual, len(sample.classes))
-        return Ladder.of(replace(tree, counts=tree.counts + held_out), stakes), [trial]
-    parts = fold_parts(sample, rows, _FOLDS, math.ceil(_FOLDS * _ENOUGH_HELD_OUT / len(rows)))
-    tuned = 1 - 1 / (1 + len(parts))
-    trials = run_trials(sample, rows, parts, grow, stakes, stage(task.progress, 0, tuned))
-    return grow(rows, stage(task.progress, tuned, 1), last=True), trials
+        return grow(rows, task.progress), []
+    masks = held_out_masks(sample, rows, _FOLDS, math.ceil(_FOLDS * _ENOUGH_HELD_OUT / len(rows)))
+    tuned = 1 - 1 / (1 + len(masks))
+    folds = fit_folds(task, masks, grow, stage(task.progress, 0, tuned))
+    return grow(rows, stage(task.progress, tuned, 1)), folds
 
 
-def _from_forests(task: Task) -> tuple[Ladder, list[Trial]]:
-    """Each fold has its own forest, so that no trial learns from the rows that test it."""
-    sample, stakes = task.sample, task.stakes
-    rows, parts = task.rows, fold_parts(sample, task.rows, _FOLDS)
-    count = min(_LOOKALIKES, _LOOKALIKE_CELLS // len(sample.columns))
+def _from_forests(task: Task) -> tuple[PruningPath, list[FoldFit]]:
+    """Each fold has its own forest, so that no tree learns from the rows that test it."""
+    sample, masks = task.sample, held_out_masks(task.sample, task.rows, _FOLDS)
+    count = min(_SYNTHETIC_ROWS, _SYNTHETIC_CELLS // len(sample.columns))
+    min_leaf = task.settings.min_samples_leaf or 1
 
-    def learn(rows: np.ndarray, forest: Sequence[Voter], count: int, seed: int) -> Ladder:
-        lesson = with_lookalikes(sample, rows, forest, count, seed)
-        third_of_a_real_row = max(len(lesson.y) // len(rows) // 3, 1)
-        tree = _grow(task, lesson, lesson.train_rows, third_of_a_real_row, choice_cost=0)
-        min_leaf = task.settings.min_samples_leaf or 1
-        return real_ladder(tree, lesson, np.arange(len(rows)), stakes, min_leaf)
+    def distil(rows: np.ndarray, forest: list[ForestTree], count: int, seed: int) -> PruningPath:
+        enlarged = with_synthetic_rows(sample, rows, forest, count, seed)
+        third_of_a_real_row = max(len(enlarged.y) // len(rows) // 3, 1)
+        policy = _policy(task, third_of_a_real_row, mdl_penalty=0)
+        tree = grow_tree(enlarged, enlarged.train_rows, policy)
+        return path_on_real_rows(tree, enlarged, np.arange(len(rows)), task.loss, min_leaf)
 
-    def run_fold(fold: int) -> tuple[list[Voter], Trial]:
-        known, held_out = rows[~parts[fold]], rows[parts[fold]]
+    def fit_fold(fold: int) -> tuple[list[ForestTree], FoldFit]:
+        known = task.rows[~masks[fold]]
         forest = grow_forest(sample, known, seed=fold)
-        ladder = learn(known, forest, count // 2, seed=fold)
-        return forest, Trial.of(ladder, sample, stakes, held_out, len(known) / len(rows))
+        return forest, FoldFit.of(distil(known, forest, count // 2, seed=fold), task, masks[fold])
 
-    folds = parallel_map(run_fold, range(len(parts)), stage(task.progress, 0, 0.8))
-    ladder = learn(rows, [tree for forest, _ in folds for tree in forest], count, seed=_FOLDS)
-    return ladder, [trial for _, trial in folds]
+    fitted = parallel_map(fit_fold, range(len(masks)), stage(task.progress, 0, 0.8))
+    all_trees = [tree for forest, _ in fitted for tree in forest]
+    return distil(task.rows, all_trees, count, seed=_FOLDS), [fold for _, fold in fitted]
 
 
 def _unvalidated(task: Task) -> FlatTree:
-    """Too few rows to hold any out: C4.5's estimate of the errors decides."""
-    min_leaf = task.settings.min_samples_leaf or 1
-    tree = _grow(task, task.sample, task.rows, min_leaf, _CHOICE_COST)
+    """With too few rows to hold any out, C4.5's estimate of the errors decides."""
+    tree = grow_tree(task.sample, task.rows, _policy(task, task.settings.min_samples_leaf or 1))
     if task.settings.prune:
-        tree = prune_by_errors(tree, task.sample, task.rows, task.stakes)
-    return Ladder.of(tree, task.stakes).at(0)
+        tree = prune_by_errors(tree, task.sample, task.rows, task.loss)
+    return PruningPath.of(tree, task.loss).subtree()
 
 
 def auto(task: Task) -> Grown:
     size, settings = len(task.rows), task.settings
     if size < _ROWS_TO_VALIDATE or not task.sample.columns:
         return _unvalidated(task), ()
-    small = size <= _TAUGHT_ROWS and size * len(task.sample.columns) <= _TAUGHT_CELLS
+    small = size <= _FOREST_ROWS and size * len(task.sample.columns) <= _FOREST_CELLS
     if small or size < len(task.sample.y) / 2:
         # Every growth passes over the whole sample once, however few of its rows it uses.
         task = replace(task, sample=task.sample.part(task.rows), rows=np.arange(size))
     # A forest's votes know nothing of costs.
-    taught = small and not settings.costs and not settings.class_weight
-    ladder, trials = _from_forests(task) if taught else _from_rows(task)
+    path, folds = _from_forests(task) if small and not settings.is_weighted else _from_rows(task)
     if not settings.prune:
-        return ladder.at(0, settings.max_rules), ()
-    curve = curve_of(ladder, trials)
-    price = worthwhile_price(curve, trials, task)
-    return ladder.at(price, settings.max_rules), curve.points(price)
+        return path.subtree(max_leaves=settings.max_rules), ()
+    curve = ValidationCurve.of(path, folds)
+    alpha = choose_alpha(curve, folds, task)
+    return path.subtree(alpha, settings.max_rules), curve.points(alpha)

@@ -1,40 +1,44 @@
 """How many rules are worth reading."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from treeweb.engine.trees.task import Task
-from treeweb.engine.trees.tuning import Curve, Trial
+from treeweb.engine.trees.tuning import FoldFit, ValidationCurve
 
-# What a rule more costs, on a log scale. Cross-validation on few rows is noisy, so more is asked.
-_THRIFT = (0.006, 0.022)
+# The least and most penalty on the log of the leaves. With few rows cross-validation is noisy, so
+# the penalty is at its most up to _FEW_ROWS and falls from there.
+_SIZE_PENALTY = (0.006, 0.022)
 _FEW_ROWS = 2000
 
 
-def _beats_chance(confusion: np.ndarray, leaves: int) -> bool:
-    """Whether predicted and actual classes agree more than luck explains: a test of kappa.
+def _beats_chance(actual: np.ndarray, predicted: np.ndarray, rows: float, leaves: int) -> bool:
+    """Whether two arrays of classes agree more than luck explains: a test of Cohen's kappa.
 
-    The more rules there are to read, the more evidence is asked.
+    They count as `rows` independent rows. The more leaves there are, the more evidence is asked.
     """
-    deviations = 2.3 + 0.5 * np.log(leaves)
-    rows = confusion.sum()
-    actual, predicted = confusion.sum(axis=1) / rows, confusion.sum(axis=0) / rows
-    lucky = actual @ predicted
-    variance = (lucky + lucky**2 - (actual * predicted) @ (actual + predicted)) / rows
-    return bool(confusion.trace() / rows - lucky > deviations * np.sqrt(max(variance, 1e-18)))
+    deviations, classes = 2.3 + 0.5 * math.log(leaves), max(actual.max(), predicted.max()) + 1
+    p, q = (np.bincount(y, minlength=classes) / len(y) for y in (actual, predicted))
+    lucky = p @ q
+    variance = (lucky + lucky**2 - (p * q) @ (p + q)) / rows
+    standard_error = math.sqrt(max(float(variance), 1e-18))
+    return bool(np.mean(actual == predicted) - lucky > deviations * standard_error)
 
 
-def worthwhile_price(curve: Curve, trials: Sequence[Trial], task: Task) -> float:
-    """The root of the loss makes a point of accuracy worth more rules at 99% than at 70%."""
-    rows, classes = len(task.rows), len(task.sample.classes)
+def choose_alpha(curve: ValidationCurve, folds: Sequence[FoldFit], task: Task) -> float:
+    """The alpha that best trades held-out loss against size, among the trees that beat chance."""
     design_effect = task.sample.design_effect(task.rows)
-    thrift = np.clip(_THRIFT[1] * np.sqrt(_FEW_ROWS * design_effect / rows), *_THRIFT)
-    score = 2 * np.sqrt(np.maximum(curve.loss, 0)) + thrift * np.log(curve.leaves)
-    while (leaves := int(curve.leaves[rung := score.argmin()])) > 1:
-        price = float(curve.prices[rung])
-        confusion = np.sum([trial.confusion(price, classes) for trial in trials], axis=0)
-        if _beats_chance(confusion / design_effect, leaves):
-            return price
+    scaled = _SIZE_PENALTY[1] * np.sqrt(_FEW_ROWS * design_effect / len(task.rows))
+    # The square root makes a point of accuracy worth more rules at 99% than at 70%.
+    score = 2 * np.sqrt(np.maximum(curve.loss, 0))
+    score += np.clip(scaled, *_SIZE_PENALTY) * np.log(curve.leaves)
+    actual = np.concatenate([fold.actual for fold in folds])
+    while (leaves := int(curve.leaves[step := score.argmin()])) > 1:
+        alpha = float(curve.alphas[step])
+        predicted = np.concatenate([fold.predicted(alpha) for fold in folds])
+        if _beats_chance(actual, predicted, len(actual) / design_effect, leaves):
+            return alpha
         score[curve.leaves > leaves / 2] = np.inf
     return np.inf

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeweb.engine.splits.measures import entropy, expected_entropy
+from treeweb.engine.splits.measures import cut_gains
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.thresholds import cuts_between, upper_edge
 from treeweb.engine.tables.values import DAY
@@ -70,8 +70,7 @@ def cut_chart(
     below, blank, whole = counts[:-1].cumsum(axis=0), counts[-1], counts.sum(axis=0)
     running = np.vstack([0 * blank, below[np.searchsorted(bounds, edges[1:-1])], below[-1]])
     left = below[np.searchsorted(bounds, stops)]
-    remaining = [expected_entropy(np.stack([s, whole - s], axis=1)) for s in (left, left + blank)]
-    gains = np.maximum(entropy(whole) - np.minimum(*remaining), 0)
+    gains = np.maximum(cut_gains(left, whole), cut_gains(left + blank, whole))
     bars = np.diff(running, axis=0)
     return CutChart(float(edges[0]), float(edges[-1]), edges, bars, stops, gains, clipped)
 

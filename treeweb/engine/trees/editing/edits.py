@@ -7,8 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.splits.flat import partition
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.split import Split, partition
+from treeweb.engine.splits.split import Split
 from treeweb.engine.trees.editing.matching import match_branches
 from treeweb.engine.trees.editing.splits import check_split, without_empty_branches
 from treeweb.engine.trees.editing.structure import (

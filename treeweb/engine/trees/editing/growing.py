@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.progress import Progress, no_progress, stage
+from treeweb.engine.splits.flat import partition
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import Style
-from treeweb.engine.splits.split import partition
 from treeweb.engine.trees.editing.structure import (
     counted,
     new_leaf,

@@ -3,8 +3,9 @@
 import numpy as np
 lazy from scipy.optimize import linear_sum_assignment
 
+from treeweb.engine.splits.flat import partition
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.split import Split, partition
+from treeweb.engine.splits.split import Split
 
 
 def match_branches(sample: Sample, old: Split, new: Split, rows: np.ndarray) -> list[int | None]:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from treeweb.engine.compiling import allocating_kernel, inlined, kernel, routine
-from treeweb.engine.splits.kernels.layout import LEAF, Cells
-from treeweb.engine.splits.kernels.routing import send_down
+from treeweb.engine.splits.kernels.routing import route
+from treeweb.engine.splits.kernels.structures import LEAF
 
 CONFIDENCE = 0.25
 _Z = 0.6744897501960817  # the normal deviate that is exceeded with that probability
 # C4.5 takes the smaller tree when it is worse by no more than a tenth of an error.
 _SLACK = 0.1
-_ROWS_A_ROUND = 256
+_ROWS_A_BATCH = 256
 
 
 class RowLists(NamedTuple):
@@ -33,12 +33,12 @@ def _upper_errors(rows: float, errors: float) -> float:
 
 
 @kernel
-def expected_errors(counts: np.ndarray, weights: np.ndarray) -> float:
+def expected_errors(sums: np.ndarray, weights: np.ndarray) -> float:
     """The upper confidence limit of a leaf's errors."""
     rows = most = 0.0
-    for c in range(len(counts)):
-        rows += counts[c] * weights[c]
-        most = max(most, counts[c] * weights[c])
+    for c in range(len(sums)):
+        rows += sums[c] * weights[c]
+        most = max(most, sums[c] * weights[c])
     errors = rows - most
     if rows == 0:
         return 0.0
@@ -78,34 +78,33 @@ def _list_row(lists: RowLists, leaf: int, row: int) -> None:
 
 @allocating_kernel
 def prune_pessimistically(
-    nodes: np.ndarray,
-    counts: np.ndarray,
-    values: np.ndarray,
-    branches: np.ndarray,
-    cells: Cells,
+    tree: tuple[np.ndarray, ...],
+    cells: np.ndarray,
     y: np.ndarray,
     leaves: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    """Prune `nodes` in place, and recount what raising moves.
+    """Prune the five arrays of a flat tree in place. `leaves` is where each row of `cells` is.
 
-    `leaves` is where each row is. Raising a node's largest child moves only the other children's
-    rows, so only they are routed, and only their paths judged again.
+    From the bottom up, a node stays, becomes a leaf or is replaced by its largest child, whichever
+    has the fewest expected errors. Raising that child moves only the other children's rows, so
+    only they are routed, and only the nodes on their paths are judged again.
     """
+    nodes, values, branches, sizes, sums = tree
     lists = RowLists(np.full(len(nodes), -1, dtype=np.int32), np.empty_like(leaves))
     for row in range(len(y) - 1, -1, -1):
         _list_row(lists, leaves[row], row)
     parents, estimate = np.zeros(len(nodes), dtype=np.int32), np.zeros(len(nodes))
     rows, stack, reached = np.empty_like(leaves), np.empty_like(parents), np.empty_like(parents)
-    tally, touched = np.zeros_like(counts), np.zeros(len(nodes), dtype=np.bool_)
-    judged, moving = np.zeros_like(touched), np.empty(_ROWS_A_ROUND, dtype=np.int32)
+    tally, touched = np.zeros_like(sums), np.zeros(len(nodes), dtype=np.bool_)
+    judged = np.zeros_like(touched)
     pending = [(0, False)]
     while pending:
         index, children_done = pending.pop()
         node, judged[index] = nodes[index], True
         children = range(node["first_child"], node["first_child"] + node["branches"])
         if not children_done:
-            estimate[index] = expected_errors(counts[index], weights)
+            estimate[index] = expected_errors(sums[index], weights)
             if node["kind"] != LEAF:
                 pending.append((index, True))
                 for child in children:
@@ -117,12 +116,12 @@ def prune_pessimistically(
         as_tree, largest, most = 0.0, 0, -1
         for child in children:
             as_tree += estimate[child]
-            if counts[child].sum() > most:
-                largest, most = child, counts[child].sum()
+            if sizes[child] > most:
+                largest, most = child, sizes[child]
         moved, count = rows[: _rows_beside(nodes, index, largest, lists, stack, rows)], 0
-        for start in range(0, len(moved), len(moving)):
-            batch = moved[start : start + len(moving)]
-            send_down(nodes, values, branches, cells, largest, batch, leaves, moving)
+        for start in range(0, len(moved), _ROWS_A_BATCH):
+            batch = moved[start : start + _ROWS_A_BATCH].copy()
+            route(nodes, values, branches, cells, largest, batch, leaves)
         for row in moved:
             leaf = leaves[row]
             tally[leaf, y[row]] += 1
@@ -131,11 +130,11 @@ def prune_pessimistically(
             touched[leaf] = True
         as_raised = estimate[largest]
         for leaf in reached[:count]:
-            for c in range(counts.shape[1]):
-                tally[leaf, c] += counts[leaf, c]
+            for c in range(sums.shape[1]):
+                tally[leaf, c] += sums[leaf, c]
             as_raised += expected_errors(tally[leaf], weights) - estimate[leaf]
             touched[leaf] = False
-            for c in range(counts.shape[1]):
+            for c in range(sums.shape[1]):
                 tally[leaf, c] = 0
 
         if estimate[index] <= min(as_tree, as_raised) + _SLACK:
@@ -145,7 +144,8 @@ def prune_pessimistically(
                 at = leaves[row]
                 _list_row(lists, at, row)
                 while at != largest:
-                    counts[at, y[row]] += 1
+                    sizes[at] += 1
+                    sums[at, y[row]] += 1
                     judged[at], at = False, parents[at]
             nodes[index], lists.first[index] = nodes[largest], lists.first[largest]
             pending.append((index, False))

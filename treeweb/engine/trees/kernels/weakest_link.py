@@ -1,4 +1,4 @@
-"""Cost-complexity pruning for every price of a leaf at once."""
+"""Cost-complexity pruning for every alpha at once."""
 
 import heapq
 
@@ -8,31 +8,33 @@ from treeweb.engine.compiling import allocating_kernel
 
 
 @allocating_kernel
-def collapse_prices(parents: np.ndarray, saving: np.ndarray, added: np.ndarray) -> np.ndarray:
-    """For each node, the price of a leaf at which its split no longer pays; 0 for a leaf.
+def collapse_alphas(parents: np.ndarray, saving: np.ndarray, added: np.ndarray) -> np.ndarray:
+    """For each node, the alpha from which on it has no split; 0 for a leaf.
 
-    A split saves `saving` and adds `added` leaves. The best-paying split either hangs under one
-    that is already priced, and has its price, or can only stand and fall with its parent.
+    A node's split lowers the loss by `saving` and adds `added` leaves. Splits are taken in falling
+    order of saving for each leaf. If the parent has no alpha yet, the split outlasts it on its own
+    merits, so the two will be pruned as one: they merge into a group, headed by the parent.
+    Otherwise that ratio is the alpha of the split and of its group.
     """
     saving, added = saving.copy(), added.copy()
-    price, group = np.full(len(parents), -1.0), np.arange(len(parents))
+    alpha, group = np.full(len(parents), -1.0), np.arange(len(parents))
     heap = [(-saving[i] / added[i], i) for i in range(len(parents)) if added[i] > 0]
     heapq.heapify(heap)
     while heap:
         key, node = heapq.heappop(heap)
-        if group[node] != node or price[node] >= 0 or key != -saving[node] / added[node]:
+        if group[node] != node or alpha[node] >= 0 or key != -saving[node] / added[node]:
             continue
         above = parents[node]
         while above >= 0 and group[above] != above:
             group[above] = group[group[above]]
             above = group[above]
-        if above < 0 or price[above] >= 0:
-            price[node] = -key if above < 0 else min(-key, price[above])
+        if above < 0 or alpha[above] >= 0:
+            alpha[node] = -key if above < 0 else min(-key, alpha[above])
         else:
             group[node] = above
             saving[above] += saving[node]
             added[above] += added[node]
             heapq.heappush(heap, (-saving[above] / added[above], above))
     for node in range(len(parents)):
-        price[node] = max(price[group[node]], 0.0)
-    return price
+        alpha[node] = max(alpha[group[node]], 0.0)
+    return alpha

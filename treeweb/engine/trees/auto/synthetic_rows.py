@@ -1,4 +1,4 @@
-"""Made-up rows that lie among the real ones, labelled by a forest."""
+"""Synthetic rows that lie among the real ones, labelled by a forest."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,16 +7,17 @@ import numpy as np
 
 from treeweb.engine.splits.flat import cells_of
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.auto.forest import Voter, vote_shares
+from treeweb.engine.trees.auto.forest import ForestTree, vote_shares
 
-_BORROWED = 0.3  # the share of its cells that a lookalike takes from another row of its class
-_NUDGE = 0.25  # how far a number moves, in standard deviations
-_OWN_VOTE = 0.2  # what the class of the row behind a lookalike counts, beside the forest's 1
+# A synthetic row starts as a copy of a real one, its base.
+_BORROWED = 0.3  # the share of its cells that it takes from another row of the base's class
+_NUDGE = 0.25  # how far its numbers move, in standard deviations
+_BASE_VOTE = 0.2  # what the base's class counts, beside the forest's 1
 
 
-def _classmates(y: np.ndarray, models: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _of_same_class(y: np.ndarray, bases: np.ndarray, random: np.random.Generator) -> np.ndarray:
     sizes = np.bincount(y)
-    places = (np.cumsum(sizes) - sizes)[y[models]] + random.integers(sizes[y[models]])
+    places = (np.cumsum(sizes) - sizes)[y[bases]] + random.integers(sizes[y[bases]])
     return np.argsort(y, kind="stable")[places]
 
 
@@ -34,21 +35,21 @@ def _nudged(numbers: np.ndarray, real: np.ndarray, random: np.random.Generator) 
     return np.where(np.isnan(numbers), numbers, levels[nearest])
 
 
-def with_lookalikes(
-    sample: Sample, rows: np.ndarray, forest: Sequence[Voter], count: int, seed: int
+def with_synthetic_rows(
+    sample: Sample, rows: np.ndarray, forest: Sequence[ForestTree], count: int, seed: int
 ) -> Sample:
-    """These real rows with their own classes, followed by `count` lookalikes."""
+    """These real rows with their own classes, followed by `count` synthetic ones."""
     random, y = np.random.default_rng([seed, count]), sample.y[rows]
-    models = np.resize(random.permutation(len(rows)), count)
-    lenders = _classmates(y, models, random)
+    bases = np.resize(random.permutation(len(rows)), count)
+    lenders = _of_same_class(y, bases, random)
     inputs = []
     for column in sample.inputs:
         real = column.data[rows]
-        made = real[np.where(random.random(count) < _BORROWED, lenders, models)]
+        made = real[np.where(random.random(count) < _BORROWED, lenders, bases)]
         if column.kind != "category":
             made = _nudged(made, real, random)
         inputs.append(replace(column, data=np.concatenate([real, made])))
     cells = cells_of(inputs, range(len(inputs)), len(rows) + np.arange(count))
     votes = vote_shares(forest, cells, len(sample.classes))
-    votes[np.arange(count), y[models]] += _OWN_VOTE
+    votes[np.arange(count), y[bases]] += _BASE_VOTE
     return sample.of_other_rows(inputs, np.concatenate([y, votes.argmax(axis=1)]))

@@ -1,4 +1,4 @@
-"""What mistakes cost, and so which class a node predicts."""
+"""What mistakes cost: the one place where a node's sums become a prediction and a loss."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.splits.chunks import chunks
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.tables.values import listed
 from treeweb.engine.trees.settings import Settings
@@ -17,61 +16,63 @@ _TIE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Stakes:
-    """`losses[actual, predicted]`, scaled so that the average row weighs 1."""
+class LossMatrix:
+    """`matrix[actual, predicted]`, scaled so that the average row weighs 1."""
 
-    losses: np.ndarray
+    matrix: np.ndarray
 
     @cached_property
-    def weights(self) -> np.ndarray:
+    def class_weights(self) -> np.ndarray:
         """What a row of each class counts for in growth: its average cost of being mistaken."""
-        if len(self.losses) < 2:
-            return np.ones(len(self.losses))
-        return self.losses.sum(axis=1) / (len(self.losses) - 1)
+        if len(self.matrix) < 2:
+            return np.ones(len(self.matrix))
+        return self.matrix.sum(axis=1) / (len(self.matrix) - 1)
 
     @cached_property
     def _by_class_alone(self) -> bool:
-        return bool(
-            np.allclose(self.losses, self.weights[:, None] * (1 - np.eye(len(self.losses))))
-        )
+        mistaken = 1 - np.eye(len(self.matrix))
+        return bool(np.allclose(self.matrix, self.class_weights[:, None] * mistaken))
 
-    def risks(self, counts: np.ndarray) -> np.ndarray:
-        """The loss of predicting each class, for class counts along the last axis."""
-        if self._by_class_alone:
-            weighted = counts * self.weights
-            return weighted.sum(axis=-1, keepdims=True) - weighted
-        return counts @ self.losses
+    def of_each_label(self, sums: np.ndarray) -> np.ndarray:
+        """The loss of predicting each class. Both arrays are (..., classes)."""
+        if not self._by_class_alone:
+            return sums @ self.matrix
+        # The same, without a step for every pair of classes.
+        weighted = sums * self.class_weights
+        return np.subtract(weighted.sum(axis=-1, keepdims=True), weighted, out=weighted)
 
-    def least_risks(self, tree: FlatTree) -> np.ndarray:
-        parts = chunks(*tree.counts.shape)
-        return np.concatenate([self.risks(tree.counts[part]).min(axis=1) for part in parts])
+    def as_leaf(self, tree: FlatTree) -> np.ndarray:
+        """Each node's loss on its own rows, if it were a leaf."""
+        return self.of_each_label(tree.sums).min(axis=1)
 
-    def _cheapest(self, counts: np.ndarray) -> np.ndarray:
-        risks = self.risks(counts)
-        return risks <= risks.min(axis=-1, keepdims=True) * (1 + _TIE)
+    def _cheapest(self, sums: np.ndarray) -> np.ndarray:
+        losses = self.of_each_label(sums)
+        return losses <= losses.min(axis=-1, keepdims=True) * (1 + _TIE)
 
-    def label(self, counts: Sequence[int] | np.ndarray, parent_label: int | None) -> int:
+    def label(self, sums: Sequence[float] | np.ndarray, parent_label: int | None) -> int:
         """The class that costs least; in a tie, the parent's."""
-        cheapest = self._cheapest(np.asarray(counts))
+        cheapest = self._cheapest(np.asarray(sums))
         if parent_label is not None and cheapest[parent_label]:
             return parent_label
         return int(cheapest.argmax())
 
     def labels(self, tree: FlatTree, parent_label: int | None = None) -> np.ndarray:
         """`label` for every node."""
-        cheapest = np.empty(tree.counts.shape, dtype=bool)
-        for part in chunks(*tree.counts.shape):
-            cheapest[part] = self._cheapest(tree.counts[part])
+        cheapest = self._cheapest(tree.sums)
         first = cheapest.argmax(axis=1)
         labels = first.copy()
-        labels[0] = self.label(tree.counts[0], parent_label)
+        labels[0] = self.label(tree.sums[0], parent_label)
         tied = np.flatnonzero(cheapest[1:].sum(axis=1) > 1) + 1
+        # Each round hands labels one level further down a chain of tied nodes.
         while True:
             inherited = labels[tree.parents[tied]]
             settled = np.where(cheapest[tied, inherited], inherited, first[tied])
             if np.array_equal(settled, labels[tied]):
                 return labels
             labels[tied] = settled
+
+    def of_rows(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return self.matrix[actual, predicted]
 
 
 def _checked(value: float) -> float:
@@ -81,7 +82,7 @@ def _checked(value: float) -> float:
 
 
 def refuse_unknown_classes(settings: Settings, classes: Sequence[str]) -> None:
-    """For settings that a user wrote. `stakes_of` passes over them, as a fold may lack a class."""
+    """For settings that a user wrote. `loss_matrix` ignores them: a fold may lack a class."""
     named = [*settings.class_weight] if isinstance(settings.class_weight, dict) else []
     for actual, row in (settings.costs or {}).items():
         named += [actual, *row]
@@ -94,11 +95,11 @@ def refuse_unknown_classes(settings: Settings, classes: Sequence[str]) -> None:
             )
 
 
-def stakes_of(settings: Settings, classes: Sequence[str], counts: np.ndarray) -> Stakes:
+def loss_matrix(settings: Settings, classes: Sequence[str], counts: np.ndarray) -> LossMatrix:
     """`counts` are the classes' rows in the whole training sample."""
     losses = 1 - np.eye(len(classes))
     if not settings.costs and not settings.class_weight:
-        return Stakes(losses)
+        return LossMatrix(losses)
     index = {label: i for i, label in enumerate(classes)}
     for actual, row in (settings.costs or {}).items():
         for predicted, cost in row.items():
@@ -109,9 +110,10 @@ def stakes_of(settings: Settings, classes: Sequence[str], counts: np.ndarray) ->
     elif settings.class_weight:
         losses /= np.maximum(counts, 1)[:, None]
     if len(classes) < 2:
-        return Stakes(losses)
+        return LossMatrix(losses)
     if not losses.any():
         raise InputError("At least one kind of mistake must cost more than 0.")
     # A class that weighs nothing at all would make its nodes look empty.
     losses = np.maximum(losses, 1e-9 * losses.max() * (1 - np.eye(len(classes))))
-    return Stakes(losses / np.average(Stakes(losses).weights, weights=np.maximum(counts, 1)))
+    average = np.average(LossMatrix(losses).class_weights, weights=np.maximum(counts, 1))
+    return LossMatrix(losses / average)

@@ -45,7 +45,7 @@ def cross_validate(
     for fold in range(folds):
         learn, test = rows[fold_of != fold], rows[fold_of == fold]
         group = sample.group and sample.group.take(learn)
-        part = Sample(inputs.take(learn), sample.target, sample.columns, one_tree=True, group=group)
+        part = Sample(inputs.take(learn), sample.target, sample.columns, group=group)
         tree = train(part, settings, stage(progress, fold / folds, (fold + 1) / folds))
         progress((fold + 1) / folds)
         # A fold that lacks a rare class numbers the others differently.

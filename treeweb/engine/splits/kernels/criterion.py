@@ -1,0 +1,157 @@
+"""All that the search knows about the target: how rows add up to sums, and the sums' impurity.
+
+The sums are a total for each class. Impurity is Gini or entropy times the weight of the rows, so
+that the branches' impurities add up, and a split's gain is the fall in it.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from treeweb.engine.compiling import inlined
+from treeweb.engine.splits.kernels.structures import ROW_AND_CLASS, Policy, Scratch
+
+_TABLE_SIZE = 1 << 14
+_X_LOG_X = np.arange(_TABLE_SIZE) * np.log2(np.maximum(np.arange(_TABLE_SIZE), 1))
+
+# Impurities closer than this share of the node's weight differ only by rounding.
+TIE = 1e-11
+
+
+class NodeSums(NamedTuple):
+    """The node being searched. Its sums have a place only for the classes that are present."""
+
+    total: np.ndarray
+    weights: np.ndarray
+    left: np.ndarray  # left of the split that is being tried
+    blank: np.ndarray
+    classes: np.ndarray  # the class at each place
+    places: np.ndarray  # the place of each class
+    rows: int
+    row_bits: int
+    entropy: bool
+    tie: float
+
+
+@inlined
+def node_sums(
+    sums: np.ndarray, rows: int, row_bits: int, policy: Policy, scratch: Scratch
+) -> NodeSums:
+    total, weights, left, blank = scratch.sums[0], scratch.sums[1], scratch.sums[2], scratch.sums[3]
+    classes, places, count = scratch.classes[0], scratch.classes[1], 0
+    for c in range(len(sums)):
+        if sums[c]:
+            classes[count], places[c] = c, count
+            total[count], weights[count] = sums[c], policy.class_weights[c]
+            count += 1
+    views = total[:count], weights[:count], left[:count], blank[:count], classes, places
+    tie = TIE * weight_of(sums, policy.class_weights)
+    return NodeSums(*views, np.int64(rows), row_bits, policy.entropy, tie)  # type: ignore[arg-type]
+
+
+@inlined
+def next_run(entries: np.ndarray, start: int, node: NodeSums) -> tuple[np.uint64, float, int]:
+    """The entries from `start` with one value and class: their place, their sum and their end."""
+    label, stop = (entries[np.uint64(start)] & ROW_AND_CLASS) >> node.row_bits, start + 1
+    while stop < len(entries) and entries[np.uint64(stop)] >> node.row_bits == label:
+        stop += 1
+    return np.uint64(node.places[np.uint64(label)]), float(stop - start), stop
+
+
+@inlined
+def add_rows(sums: np.ndarray, entries: np.ndarray, node: NodeSums) -> None:
+    if len(node.total) == 2:
+        # In 32 bits throughout, so that the processor compares eight entries at once.
+        field = np.uint32(ROW_AND_CLASS >> node.row_bits << node.row_bits)
+        second, found = np.uint32(node.classes[1] << node.row_bits), np.uint32(0)
+        for i in range(len(entries)):
+            found = np.uint32(found + np.uint32(np.uint32(entries[i] & field) == second))
+        sums[0] += len(entries) - np.int64(found)
+        sums[1] += found
+        return
+    at = 0
+    while at < len(entries):
+        place, amount, at = next_run(entries, at, node)
+        sums[place] += amount
+
+
+@inlined
+def clear(sums: np.ndarray, node: NodeSums) -> None:
+    for c in range(len(node.total)):
+        sums[c] = 0
+
+
+@inlined
+def x_log_x(x: float) -> float:
+    whole = np.int64(x)
+    if whole == x and np.uint64(whole) < np.uint64(_TABLE_SIZE):
+        return _X_LOG_X[np.uint64(whole)]
+    return x * math.log2(x) if x > 0 else 0.0
+
+
+@inlined
+def term(weight: float, entropy: bool) -> float:
+    """What one class of this weight adds to the `terms` of `from_terms`."""
+    return x_log_x(weight) if entropy else weight * weight
+
+
+@inlined
+def from_terms(weight: float, terms: float, entropy: bool) -> float:
+    """The impurity, in a form that a scan can update one class at a time."""
+    return x_log_x(weight) - terms if entropy else weight - terms / max(weight, 1e-300)
+
+
+@inlined
+def weight_of(sums: np.ndarray, weights: np.ndarray) -> float:
+    weight = 0.0
+    for c in range(len(weights)):
+        weight += sums[c] * weights[c]
+    return weight
+
+
+@inlined
+def impurity(sums: np.ndarray, weights: np.ndarray, entropy: bool) -> float:
+    terms = 0.0
+    for c in range(len(weights)):
+        terms += term(sums[c] * weights[c], entropy)
+    return from_terms(weight_of(sums, weights), terms, entropy)
+
+
+@inlined
+def is_pure(sums: np.ndarray, policy: Policy) -> bool:
+    weights = policy.class_weights
+    return impurity(sums, weights, policy.entropy) <= TIE * weight_of(sums, weights)
+
+
+@inlined
+def split_impurity(left: np.ndarray, not_right: np.ndarray, node: NodeSums) -> float:
+    """The impurity of `left`, plus that of the node's sums less `not_right`."""
+    weight = terms = 0.0
+    for c in range(len(node.total)):
+        part = (node.total[c] - not_right[c]) * node.weights[c]
+        weight, terms = weight + part, terms + term(part, node.entropy)
+    return impurity(left, node.weights, node.entropy) + from_terms(weight, terms, node.entropy)
+
+
+@inlined
+def _pair_impurity(first: float, second: float, node: NodeSums) -> float:
+    first, second, entropy = first * node.weights[0], second * node.weights[1], node.entropy
+    return from_terms(first + second, term(first, entropy) + term(second, entropy), entropy)
+
+
+@inlined
+def lowest_between(low: np.ndarray, high: np.ndarray, node: NodeSums) -> float:
+    """A lower bound on the impurity of any split whose left sums lie between these two.
+
+    Impurity is concave, so it is lowest at a corner of that box. More than two classes have too
+    many corners. There the bound leaves out the rows in between, which can only add impurity.
+    """
+    if len(node.total) != 2:
+        return split_impurity(low, high, node)
+    lowest = np.inf
+    for first in (low[0], high[0]):
+        for second in (low[1], high[1]):
+            right = _pair_impurity(node.total[0] - first, node.total[1] - second, node)
+            lowest = min(lowest, _pair_impurity(first, second, node) + right)
+    return lowest

@@ -1,0 +1,74 @@
+"""Growth repeats three steps: `search_columns`, `split_node` and `partition_columns`."""
+
+import numpy as np
+
+from treeweb.engine.compiling import kernel
+from treeweb.engine.splits.kernels.children import add_children
+from treeweb.engine.splits.kernels.criterion import is_pure
+from treeweb.engine.splits.kernels.partition import note_branches, partition_columns
+from treeweb.engine.splits.kernels.search import choose_column, search_columns
+from treeweb.engine.splits.kernels.structures import (
+    NODES,
+    PENDING,
+    VALUES,
+    GrowingTree,
+    Policy,
+    Scratch,
+    SortedColumns,
+)
+
+
+@kernel
+def can_split(policy: Policy, tree: GrowingTree, index: int) -> bool:
+    node = tree.nodes[index]
+    if node["stop"] - node["start"] < 2 * policy.min_leaf or node["depth"] >= policy.max_depth:
+        return False
+    return not is_pure(tree.sums[index], policy)
+
+
+@kernel
+def split_node(
+    columns: SortedColumns,
+    policy: Policy,
+    tree: GrowingTree,
+    index: int,
+    chosen: np.ndarray,
+    scratch: Scratch,
+) -> bool:
+    """Split a searched node on the best of the chosen columns, and add its children to `pending`.
+
+    Returns whether any child can be split in turn. Only then need the columns be partitioned.
+    """
+    parent, column = tree.nodes[index], choose_column(policy, chosen, scratch.best)
+    if column < 0:
+        return False
+    parent["column"] = column
+    bins, before = add_children(columns, policy, tree, index, scratch), tree.used[PENDING]
+    for child in range(parent["first_child"], tree.used[NODES]):
+        if can_split(policy, tree, child):
+            tree.pending[tree.used[PENDING]] = child
+            tree.used[PENDING] += 1
+    if tree.used[PENDING] == before:
+        return False
+    note_branches(columns, parent, bins, scratch)
+    return True
+
+
+@kernel
+def grow_pending(
+    columns: SortedColumns,
+    policy: Policy,
+    tree: GrowingTree,
+    room: int,
+    chosen: np.ndarray,
+    scratch: Scratch,
+) -> None:
+    """Grow depth first until no node is pending, or fewer than `room` nodes or values are free."""
+    while tree.used[PENDING]:
+        if min(len(tree.nodes) - tree.used[NODES], len(tree.values) - tree.used[VALUES]) < room:
+            return
+        tree.used[PENDING] -= 1
+        index = tree.pending[tree.used[PENDING]]
+        search_columns(columns, policy, tree, index, chosen, scratch)
+        if split_node(columns, policy, tree, index, chosen, scratch):
+            partition_columns(columns, tree, index, chosen, scratch)

@@ -1,0 +1,108 @@
+"""The arrays that the kernels share.
+
+Each input column is held as *entries* in rising order of value. An entry is one row in 32 bits:
+the row's number in the low `row_bits`, its class above them, and a top bit that is set where a new
+value starts. Blanks come first and never have that bit. A search therefore reads one array from
+start to end, and never needs the values themselves.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+NEW_VALUE = 1 << 31
+ROW_AND_CLASS = NEW_VALUE - 1
+
+# How a node splits. CUT is by thresholds, and a value equal to one goes to the branch above it.
+LEAF, CUT, TWO_GROUPS, EACH_VALUE = range(4)
+
+# With up to this many values, EACH_VALUE also gives a branch to those that a node's rows lack.
+FEW_VALUES = 255
+
+NODE = np.dtype(
+    [
+        ("kind", "i4"),
+        ("column", "i4"),
+        ("first_child", "i4"),  # the other children follow it
+        ("branches", "i4"),
+        ("blank_branch", "i4"),
+        ("unseen_branch", "i4"),
+        ("values_start", "i4"),  # its range of the tree's split values
+        ("values_stop", "i4"),
+        ("start", "i4"),  # its range of each column's entries, during growth
+        ("stop", "i4"),
+        ("depth", "i4"),
+    ]
+)
+
+# A value that a split names, as a row that has it. A cut names the values on either side of it.
+SPLIT_VALUE = np.dtype([("row", "i4"), ("column", "i4"), ("branch", "i4")])
+
+# One column's best split. `position` is that of the first entry above a cut, and `information`
+# is C4.5's split information.
+BEST_SPLIT = np.dtype(
+    [("gain", "f8"), ("information", "f8"), ("position", "i4"), ("blanks_left", "i4")]
+)
+NO_SPLIT = -np.inf  # the gain of a column that cannot split the node
+
+
+class SortedColumns(NamedTuple):
+    """The inputs. `ranks` and `examples` are filled only for the columns of FEW_VALUES."""
+
+    entries: np.ndarray  # (columns, rows)
+    row_bits: int
+    distinct: np.ndarray  # (columns,) the number of values, blanks aside
+    ranks: np.ndarray  # (columns, rows) each row's value, as its place among them
+    examples: np.ndarray  # (columns, FEW_VALUES) a row of each rank
+
+
+class Policy(NamedTuple):
+    """The choices that make a method."""
+
+    kinds: np.ndarray  # (columns,) how each is split
+    class_weights: np.ndarray
+    entropy: bool  # else Gini
+    gain_ratio: bool  # with C4.5's other rules for choosing
+    mdl_penalty: float  # the gain given up for each bit that it takes to name a column's split
+    min_leaf: int
+    max_depth: int
+    max_features: float  # the share of the columns that a node draws at random
+    seed: int
+
+
+class GrowingTree(NamedTuple):
+    """Arrays with room to spare. `used[NODES]`, `used[VALUES]` and `used[PENDING]` are filled."""
+
+    nodes: np.ndarray  # of NODE
+    sums: np.ndarray  # (nodes, classes)
+    values: np.ndarray  # of SPLIT_VALUE
+    pending: np.ndarray  # a stack of the nodes that are still to be split
+    used: np.ndarray
+
+
+NODES, VALUES, PENDING = range(3)
+
+
+class Histogram(NamedTuple):
+    """A node's entries of one column in bins. Bin i is `entries[starts[i] : starts[i + 1]]`."""
+
+    starts: np.ndarray
+    sums: np.ndarray  # (bins, classes)
+    branch: np.ndarray  # (bins,) where the best split sends each
+    key: np.ndarray  # this and the next two are for sorting the bins
+    order: np.ndarray
+    buckets: np.ndarray
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory. Threads that work on one node share the first three."""
+
+    best: np.ndarray  # (columns,) of BEST_SPLIT
+    goes_right: np.ndarray  # a bit for each row, after a split in two; small enough for the cache
+    branch_of_row: np.ndarray  # after a split in more than two
+    sums: np.ndarray  # (4, classes), for NodeSums
+    classes: np.ndarray  # (2, classes), for NodeSums
+    histogram: Histogram
+    block_sums: np.ndarray  # (blocks + 1, classes)
+    block_bounds: np.ndarray
+    spare: np.ndarray  # room for a node's entries, and one more

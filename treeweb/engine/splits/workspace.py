@@ -1,0 +1,152 @@
+"""The memory in which the kernels grow a tree, and the way from there to a flat tree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from treeweb.engine.splits.flat import FlatTree
+from treeweb.engine.splits.kernels.cuts import MAX_BLOCKS
+from treeweb.engine.splits.kernels.growth import grow_pending
+from treeweb.engine.splits.kernels.partition import keep_entries
+from treeweb.engine.splits.kernels.structures import (
+    BEST_SPLIT,
+    CUT,
+    EACH_VALUE,
+    FEW_VALUES,
+    NODE,
+    NODES,
+    PENDING,
+    SPLIT_VALUE,
+    VALUES,
+    GrowingTree,
+    Histogram,
+    Policy,
+    Scratch,
+)
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.thresholds import cuts_between, upper_edge
+from treeweb.engine.threads import parallel_slices
+
+# Nodes of one tree, and another tree whose first nodes are copies of them that have been grown.
+Subtrees = tuple[list[int], GrowingTree]
+
+
+def new_tree(roots: np.ndarray, sums: np.ndarray) -> GrowingTree:
+    """A tree of these nodes alone, with none pending."""
+    pending, used = np.zeros(len(roots), dtype=np.int32), np.array([len(roots), 0, 0])
+    return GrowingTree(roots, sums, np.zeros(0, dtype=SPLIT_VALUE), pending, used)
+
+
+def with_room(tree: GrowingTree, room: int) -> GrowingTree:
+    """The same tree, in arrays with at least this many free places, which are all zero."""
+
+    def enlarged(array: np.ndarray, used: int) -> np.ndarray:
+        if len(array) - used >= room:
+            return array
+        larger = np.zeros((2 * used + room, *array.shape[1:]), dtype=array.dtype)
+        larger[:used] = array[:used]
+        return larger
+
+    nodes, sums, pending = (enlarged(a, tree.used[NODES]) for a in (*tree[:2], tree.pending))
+    return GrowingTree(nodes, sums, enlarged(tree.values, tree.used[VALUES]), pending, tree.used)
+
+
+class SplitWorkspace:
+    """A copy of some rows' entries, which growth reorders so that each node's lie side by side.
+
+    `priority` lists the columns in the order in which they win ties: fewest values first.
+    """
+
+    def __init__(self, sample: Sample, rows: np.ndarray, policy: Policy) -> None:
+        self.sample, self.rows, self.policy, whole = sample, rows, policy, sample.sorted_columns
+        self.priority = np.argsort(whole.distinct, kind="stable")
+        self._most_values = int(whole.distinct[policy.kinds != CUT].max(initial=0))
+        self._sums = sample.class_counts(rows).astype(float)
+        wanted = np.zeros((len(sample.y) // 64 + 1) * 64, dtype=bool)
+        wanted[rows] = True
+        bits = np.packbits(wanted, bitorder="little").view("<u8")
+        entries = np.empty((len(self.priority), len(rows) + 1), dtype=np.uint32)
+
+        def copy(column_slice: slice) -> None:
+            for j in range(len(entries))[column_slice]:
+                keep_entries(whole.entries[j], bits, whole.row_bits, entries[j])
+
+        parallel_slices(copy, len(entries), cells=whole.entries.size)
+        self.columns = whole._replace(entries=entries)
+
+    def roots(self, count: int = 1) -> GrowingTree:
+        """So many nodes that each hold all the rows."""
+        nodes = np.zeros(count, dtype=NODE)
+        nodes["stop"] = len(self.rows)
+        return new_tree(nodes, np.tile(self._sums, (count, 1)))
+
+    def room(self, rows: int) -> int:
+        """The most bins, children or split values that one split of so many rows can have."""
+        return min(self._most_values, max(rows, FEW_VALUES)) + 3
+
+    def scratch(self, rows: int) -> Scratch:
+        """For one thread, and nodes of up to so many rows."""
+        classes, bins, table_rows = len(self._sums), self.room(rows), len(self.sample.y)
+        starts, branch, order, buckets = np.empty((4, bins + 1), dtype=np.int32)
+        sums, key = np.empty((min(bins, rows + 3), classes)), np.empty(bins)
+        return Scratch(
+            best=np.empty(len(self.priority), dtype=BEST_SPLIT),
+            goes_right=np.empty(table_rows // 64 + 1, dtype=np.uint64),
+            branch_of_row=np.empty(table_rows * (EACH_VALUE in self.policy.kinds), dtype=np.int32),
+            sums=np.empty((4, classes)),
+            classes=np.empty((2, classes), dtype=np.int32),
+            histogram=Histogram(starts, sums, branch, key, order, buckets),
+            block_sums=np.empty((min(MAX_BLOCKS, rows) + 1, classes)),
+            block_bounds=np.empty(MAX_BLOCKS),
+            spare=np.empty(rows + 1, dtype=np.uint32),
+        )
+
+    def grow(
+        self, tree: GrowingTree, index: int, chosen: np.ndarray, scratch: Scratch
+    ) -> GrowingTree:
+        """Grow all that the policy allows below a node, on the chosen columns and this thread."""
+        room = self.room(int(tree.nodes["stop"][index] - tree.nodes["start"][index]))
+        tree.pending[0], tree.used[PENDING] = index, 1
+        while tree.used[PENDING]:
+            tree = with_room(tree, room + 256)
+            grow_pending(self.columns, self.policy, tree, room, chosen, scratch)
+        return tree
+
+    def flatten(
+        self, top: GrowingTree, subtrees: Sequence[Subtrees] = (), at_observed: bool = False
+    ) -> FlatTree:
+        """Join the subtrees to the nodes of `top` that they grew from.
+
+        A cut is a round number between two values or, `at_observed`, the higher of them.
+        """
+        size, value_count = top.used[NODES], top.used[VALUES]
+        nodes, sums, values = [top.nodes[:size]], [top.sums[:size]], [top.values[:value_count]]
+        for roots, part in subtrees:
+            grown = part.nodes[: part.used[NODES]]
+            grown["first_child"] += size - len(roots)
+            grown["values_start"] += value_count
+            grown["values_stop"] += value_count
+            top.nodes[roots] = grown[: len(roots)]
+            nodes.append(grown[len(roots) :])
+            sums.append(part.sums[len(roots) : len(grown)])
+            values.append(part.values[: part.used[VALUES]])
+            size, value_count = size + len(nodes[-1]), value_count + len(values[-1])
+        joined, named = np.concatenate(nodes), np.concatenate(values)
+        rows = (joined["stop"] - joined["start"]).astype(np.int64)
+        looked_up = self._look_up(named, joined, at_observed)
+        return FlatTree(joined, looked_up, named["branch"].copy(), rows, np.concatenate(sums))
+
+    def _look_up(self, named: np.ndarray, nodes: np.ndarray, at_observed: bool) -> np.ndarray:
+        """The values that the rows in `named` stand for. A cut's two become its one threshold."""
+        values, edges, is_date = *np.empty((2, len(named))), np.empty(len(named), dtype=bool)
+        columns, rows = named["column"].copy(), named["row"].copy()
+        for j in np.unique(columns).tolist():
+            source, own = self.sample.inputs[j], np.flatnonzero(columns == j)
+            cells = source.data[rows[own]]
+            values[own], edges[own], is_date[own] = cells, upper_edge(cells), source.kind == "date"
+        has_cut = (nodes["kind"] == CUT) & (nodes["values_start"] < nodes["values_stop"])
+        below = nodes["values_start"][has_cut]
+        above = values[below + 1]
+        values[below] = above if at_observed else cuts_between(edges[below], above, is_date[below])
+        nodes["values_stop"] -= has_cut
+        return values

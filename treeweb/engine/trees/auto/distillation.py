@@ -1,0 +1,38 @@
+"""A tree grown mostly on synthetic rows, made into an ordinary tree of the real ones."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from treeweb.engine.splits.flat import FlatTree
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.trees.losses import LossMatrix
+from treeweb.engine.trees.pruning import PruningPath
+
+# The real rows' part in the losses that pruning goes by. All rows together have the rest.
+_REAL_SHARE = 0.2
+
+
+def _counted(tree: FlatTree, sample: Sample, rows: np.ndarray) -> FlatTree:
+    return tree.recounted(tree.leaves_of(sample.inputs, rows), sample.y[rows], len(sample.classes))
+
+
+def _without_thin_branches(tree: FlatTree, min_leaf: int) -> FlatTree:
+    """A split with too few rows on one side is replaced by its other side."""
+    nodes, rows = tree.nodes.copy(), tree.rows
+    left = nodes["first_child"][tree.inner]
+    thin = np.minimum(rows[left], rows[left + 1]) < min_leaf
+    for index, child in zip(tree.inner[thin][::-1], left[thin][::-1], strict=True):
+        nodes[index] = nodes[child + (rows[child] < rows[child + 1])]
+    return replace(tree, nodes=nodes).pruned()
+
+
+def path_on_real_rows(
+    tree: FlatTree, enlarged: Sample, real_rows: np.ndarray, loss: LossMatrix, min_leaf: int
+) -> PruningPath:
+    """The nodes' rows, sums and labels are the real rows'; their losses mostly the others'."""
+    tree = _counted(PruningPath.of(tree, loss).subtree(), enlarged, real_rows)
+    tree = _counted(_without_thin_branches(tree, min_leaf), enlarged, real_rows)
+    of_all = _counted(tree, enlarged, enlarged.train_rows).sums * (len(real_rows) / len(enlarged.y))
+    losses = loss.of_each_label(_REAL_SHARE * tree.sums + (1 - _REAL_SHARE) * of_all)
+    return PruningPath(tree, losses[np.arange(len(tree)), loss.labels(tree)])
