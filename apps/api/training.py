@@ -10,7 +10,7 @@ from apps.trees.training import start_training
 from treeweb.engine.i18n import Message
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.preparation import prepare
-from treeweb.engine.trees.losses import refuse_unknown_classes
+from treeweb.engine.trees.fitting.losses import refuse_unknown_classes
 from treeweb.engine.trees.settings import checked_settings
 from treeweb.engine.trees.training import default_set_aside, group_column
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeweb.engine.trees.evaluation import Evaluation
+from treeweb.engine.trees.quality.evaluation import Evaluation
 
 ROOMY_CLASSES = 6
 LETTERS_IN_HALF_A_PAGE = 40

@@ -11,8 +11,8 @@ from django.db import models, transaction
 from apps.jobs.files import unique_path
 from apps.trees.models import StoredTree
 from treeweb.engine.scoring import comparison
-from treeweb.engine.trees import cross_validation
-from treeweb.engine.trees.evaluation import Evaluation
+from treeweb.engine.trees.quality import cross_validation
+from treeweb.engine.trees.quality.evaluation import Evaluation
 from treeweb.engine.trees.settings import Settings
 
 

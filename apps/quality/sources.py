@@ -10,8 +10,12 @@ from apps.quality.models import CrossValidation, settings_key
 from apps.scoring.models import ScoredFile
 from apps.trees.models import StoredTree
 from treeweb.engine.progress import Progress, no_progress
-from treeweb.engine.trees.cross_validation import FEWEST_ROWS, cross_validate
-from treeweb.engine.trees.evaluation import Evaluation, stored_evaluation, training_evaluation
+from treeweb.engine.trees.quality.cross_validation import FEWEST_ROWS, cross_validate
+from treeweb.engine.trees.quality.evaluation import (
+    Evaluation,
+    stored_evaluation,
+    training_evaluation,
+)
 
 FILES_OFFERED = 5
 UNASKED_ROWS = 2_000

@@ -17,7 +17,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.scoring.comparison import compare_methods, compare_trees
 from treeweb.engine.trees.advised import Request
-from treeweb.engine.trees.cross_validation import cross_validate
+from treeweb.engine.trees.quality.cross_validation import cross_validate
 from treeweb.engine.trees.settings import Settings
 
 

@@ -17,7 +17,7 @@ from treeweb.engine.rules.wording import one_line
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.document import dump_tree, load_tree
 from treeweb.engine.trees.editing.structure import fresh_ids, renumbered
-from treeweb.engine.trees.evaluation import stored_evaluation
+from treeweb.engine.trees.quality.evaluation import stored_evaluation
 from treeweb.engine.trees.tree import Tree
 
 

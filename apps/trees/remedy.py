@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from treeweb.engine.trees.evaluation import Evaluation
-from treeweb.engine.trees.quality_wording import RARE, rare_class_sentence
+from treeweb.engine.trees.quality.evaluation import Evaluation
+from treeweb.engine.trees.quality.wording import RARE, rare_class_sentence
 from treeweb.engine.trees.tree import Tree
 
 

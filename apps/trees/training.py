@@ -18,7 +18,7 @@ from treeweb.engine.i18n import Message, message
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.trees.advised import Request, start_by_hand, train_tree
-from treeweb.engine.trees.quality_wording import choice_words
+from treeweb.engine.trees.quality.wording import choice_words
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Tree
 

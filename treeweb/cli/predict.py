@@ -13,7 +13,7 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.scoring.files import score_file
 from treeweb.engine.scoring.summary import Summary, shift_sentence, summarise
 from treeweb.engine.trees.document import load_tree
-from treeweb.engine.trees.quality_wording import verdict
+from treeweb.engine.trees.quality.wording import verdict
 from treeweb.engine.trees.tree import Tree
 
 

@@ -19,7 +19,7 @@ from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.values import spelling_key
 from treeweb.engine.threads import parallel_map
 from treeweb.engine.trees.advised import Request, train_tree
-from treeweb.engine.trees.losses import refuse_unknown_classes
+from treeweb.engine.trees.fitting.losses import refuse_unknown_classes
 from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.settings import Settings, checked_settings
 from treeweb.engine.trees.tree import Tree

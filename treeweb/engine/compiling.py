@@ -14,7 +14,7 @@ from treeweb.engine.i18n import gettext as _
 Kernel = Callable[..., Any]
 
 _ENGINE = Path(__file__).parent
-_SOURCES = b"".join(path.read_bytes() for path in sorted(_ENGINE.glob("*/kernels/*.py")))
+_SOURCES = b"".join(path.read_bytes() for path in sorted(_ENGINE.glob("**/kernels/*.py")))
 # numba notices a change only in a kernel's own file, not in the kernels that it calls.
 CACHE_DIR = _ENGINE / "__pycache__" / f"kernels-{hashlib.sha256(_SOURCES).hexdigest()[:12]}"
 

@@ -18,10 +18,10 @@ from treeweb.engine.exports.charts.quality import gains_chart, lift_chart, roc_c
 from treeweb.engine.rules.extraction import rule_count, tree_rules
 from treeweb.engine.rules.targeting import targeting
 from treeweb.engine.rules.wording import Wording
-from treeweb.engine.trees import quality_wording as wording
-from treeweb.engine.trees.cross_validation import FEWEST_ROWS
-from treeweb.engine.trees.evaluation import Evaluation, column_importance
-from treeweb.engine.trees.ranking import class_of_interest, rank
+from treeweb.engine.trees.quality import wording
+from treeweb.engine.trees.quality.cross_validation import FEWEST_ROWS
+from treeweb.engine.trees.quality.evaluation import Evaluation, column_importance
+from treeweb.engine.trees.quality.ranking import class_of_interest, rank
 from treeweb.engine.trees.tree import Tree
 from treeweb.web.queries import chosen_index
 

@@ -14,7 +14,7 @@ from apps.trees.models import StoredTree
 from apps.trees.naming import METHOD_NAMES, marked_name, unmarked_name
 from treeweb.engine.errors import InputError
 from treeweb.engine.scoring.comparison import method_settings
-from treeweb.engine.trees.quality_wording import choice_words
+from treeweb.engine.trees.quality.wording import choice_words
 from treeweb.engine.trees.settings import Method, Settings
 
 

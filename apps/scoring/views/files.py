@@ -19,7 +19,7 @@ from apps.trees.rows import PAGE_COLUMNS, PAGE_ROWS, rows_page
 from treeweb.engine.exports.scored_file import Format
 from treeweb.engine.scoring.summary import shift_sentence
 from treeweb.engine.tables.table import Column, Table
-from treeweb.engine.trees.quality_wording import verdict
+from treeweb.engine.trees.quality.wording import verdict
 from treeweb.web.queries import chosen_index
 from treeweb.web.responses import download
 

@@ -13,7 +13,7 @@ from apps.trees.studio.state import State
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.tree_picture import draw_tree
 from treeweb.engine.i18n import format_number
-from treeweb.engine.trees.evaluation import stored_evaluation
+from treeweb.engine.trees.quality.evaluation import stored_evaluation
 from treeweb.engine.trees.training import is_spread
 from treeweb.engine.trees.tree import Tree
 

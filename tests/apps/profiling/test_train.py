@@ -4,7 +4,7 @@ import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
 from apps.trees.models import StoredTree
-from treeweb.engine.trees.evaluation import stored_evaluation
+from treeweb.engine.trees.quality.evaluation import stored_evaluation
 
 
 def trained(pages, **form):

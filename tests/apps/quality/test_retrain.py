@@ -4,7 +4,7 @@ from apps.accounts.access import Access
 from apps.trees.models import StoredTree
 from tests.quality import newest_tree, noisy_table, quality_url
 from tests.trees import stored_tree
-from treeweb.engine.trees.evaluation import never_predicted
+from treeweb.engine.trees.quality.evaluation import never_predicted
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 from tests.engine.rules.small_trees import AGE, NO, age_cut, tree_of
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.targeting import targeting
-from treeweb.engine.trees.evaluation import evaluate, training_evaluation
+from treeweb.engine.trees.quality.evaluation import evaluate, training_evaluation
 
 # Rule 2 is pure by the luck of one row; rule 3 predicts "no" but holds many "yes" rows.
 TREE = tree_of([age_cut(20, 30, 40, 50), (90, 0), (0, 1), (60, 40), (10, 30), (95, 5)], AGE)

@@ -6,8 +6,8 @@ from treeweb.engine.scoring.comparison import compare_methods, compare_trees
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import FilterRows
 from treeweb.engine.tables.table import Column, Table
-from treeweb.engine.trees.cross_validation import cross_validate
-from treeweb.engine.trees.evaluation import stored_evaluation
+from treeweb.engine.trees.quality.cross_validation import cross_validate
+from treeweb.engine.trees.quality.evaluation import stored_evaluation
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import make_sample, train
 

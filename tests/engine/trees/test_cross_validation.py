@@ -8,9 +8,9 @@ from treeweb.engine.errors import Cancelled, InputError
 from treeweb.engine.splits.folds import stratified_folds
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.table import Column, Table
-from treeweb.engine.trees.cross_validation import cross_validate
-from treeweb.engine.trees.evaluation import training_evaluation
 from treeweb.engine.trees.prediction import predict_classes
+from treeweb.engine.trees.quality.cross_validation import cross_validate
+from treeweb.engine.trees.quality.evaluation import training_evaluation
 from treeweb.engine.trees.settings import Method, Settings
 from treeweb.engine.trees.training import train
 

@@ -5,7 +5,7 @@ from tests.nodes import make_node
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Column, Table
-from treeweb.engine.trees.drift import SAMPLE_ROWS, find_shifts, histograms
+from treeweb.engine.trees.quality.drift import SAMPLE_ROWS, find_shifts, histograms
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import ColumnInfo, Tree
 

@@ -6,15 +6,15 @@ from sklearn.tree import DecisionTreeClassifier
 
 from tests.nodes import make_node
 from treeweb.engine.splits.split import CutSplit
-from treeweb.engine.trees import quality_wording as wording
-from treeweb.engine.trees.evaluation import (
+from treeweb.engine.trees.quality import wording
+from treeweb.engine.trees.quality.evaluation import (
     Evaluation,
     column_importance,
     never_predicted,
     stored_evaluation,
 )
-from treeweb.engine.trees.intervals import wilson_interval
-from treeweb.engine.trees.ranking import rank
+from treeweb.engine.trees.quality.intervals import wilson_interval
+from treeweb.engine.trees.quality.ranking import rank
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Tree
 

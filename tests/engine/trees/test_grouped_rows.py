@@ -22,12 +22,12 @@ from treeweb.engine.splits.grouping import design_effect, group_numbers
 from treeweb.engine.tables.frames import table_of
 from treeweb.engine.tables.reading import read_table
 from treeweb.engine.tables.table import Column
-from treeweb.engine.trees.cross_validation import cross_validate
 from treeweb.engine.trees.document import load_tree
 from treeweb.engine.trees.editing.growing import grow_below
-from treeweb.engine.trees.evaluation import stored_evaluation
-from treeweb.engine.trees.intervals import wilson_interval
-from treeweb.engine.trees.quality_wording import source_sentence
+from treeweb.engine.trees.quality.cross_validation import cross_validate
+from treeweb.engine.trees.quality.evaluation import stored_evaluation
+from treeweb.engine.trees.quality.intervals import wilson_interval
+from treeweb.engine.trees.quality.wording import source_sentence
 from treeweb.engine.trees.settings import Method, Settings
 from treeweb.engine.trees.training import bare_root, make_sample, train
 

@@ -13,8 +13,8 @@ from treeweb.engine.errors import Cancelled
 from treeweb.engine.splits.flat import branches_of
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.table import Column, Table, as_floats
-from treeweb.engine.trees import growth
 from treeweb.engine.trees.document import dump_tree
+from treeweb.engine.trees.fitting import growth
 from treeweb.engine.trees.prediction import leaf_positions, rows_at
 from treeweb.engine.trees.schema_checks import check_tree
 from treeweb.engine.trees.settings import Settings

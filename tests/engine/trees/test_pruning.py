@@ -7,8 +7,8 @@ from tests.engine.splits.random_tables import random_sample
 from tests.engine.splits.test_search import sample_of
 from tests.engine.trees.test_growth import trained
 from treeweb.engine.splits.flat import branches_of
-from treeweb.engine.trees.kernels.pessimistic import expected_errors
-from treeweb.engine.trees.pruning import PruningPath
+from treeweb.engine.trees.fitting.kernels.pessimistic import expected_errors
+from treeweb.engine.trees.fitting.pruning import PruningPath
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import fit
 

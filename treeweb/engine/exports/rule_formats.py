@@ -15,7 +15,7 @@ lazy from treeweb.engine.exports.report.report import report_pdf
 # A dataclass evaluates its annotations, which would load a lazy import.
 if TYPE_CHECKING:
     from treeweb.engine.exports.pdf.render import Paper
-    from treeweb.engine.trees.evaluation import Evaluation
+    from treeweb.engine.trees.quality.evaluation import Evaluation
 
 Format = Literal["text", "csv", "xlsx", "pdf", "sql", "python", "pmml", "json"]
 

@@ -19,8 +19,8 @@ from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Table
-from treeweb.engine.trees.intervals import wilson_interval
 from treeweb.engine.trees.prediction import rows_at, rows_passing
+from treeweb.engine.trees.quality.intervals import wilson_interval
 from treeweb.engine.trees.totals import Totals
 from treeweb.engine.trees.tree import Tree
 

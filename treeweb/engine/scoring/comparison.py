@@ -16,11 +16,11 @@ from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.steps import FilterRows
 from treeweb.engine.tables.table import Table
-from treeweb.engine.trees.cross_validation import cross_validate
-from treeweb.engine.trees.evaluation import Source
-from treeweb.engine.trees.intervals import Z_95, Interval, wilson_interval
-from treeweb.engine.trees.losses import loss_matrix
+from treeweb.engine.trees.fitting.losses import loss_matrix
 from treeweb.engine.trees.prediction import predict_classes
+from treeweb.engine.trees.quality.cross_validation import cross_validate
+from treeweb.engine.trees.quality.evaluation import Source
+from treeweb.engine.trees.quality.intervals import Z_95, Interval, wilson_interval
 from treeweb.engine.trees.settings import Method, Settings
 from treeweb.engine.trees.training import make_sample, train
 from treeweb.engine.trees.tree import Tree

@@ -12,14 +12,14 @@ from treeweb.engine.splits.grouping import is_attribute
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.typing.respelling import respell
-from treeweb.engine.trees.evaluation import (
+from treeweb.engine.trees.quality.evaluation import (
     Evaluation,
     Source,
     count_by_leaf,
     evaluate,
     leaf_sums,
 )
-from treeweb.engine.trees.intervals import wilson_interval
+from treeweb.engine.trees.quality.intervals import wilson_interval
 
 MOST_NEW_CLASSES = 50
 

@@ -11,8 +11,8 @@ from treeweb.engine.scoring.file_evaluation import evaluate_scores
 from treeweb.engine.scoring.files import FileScores
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.options import DecimalMark
-from treeweb.engine.trees.drift import Shift, find_shifts
-from treeweb.engine.trees.evaluation import Evaluation
+from treeweb.engine.trees.quality.drift import Shift, find_shifts
+from treeweb.engine.trees.quality.evaluation import Evaluation
 from treeweb.engine.trees.tree import Tree
 
 

@@ -13,12 +13,12 @@ lazy import numpy as np
 from treeweb.engine.i18n import format_number, format_percent, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import Kind
-from treeweb.engine.trees.intervals import Interval, wilson_interval
+from treeweb.engine.trees.quality.intervals import Interval, wilson_interval
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.totals import Segment, Totals
 lazy from treeweb.engine.splits.measures import entropy
 lazy from treeweb.engine.tables.table import Column
-lazy from treeweb.engine.trees.losses import LossMatrix, loss_matrix
+lazy from treeweb.engine.trees.fitting.losses import LossMatrix, loss_matrix
 
 _LARGEST_COUNT = 2**40
 _CONFIDENCE_DECIMALS = 4

@@ -14,15 +14,15 @@ from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import step_column
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.traversal import depth_first
-from treeweb.engine.trees.drift import histograms
-from treeweb.engine.trees.losses import LossMatrix, loss_matrix
-from treeweb.engine.trees.methods import METHODS
+from treeweb.engine.trees.fitting.losses import LossMatrix, loss_matrix
+from treeweb.engine.trees.fitting.methods import METHODS
+from treeweb.engine.trees.fitting.pruning import PruningPath
+from treeweb.engine.trees.fitting.task import Task
 from treeweb.engine.trees.prediction import node_counts
-from treeweb.engine.trees.pruning import PruningPath
+from treeweb.engine.trees.quality.drift import histograms
 from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.target import ClassTarget
-from treeweb.engine.trees.task import Task
 from treeweb.engine.trees.tree import ColumnInfo, Histogram, Node, SizePoint, Tree
 
 ROWS_TO_SET_ASIDE = 500

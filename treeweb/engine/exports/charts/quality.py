@@ -6,8 +6,8 @@ from treeweb.engine.exports.charts.chart import Chart, Spec
 from treeweb.engine.exports.palette import ACCENT, INK, MUTED
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import rule_count
-from treeweb.engine.trees.evaluation import column_importance
-from treeweb.engine.trees.ranking import Ranking
+from treeweb.engine.trees.quality.evaluation import column_importance
+from treeweb.engine.trees.quality.ranking import Ranking
 from treeweb.engine.trees.tree import Tree
 
 MOST_POINTS = 200

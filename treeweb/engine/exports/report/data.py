@@ -4,7 +4,7 @@ from treeweb.engine.exports.pdf.blocks import Block, Bullets, Grid, Heading, Par
 from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.fallback_routes import preparation_sentences
-from treeweb.engine.trees.quality_wording import choice_words
+from treeweb.engine.trees.quality.wording import choice_words
 from treeweb.engine.trees.tree import Tree
 
 MOST_COLUMNS_LISTED = 60

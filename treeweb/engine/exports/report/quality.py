@@ -21,9 +21,9 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.targeting import Targeting, targeting
 from treeweb.engine.rules.wording import Wording, brief
-from treeweb.engine.trees import quality_wording as words
-from treeweb.engine.trees.evaluation import Evaluation
-from treeweb.engine.trees.ranking import class_of_interest, rank
+from treeweb.engine.trees.quality import wording as words
+from treeweb.engine.trees.quality.evaluation import Evaluation
+from treeweb.engine.trees.quality.ranking import class_of_interest, rank
 from treeweb.engine.trees.tree import Tree
 
 # More classes than this do not fit side by side on a page.

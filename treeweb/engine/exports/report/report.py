@@ -30,9 +30,9 @@ from treeweb.engine.rules.summary import (
 )
 from treeweb.engine.rules.value_lists import ValueLists
 from treeweb.engine.rules.wording import Wording, brief
-from treeweb.engine.trees import quality_wording
-from treeweb.engine.trees.evaluation import Evaluation, never_predicted, stored_evaluation
-from treeweb.engine.trees.ranking import class_of_interest
+from treeweb.engine.trees.quality import wording as quality_wording
+from treeweb.engine.trees.quality.evaluation import Evaluation, never_predicted, stored_evaluation
+from treeweb.engine.trees.quality.ranking import class_of_interest
 from treeweb.engine.trees.tree import Tree
 lazy from treeweb.engine.trees.editing.merging import can_merge_leaves, merge_leaves
 

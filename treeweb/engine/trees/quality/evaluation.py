@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from treeweb.engine.splits.measures import shares
-from treeweb.engine.trees.intervals import Interval, wilson_interval
+from treeweb.engine.trees.quality.intervals import Interval, wilson_interval
 from treeweb.engine.trees.tree import Tree
 
 Source = Literal["training", "set-aside", "cross-validation", "file"]

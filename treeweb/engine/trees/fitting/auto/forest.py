@@ -9,7 +9,7 @@ from treeweb.engine.splits.flat import FlatTree, cells_of
 from treeweb.engine.splits.kernels.structures import TWO_GROUPS
 from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.growth import grow_tree
+from treeweb.engine.trees.fitting.growth import grow_tree
 
 _TREES = 24
 _ROW_SHARE = 0.7

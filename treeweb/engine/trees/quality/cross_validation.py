@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from treeweb.engine.errors import InputError
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.evaluation import Evaluation, count_by_leaf, evaluate
 from treeweb.engine.trees.prediction import leaf_positions
+from treeweb.engine.trees.quality.evaluation import Evaluation, count_by_leaf, evaluate
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import train
 

@@ -8,11 +8,11 @@ from treeweb.engine.progress import Progress, stage
 from treeweb.engine.splits.kernels.structures import CUT, EACH_VALUE, TWO_GROUPS
 from treeweb.engine.splits.policy import has_order, make_policy, split_kinds
 from treeweb.engine.splits.search import is_distinct_valued
-from treeweb.engine.trees.auto.method import auto
-from treeweb.engine.trees.growth import grow_tree
-from treeweb.engine.trees.pruning import PruningPath, prune_by_errors
-from treeweb.engine.trees.task import Grown, Task
-from treeweb.engine.trees.tuning import ValidationCurve, fit_folds, held_out_masks
+from treeweb.engine.trees.fitting.auto.method import auto
+from treeweb.engine.trees.fitting.growth import grow_tree
+from treeweb.engine.trees.fitting.pruning import PruningPath, prune_by_errors
+from treeweb.engine.trees.fitting.task import Grown, Task
+from treeweb.engine.trees.fitting.tuning import ValidationCurve, fit_folds, held_out_masks
 
 
 def _by_gain(task: Task, kinds: list[int]) -> Grown:

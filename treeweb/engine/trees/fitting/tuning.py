@@ -8,8 +8,8 @@ import numpy as np
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.threads import parallel_map
-from treeweb.engine.trees.pruning import ROUNDING, PruningPath
-from treeweb.engine.trees.task import Task
+from treeweb.engine.trees.fitting.pruning import ROUNDING, PruningPath
+from treeweb.engine.trees.fitting.task import Task
 from treeweb.engine.trees.tree import SizePoint
 
 # Above this, folds take turns and each uses all cores, so that only one is in memory.

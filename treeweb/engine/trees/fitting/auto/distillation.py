@@ -6,8 +6,8 @@ import numpy as np
 
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.losses import LossMatrix
-from treeweb.engine.trees.pruning import PruningPath
+from treeweb.engine.trees.fitting.losses import LossMatrix
+from treeweb.engine.trees.fitting.pruning import PruningPath
 
 # The real rows' part in the losses that pruning goes by. All rows together have the rest.
 _REAL_SHARE = 0.2

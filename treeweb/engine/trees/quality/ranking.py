@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeweb.engine.splits.measures import shares
-from treeweb.engine.trees.evaluation import Evaluation
-from treeweb.engine.trees.intervals import Z_95
+from treeweb.engine.trees.quality.evaluation import Evaluation
+from treeweb.engine.trees.quality.intervals import Z_95
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeweb.engine.trees.task import Task
-from treeweb.engine.trees.tuning import FoldFit, ValidationCurve
+from treeweb.engine.trees.fitting.task import Task
+from treeweb.engine.trees.fitting.tuning import FoldFit, ValidationCurve
 
 # The least and most penalty on the log of the leaves. With few rows cross-validation is noisy, so
 # the penalty is at its most up to _FEW_ROWS and falls from there.

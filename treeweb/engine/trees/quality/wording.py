@@ -3,8 +3,8 @@
 from treeweb.engine.i18n import format_number, format_percent, message, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import listed
-from treeweb.engine.trees.evaluation import Evaluation, column_importance, never_predicted
-from treeweb.engine.trees.ranking import Ranking, class_of_interest
+from treeweb.engine.trees.quality.evaluation import Evaluation, column_importance, never_predicted
+from treeweb.engine.trees.quality.ranking import Ranking, class_of_interest
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Tree
 

@@ -7,7 +7,7 @@ import numpy as np
 from treeweb.engine.progress import Progress
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.losses import LossMatrix
+from treeweb.engine.trees.fitting.losses import LossMatrix
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import SizePoint
 

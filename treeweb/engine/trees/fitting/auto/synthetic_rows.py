@@ -7,7 +7,7 @@ import numpy as np
 
 from treeweb.engine.splits.flat import cells_of
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.auto.forest import ForestTree, vote_shares
+from treeweb.engine.trees.fitting.auto.forest import ForestTree, vote_shares
 
 # A synthetic row starts as a copy of a real one, its base.
 _BORROWED = 0.3  # the share of its cells that it takes from another row of the base's class

@@ -7,9 +7,9 @@ import numpy as np
 
 from treeweb.engine.splits.flat import FlatTree, cells_of
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.kernels.pessimistic import prune_pessimistically
-from treeweb.engine.trees.kernels.weakest_link import collapse_alphas
-from treeweb.engine.trees.losses import LossMatrix
+from treeweb.engine.trees.fitting.kernels.pessimistic import prune_pessimistically
+from treeweb.engine.trees.fitting.kernels.weakest_link import collapse_alphas
+from treeweb.engine.trees.fitting.losses import LossMatrix
 
 ROUNDING = 1e-9  # a loss or an alpha below this is none
 

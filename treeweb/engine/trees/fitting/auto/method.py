@@ -10,14 +10,14 @@ from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.kernels.structures import TWO_GROUPS, Policy
 from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.threads import parallel_map
-from treeweb.engine.trees.auto.distillation import path_on_real_rows
-from treeweb.engine.trees.auto.forest import ForestTree, grow_forest
-from treeweb.engine.trees.auto.sizing import choose_alpha
-from treeweb.engine.trees.auto.synthetic_rows import with_synthetic_rows
-from treeweb.engine.trees.growth import grow_tree
-from treeweb.engine.trees.pruning import PruningPath, prune_by_errors
-from treeweb.engine.trees.task import Grown, Task
-from treeweb.engine.trees.tuning import FoldFit, ValidationCurve, fit_folds, held_out_masks
+from treeweb.engine.trees.fitting.auto.distillation import path_on_real_rows
+from treeweb.engine.trees.fitting.auto.forest import ForestTree, grow_forest
+from treeweb.engine.trees.fitting.auto.sizing import choose_alpha
+from treeweb.engine.trees.fitting.auto.synthetic_rows import with_synthetic_rows
+from treeweb.engine.trees.fitting.growth import grow_tree
+from treeweb.engine.trees.fitting.pruning import PruningPath, prune_by_errors
+from treeweb.engine.trees.fitting.task import Grown, Task
+from treeweb.engine.trees.fitting.tuning import FoldFit, ValidationCurve, fit_folds, held_out_masks
 
 _ROWS_TO_VALIDATE = 25
 _FOLDS = 5

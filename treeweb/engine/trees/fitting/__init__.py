@@ -1,0 +1,1 @@
+"""The methods: how a tree is grown, pruned and sized, as arrays."""

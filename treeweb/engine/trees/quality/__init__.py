@@ -1,0 +1,1 @@
+"""How well a tree does on new rows, and whether those rows have shifted."""
