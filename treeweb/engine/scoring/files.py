@@ -14,7 +14,7 @@ from treeweb.engine.scoring.inputs import known_inputs, missing_columns, needed_
 from treeweb.engine.scoring.notes import Remark, note_column
 from treeweb.engine.scoring.scores import Scores, score_table
 from treeweb.engine.tables.arrays import to_arrow
-from treeweb.engine.tables.files.columns import TextColumn
+from treeweb.engine.tables.files.columns import RawColumn
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.reading import read_columns
 from treeweb.engine.tables.report import Report
@@ -58,7 +58,7 @@ class FileScores:
         rows = np.arange(len(self.scored_rows))
         for texts in self.cells.columns:
             if len(rows):
-                rows = rows[TextColumn(texts).take(self.scored_rows[rows]).is_empty()]
+                rows = rows[RawColumn(texts).take(self.scored_rows[rows]).is_empty()]
         return rows
 
     def results(self, notes: bool = True) -> list[Column]:
@@ -120,6 +120,6 @@ def _unreadable(column: Column, texts: pa.ChunkedArray, markers: tuple[str, ...]
     """The blanks that were neither empty nor a word for "no value", such as N/A."""
     lost = column.is_blank()
     if lost.any():
-        cells = Cells.of(TextColumn(texts.filter(to_arrow(lost))), markers)
+        cells = Cells.of(RawColumn(texts.filter(to_arrow(lost))), markers)
         lost[lost] = ~cells.no_value[cells.codes]
     return lost

@@ -10,11 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 
-def to_arrow(values: np.ndarray, missing: np.ndarray | None = None) -> pa.Array:
-    """Numbers or booleans as an Arrow array, null where `missing` is set."""
+def to_arrow(values: np.ndarray) -> pa.Array:
+    """Numbers or booleans as an Arrow array."""
     data = np.packbits(values, bitorder="little") if values.dtype == bool else values
-    valid = None if missing is None else pa.py_buffer(np.packbits(~missing, bitorder="little"))
-    buffers = [valid, pa.py_buffer(np.ascontiguousarray(data))]
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(data))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
@@ -58,6 +57,11 @@ def to_floats(texts: pa.Array, chosen: np.ndarray) -> np.ndarray:
     return values
 
 
+def literal(text: str) -> str:
+    """The text as part of an RE2 pattern."""
+    return "".join(rf"\x{{{ord(character):x}}}" for character in text)
+
+
 def matches(texts: pa.Array, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
     """For each text, whether the RE2 pattern occurs in it. Only those `among` are tried."""
     found = np.zeros(len(texts), dtype=bool)
@@ -69,16 +73,6 @@ def matches(texts: pa.Array, pattern: str, among: np.ndarray | None = None) -> n
     return found
 
 
-def starts_with(texts: pa.Array, characters: str) -> np.ndarray:
-    """For each text, whether its first byte is that of one of the characters."""
-    bounds, data = text_buffers(texts)
-    if not len(data):
-        return np.zeros(len(texts), dtype=bool)
-    wanted = np.zeros(256, dtype=bool)
-    wanted[[character.encode()[0] for character in characters]] = True
-    return wanted[data.take(bounds[:-1], mode="clip")] & (bounds[1:] > bounds[:-1])
-
-
 def rewrite(texts: pa.Array, where: np.ndarray, change: Callable[[str], str]) -> pa.Array:
     """Apply a Python function to the few texts that Arrow's kernels cannot deal with."""
     if not where.any():
@@ -86,10 +80,3 @@ def rewrite(texts: pa.Array, where: np.ndarray, change: Callable[[str], str]) ->
     mask = to_arrow(where)
     changed = text_array([change(text) for text in texts.filter(mask).to_pylist()])
     return pc.replace_with_mask(texts, mask, changed)
-
-
-def is_visible_ascii(texts: pa.Array) -> bool:
-    """Whether the texts hold only the characters from ! to ~, and so no space."""
-    bounds, data = text_buffers(texts)
-    data = data[bounds[0] :]
-    return not len(data) or (data.min() >= ord("!") and data.max() <= ord("~"))

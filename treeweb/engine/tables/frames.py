@@ -10,7 +10,7 @@ from pandas.api import types
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.arrays import text_array
 from treeweb.engine.tables.dates import is_date_or_time
-from treeweb.engine.tables.files.columns import CodedColumn
+from treeweb.engine.tables.files.columns import RawColumn
 from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.notation.numbers import number_form, number_shape
 from treeweb.engine.tables.options import ReadingOptions
@@ -18,14 +18,13 @@ from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.typing.candidates import Candidate
 from treeweb.engine.tables.typing.conventions import Conventions
 from treeweb.engine.tables.typing.inference import TypeInferrer
-from treeweb.engine.tables.typing.remarks import quoted, value_notes
+from treeweb.engine.tables.typing.remarks import Remarks
 from treeweb.engine.tables.typing.respelling import known_spellings
 from treeweb.engine.tables.values import number_text
-from treeweb.engine.threads import parallel_slices
+from treeweb.engine.threads import parallel_map
 
 _LABELS_TRIED = 16
 _FEW_VALUES = 12
-_NO_OTHER_COLUMNS = Conventions(ReadingOptions())
 # Python writes numbers with a decimal point.
 _POINT = Notation(convention=".", forms=("9",))
 
@@ -109,51 +108,40 @@ def column_of(name: str, series: pd.Series) -> Column:
     # Bare digits were made text on purpose, to serve as categories.
     if all(map(str.isdecimal, category.labels)) and not category.blanks > series.isna().sum():
         return category
-    candidate = TypeInferrer(_row_numbers(len(series))).infer(name, _cells(category), False).result
-    if not isinstance(candidate, Candidate) or candidate.centuries:
-        return category
-    convention = _NO_OTHER_COLUMNS.settle(candidate, _POINT)
-    return _settled(name, candidate, convention) if convention else category
+    inferrer = _inferrer(category)
+    found = inferrer.infer()
+    settled = _settled(found, inferrer.remarks, _POINT) if isinstance(found, Candidate) else None
+    return category if settled is None else settled
 
 
-def _row_numbers(rows: int) -> np.ndarray:
-    return np.arange(1, rows + 1)
+def _inferrer(category: Column) -> TypeInferrer:
+    raw = RawColumn.coded(text_array(["", *category.labels]), category.data + np.int32(1))
+    return TypeInferrer(raw, Remarks(category.name, np.arange(len(raw)) + 1), ReadingOptions())
 
 
-def _cells(category: Column) -> CodedColumn:
-    return CodedColumn(text_array(["", *category.labels]), category.data + np.int32(1))
-
-
-def _settled(name: str, candidate: Candidate, convention: str) -> Column:
-    values = candidate.values(convention)
-    for note in value_notes(name, candidate, convention, _row_numbers(len(values))):
+def _settled(candidate: Candidate, remarks: Remarks, earlier: Notation) -> Column | None:
+    """No other column has a say, and unreadable cells give a Python warning."""
+    column = Conventions(ReadingOptions()).column(candidate, remarks, earlier)
+    for note in remarks.notes:
         if note.topic == "unreadable":
             warnings.warn(str(note), stacklevel=2)
-    return Column(name, candidate.kind, values, notation=candidate.notation(convention))
+    return column
 
 
 def table_of(frame: pd.DataFrame) -> Table:
     named = [(str(name), series) for name, series in frame.items()]
     if len({name for name, _ in named}) < len(named):
         raise InputError("Two columns have the same name. Rename one of them.")
-    columns: list[Column | None] = [None] * len(named)
-
-    def convert(hand: slice) -> None:
-        columns[hand] = [column_of(name, series) for name, series in named[hand]]
-
-    parallel_slices(convert, len(named), cells=frame.size)
-    return Table(tuple(column for column in columns if column is not None))
+    return Table(tuple(parallel_map(lambda pair: column_of(*pair), named)))
 
 
 def column_like(known: Column, series: pd.Series) -> Column:
     """New cells in a known column's terms. Labels become their index there; infinity if new."""
     if known.kind != "category":
         stored = _as_stored(known.name, series)
-        return (
-            stored
-            if stored is not None and stored.kind == known.kind
-            else _read_like(known, series)
-        )
+        if stored is None or stored.kind != known.kind:
+            return _read_like(known, series)
+        return stored
     column = as_category(known.name, series)
     code_of = {label: code for code, label in enumerate(known.labels)}
     codes = [code_of.get(label, np.inf) for label in known_spellings(column.labels, known.labels)]
@@ -161,21 +149,20 @@ def column_like(known: Column, series: pd.Series) -> Column:
 
 
 def _read_like(known: Column, series: pd.Series) -> Column:
-    inferrer, cells = TypeInferrer(_row_numbers(len(series))), _cells(as_category("", series))
-    candidate = inferrer.read_as(known.name, cells, known.kind, False, known.notation).result
+    inferrer = _inferrer(as_category(known.name, series))
+    candidate = inferrer.read_as(known.kind, known.notation)
     assert isinstance(candidate, Candidate)
     if candidate.strays.any() and not candidate.value_count():
         raise InputError(
             "“%(name)s” does not have the type that it had in training: %(cause)s",
             name=known.name,
-            cause=quoted(candidate.cells, candidate.strays),
+            cause=candidate.cells.quoted(candidate.strays),
         )
     earlier = known.notation if known.notation.convention else _POINT
-    convention = _NO_OTHER_COLUMNS.settle(candidate, earlier)
-    if convention is None:
+    if (column := _settled(candidate, inferrer.remarks, earlier)) is None:
         raise InputError(
             "“%(text)s” in “%(name)s” can be read in two ways. Convert the column first.",
             text=candidate.cells.text(int(candidate.ambiguous.argmax())),
             name=known.name,
         )
-    return _settled(known.name, candidate, convention)
+    return column

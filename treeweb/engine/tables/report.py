@@ -114,43 +114,31 @@ class Unanswered(InputError):
 
 
 def unanswered(question: Question) -> Unanswered:
-    error = _ambiguity(question)
+    error = Unanswered(
+        _AMBIGUITIES[question.option],
+        cell=question.cell,
+        row=str(question.row),
+        rows=question.rows_in_short,
+        column=question.column,
+        names=", ".join(question.readings),
+    )
     error.question = question
     return error
 
 
-def _ambiguity(question: Question) -> Unanswered:
-    if question.option == "encoding":
-        return Unanswered(
-            "“%(cell)s” in row %(row)s has other letters in another encoding. Name the one that "
-            "the file has, such as %(names)s (--encoding).",
-            cell=question.cell,
-            row=str(question.row),
-            names=", ".join(question.readings),
-        )
-    if question.option == "header_row":
-        return Unanswered(
-            "Row %(row)s (“%(cell)s”) can hold the names of the columns, or data. Name it as the "
-            "header row, or 0 if there is none (--header-row).",
-            cell=question.cell,
-            row=str(question.row),
-        )
-    if question.option == "skip_rows":
-        return Unanswered(
-            "Row %(rows)s (“%(cell)s”) can be data, or a total or a note. Name it among the rows "
-            "to keep or to skip (--keep-rows or --skip-rows).",
-            cell=question.cell,
-            rows=question.rows_in_short,
-        )
-    return Unanswered(
-        _ABOUT_CELLS[question.option],
-        cell=question.cell,
-        row=str(question.row),
-        column=question.column,
-    )
-
-
-_ABOUT_CELLS = {
+_AMBIGUITIES = {
+    "encoding": gettext_noop(
+        "“%(cell)s” in row %(row)s has other letters in another encoding. Name the one that "
+        "the file has, such as %(names)s (--encoding)."
+    ),
+    "header_row": gettext_noop(
+        "Row %(row)s (“%(cell)s”) can hold the names of the columns, or data. Name it as the "
+        "header row, or 0 if there is none (--header-row)."
+    ),
+    "skip_rows": gettext_noop(
+        "Row %(rows)s (“%(cell)s”) can be data, or a total or a note. Name it among the rows "
+        "to keep or to skip (--keep-rows or --skip-rows)."
+    ),
     "decimal": gettext_noop(
         "“%(cell)s” in row %(row)s of “%(column)s” is ambiguous: its mark can set off "
         "decimals or thousands. Name the decimal mark (--decimal point or --decimal comma)."

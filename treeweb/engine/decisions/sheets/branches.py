@@ -31,7 +31,6 @@ from treeweb.engine.decisions.sheets.headers import unused_columns
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import LANGUAGES, use_language
 from treeweb.engine.tables.arrays import text_array
-from treeweb.engine.tables.files.columns import CodedColumn
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.numbers import read_numbers
 from treeweb.engine.tables.options import DecimalMark, ReadingOptions
@@ -108,7 +107,7 @@ def _rows(
     for role, index in columns.items() if rows else ():
         column = grid.columns[index].take(positions)
         # A workbook's own numbers need no reading.
-        is_text = column.codes >= 0 if isinstance(column, CodedColumn) else [True] * len(rows)
+        is_text = ~column.is_number()
         for row, cell, as_typed in zip(rows, column.as_text().to_pylist(), is_text, strict=True):
             row.cells[role] = unescaped(stored_name(cell or ""))
             if role in _NUMBERS and not as_typed:

@@ -18,8 +18,8 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.tables import limits
-from treeweb.engine.tables.arrays import text_scalar, to_arrow
-from treeweb.engine.tables.files.columns import PADDING, TextColumn
+from treeweb.engine.tables.arrays import literal, text_scalar, to_arrow
+from treeweb.engine.tables.files.columns import PADDING, RawColumn
 from treeweb.engine.tables.files.dialect import NO_SEPARATOR, SEPARATORS, Dialect, choose_dialect
 from treeweb.engine.tables.files.encodings import likely_encodings, open_text, text_blocks
 from treeweb.engine.tables.files.grid import Grid
@@ -50,7 +50,7 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> G
             "A row is longer than the limit of %(limit)s MiB. Is this file a table?",
             limit=limits.MAX_ROW_BYTES // 2**20,
         ) from None
-    mark = rf"\x{{{ord(dialect.separator):x}}}"
+    mark = literal(dialect.separator)
     swallowed = rf"[\r\n](?:[^\r\n]*{mark}){{{min(usual - 1, 3)}}}|{mark}[^\r\n]*[\r\n]"
     joined = len(grid) < lines and any(c.has_words(swallowed).any() for c in grid.columns)
     if lone_quotes or joined:
@@ -134,7 +134,7 @@ def _parse(grid: Grid, file: pa.NativeFile, dialect: Dialect, usual: int, widest
         grid.widths = np.full(len(columns[0]) + len(ragged), usual, dtype=np.int32)
         grid.widths[positions] = [row.actual_columns for row in ragged]
         for column in others[widest:]:
-            grid.overflowing += positions[~TextColumn(column).is_empty()].tolist()
+            grid.overflowing += positions[~RawColumn(column).is_empty()].tolist()
         empty = pa.chunked_array([pa.repeat(text_scalar(""), len(columns[0]))])
         columns += [empty] * (widest - usual)
         order = to_arrow(np.argsort(np.argsort(grid.widths != usual, kind="stable"), kind="stable"))
@@ -143,7 +143,7 @@ def _parse(grid: Grid, file: pa.NativeFile, dialect: Dialect, usual: int, widest
             joined = pa.chunked_array(columns[place].chunks + others[place].chunks)
             columns[place] = joined.take(order)
             pa.default_memory_pool().release_unused()
-    grid.columns = [TextColumn(column) for column in columns]
+    grid.columns = [RawColumn(column) for column in columns]
 
 
 def _read(

@@ -15,7 +15,7 @@ from treeweb.engine.i18n import message
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import text_array, text_scalar, to_numpy
 from treeweb.engine.tables.files.cell_types import CellType
-from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, TextColumn
+from treeweb.engine.tables.files.columns import RawColumn
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.report import Report
 
@@ -61,7 +61,7 @@ def _load(path: Path) -> pa.Table:
     table.validate(full=True)
     chunks = (c for column in table.columns for c in column.chunks if _is_coded_text(c.type))
     lengths = (pc.binary_length(chunk.dictionary).take(chunk.indices) for chunk in chunks)
-    limits.check_unpacked_size(sum(int(to_numpy(chunk).sum()) for chunk in lengths))
+    limits.check_unpacked_size(sum(pc.sum(chunk, min_count=0).as_py() for chunk in lengths))
     while any(map(pa.types.is_struct, table.schema.types)):
         table = table.flatten()
     return table
@@ -114,8 +114,8 @@ def _raw_column(column: pa.ChunkedArray) -> tuple[RawColumn, CellType]:
         numbers = to_numpy(floats, np.nan)
         numbers[np.isinf(numbers)] = np.nan
         if not (is_exact and (np.abs(numbers) >= _LONG_CODE).any()):
-            codes = np.isnan(numbers).astype(np.int8) - 1
-            return CodedColumn(text_array([""]), codes, numbers), CellType.NUMBER
+            no_texts = pa.chunked_array([pa.repeat(text_scalar(""), len(numbers))])
+            return RawColumn(no_texts, numbers), CellType.NUMBER
     texts, cell_type = pc.coalesce(column.cast(pa.string()), text_scalar("")), CellType.TEXT
     if pa.types.is_boolean(kind):
         texts, cell_type = pc.ascii_upper(texts), CellType.TRUTH
@@ -124,4 +124,4 @@ def _raw_column(column: pa.ChunkedArray) -> tuple[RawColumn, CellType]:
     if pa.types.is_temporal(kind) or pa.types.is_decimal(kind):
         # The type's unused decimals: 12:30:00.000000, 1234.00, and 0E-10 for zero.
         texts = pc.replace_substring_regex(texts, r"\.0+$|^(0)E-\d+$", r"\1")
-    return TextColumn(texts), cell_type
+    return RawColumn(texts), cell_type

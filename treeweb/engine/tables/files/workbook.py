@@ -17,10 +17,10 @@ from treeweb.engine.helper_process import Helper, HelperFailed
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress
 from treeweb.engine.tables import limits
-from treeweb.engine.tables.arrays import text_array
+from treeweb.engine.tables.arrays import text_array, text_buffers
 from treeweb.engine.tables.files import workbook_process
 from treeweb.engine.tables.files.cell_types import CellType
-from treeweb.engine.tables.files.columns import CodedColumn
+from treeweb.engine.tables.files.columns import RawColumn
 from treeweb.engine.tables.files.encodings import likely_encodings
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.files.workbook_process import Answer, PackedColumn, Request, damaged
@@ -42,10 +42,6 @@ def read_workbook(path: Path, kind: Format, options: ReadingOptions, progress: P
     if answer.refusal:
         raise InputError(answer.refusal.template, **answer.refusal.values)
     columns, types = map(list, zip(*map(_unpack, answer.columns), strict=True))
-    for place, top, bottom in answer.merged:
-        for cells in (columns[place].codes, columns[place].numbers, types[place]):
-            if cells is not None:
-                cells[top : bottom + 1] = cells[top]
     report = Report(format=kind, sheets=(*answer.sheets,), sheet=answer.sheet, encoding=encoding)
     grid = Grid(
         columns, report, answer.top + 1, answer.left, types=types if kind != "html" else None
@@ -57,10 +53,10 @@ def read_workbook(path: Path, kind: Format, options: ReadingOptions, progress: P
             sheets=listed(answer.sheets, 12),
         )
         grid.note(text, "sheet", answer.other_tables)
-    if answer.merged:
+    if merged := sum(len(column.merged) for column in answer.columns):
         text = message(
             "Cells merged across rows count in each of their rows (merged ranges: %(count)s).",
-            count=len(answer.merged),
+            count=merged,
         )
         grid.note(text, warning=False)
     if answer.uncalculated:
@@ -107,13 +103,17 @@ def _run(request: Request, progress: Progress) -> Answer:
     )
 
 
-def _unpack(column: PackedColumn) -> tuple[CodedColumn, np.ndarray]:
+def _unpack(column: PackedColumn) -> tuple[RawColumn, np.ndarray]:
     types = np.frombuffer(column.types, np.int8)
-    is_number, codes, numbers = types == CellType.NUMBER, np.zeros(len(types), np.intc), None
+    is_number = types == CellType.NUMBER
+    codes, numbers = np.zeros(len(types), np.intc), np.full(len(types), np.nan)
     codes[~is_number] = np.frombuffer(column.codes, np.intc)
-    if column.numbers:
-        numbers = np.full(len(types), np.nan)
-        numbers[is_number] = np.frombuffer(column.numbers)
-        numbers[np.isinf(numbers)] = np.nan
-        codes[~np.isnan(numbers)] = -1
-    return CodedColumn(text_array([*column.labels]), codes, numbers), types
+    numbers[is_number] = np.frombuffer(column.numbers)
+    numbers[np.isinf(numbers)] = np.nan
+    for top, bottom in column.merged:
+        for cells in (types, codes, numbers):
+            cells[top : bottom + 1] = cells[top]
+    # A long text is stored once, however many cells show it.
+    labels = text_array([*column.labels])
+    limits.check_unpacked_size(int(np.diff(text_buffers(labels)[0])[codes].sum()))
+    return RawColumn.coded(labels, codes, numbers if is_number.any() else None), types

@@ -54,6 +54,8 @@ class PackedColumn(msgspec.Struct):
     numbers: bytearray = bytearray()
     codes: bytearray = bytearray()
     labels: dict[str, int] = msgspec.field(default_factory=lambda: {"": 0})
+    # The first and the last row of each range that is merged down the column.
+    merged: list[tuple[int, int]] = []
 
     def extend(self, cells: Sequence[Any]) -> None:
         types, labels = bytes(map(_TYPES.__getitem__, map(type, cells))), self.labels
@@ -70,8 +72,6 @@ class Answer(msgspec.Struct):
     other_tables: bool = False
     top: int = 0
     left: int = 0
-    # The ranges that are merged down one column, from the table's corner: column, top, bottom.
-    merged: list[tuple[int, int, int]] = []
     uncalculated: bool = False
     columns: list[PackedColumn] = []
 
@@ -173,7 +173,7 @@ def _read(request: Request) -> Answer:
         inside = top <= first < top + sheet.height and left <= column < left + sheet.width
         # A range across columns is a title or a group of headers, and no value of each row.
         if inside and first < last and column == last_column:
-            answer.merged.append((column - left, first - top, last - top))
+            answer.columns[column - left].merged.append((first - top, last - top))
     return answer
 
 

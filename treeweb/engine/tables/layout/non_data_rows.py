@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from treeweb.engine.tables.arrays import matches
+from treeweb.engine.tables.arrays import literal, matches
 from treeweb.engine.tables.files.columns import trim
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.layout.pattern import Pattern, Row, Verdicts, read_rows
@@ -28,7 +28,7 @@ def repeated_headers(grid: Grid, rows: np.ndarray, header: Row) -> np.ndarray:
     if len(header.texts) < min(max(len(header.filled) - 1, 2), 3):
         return rows[:0]
     for column in sorted(header.texts):
-        label = "".join(rf"\x{{{ord(character):x}}}" for character in header.cells[column][:200])
+        label = literal(header.cells[column][:200])
         rows = rows[grid.columns[column].take(rows).has_words(rf"^[\s\x{{feff}}]*{label}\s*$")]
         if not len(rows):
             break

@@ -33,8 +33,8 @@ class Candidate:
     numbers: Numbers | None = None
     # Gives the forms, and whatever else is particular to the kind, under a convention.
     describe: Callable[[Any], Notation] = lambda _convention: PLAIN
-    # Where the century is open: a text, and its value in each.
-    centuries: tuple[int, dict[str, float]] | None = None
+    # Where the century is open, each text's value in either.
+    centuries: dict[str, np.ndarray] | None = None
     readable: np.ndarray = field(init=False)
     ambiguous: np.ndarray = field(init=False)
 

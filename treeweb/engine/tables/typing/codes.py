@@ -3,13 +3,13 @@
 import re
 
 import numpy as np
-import pyarrow as pa
 
 from treeweb.engine.tables.arrays import matches, to_arrow
+from treeweb.engine.tables.files.columns import RawColumn
 from treeweb.engine.tables.typing.cells import Cells
 from treeweb.engine.tables.typing.plain import CODE_DIGITS
 
-PADDED = r"^0\d[\d ]*$"
+_PADDED = r"^0\d[\d ]*$"
 # More digits than a number keeps, or a phone number with its country.
 _LONG = rf"^(?:\d{{{CODE_DIGITS},}}|\+\d[\d ]{{9,}})$"
 _CODE_NAME = re.compile(
@@ -17,12 +17,12 @@ _CODE_NAME = re.compile(
     r"(?![^\W\d_])"
 )
 _LIST = r"^[1-9]\d?(?:, ?[1-9]\d?)*$"
-FIRST_CELLS = 2_000
+_FIRST_CELLS = 2_000
 
 
 def has_codes(cells: Cells, known: np.ndarray | None) -> bool:
     """One code makes a column of whole numbers a column of codes, but 05 among 2.5 is 5."""
-    codes = matches(cells.texts, f"{PADDED}|{_LONG}") & ~cells.blank
+    codes = matches(cells.texts, f"{_PADDED}|{_LONG}") & ~cells.blank
     if not codes.any():
         return False
     fractions = cells.count(matches(cells.texts, r"\d[.,]\d"))
@@ -30,10 +30,11 @@ def has_codes(cells: Cells, known: np.ndarray | None) -> bool:
     return cells.count(codes) > fractions
 
 
-def may_be_marked_codes(name: str, first_texts: pa.Array) -> bool:
+def may_be_marked_codes(name: str, raw: RawColumn) -> bool:
     """A quick look that spares most columns `has_marked_codes`."""
     signs = r"^ *(?:0\d+\.\d+|\d+\.10|[1-9]\d?(?:, ?[1-9]\d?)+) *$"
-    return bool(_CODE_NAME.search(name)) or bool(matches(first_texts, signs).any())
+    first = raw.take(np.arange(min(len(raw), _FIRST_CELLS))).as_text()
+    return bool(_CODE_NAME.search(name)) or bool(matches(first, signs).any())
 
 
 def has_marked_codes(name: str, cells: Cells, comma_separated: bool) -> bool:
@@ -43,7 +44,7 @@ def has_marked_codes(name: str, cells: Cells, comma_separated: bool) -> bool:
     def texts(pattern: str) -> list[str]:
         chosen = matches(cells.texts, pattern, filled)
         is_most = cells.count(chosen) >= 0.9 * cells.count(filled)
-        return cells.texts.filter(to_arrow(chosen))[:FIRST_CELLS].to_pylist() if is_most else []
+        return cells.texts.filter(to_arrow(chosen))[:_FIRST_CELLS].to_pylist() if is_most else []
 
     return _are_dotted(name, texts(r"^\d+(?:\.\d+)?$")) or _are_lists(texts(_LIST), comma_separated)
 

@@ -1,15 +1,19 @@
 """The decimal mark and the order of dates, for the columns whose own cells leave them open."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from treeweb.engine.i18n import message
 from treeweb.engine.tables.arrays import matches
 from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Question
+from treeweb.engine.tables.table import Column
 from treeweb.engine.tables.typing.candidates import Candidate
+from treeweb.engine.tables.typing.remarks import Remarks, remark_on_values
 
 
 def _agreed(conventions: Iterable[str | None]) -> str | None:
@@ -25,6 +29,8 @@ class Conventions:
     # What the file's columns agree on.
     decimal: str | None = None
     date_order: str | None = None
+    # By option, what the first column to need it was read by.
+    used: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def gather(
@@ -38,11 +44,28 @@ class Conventions:
 
         return cls(options, english, of("decimal"), of("date_order"))
 
-    def settle(self, candidate: Candidate, earlier: Notation | None = None) -> str | None:
-        """The convention to read the column by, or None if the user has to say.
+    def column(
+        self, candidate: Candidate, remarks: Remarks, earlier: Notation | None
+    ) -> Column | None:
+        """None if the user has to be asked. `earlier` is the column's notation in training."""
+        convention = self.settle(candidate, earlier)
+        if convention is None or candidate.centuries:
+            remarks.question = _question(remarks, candidate, century=convention is not None)
+            return None
+        remark_on_values(remarks, candidate, convention)
+        if earlier and convention != self.settle(candidate, None):
+            text = message(
+                "In “%(column)s”, cells such as %(cells)s can be read in two ways, and were read "
+                "as in the training file."
+            )
+            remarks.add("type", text, (candidate.cells, candidate.ambiguous))
+        if candidate.proven or candidate.ambiguous.any():
+            self.used.setdefault(candidate.option, convention)
+        values, notation = candidate.values(convention), candidate.notation(convention)
+        return Column(remarks.name, candidate.kind, values, notation=notation)
 
-        `earlier` is the notation that the column had in training.
-        """
+    def settle(self, candidate: Candidate, earlier: Notation | None) -> str | None:
+        """The convention to read the column by, or None if the user has to say."""
         usual = earlier.convention if earlier and earlier.convention in candidate.readings else None
         chosen = getattr(self.options, candidate.option)
         if candidate.option == "clock":
@@ -91,16 +114,13 @@ def _clock_unit(candidate: Candidate, chosen: str | None, usual: str | None) -> 
     return chosen if doubted else usual
 
 
-def question(name: str, candidate: Candidate, row_numbers: np.ndarray) -> Question:
-    row, code = candidate.cells.first(candidate.ambiguous)[0]
-    readings = {key: float(values[code]) for key, values in candidate.readings.items()}
-    readable = {key: value for key, value in readings.items() if not np.isnan(value)}
-    cell = candidate.cells.text(code)
-    return Question(candidate.option, name, int(row_numbers[row]), cell, readable)
-
-
-def century_question(name: str, candidate: Candidate, row_numbers: np.ndarray) -> Question:
-    assert candidate.centuries is not None
-    code, readings = candidate.centuries
-    row, _code = candidate.cells.first(np.arange(len(candidate.readable)) == code)[0]
-    return Question("century", name, int(row_numbers[row]), candidate.cells.text(code), readings)
+def _question(remarks: Remarks, candidate: Candidate, century: bool) -> Question:
+    """About the first cell that is in doubt."""
+    readings, doubtful = candidate.readings, candidate.ambiguous
+    if century and candidate.centuries:
+        readings = candidate.centuries
+        doubtful = readings["1900"] < readings["2000"]
+    cells, option = candidate.cells, "century" if century else candidate.option
+    row, code = cells.where(doubtful)[0], cells.codes[doubtful[cells.codes].argmax()]
+    answers = {key: float(each[code]) for key, each in readings.items() if not np.isnan(each[code])}
+    return Question(option, remarks.name, int(remarks.row_numbers[row]), cells.text(code), answers)

@@ -72,12 +72,11 @@ def as_dates(
         notation = replace(notation, first_year=windows[-1 if century == 2000 else 0])
         candidate = read(notation)
         if len(windows) > 1 and not century:
-            later = read(replace(notation, first_year=windows[1]))
-            past, future = (
-                np.fmin(c.readings["dmy"], c.readings["mdy"]) for c in (candidate, later)
-            )
-            code = int(np.argmax(past < future))
-            candidate.centuries = code, {"1900": float(past[code]), "2000": float(future[code])}
+            both = {"1900": candidate, "2000": read(replace(notation, first_year=windows[1]))}
+            candidate.centuries = {
+                key: np.fmin(each.readings["dmy"], each.readings["mdy"])
+                for key, each in both.items()
+            }
 
     def describe(order: DateOrder) -> Notation:
         read = ~np.isnan(candidate.readings[order]) & ~is_serial

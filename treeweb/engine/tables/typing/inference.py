@@ -1,27 +1,27 @@
 """Each column's type, judged from its own cells. Conventions are settled afterwards, by file."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 
 from treeweb.engine.i18n import message
-from treeweb.engine.tables.arrays import matches, starts_with, to_arrow
-from treeweb.engine.tables.files.columns import CodedColumn, RawColumn, TextColumn
+from treeweb.engine.tables.arrays import matches, to_arrow
+from treeweb.engine.tables.files.columns import RawColumn
 from treeweb.engine.tables.notation import Notation
-from treeweb.engine.tables.report import Note, Question, row_list
+from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.table import Column
 from treeweb.engine.tables.typing import codes
 from treeweb.engine.tables.typing.candidates import Candidate
 from treeweb.engine.tables.typing.categories import as_category
-from treeweb.engine.tables.typing.cells import NO_CELLS, Cells
+from treeweb.engine.tables.typing.cells import Cells
 from treeweb.engine.tables.typing.date_columns import BIRTH, as_dates, as_times, looks_like_dates
 from treeweb.engine.tables.typing.markers import LIKELY_BLANK, NONE
 from treeweb.engine.tables.typing.number_columns import as_numbers, with_truth_as_numbers
 from treeweb.engine.tables.typing.plain import read_plain
-from treeweb.engine.tables.typing.remarks import blanks_note, codes_note, quoted
+from treeweb.engine.tables.typing.remarks import Remarks
 from treeweb.engine.tables.values import Kind
 
 _DATE_NAME = re.compile(
@@ -38,149 +38,137 @@ _MANY_TEXTS = 5_000
 
 
 @dataclass
-class Finding:
-    """A finished category column, or numbers or dates that still wait for their convention."""
-
-    name: str
-    result: Column | Candidate
-    notes: list[Note] = field(default_factory=list)
-    # Texts such as "N/A" that were kept as categories.
-    likely_blanks: list[str] = field(default_factory=list)
-    question: Question | None = None
-
-
-@dataclass(frozen=True)
 class TypeInferrer:
-    """`row_numbers` are the rows' numbers in the file, for the notes."""
+    """Gives a finished category column, or numbers or dates that still wait for their convention.
 
-    row_numbers: np.ndarray
-    blank_markers: Sequence[str] = ()
-    century: int | None = None
+    `merge` is None where the cells decide whether spellings are merged.
+    """
+
+    raw: RawColumn
+    remarks: Remarks
+    options: ReadingOptions
+    merge: bool | None = False
     comma_separated: bool = False
 
-    def read_as(
-        self, name: str, raw: RawColumn, kind: Kind, merge: bool | None, earlier: Notation | None
-    ) -> Finding:
-        """`merge` is None where the cells decide whether spellings are merged. `earlier` is the
-        notation that the column had in training."""
+    def read_as(self, kind: Kind, earlier: Notation | None) -> Column | Candidate:
+        """`earlier` is the notation that the column had in training."""
         if kind == "category":
-            return self._category(name, self._all_cells(raw), merge)
+            return self._category()
         if kind == "date":
-            return Finding(name, as_dates(name, self._all_cells(raw), True, self.century, earlier))
-        cells, known, decimal = self._split(raw)
+            return as_dates(self._name, self._all_cells, True, self.options.century, earlier)
+        cells, known, decimal = self._split()
         times = as_times(cells) if known is None else None
-        numbers = times or as_numbers(name, with_truth_as_numbers(cells), known, decimal, earlier)
-        return Finding(name, numbers)
+        cells = with_truth_as_numbers(cells)
+        return times or as_numbers(self._name, cells, known, decimal, earlier)
 
-    def infer(self, name: str, raw: RawColumn, merge: bool | None) -> Finding:
-        cells, known, decimal = self._split(raw)
+    def infer(self) -> Column | Candidate:
+        cells, known, decimal = self._split()
         if known is None and _is_plainly_text(cells):
-            return self._category(name, cells, merge)
-        if self._has_codes(name, raw, cells, known):
-            cells = self._all_cells(raw)
-            finding = self._category(name, cells, merge)
-            finding.notes += codes_note(name, cells)
-            return finding
+            return self._category()
+        if self._has_codes(cells, known):
+            return self._codes()
         times = as_times(cells) if known is None else None
-        numbers = times or as_numbers(name, cells, known, decimal)
+        numbers = times or as_numbers(self._name, cells, known, decimal)
         levels = _are_levels(numbers)
         if not levels and _is_convincing(numbers):
-            return self._dates_as_numbers(name, raw, numbers) or Finding(name, numbers)
-
-        cells = cells if known is None else self._all_cells(raw)
+            return self._numbers_or_days(numbers) if numbers.option == "decimal" else numbers
         nearest = None if levels else numbers
-        if looks_like_dates(cells):
-            nearest = as_dates(name, cells, False, self.century, None)
+        if looks_like_dates(self._all_cells):
+            nearest = as_dates(self._name, self._all_cells, False, self.options.century, None)
             if _is_convincing(nearest):
-                return Finding(name, nearest)
-        finding = self._category(name, cells, merge)
+                return nearest
+        column = self._category()
         if nearest:
-            finding.notes += self._near_miss(name, nearest)
-        return finding
+            self._remark_on_near_miss(nearest)
+        return column
 
-    def _all_cells(self, raw: RawColumn) -> Cells:
-        return Cells.of(raw, self.blank_markers)
+    @property
+    def _name(self) -> str:
+        return self.remarks.name
 
-    def _split(self, raw: RawColumn) -> tuple[Cells, np.ndarray | None, str | None]:
+    @cached_property
+    def _all_cells(self) -> Cells:
+        return Cells.of(self.raw, self.options.blank_markers)
+
+    def _split(self) -> tuple[Cells, np.ndarray | None, str | None]:
         """The cells that need parsing, the values of all the others, and their decimal mark."""
-        if isinstance(raw, CodedColumn) and raw.numbers is not None:
-            known, decimal, others = raw.numbers, None, raw.codes >= 0
-        elif isinstance(raw, TextColumn) and (plain := read_plain(raw.as_text())):
+        raw, markers = self.raw, self.options.blank_markers
+        if raw.numbers is not None:
+            known, decimal, others = raw.numbers, None, ~raw.is_number()
+        elif plain := read_plain(raw.as_text()):
             known, decimal, others = plain.values, plain.decimal, plain.others
         else:
-            return self._all_cells(raw), None, None
+            return self._all_cells, None, None
         # A marker such as -999 has to be seen as text.
-        if any(re.search(r"\d", marker) for marker in self.blank_markers):
-            cells = self._all_cells(raw)
-            others = others | cells.blank[cells.codes]
+        if any(re.search(r"\d", marker) for marker in markers):
+            others = others | self._all_cells.blank[self._all_cells.codes]
             known = np.where(others, np.nan, known)
-        rows = np.flatnonzero(others)
-        return Cells.of(raw, self.blank_markers, rows) if len(rows) else NO_CELLS, known, decimal
+        return Cells.of(raw, markers, np.flatnonzero(others)), known, decimal
 
-    def _has_codes(self, name: str, raw: RawColumn, cells: Cells, known: np.ndarray | None) -> bool:
+    def _has_codes(self, cells: Cells, known: np.ndarray | None) -> bool:
         if codes.has_codes(cells, known) and not looks_like_dates(cells):
             return True
-        if known is not None:
-            first = raw.take(np.arange(min(len(raw), codes.FIRST_CELLS))).as_text()
-            if not codes.may_be_marked_codes(name, first):
-                return False
-            cells = self._all_cells(raw)
-        return codes.has_marked_codes(name, cells, self.comma_separated)
+        likely = known is None or codes.may_be_marked_codes(self._name, self.raw)
+        return likely and codes.has_marked_codes(self._name, self._all_cells, self.comma_separated)
 
-    def _category(self, name: str, cells: Cells, merge: bool | None) -> Finding:
-        column, notes, doubted = as_category(name, cells, merge)
-        likely = matches(cells.texts, LIKELY_BLANK, starts_with(cells.texts, "?Nn<") & ~cells.blank)
-        kept = cells.texts.filter(to_arrow(likely)).unique().to_pylist()
-        finding = Finding(name, column, notes + blanks_note(name, cells, cells.blank), kept)
-        if doubted:
-            row = self.row_numbers[np.argmax(column.data == column.labels.index(doubted[0]))]
-            spellings = dict.fromkeys(doubted, 0.0)
-            finding.question = Question("merge_spellings", name, int(row), doubted[0], spellings)
-        return finding
+    def _category(self) -> Column:
+        cells = self._all_cells
+        column = as_category(cells, self.merge, self.remarks)
+        likely = matches(cells.texts, LIKELY_BLANK) & ~cells.blank
+        self.remarks.likely_blanks = cells.texts.filter(to_arrow(likely)).to_pylist()
+        self.remarks.add_blanks(cells, cells.blank)
+        return column
 
-    def _dates_as_numbers(self, name: str, raw: RawColumn, numbers: Candidate) -> Finding | None:
+    def _codes(self) -> Column:
+        """Padded counts and decimals can look like codes, so numbers are one click away."""
+        cells, column = self._all_cells, self._category()
+        if matches(cells.texts, r"^[\d.,]{1,15}$")[~cells.no_value].all():
+            telling = matches(cells.texts, r"^0\d|\.\d+0$|,")
+            text = message(
+                "“%(column)s” was kept as typed, because cells such as %(cells)s look like codes."
+            )
+            self.remarks.add("type", text, (cells, telling), warning=False, remedy="number")
+        return column
+
+    def _numbers_or_days(self, numbers: Candidate) -> Candidate:
         """Under a name such as "Order date", 45366 and 20240315 are dates if they are plausible."""
-        if numbers.option != "decimal":
-            return None
-        values = numbers.values(".")
+        name, values = self._name, numbers.values(".")
         if np.fmin.reduce(values[:100]) < 3_000:
-            return None
+            return numbers
         low, high = np.nanmin(values), np.nanmax(values)
         today = (date.today() - date(1899, 12, 30)).days
         days = (3_000, today) if BIRTH.search(name) else (_DAY_OF_1980, today + 30 * 366)
         plausible = any(first <= low and high <= last for first, last in (days, _COMPACT_DATES))
         is_named = _DATE_NAME.search(name) and not _RUNNING_TOTAL.search(name)
         if is_named and plausible and high >= 10_000:
-            dates = as_dates(name, self._all_cells(raw), True, self.century, None)
+            dates = as_dates(name, self._all_cells, True, self.options.century, None)
             if dates.value_count() >= numbers.value_count():
-                text = message("The numbers in “%(column)s” were read as dates.", column=name)
-                return Finding(name, dates, [Note("type", text, name, remedy="number")])
+                text = message("The numbers in “%(column)s” were read as dates.")
+                self.remarks.add("type", text, remedy="number")
+                return dates
         recent = _RECENT_DAYS[0] <= low < high <= _RECENT_DAYS[1] and len(values) >= 5
-        if not recent and not (is_named and high < 100_000):
-            return None
-        text = message(
-            "“%(column)s” was read as numbers, but they could be a spreadsheet's day numbers "
-            "for dates.",
-            column=name,
-        )
-        return Finding(name, numbers, [Note("type", text, name, remedy="date")])
+        if recent or (is_named and high < 100_000):
+            text = message(
+                "“%(column)s” was read as numbers, but they could be a spreadsheet's day numbers "
+                "for dates."
+            )
+            self.remarks.add("type", text, remedy="date")
+        return numbers
 
-    def _near_miss(self, name: str, candidate: Candidate) -> list[Note]:
+    def _remark_on_near_miss(self, candidate: Candidate) -> None:
         """Say why a column that is mostly numbers or dates was not read as such."""
         strays = candidate.cells.count(candidate.strays)
-        if not strays or candidate.value_count() < 2 * strays:
-            return []
+        if candidate.value_count() < 2 * strays:
+            return
         text = message(
             "“%(column)s” was read as categories because it also holds text: %(cells)s in "
-            "row %(rows)s.",
-            column=name,
-            cells=quoted(candidate.cells, candidate.strays),
-            rows=row_list(self.row_numbers[candidate.cells.where(candidate.strays)]),
+            "row %(rows)s."
         )
         # Levels such as 2, 3, 4 and "more", or codes of many forms, are no surprise to anyone.
         levels = candidate.distinct_count() <= _FEW_VALUES and strays > 2 * candidate.strays.sum()
         varied = candidate.strays.sum() > _FEW_VALUES and candidate.value_count() < 4 * strays
-        return [Note("type", text, name, warning=not levels and not varied, remedy=candidate.kind)]
+        about = candidate.cells, candidate.strays
+        self.remarks.add("type", text, about, not levels and not varied, candidate.kind)
 
 
 def _is_plainly_text(cells: Cells) -> bool:

@@ -3,7 +3,7 @@ genotypes AA and aa."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 _FLAGS = {"y", "n", "no", "ok", "m", "f", "t", "có", "nữ"}
@@ -11,11 +11,11 @@ _SLIPS = 0.05
 _LABELS_TRIED = 200
 
 
-def case_twins(counts: Iterable[tuple[str, int]]) -> list[Counter[str]]:
+def case_twins(counts: Counter[str]) -> list[Counter[str]]:
     """The groups of spellings that differ in nothing but case, with their cells."""
     groups: dict[str, Counter[str]] = defaultdict(Counter)
-    for spelling, count in counts:
-        groups[spelling.casefold()][spelling] += count
+    for spelling, count in counts.items():
+        groups[spelling.casefold()][spelling] = count
     return [group for group in groups.values() if len(group) > 1]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -17,9 +16,9 @@ from treeweb.engine.tables.report import Note, Report
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.typing.candidates import Candidate
 from treeweb.engine.tables.typing.categories import as_category
-from treeweb.engine.tables.typing.conventions import Conventions, century_question, question
-from treeweb.engine.tables.typing.inference import Finding, TypeInferrer
-from treeweb.engine.tables.typing.remarks import habit_note, value_notes
+from treeweb.engine.tables.typing.conventions import Conventions
+from treeweb.engine.tables.typing.inference import TypeInferrer
+from treeweb.engine.tables.typing.remarks import Remarks
 from treeweb.engine.tables.values import listed, spelling_key
 from treeweb.engine.threads import parallel_map
 
@@ -48,62 +47,43 @@ def type_columns(
     merges |= {spelling_key(name): False for name in options.keep_spellings}
     rows, commas = untyped.row_numbers, untyped.report.separator == ","
     english = commas and (earlier is not None or all(map(str.isascii, untyped.columns)))
-    inferrer = TypeInferrer(rows, options.blank_markers, options.century, commas)
+    remarked = [Remarks(name, rows) for name in untyped.columns]
+    trained = earlier or {}
 
-    def examine(name: str) -> Finding:
+    def examine(remarks: Remarks) -> Column | Candidate:
         # Arrow keeps what the last column freed, where NumPy cannot use it.
         pa.default_memory_pool().release_unused()
-        key, raw = spelling_key(name), untyped.columns.pop(name)
+        key, raw = spelling_key(remarks.name), untyped.columns.pop(remarks.name)
         merge = merges.get(key) if earlier is None else False
-        if key in kinds:
-            return inferrer.read_as(name, raw, kinds[key], merge, (earlier or {}).get(key))
-        return inferrer.infer(name, raw, merge)
+        inferrer = TypeInferrer(raw, remarks, options, merge, commas)
+        return inferrer.read_as(kinds[key], trained.get(key)) if key in kinds else inferrer.infer()
 
-    findings = parallel_map(examine, list(untyped.columns), progress)
-    candidates = [f.result for f in findings if isinstance(f.result, Candidate)]
+    def finish(found: Column | Candidate, remarks: Remarks) -> Column:
+        if isinstance(found, Candidate):
+            settled = conventions.column(found, remarks, trained.get(spelling_key(remarks.name)))
+            found = _as_written(found, remarks) if settled is None else settled
+        header = untyped.untidy_headers.get(remarks.name, "")
+        return replace(found, notation=msgspec.structs.replace(found.notation, header=header))
+
+    findings = parallel_map(examine, remarked, progress)
+    candidates = [found for found in findings if isinstance(found, Candidate)]
     conventions = Conventions.gather(candidates, options, english)
-    columns, notes = [], list(untyped.report.notes)
-    questions = [finding.question for finding in findings if finding.question]
-    used: dict[str, Any] = {}
-    for finding in findings:
-        name, result = finding.name, finding.result
-        notes += finding.notes
-        if isinstance(result, Column):
-            columns.append(result)
-        elif not (
-            convention := conventions.settle(result, (earlier or {}).get(spelling_key(name)))
-        ):
-            questions.append(question(name, result, rows))
-            columns.append(_as_written(name, result))
-        elif result.centuries:
-            questions.append(century_question(name, result, rows))
-            columns.append(_as_written(name, result))
-        else:
-            values, notation = result.values(convention), result.notation(convention)
-            columns.append(Column(name, result.kind, values, notation=notation))
-            notes += value_notes(name, result, convention, rows)
-            if earlier and result.ambiguous.any() and convention != conventions.settle(result):
-                notes.append(habit_note(name, result))
-            if result.proven or result.ambiguous.any():
-                used.setdefault(result.option, convention)
-        if header := untyped.untidy_headers.get(name):
-            notation = msgspec.structs.replace(columns[-1].notation, header=header)
-            columns[-1] = replace(columns[-1], notation=notation)
+    table = Table(tuple(map(finish, findings, remarked, strict=True)))
     pa.default_memory_pool().release_unused()
-    report = msgspec.structs.replace(
+    notes = _with_blanks_summed_up([note for remarks in remarked for note in remarks.notes])
+    return table, msgspec.structs.replace(
         untyped.report,
-        decimal=used.get("decimal"),
-        date_order=used.get("date_order"),
-        notes=(*_with_blanks_summed_up(notes), *_likely_blanks_note(findings)),
-        questions=tuple(questions),
+        decimal=conventions.used.get("decimal"),
+        date_order=conventions.used.get("date_order"),
+        notes=(*untyped.report.notes, *notes, *_likely_blanks_note(remarked)),
+        questions=tuple(remarks.question for remarks in remarked if remarks.question),
     )
-    return Table(tuple(columns)), report
 
 
-def _as_written(name: str, candidate: Candidate) -> Column:
+def _as_written(candidate: Candidate, remarks: Remarks) -> Column:
     if candidate.known is not None:
-        return Column(name, "number", candidate.known)
-    return as_category(name, candidate.cells, merge=False)[0]
+        return Column(remarks.name, "number", candidate.known)
+    return as_category(candidate.cells, False, replace(remarks, notes=[]))
 
 
 def _with_blanks_summed_up(notes: list[Note]) -> list[Note]:
@@ -121,11 +101,11 @@ def _with_blanks_summed_up(notes: list[Note]) -> list[Note]:
     return [*quiet, Note("blanks", text)]
 
 
-def _likely_blanks_note(findings: list[Finding]) -> list[Note]:
-    names = [f"“{finding.name}”" for finding in findings if finding.likely_blanks]
+def _likely_blanks_note(remarked: list[Remarks]) -> list[Note]:
+    names = [f"“{remarks.name}”" for remarks in remarked if remarks.likely_blanks]
     if not names:
         return []
-    texts = sorted({text for finding in findings for text in finding.likely_blanks})
+    texts = sorted({text for remarks in remarked for text in remarks.likely_blanks})
     text = message(
         "Kept as a category in %(columns)s: %(cells)s. If it means that the value is missing, "
         "name it as a blank marker.",
