@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treeweb.engine.splits.measures import cut_gains
+from treeweb.engine.splits.measures import crosstab, cut_gains
 from treeweb.engine.tables.table import Column, as_floats
 
 PROBE_ROWS = 192
@@ -59,10 +59,7 @@ class Outcomes:
 
     def counts_by(self, groups: np.ndarray) -> np.ndarray:
         """Shape (groups, classes), from a group number for each of `rows`."""
-        classes = len(self.classes)
-        size = (int(groups.max()) + 1) * classes
-        cells = groups.astype(np.intp) * classes + self.y
-        return np.bincount(cells, minlength=size).reshape(-1, classes)
+        return crosstab(groups, self.y, (int(groups.max()) + 1, len(self.classes)))
 
     def counts_by_value(self, column: Column) -> np.ndarray:
         """Shape (values, classes) in rising order of value; blanks, if any, come last."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeweb.engine.profiling.probe import scattered
+from treeweb.engine.splits.measures import crosstab
 from treeweb.engine.tables.table import Column, as_floats
 
 MOST_COLUMNS_COMPARED = 60
@@ -138,9 +139,8 @@ def _tells(first: _Coded, second: _Coded) -> Dependency | None:
     guessing = rows - second.counts.max()
     if not len(second.counts) <= len(first.counts) <= min(rows / 8, 200) or guessing < 10:
         return None
-    shape = len(first.counts), len(second.counts)
-    pairs = np.bincount(first.codes * shape[1] + second.codes, minlength=shape[0] * shape[1])
-    right = pairs.reshape(shape).max(axis=1).sum()
+    pairs = crosstab(first.codes, second.codes, (len(first.counts), len(second.counts)))
+    right = pairs.max(axis=1).sum()
     if rows - right > (1 - _NEARLY) * guessing:
         return None
     return Dependency(first.name, second.name, False, float(right / rows))

@@ -6,6 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
+def crosstab(first: np.ndarray, second: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """How many rows have each pair of codes."""
+    cells = first.astype(np.int64) * shape[1] + second
+    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+
+
 def shares(counts: ArrayLike) -> np.ndarray:
     """Counts as shares of their last axis; all zero where there are no rows."""
     counts = np.asarray(counts, dtype=float)

@@ -4,18 +4,18 @@ import copy
 import threading
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.folds import set_aside_rows, stratified_folds
 from treeweb.engine.splits.grouping import design_effect, group_numbers
+from treeweb.engine.splits.measures import crosstab
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.table import Column, Table
-
-if TYPE_CHECKING:
-    from treeweb.engine.splits.kernels.structures import SortedColumns
+lazy from treeweb.engine.splits.encoding import encode
+lazy from treeweb.engine.splits.flat import branches_of
+lazy from treeweb.engine.splits.kernels.structures import SortedColumns
 
 MAX_CLASSES = 1000
 
@@ -119,9 +119,6 @@ class Sample:
 
     @property
     def sorted_columns(self) -> SortedColumns:
-        # Imported here so that work on counts alone does not wait for numba.
-        from treeweb.engine.splits.encoding import encode
-
         with self._lock:
             if self._sorted is None:
                 self._sorted = encode(self.inputs, self.y, len(self.classes))
@@ -143,11 +140,7 @@ class Sample:
 
     def cross_counts(self, codes: np.ndarray, size: int, rows: np.ndarray) -> np.ndarray:
         """The class counts, (size, classes), of rows that have the given codes below `size`."""
-        classes = len(self.classes)
-        cells = codes.astype(np.int64) * classes + self.y[rows]
-        return np.bincount(cells, minlength=size * classes).reshape(size, classes)
+        return crosstab(codes, self.y[rows], (size, len(self.classes)))
 
     def branch_counts(self, split: Split, rows: np.ndarray) -> np.ndarray:
-        from treeweb.engine.splits.flat import branches_of
-
         return self.cross_counts(branches_of(self.table, split, rows), split.branch_count, rows)

@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from treeweb.engine.splits.measures import shares
+from treeweb.engine.splits.measures import crosstab, shares
 from treeweb.engine.trees.quality.intervals import Interval, wilson_interval
 from treeweb.engine.trees.tree import Tree
 
@@ -166,8 +166,7 @@ def count_by_leaf(
     tree: Tree, positions: np.ndarray, actual: np.ndarray, classes: int
 ) -> np.ndarray:
     """Counts of shape (leaves, classes), from each row's index in `tree.nodes` and its class."""
-    cells = positions.astype(np.int64) * classes + actual
-    by_node = np.bincount(cells, minlength=len(tree.nodes) * classes).reshape(-1, classes)
+    by_node = crosstab(positions, actual, (len(tree.nodes), classes))
     return by_node[[node.split is None for node in tree.nodes]]
 
 
