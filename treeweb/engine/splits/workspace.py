@@ -9,6 +9,7 @@ from treeweb.engine.splits.kernels.cuts import MAX_BLOCKS
 from treeweb.engine.splits.kernels.growth import grow_pending
 from treeweb.engine.splits.kernels.partition import keep_entries
 from treeweb.engine.splits.kernels.structures import (
+    BATCH,
     BEST_SPLIT,
     CUT,
     EACH_VALUE,
@@ -68,8 +69,9 @@ class SplitWorkspace:
         entries = np.empty((len(self.priority), len(rows) + 1), dtype=np.uint32)
 
         def copy(column_slice: slice) -> None:
+            found = np.empty(BATCH, dtype=np.uint32)
             for j in range(len(entries))[column_slice]:
-                keep_entries(whole.entries[j], bits, whole.row_bits, entries[j])
+                keep_entries(whole.entries[j], bits, whole.row_bits, entries[j], found)
 
         parallel_slices(copy, len(entries), cells=whole.entries.size)
         self.columns = whole._replace(entries=entries)
@@ -98,6 +100,7 @@ class SplitWorkspace:
             histogram=Histogram(starts, sums, branch, key, order, buckets),
             block_sums=np.empty((min(MAX_BLOCKS, rows) + 1, classes)),
             block_bounds=np.empty(MAX_BLOCKS),
+            batch=np.empty(BATCH, dtype=np.uint32),
             spare=np.empty(rows + 1, dtype=np.uint32),
         )
 

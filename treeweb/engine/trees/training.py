@@ -220,9 +220,10 @@ def warm_up() -> None:
         (
             Column("few", "number", (row % 7 / 7).astype(np.float32)),
             Column("many", "number", row / 7),
+            Column.from_codes("label", row % 3, ("a", "b", "c")),
             Column.from_codes("class", row // 30 % 2, ("no", "yes")),
         )
     )
     for method in ("auto", "c45", "id3"):
-        settings = Settings("class", ("few", "many"), method=method, set_aside=0.25)
+        settings = Settings("class", ("few", "many", "label"), method=method, set_aside=0.25)
         train(make_sample(table, settings), settings)

@@ -68,7 +68,7 @@ def grow_pending(
         if min(len(tree.nodes) - tree.used[NODES], len(tree.values) - tree.used[VALUES]) < room:
             return
         tree.used[PENDING] -= 1
-        index = tree.pending[tree.used[PENDING]]
+        index = np.int64(tree.pending[tree.used[PENDING]])  # as from Python, to compile once
         search_columns(columns, policy, tree, index, chosen, scratch)
         if split_node(columns, policy, tree, index, chosen, scratch):
             partition_columns(columns, tree, index, chosen, scratch)

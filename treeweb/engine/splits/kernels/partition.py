@@ -1,13 +1,15 @@
 """Move a node's entries to its children. Their order is kept, so nothing is sorted again.
 
 Where an entry that starts a value goes to one child, its NEW_VALUE bit is carried over to the next
-entry that each other child gets.
+entry that each other child gets. Branches are looked up for a batch of entries before any moves, so
+that the look-ups, which are scattered in memory, do not wait for one another.
 """
 
 import numpy as np
 
 from treeweb.engine.compiling import inlined, kernel
 from treeweb.engine.splits.kernels.structures import (
+    BATCH,
     NEW_VALUE,
     ROW_AND_CLASS,
     GrowingTree,
@@ -20,21 +22,27 @@ _ONE, _SIX, _LOW_SIX, _TOP = np.uint64(1), np.uint64(6), np.uint64(63), np.uint6
 
 
 @inlined
-def _bit(bits: np.ndarray, row: np.uint64) -> np.uint64:
-    return (bits[row >> _SIX] >> (row & _LOW_SIX)) & _ONE
+def _look_up_bits(
+    batch: np.ndarray, bits: np.ndarray, row_mask: np.uint64, found: np.ndarray
+) -> None:
+    for i in range(len(batch)):
+        row = np.uint64(batch[i]) & row_mask
+        found[i] = (bits[row >> _SIX] >> (row & _LOW_SIX)) & _ONE
 
 
 @kernel
-def keep_entries(entries: np.ndarray, wanted: np.ndarray, row_bits: int, kept: np.ndarray) -> None:
+def keep_entries(
+    entries: np.ndarray, wanted: np.ndarray, row_bits: int, kept: np.ndarray, found: np.ndarray
+) -> None:
     """Copy the entries whose row has its bit set in `wanted`. `kept` has one place to spare."""
-    row_mask = np.uint64((1 << row_bits) - 1)
     at = carried = np.uint64(0)
-    for i in range(len(entries)):
-        entry = np.uint64(entries[i])
-        keep = _bit(wanted, entry & row_mask)
-        kept[at] = entry | carried
-        carried = (entry | carried) & (keep ^ _ONE) << _TOP
-        at += keep
+    for start in range(0, len(entries), BATCH):
+        batch = entries[start : start + BATCH]
+        _look_up_bits(batch, wanted, np.uint64((1 << row_bits) - 1), found)
+        for i in range(len(batch)):
+            entry, keep = np.uint64(batch[i]) | carried, np.uint64(found[i])
+            kept[at] = entry
+            carried, at = entry & (keep ^ _ONE) << _TOP, at + keep
 
 
 @inlined
@@ -56,16 +64,18 @@ def note_branches(columns: SortedColumns, parent: np.void, bins: int, scratch: S
 
 @inlined
 def _part_in_two(entries: np.ndarray, row_mask: np.uint64, scratch: Scratch) -> None:
-    bits, spare = scratch.goes_right, scratch.spare
+    found, spare = scratch.batch, scratch.spare
     left = right = left_new = right_new = np.uint64(0)
-    for i in range(len(entries)):
-        entry = np.uint64(entries[i])
-        goes_right = _bit(bits, entry & row_mask)
-        goes_left, on_left, on_right = goes_right ^ _ONE, entry | left_new, entry | right_new
-        # Written to both sides, of which only one advances: there is no jump to mispredict.
-        entries[left], spare[right] = on_left, on_right
-        left_new, right_new = on_left & goes_right << _TOP, on_right & goes_left << _TOP
-        left, right = left + goes_left, right + goes_right
+    for start in range(0, len(entries), BATCH):
+        batch = entries[start : start + BATCH]
+        _look_up_bits(batch, scratch.goes_right, row_mask, found)
+        for i in range(len(batch)):
+            entry, goes_right = np.uint64(batch[i]), np.uint64(found[i])
+            goes_left, on_left, on_right = goes_right ^ _ONE, entry | left_new, entry | right_new
+            # Written to both sides, of which only one advances: there is no jump to mispredict.
+            entries[left], spare[right] = on_left, on_right
+            left_new, right_new = on_left & goes_right << _TOP, on_right & goes_left << _TOP
+            left, right = left + goes_left, right + goes_right
     tail = entries[np.int64(left) :]
     for i in range(len(tail)):
         tail[i] = spare[i]
@@ -80,13 +90,17 @@ def _part_in_many(
     for branch in range(len(children)):
         places[branch], last_value[branch] = children[branch]["start"] - children[0]["start"], 0
     value = 0
-    for entry in entries:
-        branch = scratch.branch_of_row[entry & row_mask]
-        value += entry >> 31
-        is_new = value != last_value[branch]
-        scratch.spare[places[branch]] = entry & ROW_AND_CLASS | NEW_VALUE * is_new
-        places[branch] += 1
-        last_value[branch] = value
+    for start in range(0, len(entries), BATCH):
+        batch = entries[start : start + BATCH]
+        for i in range(len(batch)):
+            scratch.batch[i] = scratch.branch_of_row[batch[i] & row_mask]
+        for i in range(len(batch)):
+            entry, goes_to = batch[i], np.uint64(scratch.batch[i])
+            value += entry >> 31
+            is_new = value != last_value[goes_to]
+            scratch.spare[np.uint64(places[goes_to])] = entry & ROW_AND_CLASS | NEW_VALUE * is_new
+            places[goes_to] += 1
+            last_value[goes_to] = value
     for i in range(len(entries)):
         entries[i] = scratch.spare[i]
 

@@ -19,6 +19,8 @@ LEAF, CUT, TWO_GROUPS, EACH_VALUE = range(4)
 # With up to this many values, EACH_VALUE also gives a branch to those that a node's rows lack.
 FEW_VALUES = 255
 
+BATCH = 1024  # entries whose branches are looked up together
+
 NODE = np.dtype(
     [
         ("kind", "i4"),
@@ -105,4 +107,5 @@ class Scratch(NamedTuple):
     histogram: Histogram
     block_sums: np.ndarray  # (blocks + 1, classes)
     block_bounds: np.ndarray
+    batch: np.ndarray  # (BATCH,)
     spare: np.ndarray  # room for a node's entries, and one more
