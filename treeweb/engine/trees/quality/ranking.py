@@ -1,4 +1,4 @@
-"""How well a tree puts the rows of one class first: ROC, gains and lift."""
+"""How well a tree puts the rows of one class first: gains, lift and ROC."""
 
 import math
 from dataclasses import dataclass
@@ -9,18 +9,44 @@ from treeweb.engine.splits.measures import shares
 from treeweb.engine.trees.quality.evaluation import Evaluation
 from treeweb.engine.trees.quality.intervals import Z_95
 
+TOP_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Band:
+    """A line of a gains table: a leaf, or a tenth of the rows.
+
+    `found` of its `rows` have the class, where training `promised` that rate. `taken` and `recall`
+    are the shares of all rows and of the class that it holds together with the bands before it.
+    With no rows it has no rate and no lift.
+    """
+
+    rows: float
+    found: float
+    promised: float
+    rate: float | None
+    lift: float | None
+    taken: float
+    recall: float
+
 
 @dataclass(frozen=True)
 class Ranking:
     """Rows taken leaf by leaf, likeliest first by the class's share in training.
 
-    `found` and `others` are running counts, from 0, of the rows with and without the class.
+    `found` and `others` are running counts, from 0, of the rows with and without the class, and
+    `promised` is what `found` would be at the training rates. Leaves of equal rate make one step.
     """
 
     label: str
     found: np.ndarray
     others: np.ndarray
+    promised: np.ndarray
     design_effect: float = 1.0
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.found + self.others
 
     @property
     def recall(self) -> np.ndarray:
@@ -32,8 +58,7 @@ class Ranking:
 
     @property
     def taken(self) -> np.ndarray:
-        rows = self.found + self.others
-        return rows / rows[-1]
+        return self.rows / self.rows[-1]
 
     @property
     def auc(self) -> float:
@@ -44,14 +69,23 @@ class Ranking:
         """By the Mann-Whitney test, corrected for the ties within a leaf."""
         found, others = float(self.found[-1]), float(self.others[-1])
         rows = found + others
-        tied = np.diff(self.found + self.others).astype(float)
+        tied = np.diff(self.rows).astype(float)
         untied = max(rows + 1 - float((tied**3 - tied).sum()) / (rows * (rows - 1)), 0.0)
         variance = self.design_effect * untied / (12 * found * others)
         return len(tied) > 1 and self.auc - 0.5 > Z_95 * math.sqrt(variance)
 
-    def gain_at(self, taken: float) -> float:
+    def gain_at(self, taken: float = TOP_SHARE) -> float:
         """The share of the class found in this share of the rows; ties are taken at random."""
         return float(np.interp(taken, self.taken, self.recall))
+
+    def tenths(self) -> list[Band]:
+        """A leaf that lies across two tenths is shared between them."""
+        edges = np.linspace(0, 1, 11)
+        rows, found, promised = (
+            np.diff(np.interp(edges, self.taken, running))
+            for running in (self.rows, self.found, self.promised)
+        )
+        return _bands(rows, found, promised / rows)
 
 
 def rank(evaluation: Evaluation, index: int) -> Ranking | None:
@@ -62,8 +96,31 @@ def rank(evaluation: Evaluation, index: int) -> Ranking | None:
     rows = np.bincount(level, tested.sum(axis=1), len(levels))
     if not 0 < found.sum() < rows.sum():
         return None
-    found, others = (np.append(0, counts[rows > 0].cumsum()) for counts in (found, rows - found))
-    return Ranking(evaluation.classes[index], found, others, evaluation.design_effect)
+    found, others, promised = (
+        np.append(0, counts[rows > 0].cumsum()) for counts in (found, rows - found, -levels * rows)
+    )
+    return Ranking(evaluation.classes[index], found, others, promised, evaluation.design_effect)
+
+
+def leaf_gains(evaluation: Evaluation, index: int) -> dict[int, Band]:
+    """By the leaf's place in the evaluation, highest training rate first. Ties keep their order."""
+    promised = shares(evaluation.trained)[:, index]
+    order = np.argsort(-promised, kind="stable")
+    tested = np.array(evaluation.tested)[order]
+    bands = _bands(tested.sum(axis=1), tested[:, index], promised[order])
+    return dict(zip(order.tolist(), bands, strict=True))
+
+
+def _bands(rows: np.ndarray, found: np.ndarray, promised: np.ndarray) -> list[Band]:
+    overall = float(found.sum() / (rows.sum() or 1))
+    taken, recall = (counts.cumsum() / (counts.sum() or 1) for counts in (rows, found))
+    columns = (each.tolist() for each in (rows, found, promised, taken, recall))
+    bands = []
+    for size, hits, promise, *so_far in zip(*columns, strict=True):
+        rate = hits / size if size else None
+        lift = rate / overall if rate is not None and overall else None
+        bands.append(Band(size, hits, promise, rate, lift, *so_far))
+    return bands
 
 
 def class_of_interest(evaluation: Evaluation) -> int:

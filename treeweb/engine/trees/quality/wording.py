@@ -4,11 +4,10 @@ from treeweb.engine.i18n import format_number, format_percent, message, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import listed
 from treeweb.engine.trees.quality.evaluation import Evaluation, column_importance, never_predicted
-from treeweb.engine.trees.quality.ranking import Ranking, class_of_interest
+from treeweb.engine.trees.quality.ranking import TOP_SHARE, Ranking, class_of_interest
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Tree
 
-TOP_SHARE = 0.2
 NAMES_SHOWN = 5
 # Of the rows that a class would have if all were equally common.
 RARE = 2 / 3
@@ -189,6 +188,14 @@ def roc_sentence(evaluation: Evaluation, ranking: Ranking) -> str:
             "coin (%(auc)s against 50%%)."
         )
     return template % {"label": ranking.label, "auc": format_percent(ranking.auc)}
+
+
+def top_phrase(ranking: Ranking) -> str:
+    return _("the top %(top)s hold %(found)s of “%(label)s”") % {
+        "top": format_percent(TOP_SHARE, 0),
+        "found": format_percent(ranking.gain_at(TOP_SHARE), 0),
+        "label": ranking.label,
+    }
 
 
 def gains_sentence(evaluation: Evaluation, ranking: Ranking) -> str:
