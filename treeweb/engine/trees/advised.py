@@ -13,6 +13,7 @@ from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.aims import with_settled_aim
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import Fit, bare_root, finish, fit, make_sample, outline
 from treeweb.engine.trees.tree import Tree
@@ -54,16 +55,23 @@ class Training:
 
 def train_tree(table: Table, request: Request, progress: Progress = no_progress) -> Training:
     sample, advice = _advised_sample(table, request)
+    settings = _aimed(request.settings, sample)
     progress(0.05)
-    grown = fit(sample, sample.train_rows, request.settings, stage(progress, 0.05, 0.95))
-    tree = _with_advice(outline(sample, request.settings, grown), request, advice)
+    grown = fit(sample, sample.train_rows, settings, stage(progress, 0.05, 0.95))
+    tree = _with_advice(outline(sample, settings, grown), request, advice)
     return Training(sample, grown, tree, advice)
 
 
 def start_by_hand(table: Table, request: Request) -> Tree:
     """A tree of one node, to be split in the studio."""
     sample, advice = _advised_sample(table, request)
-    return _with_advice(bare_root(sample, request.settings), request, advice)
+    settings = _aimed(request.settings, sample, by_hand=True)
+    return _with_advice(bare_root(sample, settings), request, advice)
+
+
+def _aimed(settings: Settings, sample: Sample, by_hand: bool = False) -> Settings:
+    counts = sample.train_counts + sample.class_counts(sample.aside_rows)
+    return with_settled_aim(settings, sample.classes, counts.tolist(), by_hand)
 
 
 def _advised_sample(table: Table, request: Request) -> tuple[Sample, dict[str, Advice]]:

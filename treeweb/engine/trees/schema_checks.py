@@ -45,6 +45,9 @@ def check_tree(tree: Tree) -> None:
 def _columns_fault(tree: Tree) -> str | None:
     if not tree.classes or not _all_differ(tree.classes):
         return _("Its classes are missing or repeated.")
+    aim, outcome = tree.settings.aim, tree.settings.outcome
+    if outcome not in tree.classes if aim == "rates" else outcome:
+        return _("The outcome that it looks for does not fit its aim or its classes.")
     for columns in (tree.columns, tree.sources):
         if not _all_differ([column.name for column in columns]):
             return _("A column is listed twice.")

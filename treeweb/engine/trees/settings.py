@@ -8,6 +8,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.tables.steps import Step
 
 Method = Literal["auto", "cart", "c45", "id3", "threshold-id3"]
+Aim = Literal["rates", "classes"]
 Criterion = Literal["gini", "entropy"]
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -20,6 +21,9 @@ class Settings(msgspec.Struct, frozen=True):
     `costs[actual][predicted]` is what that mistake costs, 1 where it is not given. `blank_markers`
     are the cells that the user had read as blank; they are read so again when rows are scored.
     Rows with one value of the column `group` are set aside and folded together.
+
+    A tree whose `aim` is "rates" tells how likely the class `outcome` is. A stored tree with no aim
+    names the class; in a request for training, no aim leaves the choice to `aims`.
     """
 
     target: str
@@ -37,6 +41,8 @@ class Settings(msgspec.Struct, frozen=True):
     blank_markers: tuple[str, ...] = ()
     # Left out of the JSON when unset, so that digests of stored settings still hold.
     group: str | msgspec.UnsetType = msgspec.UNSET
+    aim: Aim | msgspec.UnsetType = msgspec.UNSET
+    outcome: str | msgspec.UnsetType = msgspec.UNSET
 
     @property
     def is_weighted(self) -> bool:
@@ -45,6 +51,11 @@ class Settings(msgspec.Struct, frozen=True):
 
     def grouped_by(self, name: str | None) -> Settings:
         return msgspec.structs.replace(self, group=name or msgspec.UNSET)
+
+    def looking_for(self, outcome: str | None) -> Settings:
+        """With the aim as a tree stores it. None is for naming the class."""
+        aim = "rates" if outcome else msgspec.UNSET
+        return msgspec.structs.replace(self, aim=aim, outcome=outcome or msgspec.UNSET)
 
 
 def checked_settings(fields: dict[str, object]) -> Settings:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import msgspec
 lazy import numpy as np
@@ -49,6 +49,13 @@ class ClassRows(NamedTuple):
     share: float
 
 
+class Leaf(Protocol):
+    @property
+    def id(self) -> int: ...
+    @property
+    def label(self) -> int: ...
+
+
 @dataclass(frozen=True, eq=False)
 class ClassTarget:
     """A column of classes. Its sums are the rows of each class; `whole` holds all training rows.
@@ -65,6 +72,11 @@ class ClassTarget:
     @property
     def name(self) -> str:
         return self.settings.target
+
+    @property
+    def outcome(self) -> str | None:
+        """The class that the tree looks for; None if it names the class."""
+        return None
 
     @staticmethod
     def totals(counts: np.ndarray) -> list[Totals]:
@@ -98,7 +110,7 @@ class ClassTarget:
     def prediction(self, segment: Segment) -> str:
         return self.classes[segment.label]
 
-    def rule_key(self, leaf: Segment) -> Hashable:
+    def rule_key(self, leaf: Leaf) -> Hashable:
         """Sibling leaves with equal keys predict the same, and so make one rule."""
         return leaf.label
 
@@ -181,3 +193,30 @@ class ClassTarget:
             Column.from_codes("prediction", labels[places], self.classes),
             Column("confidence", "number", confidence.round(_CONFIDENCE_DECIMALS)[places]),
         ]
+
+
+class RateTarget(ClassTarget):
+    """A column of classes of which one, the outcome, is looked for. Every leaf is a rule.
+
+    Rates are real shares: costs and balancing change only the predicted class.
+    """
+
+    @property
+    def outcome(self) -> str:
+        return self.settings.outcome or ""
+
+    @cached_property
+    def sought(self) -> int:
+        return self.classes.index(self.outcome)
+
+    def rule_key(self, leaf: Leaf) -> Hashable:
+        return leaf.id
+
+    def rate(self, totals: Totals | Segment) -> float:
+        """The outcome's share of the rows; 0 with no rows."""
+        return totals.sums[self.sought] / sum(totals.sums) if totals.rows else 0.0
+
+    def lift(self, totals: Totals | Segment) -> float:
+        """The rate over that of all training rows; 0 if none of them has the outcome."""
+        overall = self.rate(self.whole)
+        return self.rate(totals) / overall if overall else 0.0

@@ -11,7 +11,7 @@ from treeweb.engine.tables.conditions import Condition, merge_conditions
 from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.settings import Positive, Settings
-from treeweb.engine.trees.target import ClassTarget
+from treeweb.engine.trees.target import ClassTarget, RateTarget
 from treeweb.engine.trees.totals import Count, Segment
 
 FORMAT_VERSION = 2
@@ -94,7 +94,8 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
 
     @cached_property
     def target(self) -> ClassTarget:
-        return ClassTarget(self.settings, self.classes, self.root.train, self.design_effect)
+        kind = RateTarget if self.settings.aim == "rates" else ClassTarget
+        return kind(self.settings, self.classes, self.root.train, self.design_effect)
 
     @property
     def root(self) -> Node:

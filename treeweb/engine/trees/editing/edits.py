@@ -1,4 +1,4 @@
-"""The edits of one node."""
+"""The edits of one node, and of what the tree looks for."""
 
 from itertools import islice
 from typing import Literal
@@ -23,6 +23,7 @@ from treeweb.engine.trees.editing.structure import (
     with_nodes,
     with_own_label,
 )
+from treeweb.engine.trees.fitting.losses import refuse_unknown_class
 from treeweb.engine.trees.training import described
 from treeweb.engine.trees.tree import Node, Tree
 
@@ -137,6 +138,17 @@ def set_label(tree: Tree, node_id: int, label: int | None) -> Tree:
     if not 0 <= label < len(tree.classes):
         raise InputError("Choose one of the tree's classes.")
     return reshaped(tree, [replace(node, label=label, label_fixed=True)])
+
+
+def set_outcome(tree: Tree, outcome: str | None) -> Tree:
+    """Look for this class, or with None name the class. No node changes."""
+    if outcome is not None:
+        refuse_unknown_class(outcome, tree.classes)
+    before = tree.target.outcome
+    changed = replace(tree, settings=tree.settings.looking_for(outcome))
+    # Only `auto` grows by the aim, and to it either of two classes is the same question.
+    is_same_question = outcome == before or (outcome and before and len(tree.classes) == 2)
+    return changed if is_same_question or tree.settings.method != "auto" else reshaped(changed, [])
 
 
 def set_lock(tree: Tree, node_id: int, locked: bool, scope: LockScope = "subtree") -> Tree:

@@ -87,12 +87,16 @@ def refuse_unknown_classes(settings: Settings, classes: Sequence[str]) -> None:
     for actual, row in (settings.costs or {}).items():
         named += [actual, *row]
     for label in named:
-        if label not in classes:
-            raise InputError(
-                "The target has no class “%(label)s”. Its classes are: %(classes)s.",
-                label=label,
-                classes=listed(classes, 30),
-            )
+        refuse_unknown_class(label, classes)
+
+
+def refuse_unknown_class(label: str, classes: Sequence[str]) -> None:
+    if label not in classes:
+        raise InputError(
+            "The target has no class “%(label)s”. Its classes are: %(classes)s.",
+            label=label,
+            classes=listed(classes, 30),
+        )
 
 
 def loss_matrix(settings: Settings, classes: Sequence[str], counts: np.ndarray) -> LossMatrix:
