@@ -20,3 +20,21 @@ def wilson_interval(
     centre = (hits + z**2 / 2) / (rows + z**2)
     reach = z * math.sqrt(hits * (rows - hits) / rows + z**2 / 4) / (rows + z**2)
     return (centre - reach if hits else 0.0), (centre + reach if hits < rows else 1.0)
+
+
+def expected_range(hits: float, rows: float, new_rows: float, design_effect: float = 1) -> Interval:
+    """Where the share among `new_rows` falls 95 times in 100, given `hits` among `rows`.
+
+    These are the shares that the score test for two samples cannot tell from the first. The range
+    tends to Wilson's interval as the new rows grow many.
+    """
+    if not (rows and new_rows):
+        return 0.0, 1.0
+    share, weight = hits / rows, new_rows / (rows + new_rows)
+    spread = Z_95**2 * design_effect * (1 / rows + 1 / new_rows)
+    # The gap solves gap² = spread × pooled × (1 − pooled), where pooled = share + weight × gap.
+    scale = 1 + spread * weight**2
+    shift = spread * weight * (0.5 - share) / scale
+    reach = math.sqrt(shift**2 + spread * share * (1 - share) / scale)
+    low, high = share + shift - reach, share + shift + reach
+    return (max(low, 0.0) if hits else 0.0), (min(high, 1.0) if hits < rows else 1.0)
