@@ -49,6 +49,24 @@ class ClassRows(NamedTuple):
     share: float
 
 
+class Finding(NamedTuple):
+    """What a card leads with in a tree of rates."""
+
+    outcome: str
+    rate: float
+    lift: float
+
+    @property
+    def rate_text(self) -> str:
+        """As in "41.0% Yes". An outcome that could be read as a figure is quoted."""
+        name = self.outcome if self.outcome[:1].isalpha() else f"“{self.outcome}”"
+        return f"{format_percent(self.rate)} {name}"
+
+    @property
+    def lift_text(self) -> str:
+        return f"{format_number(self.lift, 1)}×"
+
+
 class Leaf(Protocol):
     @property
     def id(self) -> int: ...
@@ -124,6 +142,10 @@ class ClassTarget:
         """The class to show for a branch, and its share: the sought one, or else the commonest."""
         index = sums.index(max(sums)) if self.sought is None else self.sought
         return self.classes[index], sums[index] / (sum(sums) or 1)
+
+    def finding(self, totals: Totals | Segment) -> Finding | None:
+        """None where the predicted class leads instead."""
+        return None
 
     def hits(self, totals: Totals, label: int) -> float:
         """How many of the rows have this class."""
@@ -215,6 +237,9 @@ class RateTarget(ClassTarget):
     def rate(self, totals: Totals | Segment) -> float:
         """The outcome's share of the rows; 0 with no rows."""
         return totals.sums[self.sought] / sum(totals.sums) if totals.rows else 0.0
+
+    def finding(self, totals: Totals | Segment) -> Finding:
+        return Finding(self.outcome, self.rate(totals), self.lift(totals))
 
     def lift(self, totals: Totals | Segment) -> float:
         """The rate over that of all training rows; 0 if none of them has the outcome."""
