@@ -13,7 +13,7 @@ lazy import numpy as np
 from treeweb.engine.i18n import format_number, format_percent, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import Kind
-from treeweb.engine.trees.quality.intervals import Interval, wilson_interval
+from treeweb.engine.trees.quality.intervals import Interval, expected_range, wilson_interval
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.totals import Segment, Totals
 lazy from treeweb.engine.splits.measures import entropy
@@ -245,3 +245,18 @@ class RateTarget(ClassTarget):
         """The rate over that of all training rows; 0 if none of them has the outcome."""
         overall = self.rate(self.whole)
         return self.rate(totals) / overall if overall else 0.0
+
+    def aside_range(self, segment: Segment) -> Interval:
+        """Where the rate on the set-aside rows should fall, 95 times in 100."""
+        hits, tested = segment.sums[self.sought], sum(segment.aside_sums)
+        return expected_range(hits, sum(segment.sums), tested, self.design_effect)
+
+    def held(self, segment: Segment) -> bool | None:
+        """Whether the set-aside rate is within that range; None with too few rows to tell."""
+        if segment.aside_rows < _FEWEST_ROWS or not segment.rows:
+            return None
+        low, high = self.aside_range(segment)
+        return low <= self.rate(segment.aside) <= high
+
+    def disagrees(self, segment: Segment) -> bool:
+        return self.held(segment) is False
