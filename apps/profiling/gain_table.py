@@ -14,6 +14,7 @@ from treeweb.engine.profiling.profile import ColumnProfile, Profile
 from treeweb.engine.profiling.wording import finding_name, kind_name
 
 ROWS_A_PAGE = 50
+ORDER_SHOWN = 12
 SORTS: dict[str, tuple[Any, Callable[[ColumnProfile], Any]]] = {
     "name": (_("Column"), lambda column: searchable(column.name)),
     "gain": (_("Gain"), lambda column: column.gain),
@@ -40,6 +41,11 @@ class Row:
     @property
     def finding(self) -> str:
         return finding_name(self.column.advice.finding) if self.column.advice else ""
+
+    @property
+    def order_text(self) -> str:
+        order = self.column.order
+        return ", ".join(order if len(order) <= ORDER_SHOWN else (*order[:6], "…", *order[-3:]))
 
 
 class GainTable:

@@ -21,7 +21,7 @@ from treeweb.engine.tables.steps import Step
 from treeweb.engine.tables.table import Column, Table
 
 # Raise this when a change to the engine should replace the stored profiles.
-PROFILE_FORMAT = 2
+PROFILE_FORMAT = 3
 PROFILES_KEPT = 12
 
 

@@ -17,7 +17,8 @@ from treeweb.engine.rules.wording import one_line
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.document import dump_tree, load_tree
 from treeweb.engine.trees.editing.structure import fresh_ids, renumbered
-from treeweb.engine.trees.quality.evaluation import stored_evaluation
+from treeweb.engine.trees.quality.evaluation import Evaluation, stored_evaluation
+from treeweb.engine.trees.quality.ranking import TOP_SHARE, rank
 from treeweb.engine.trees.tree import Tree
 
 
@@ -41,6 +42,22 @@ def summarise(tree: Tree) -> dict[str, Any]:
         "baseline_class": one_line(evaluation.baseline_class),
         "rare_class": None if rare is None else one_line(tree.classes[rare]),
         "recall": None if rare is None else evaluation.class_scores[rare].recall,
+    } | _finding_figures(tree, evaluation)
+
+
+def _finding_figures(tree: Tree, evaluation: Evaluation) -> dict[str, Any]:
+    """For a tree of rates: the `top_share` of the rows holds `found` of the outcome."""
+    overall, sought = tree.target.finding(tree.root), tree.target.sought
+    if overall is None or sought is None:
+        return {}
+    ranking = rank(evaluation, sought)
+    return {
+        "outcome": one_line(overall.outcome),
+        "rate": overall.rate,
+        "highest_rate": max(tree.target.featured(leaf.sums)[1] for leaf in tree.leaves),
+        "top_share": TOP_SHARE,
+        "found": ranking and ranking.gain_at(TOP_SHARE),
+        "auc": ranking and ranking.auc,
     }
 
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.profiling.forms.step_form import StepForm
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.headers import has_words, searchable
+from treeweb.engine.profiling.orders import natural_order
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import (
     FilterRows,
@@ -21,7 +22,6 @@ from treeweb.engine.tables.steps import (
 
 MOST_LISTED = 200
 MOST_UNSEARCHED = 12
-MOST_ORDERED = 60
 
 
 class _LabelsForm(StepForm):
@@ -123,20 +123,31 @@ class OrderForm(StepForm):
 
     def set_up(self, query: QueryDict) -> None:
         self.listed = [(str(code), label) for code, label in enumerate(self.column.labels)]
-        if not self.column.ordered:
-            self.listed.sort(key=lambda pair: _natural(pair[1]))
+        self.natural = natural_order(self.column)
+        if self.natural:
+            self.listed.sort(key=lambda pair: self.natural.index(pair[1]))
+        elif not self.column.ordered:
+            self.listed.sort(key=lambda pair: _alphabetical(pair[1]))
         self.unplaced = set()
         if isinstance(self.edited, OrderCategories):
             rank = {label: place for place, label in enumerate(self.edited.order)}
             self.unplaced = set(self.column.labels).difference(rank)
             self.listed.sort(key=lambda pair: rank.get(pair[1], len(rank)))
-        self.fields["order"] = forms.MultipleChoiceField(choices=self.listed)
+        self.fields["order"] = forms.MultipleChoiceField(
+            choices=self.listed, required=not self._takes_offer
+        )
+
+    @property
+    def _takes_offer(self) -> bool:
+        return bool(self.natural) and "natural" in self.data
 
     def step(self) -> Step:
+        if self._takes_offer:
+            return OrderCategories(self.column.name, self.natural)
         codes = dict.fromkeys(map(int, self.cleaned_data["order"]))
         return OrderCategories(self.column.name, tuple(self.column.labels[code] for code in codes))
 
 
-def _natural(label: str) -> str:
+def _alphabetical(label: str) -> str:
     """Sorts "5-9" before "10-14"."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), searchable(label))

@@ -6,10 +6,11 @@ from django.http import QueryDict
 from django.utils import dates
 from django.utils.translation import gettext_lazy as _
 
-from apps.profiling.forms.category_steps import MOST_ORDERED, FilterLabelsForm, MergeForm, OrderForm
+from apps.profiling.forms.category_steps import FilterLabelsForm, MergeForm, OrderForm
 from apps.profiling.forms.step_form import StepForm
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.bands import band_step, even_cuts
+from treeweb.engine.profiling.orders import MOST_ORDERED
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import (

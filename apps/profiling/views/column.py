@@ -11,12 +11,15 @@ from apps.accounts.requests import SignedInRequest
 from apps.profiling.forms.steps import step_forms
 from apps.profiling.gain_table import GainTable
 from apps.profiling.workspace import Workspace
-from treeweb.engine.exports.charts.profile import gain_chart, values_chart
-from treeweb.engine.profiling.detail import MOST_BARS, gain_curve, histogram, top_values
+from treeweb.engine.exports.charts.profile import gain_chart, rate_chart, values_chart
+from treeweb.engine.profiling.detail import MOST_BARS, gain_curve, histogram, tenths, top_values
+from treeweb.engine.profiling.orders import MOST_ORDERED
 from treeweb.engine.profiling.profile import ColumnProfile
 from treeweb.engine.rules.wording import shown_value
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.values import DAY
+from treeweb.engine.trees.aims import usual_outcome
+from treeweb.web.queries import chosen_index
 
 TOP_VALUES = 10
 CUTS_LISTED = 20
@@ -48,6 +51,7 @@ def show_column(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
         "actions": [(name, form.title) for name, form in step_forms(sample.inputs[0]).items()],
     }
     context |= _values(sample, row.column)
+    context |= _rates(sample, row.column, _sought(request, sample))
     if row.column.kind != "category":
         context |= _cuts(sample, row.column)
     return render(request, "profiling/column.html", context)
@@ -81,6 +85,29 @@ def _values(sample: Sample, facts: ColumnProfile) -> dict[str, Any]:
             for place, (name, counts) in enumerate(tallies)
             if counts.any()
         ],
+    }
+
+
+def _sought(request: SignedInRequest, sample: Sample) -> int:
+    """The class in the address, or else the rarest."""
+    if (asked := chosen_index(request.GET, "outcome", sample.classes)) is not None:
+        return asked
+    usual = usual_outcome(sample.classes, sample.train_counts.tolist())
+    return sample.classes.index(usual) if usual else int(sample.train_counts.argmin())
+
+
+def _rates(sample: Sample, facts: ColumnProfile, sought: int) -> dict[str, Any]:
+    column, outcome = sample.inputs[0], sample.classes[sought]
+    ranges = column.kind != "category" and facts.distinct > MOST_BARS
+    if ranges:
+        tally = tenths(sample, column.name)
+    else:
+        most = MOST_ORDERED if column.ordered else MOST_BARS
+        tally = top_values(sample, column.name, most, in_order=True)
+    return {
+        "outcome": outcome,
+        "overall_rate": sample.train_counts[sought] / sample.train_counts.sum(),
+        "rate_chart": rate_chart(tally, column, sought, outcome, ranges),
     }
 
 

@@ -35,7 +35,8 @@ class Draft:
             return self.node.split.column
         if not self.tree.columns:
             raise InputError("This tree has no columns to split by.")
-        ranked = ranked_splits(self.tree, self.sample, self.node, self.state.style)
+        style, order = self.state.style, self.state.order
+        ranked = ranked_splits(self.tree, self.sample, self.node, style, order)
         return ranked[0].split.column if ranked else self.tree.columns[0].name
 
     def _best(self, style: Style) -> Candidate | None:

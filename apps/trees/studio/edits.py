@@ -13,6 +13,7 @@ from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.editing import edits
 from treeweb.engine.trees.editing.merging import merge_leaves
 from treeweb.engine.trees.tree import Tree
+from treeweb.web.queries import chosen_index
 
 
 def edited(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message]:
@@ -45,6 +46,16 @@ def edited(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message
             tree = edits.describe(tree, node.id, words.name, words.note)
             return tree, message("Changed a node's name or note")
     raise InputError("That did not work. Reload the page and try again.")
+
+
+def with_outcome(tree: Tree, data: QueryDict) -> tuple[Tree, Message]:
+    """The outcome is posted as its place among the classes, or empty for naming the class."""
+    if data.get("outcome") == "":
+        return edits.set_outcome(tree, None), message("Went back to naming the class")
+    if (index := chosen_index(data, "outcome", tree.classes)) is None:
+        raise InputError("Choose one of the tree's classes.")
+    what = message("Looked for “%(label)s”", label=one_line(tree.classes[index]))
+    return edits.set_outcome(tree, tree.classes[index]), what
 
 
 def _own_split(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message]:

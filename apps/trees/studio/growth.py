@@ -39,9 +39,9 @@ class GrowForm(forms.Form):
 def grown(
     tree: Tree, sample: Sample, node_id: int, options: dict[str, Any], progress: Progress
 ) -> tuple[Tree, Message]:
-    """`options` are a GrowForm's, or a `style` alone for one level."""
+    """`options` are a GrowForm's, or a `style` and an `order` for one level."""
     if "style" in options:
-        tree = grow_one_level(tree, sample, node_id, options["style"], progress)
+        tree = grow_one_level(tree, sample, node_id, progress=progress, **options)
         return tree, message("Grew one level")
     return grow_below(tree, sample, node_id, progress=progress, **options), message("Grew a branch")
 

@@ -49,7 +49,12 @@ def node_context(tree: Tree, node: Node, shares_rules: bool) -> dict[str, Any]:
     listed = zip(current.listed, current.branches, strict=True) if current else ()
     children = [(node.children[index], branch) for index, branch in listed]
     numbers = {} if node.split else rule_numbers(tree)
+    finding = tree.target.finding(node)
+    watched = tree.classes.index(finding.outcome) if finding else node.label
     return {
+        "finding": finding,
+        "overall": tree.target.finding(tree.root),
+        "watched": tree.classes[watched],
         "title": node_title(tree, node),
         "conditions": Wording(tree).conditions(tree.path(node.id)),
         "label": tree.target.prediction(node),
@@ -57,12 +62,13 @@ def node_context(tree: Tree, node: Node, shares_rules: bool) -> dict[str, Any]:
         "class_shares": shares,
         "other_rows": node.rows - sum(share.rows for share in shares),
         "aside_rows": node.aside_rows,
-        "aside_share": tree.target.hits(node.aside, node.label) / max(node.aside_rows, 1),
+        "aside_share": tree.target.hits(node.aside, watched) / max(node.aside_rows, 1),
         "disagrees": tree.target.disagrees(node),
         "parent": tree.parents[node.id][0] if node is not tree.root else None,
         "rule": numbers.get(node.id),
         "shares_rule": list(numbers.values()).count(numbers.get(node.id, 0)) > 1,
-        "changes_nothing": all(each.label == node.label for each in below if not each.split),
+        "changes_nothing": not finding
+        and all(each.label == node.label for each in below if not each.split),
         "current": current,
         "children": children,
         "locked_below": any(each.locked for each in below),

@@ -74,7 +74,8 @@ def next_step(tree: Tree) -> dict[str, Any]:
     if tree.hand_edited or tree.settings.is_weighted:
         return {}
     remedy = remedy_for(tree, stored_evaluation(tree))
-    if remedy and remedy.can_balance:
+    # Balancing changes no rate.
+    if remedy and remedy.can_balance and not tree.target.outcome:
         return {"remedy": remedy}
     is_mixed = not all(map(tree.target.is_pure, tree.leaves))
     return {"tuned_to_one_split": bool(tree.size_curve) and len(tree.leaves) == 2 and is_mixed}
@@ -85,20 +86,26 @@ def _signed(value: float, decimals: int = 0) -> str:
 
 
 def change_effects(change: LastChange, now: dict[str, Any]) -> list[tuple[str, str]]:
-    """What the last change did to the rules and the accuracy, each with its tone."""
+    """What the last change did to the rules and to how well the tree does, each with its tone."""
+    if now.get("outcome") != change.before.get("outcome"):
+        return []
+    figure = "found" if now.get("outcome") else "accuracy"
     effects = []
     if rules := now["rules"] - change.before["rules"]:
-        text = ngettext("%(change)s rule", "%(change)s rules", abs(rules))
+        if figure == "found":
+            text = ngettext("%(change)s segment", "%(change)s segments", abs(rules))
+        else:
+            text = ngettext("%(change)s rule", "%(change)s rules", abs(rules))
         effects.append((text % {"change": _signed(rules)}, ""))
     elif leaves := now["leaves"] - change.before["leaves"]:
         text = ngettext("%(change)s leaf", "%(change)s leaves", abs(leaves))
         effects.append((text % {"change": _signed(leaves)}, ""))
-    points = 100 * (now["accuracy"] - change.before["accuracy"])
+    points = 100 * ((now[figure] or 0) - (change.before[figure] or 0))
     if abs(points) >= 0.005:
         text = _("%(change)s points") % {"change": _signed(points, 1 if abs(points) >= 0.1 else 2)}
         effects.append((text, "good" if points > 0 else "bad"))
     else:
-        effects.append((_("same accuracy"), ""))
+        effects.append((_("finds as many") if figure == "found" else _("same accuracy"), ""))
     return effects
 
 

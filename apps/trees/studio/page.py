@@ -25,6 +25,7 @@ from apps.trees.studio.state import State, whole_number
 from apps.trees.studio.suggestions import branch_counts, ranked_splits
 from apps.trees.studio.working import working_context
 from treeweb.engine.errors import InputError
+from treeweb.engine.exports.shading import RateScale
 from treeweb.engine.rules.wording import path_text
 from treeweb.engine.splits.sample import Sample
 
@@ -95,10 +96,7 @@ class Studio:
         }
 
     def page(self) -> HttpResponse:
-        context = self._parts(PARTS) | {
-            "legend": overview.legend(self.state.tree),
-            "jobs": growing_jobs(self.request.user, self.stored),
-        }
+        context = self._parts(PARTS) | {"jobs": growing_jobs(self.request.user, self.stored)}
         return render(self.request, "trees/studio.html", context)
 
     def parts(self, parts: Collection[str] = PARTS, status: int = 200, **more: Any) -> HttpResponse:
@@ -113,6 +111,7 @@ class Studio:
             self.state = self.state.settled(everything=self.data.get("unfold") == "all")
             tree, focus = self.state.tree, self.state.focus
             context |= overview.picture_context(self.state)
+            context |= {"legend": overview.legend(tree), "scale": RateScale.of(tree)}
             context["focus_path"] = "" if focus is tree.root else path_text(tree, focus.id)
             context["warnings"] = overview.tree_warnings(tree)
             context |= overview.next_step(tree) if self.dataset else {}
@@ -159,7 +158,8 @@ class Studio:
     def _working(self) -> dict[str, Any]:
         """For the column named, as suggested; else for the node's own split, or a leaf's best."""
         tree, node, column = self.state.tree, self.state.node, self.state.column
-        ranked = ranked_splits(tree, self.sample, node, self.state.style) if self.dataset else []
+        style, order = self.state.style, self.state.order
+        ranked = ranked_splits(tree, self.sample, node, style, order) if self.dataset else []
         others = {found.split.column: found for found in ranked}
         found = others.get(column) or (ranked[0] if ranked and not node.split else None)
         if found:

@@ -11,6 +11,7 @@ from django.utils.http import urlencode, urlsafe_base64_decode, urlsafe_base64_e
 from treeweb.engine.exports.tree_picture import opening_folds
 from treeweb.engine.splits.search import Style
 from treeweb.engine.splits.split import GroupSplit
+from treeweb.engine.trees.editing.suggesting import Order, default_order
 from treeweb.engine.trees.tree import Node, Tree
 
 PANELS = ("node", "draft", "working", "grow", "describe")
@@ -71,6 +72,7 @@ class State:
     opened: frozenset[int]
     closed: frozenset[int]
     style: Style
+    order: Order
     panel: str
     column: str
 
@@ -88,6 +90,7 @@ class State:
         if focus.id not in (node.id, *tree.ancestors(node.id)):
             focus = tree.root
         styles: dict[str, Style] = {"binary": "binary", "each-value": "each-value"}
+        orders: dict[str, Order] = {"lasting": "lasting", "gain": "gain"}
         panel, column = data.get("panel", ""), data.get("column", "")
         return cls(
             tree,
@@ -96,6 +99,7 @@ class State:
             _ids(data.get("opened", "")),
             _ids(data.get("closed", "")),
             styles.get(data.get("style", ""), default_style(tree)),
+            orders.get(data.get("order", ""), default_order(tree)),
             panel if panel in PANELS else "node",
             column if column in tree.column_by_name else "",
         )
@@ -153,6 +157,7 @@ class State:
             "node": str(self.node.id),
             "focus": "" if self.focus is self.tree.root else str(self.focus.id),
             "style": self.style,
+            "order": self.order,
             "opened": _text(self.opened),
             "closed": _text(self.closed),
         }
@@ -162,6 +167,8 @@ class State:
         fields = self.fields
         if self.style == default_style(self.tree):
             del fields["style"]
+        if self.order == default_order(self.tree):
+            del fields["order"]
         if self.panel != "node":
             fields |= {"panel": self.panel, "column": self.column}
         if not self.closed and len(self.tree.leaves) <= SMALL_TREE:

@@ -12,11 +12,11 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.rules.wording import branch_text
 from treeweb.engine.splits.measures import Measures, measure
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.search import Candidate, Style
+from treeweb.engine.splits.search import Style
 from treeweb.engine.splits.split import Split
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.trees.editing.structure import rows_on_path
-from treeweb.engine.trees.editing.suggesting import suggest_splits
+from treeweb.engine.trees.editing.suggesting import Order, Suggestion, in_order, suggest_splits
 from treeweb.engine.trees.tree import Node, Tree
 
 VALUES_NAMED = 4
@@ -24,19 +24,21 @@ BRANCHES_IN_BRIEF = 4
 
 
 @lru_cache(maxsize=64)
-def _ranked(held: ref[Sample], path: tuple[Condition, ...], style: Style) -> list[Candidate]:
+def _ranked(held: ref[Sample], path: tuple[Condition, ...], style: Style) -> list[Suggestion]:
     # The reference is weak so that this cache keeps no table alive.
     sample = held()
     assert sample is not None
     return suggest_splits(sample, rows_on_path(held, path, False), style)
 
 
-def ranked_splits(tree: Tree, sample: Sample, node: Node, style: Style) -> list[Candidate]:
+def ranked_splits(
+    tree: Tree, sample: Sample, node: Node, style: Style, order: Order = "gain"
+) -> list[Suggestion]:
     """Found on training rows alone, and remembered: taking a suggestion searches nothing."""
-    return _ranked(ref(sample), tree.path(node.id), style)
+    return in_order(_ranked(ref(sample), tree.path(node.id), style), order)
 
 
-def suggestion_for(tree: Tree, sample: Sample, node: Node, style: Style, column: str) -> Candidate:
+def suggestion_for(tree: Tree, sample: Sample, node: Node, style: Style, column: str) -> Suggestion:
     for candidate in ranked_splits(tree, sample, node, style):
         if candidate.split.column == column:
             return candidate

@@ -14,7 +14,7 @@ from apps.history.actions import STEPS, posted_revision, take_step
 from apps.history.models import StaleEdit
 from apps.jobs.warm_up import compiling
 from apps.trees.studio.describing import Description
-from apps.trees.studio.edits import edited
+from apps.trees.studio.edits import edited, with_outcome
 from apps.trees.studio.growth import GrowForm, grown, start_growing
 from apps.trees.studio.page import Studio
 from apps.trees.studio.staleness import NODE_GONE, is_as_seen
@@ -46,6 +46,9 @@ def _edit(studio: Studio) -> HttpResponse:
     if action in STEPS and studio.has_history:
         take_step(stored, data)
         return _changed(studio)
+    if action == "outcome" and studio.has_history:
+        stored.save_tree(revision, *with_outcome(stored.tree, data))
+        return _changed(studio)
     sample = studio.sample
     if node_of(stored.tree, data.get("node")) is None:
         studio.follow_change()
@@ -74,7 +77,7 @@ def _changed(studio: Studio) -> HttpResponse:
 
 def _grow(studio: Studio) -> HttpResponse:
     state, stored = studio.state, studio.stored
-    options: dict[str, Any] = {"style": state.style}
+    options: dict[str, Any] = {"style": state.style, "order": state.order}
     if studio.data["action"] == "grow":
         form = GrowForm(studio.data)
         if not form.is_valid():

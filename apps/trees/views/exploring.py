@@ -33,7 +33,7 @@ def search(request: SignedInRequest, pk: int) -> HttpResponse:
     wording = Wording(tree)
 
     def matches(node: Node) -> bool:
-        label = "" if node.split else tree.target.prediction(node)
+        label = "" if node.split or tree.target.finding(node) else tree.target.prediction(node)
         way = node_title(tree, node, wording, named=False)
         text = searchable(" ".join((way, node.name, node.note, label)))
         return all(word in text for word in words)
@@ -49,6 +49,7 @@ def search(request: SignedInRequest, pk: int) -> HttpResponse:
                 node_title(tree, node, wording),
                 path_text(tree, node.id),
                 tree.target.prediction(node),
+                tree.target.finding(node),
             )
             for node in page
         ],
@@ -70,6 +71,7 @@ def outline(request: SignedInRequest, pk: int) -> HttpResponse:
             "condition": node_title(tree, node, wording, named=False),
             "label": tree.target.prediction(node),
             "confidence": tree.target.headline(node),
+            "finding": tree.target.finding(node),
             "warning": warnings.get(node.id),
         }
         for node in page

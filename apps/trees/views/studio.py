@@ -43,13 +43,17 @@ def studio(request: SignedInRequest, pk: int) -> HttpResponse:
 def suggestions(request: SignedInRequest, pk: int) -> HttpResponse:
     shown = Studio.load(request, pk).insist_on("node")
     tree, node = shown.state.tree, shown.state.node
-    ranked = ranked_splits(tree, shown.sample, node, shown.state.style)
+    ranked = ranked_splits(tree, shown.sample, node, shown.state.style, shown.state.order)
     listed = ranked if "all" in request.GET else ranked[:SUGGESTIONS_SHOWN]
+    by_gain = shown.state.order == "gain"
+    scores = [found.measures.gain if by_gain else found.lasting_gain for found in ranked]
+    previews = [Preview.of(tree, found.split, found.counts) for found in listed]
     context = {
-        "suggestions": [Preview.of(tree, found.split, found.counts) for found in listed],
+        "suggestions": previews,
+        "scored": zip(previews, scores, strict=False),
         "not_listed": len(ranked) - len(listed),
         "unable": len(tree.columns) - len(ranked),
-        "top_gain": max((found.measures.gain for found in ranked), default=0),
+        "top_gain": max(scores, default=0),
         "pure": tree.target.is_pure(node),
         "can_split": shown.editable and not any(each.locked for each in tree.subtree(node.id)),
     }

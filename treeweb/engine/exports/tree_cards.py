@@ -1,15 +1,16 @@
-"""One node as it is drawn: its branch on top, then a card with class, mix, rows and split."""
+"""One node as it is drawn: its branch on top, then a card with finding, bar, rows and split."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from treeweb.engine.exports import svg
+from treeweb.engine.exports import shading, svg
 from treeweb.engine.exports.labels import text_width, wrap
 from treeweb.engine.exports.palette import ACCENT, INK, MUTED, RULE, class_colour
 from treeweb.engine.i18n import format_number, format_percent, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.wording import branch_text
+from treeweb.engine.trees.target import Finding
 from treeweb.engine.trees.tree import Node, Tree
 
 WIDTH = 148
@@ -22,6 +23,7 @@ VALUES_NAMED = 6
 _SWATCH = 14
 _CONFIDENCE = text_width("100.0%", SMALL + 1) + 5
 _BESIDE_CONFIDENCE = INNER - _SWATCH - _CONFIDENCE
+_BESIDE_LIFT = INNER - text_width("99.9×", SMALL + 1) - 5
 WARNING = "#b45309"
 SHADE = "#f1f4f6"
 BORDER = "#aab4be"
@@ -65,6 +67,9 @@ class Card:
     summary: str
     # The confidence stands beside the bar, which leaves the class the card's whole width.
     wide_label: bool
+    # With a finding, `label` is its rate and `confidence` its lift, and the card is shaded.
+    finding: Finding | None
+    shade: float = 0
     # Room above the branch, which lines the card up with neighbours that have longer branches.
     drop: float = 0
 
@@ -80,6 +85,13 @@ class Card:
             way_in = f"{column.name}: {branch}"
         label = tree.target.prediction(node)
         confidence = tree.target.headline(node)
+        wide_label = _has_long_words(tree.classes)
+        if finding := tree.target.finding(node):
+            label, confidence = (finding.rate_text, finding.lift_text) if node.rows else ("–", "")
+            wide_label = text_width(f"100.0% {finding.outcome}", LARGE, True) > _BESIDE_LIFT
+        room = INNER if finding else INNER - _SWATCH
+        if not wide_label:
+            room = _BESIDE_LIFT if finding else _BESIDE_CONFIDENCE
         rows = rows_text(node.rows) if node.rows else _("no rows")
         if node.rows and node is not tree.root:
             rows += f" ({format_percent(node.rows / tree.root.rows, 0)})"
@@ -93,12 +105,11 @@ class Card:
             caption,
             *states,
         )
-        wide_label = _has_long_words(tree.classes)
         return cls(
             node,
             wrap(branch, WIDTH - 12, SMALL + 1, 4),
             wrap(node.name, INNER, SMALL, 2, True),
-            wrap(label, INNER - _SWATCH if wide_label else _BESIDE_CONFIDENCE, LARGE, 3, True),
+            wrap(label, room, LARGE, 3, True),
             confidence,
             [share for _class, _rows, share in tree.target.mix(node)],
             rows,
@@ -107,6 +118,7 @@ class Card:
             bool(warning),
             " · ".join(filter(None, parts)),
             wide_label,
+            finding,
         )
 
     @property
@@ -149,19 +161,27 @@ class Card:
         dashes = None if self.node.rows else "4 3"
         card = sheet(0, "face", **(paper | outline), stroke_dasharray=dashes)
         tint = ""
-        if self.node.split is None and self.node.rows:
+        if self.finding:
+            tint = sheet(0, "tint", fill=shading.COLOUR, fill_opacity=self.shade)
+        elif self.node.split is None and self.node.rows:
             tint = sheet(0, "tint", fill=class_colour(self.node.label), fill_opacity=0.12)
         return "".join(stack) + card + tint
 
+    @property
+    def _quiet(self) -> bool:
+        """Whether lesser text is grey, which is too faint on a shaded card."""
+        return self.finding is None
+
     def _body(self) -> str:
         y = self.top + 7
-        parts = [svg.text(self.name, PADDING, y, SMALL, bold=True, muted=True)]
+        parts = [svg.text(self.name, PADDING, y, SMALL, bold=True, muted=self._quiet)]
         y += _height(self.name, SMALL)
-        colour = class_colour(self.node.label)
-        parts += [
-            svg.element("circle", cx=PADDING + 4.5, cy=y + 8, r=4.5, fill=colour),
-            svg.text(self.label, PADDING + _SWATCH, y, LARGE, bold=True),
-        ]
+        x = PADDING
+        if not self.finding:
+            colour = class_colour(self.node.label)
+            parts.append(svg.element("circle", cx=x + 4.5, cy=y + 8, r=4.5, fill=colour))
+            x += _SWATCH
+        parts.append(svg.text(self.label, x, y, LARGE, bold=True))
         label_top = y
         y += _height(self.label, LARGE) + 4
         figure_top = y - 4 if self.wide_label else label_top + 1
@@ -170,14 +190,18 @@ class Card:
             self._bar(y, INNER - _CONFIDENCE * self.wide_label),
         ]
         y += BAR + 5
-        parts.append(svg.text([self.rows], PADDING, y, SMALL, muted=True))
+        parts.append(svg.text([self.rows], PADDING, y, SMALL, muted=self._quiet))
         return "".join(parts)
 
     def _bar(self, y: float, length: float) -> str:
+        def strip(width: float, **paint: svg.Attribute) -> str:
+            return svg.element("rect", x=PADDING, y=y, width=width, height=BAR, **paint)
+
         if not self.node.rows:
-            return svg.element(
-                "rect", x=PADDING, y=y, width=length, height=BAR, fill=SHADE, class_="pill"
-            )
+            return strip(length, fill=SHADE, class_="pill")
+        if self.finding:
+            track = strip(length, fill=SHADE, stroke=RULE, class_="pill")
+            return track + strip(length * self.finding.rate, fill=ACCENT, class_="rate")
         parts, x = [], float(PADDING)
         for index, share in enumerate(self.shares):
             width = length * share
@@ -196,8 +220,9 @@ class Card:
         return svg.element(
             "path", d=f"M1 {y:.1f}H{WIDTH - 1}", stroke=RULE, class_="line"
         ) + svg.text(
-            self.footer, WIDTH / 2, y + 4, SMALL + 1, anchor="middle", bold=splits, muted=not splits
-        )
+            self.footer, WIDTH / 2, y + 4, SMALL + 1, anchor="middle", bold=splits,
+            muted=self._quiet and not splits,
+        )  # fmt: skip
 
     def _badges(self) -> str:
         shown = (

@@ -8,8 +8,10 @@ from treeweb.engine.exports import svg
 from treeweb.engine.exports.labels import text_width, wrap
 from treeweb.engine.exports.layout import MARGIN, Box, lay_out
 from treeweb.engine.exports.palette import ACCENT, MUTED, class_colour
+from treeweb.engine.exports.shading import RateScale
 from treeweb.engine.exports.tree_cards import BORDER, LARGE, SMALL, WIDTH, Card
 from treeweb.engine.i18n import format_number, ngettext
+from treeweb.engine.i18n import gettext as _
 from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.tree import Node, Tree
 
@@ -93,14 +95,17 @@ def draw_tree(
 
     nodes = list(depth_first(top, shown_below))
     closed = {node.id for node in nodes if node.split and node.id in folded}
-    cards = {}
+    cards, scale = {}, RateScale.of(tree)
     for node in nodes:
         if node.id in closed:
             caption = (folded_captions or {}).get(node.id) or _folded_text(tree, node)
         else:
             caption = (leaf_captions or {}).get(node.id, "")
         warning = (warnings or {}).get(node.id, "")
-        cards[node.id] = Card.of(tree, node, node.id in closed, caption, warning)
+        card = Card.of(tree, node, node.id in closed, caption, warning)
+        if scale and card.finding:
+            card = replace(card, shade=scale.opacity(card.finding.rate))
+        cards[node.id] = card
     if not sideways:
         cards = _lined_up(tree, cards)
 
@@ -214,16 +219,24 @@ def _stub(box: Box, count: int) -> str:
 
 
 def draw_legend(tree: Tree, width: float, top: float) -> tuple[str, float]:
-    """The classes' colours in lines below the tree, and the picture's new height."""
+    """The key to the colours in lines below the tree, and the picture's new height."""
+    entries: list[tuple[str, str | None]]
+    if scale := RateScale.of(tree):
+        entries = [(scale.title, None), *((step.label, step.on_paper) for step in scale.steps)]
+        entries.append((_("× is lift: times the overall rate"), None))
+    else:
+        entries = [(tree.target.name + ":", None)]
+        entries += [(label, class_colour(index)) for index, label in enumerate(tree.classes)]
+    edge = BORDER if scale else None
     parts, x, y = [], float(MARGIN), top + 6
-    for index, label in enumerate((tree.target.name + ":", *tree.classes), start=-1):
+    for label, colour in entries:
         lines = wrap(label, width - 2 * MARGIN - 14, SMALL, 1)
-        indent = 0 if index < 0 else 14
+        indent = 14 if colour else 0
         room = indent + text_width("".join(lines), SMALL)
         if x + room > width - MARGIN:
             x, y = MARGIN, y + 18
         if indent:
-            parts.append(svg.element("circle", cx=x + 5, cy=y + 7, r=4.5, fill=class_colour(index)))
+            parts.append(svg.element("circle", cx=x + 5, cy=y + 7, r=4.5, fill=colour, stroke=edge))
         parts.append(svg.text(lines, x + indent, y, SMALL, muted=not indent))
         x += room + 12
     return "".join(parts), y + 14 + MARGIN

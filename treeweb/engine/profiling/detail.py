@@ -68,6 +68,19 @@ def histogram(sample: Sample, name: str) -> Tally:
     return _tally(sample, [*edges], np.searchsorted(edges[1:], column.data, side="right"), column)
 
 
+def tenths(sample: Sample, name: str) -> Tally:
+    """Up to ten ranges of about as many rows, each named by its lowest value."""
+    column = sample.table[name]
+    filled = column.data[~column.is_blank()]
+    found = np.quantile(
+        filled[scattered(len(filled), WIDE_ROWS)], np.arange(1, 10) / 10, method="higher"
+    )
+    edges = np.unique([filled.min(), *found])
+    return _tally(
+        sample, edges.tolist(), np.searchsorted(edges[1:], column.data, side="right"), column
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class GainCurve:
     """Cuts `x < value` at observed values, rising; `counts` is (cuts, 2, classes).

@@ -10,6 +10,7 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.advice import advise
 from treeweb.engine.profiling.chance import chance_gain_of_branches, chance_gain_of_cut
 from treeweb.engine.profiling.groups import find_group
+from treeweb.engine.profiling.orders import natural_order
 from treeweb.engine.profiling.verdict import Advice
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.splits.measures import Measures, entropy, measure
@@ -30,6 +31,7 @@ class ColumnProfile(msgspec.Struct, frozen=True):
     """`measures` are those of the best cut, or of a branch for each value of an unordered category.
 
     A gain up to `chance_gain` could be luck. `cut` is the best cut of a number or date.
+    `order` has the labels of a category in their natural order, if one is there to offer.
     """
 
     name: str
@@ -40,6 +42,7 @@ class ColumnProfile(msgspec.Struct, frozen=True):
     measures: Measures | None = None
     chance_gain: float = 0.0
     cut: float | None = None
+    order: tuple[str, ...] = ()
 
     @property
     def advised(self) -> bool:
@@ -181,5 +184,7 @@ def _measure_columns(sample: Sample, advice: dict[str, Advice]) -> dict[str, Col
             if isinstance(best.split, CutSplit) and best.split.cuts:
                 cut = best.split.cuts[0]
         facts = column.name, column.kind, distinct, column.blanks
-        found[column.name] = ColumnProfile(*facts, advice.get(column.name), measures, chance, cut)
+        found[column.name] = ColumnProfile(
+            *facts, advice.get(column.name), measures, chance, cut, natural_order(column)
+        )
     return found

@@ -1,4 +1,4 @@
-"""A column's values by class, and its gain at each cut."""
+"""A column's values by class, an outcome's rate along them, and its gain at each cut."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,9 @@ from treeweb.engine.exports.palette import ACCENT, CLASS_COLOURS, INK, MUTED, cl
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.detail import GainCurve, Tally
 from treeweb.engine.rules.wording import shown_value
+from treeweb.engine.splits.policy import has_order
 from treeweb.engine.tables.table import Column
+from treeweb.engine.trees.quality.intervals import wilson_interval
 
 _WIDTH = 770
 
@@ -62,6 +64,53 @@ def values_chart(tally: Tally, column: Column, classes: Sequence[str], ranges: b
         "encoding": {**placing, "color": colour, "order": {"field": "place"}},
     }
     return Chart(spec, _("Rows of each class by “%(column)s”") % {"column": column.name})
+
+
+def rate_chart(tally: Tally, column: Column, sought: int, outcome: str, ranges: bool) -> Chart:
+    """A dot for the rate at each value with its 95% interval, against the rate in all rows."""
+    names, counts = _bars(tally, column)
+    if ranges:
+        for place in range(len(tally.values)):
+            names[place] = _("from %(value)s") % {"value": names[place]}
+    points = []
+    for place, (hits, rows) in enumerate(zip(counts[:, sought], counts.sum(axis=1), strict=True)):
+        if rows:
+            low, high = wilson_interval(hits, rows)
+            points.append(
+                {"value": names[place], "rate": hits / rows, "low": low, "high": high}
+                | {"is_value": place < len(tally.values)}
+            )
+    in_order = has_order(column)
+    if not in_order:
+        points.sort(key=lambda point: (not point["is_value"], -point["rate"]))
+    domain = [point["value"] for point in points]
+    value: Spec = {"field": "value", "type": "nominal", "scale": {"domain": domain}, "title": None}
+    if in_order:
+        along, up = "x", "y"
+        value["axis"] = {"labelAngle": 0, "labelOverlap": "greedy", "labelSeparation": 4}
+        layout: Spec = {"width": min(_WIDTH, 90 * len(points) + 60), "height": 190}
+    else:
+        along, up = "y", "x"
+        layout = {"width": _WIDTH - 130, "height": {"step": 24}}
+    rate = {"type": "quantitative", "title": _("Rate"), "axis": {"format": ".1~%"}}
+    dots = {along: value, up: rate | {"field": "rate"}}
+    layers: list[Spec] = [
+        {
+            "data": {"values": [{"rate": counts[:, sought].sum() / counts.sum()}]},
+            "mark": {"type": "rule", "strokeDash": [4, 4]},
+            "encoding": {up: dots[up]},
+        },
+        {
+            "mark": "rule",
+            "encoding": {along: value, up: rate | {"field": "low"}, f"{up}2": {"field": "high"}},
+        },
+        {"mark": {"type": "circle", "size": 70, "opacity": 1}, "encoding": dots},
+    ]
+    if in_order:
+        joined = [point for point in points if point["is_value"]]
+        layers.append({"data": {"values": joined}, "mark": "line", "encoding": dots})
+    title = _("Rate of “%(outcome)s” by “%(column)s”") % {"outcome": outcome, "column": column.name}
+    return Chart({**layout, "data": {"values": points}, "layer": layers}, title)
 
 
 def gain_chart(curve: GainCurve, column: Column) -> Chart:

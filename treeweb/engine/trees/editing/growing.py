@@ -17,7 +17,7 @@ from treeweb.engine.trees.editing.structure import (
     training_rows,
     with_own_label,
 )
-from treeweb.engine.trees.editing.suggesting import suggest_splits
+from treeweb.engine.trees.editing.suggesting import Order, in_order, suggest_splits
 from treeweb.engine.trees.settings import Method
 from treeweb.engine.trees.training import described, grow, with_aside
 from treeweb.engine.trees.tree import Node, Tree
@@ -61,13 +61,19 @@ def grow_below(
 
 
 def grow_one_level(
-    tree: Tree, sample: Sample, node_id: int, style: Style, progress: Progress = no_progress
+    tree: Tree,
+    sample: Sample,
+    node_id: int,
+    style: Style,
+    progress: Progress = no_progress,
+    order: Order = "gain",
 ) -> Tree:
     """Give each leaf below the node the split that tops its list of suggestions."""
 
     def grower(leaf: Node, rows: np.ndarray, first_id: int, _report: Progress) -> tuple[Node, ...]:
-        best = next(iter(suggest_splits(sample, rows, style)), None)
-        if best is None or best.measures.gain < NO_GAIN:
+        ranked = in_order(suggest_splits(sample, rows, style), order)
+        best = next((found for found in ranked if found.measures.gain >= NO_GAIN), None)
+        if best is None:
             return (leaf,)
         leaves = [
             counted(tree, new_leaf(first_id + i), counts, 0 * counts, leaf.label)
