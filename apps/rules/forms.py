@@ -47,6 +47,7 @@ class FilterForm(forms.Form):
     )
     rows = NumberField(_("Rows, at least"), float("inf"), _("Enter 0 or more."))
     confidence = NumberField(_("Confidence, at least (%)"), 100, _("Enter 0 to 100."))
+    rate = NumberField(_("Rate, at least (%)"), 100, _("Enter 0 to 100."))
     sort = forms.ChoiceField(
         required=False, choices=[(s + k, k) for k in get_args(SortKey) for s in ("", "-")]
     )
@@ -59,6 +60,8 @@ class FilterForm(forms.Form):
         columns = [(i, c.name) for i, c in enumerate(tree.columns) if c.name in used]
         self._offer("predicts", _("Any class"), list(enumerate(tree.classes)))
         self._offer("column", _("Any column"), columns)
+        for name in ("predicts", "confidence") if tree.target.outcome else ("rate",):
+            del self.fields[name]
 
     def _offer(self, name: str, any_label: Any, choices: list[tuple[int, str]]) -> None:
         field = self.fields[name]
@@ -66,20 +69,21 @@ class FilterForm(forms.Form):
         field.choices = [("", any_label), *((i, truncatechars(text, 60)) for i, text in choices)]
 
     def number_fields(self) -> list[forms.BoundField]:
-        return [self["rows"], self["confidence"]]
+        return [field for field in self if isinstance(field.field, NumberField)]
 
     def selection(self) -> Selection:
         """A field with an error filters nothing."""
         self.is_valid()
         get = self.cleaned_data.get
-        label, column, sort = get("predicts"), get("column"), get("sort") or "number"
+        label, column, sort = get("predicts"), get("column"), get("sort") or ""
         return Selection(
             search=get("q", ""),
             label=None if label is None else self.tree.classes[label],
             column=None if column is None else self.tree.columns[column].name,
             min_rows=get("rows", 0),
             min_confidence=get("confidence", 0) / 100,
-            sort=sort.removeprefix("-"),  # type: ignore[arg-type]
+            min_rate=get("rate", 0) / 100,
+            sort=sort.removeprefix("-") or None,  # type: ignore[arg-type]
             descending=sort.startswith("-"),
         )
 

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from treeweb.engine.rules.gains import Standing
 from treeweb.engine.rules.rule import Rule, RuleSet
-from treeweb.engine.rules.wording import Wording, one_line
+from treeweb.engine.rules.wording import Wording, brief, one_line
 from treeweb.engine.trees.target import Figures
 from treeweb.web.tags import class_chip
 
 # A longer condition may be broken across lines.
 LONGEST_UNBROKEN = 36
+# In a list of segments, a longer condition is folded and shows only its start.
+LONGEST_UNFOLDED, FOLDED_LENGTH = 100, 60
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,26 @@ class Line:
     aside: Figures
 
 
-def line_of(rule_set: RuleSet, rule: Rule, wording: Wording) -> Line:
+@dataclass(frozen=True)
+class SegmentLine:
+    """Each of the `conditions` is its text, and its start if it is to be folded."""
+
+    rule: Rule
+    conditions: list[tuple[str, str]]
+    standing: Standing
+
+
+def line_of(rule_set: RuleSet, rule: Rule, wording: Wording) -> Line | SegmentLine:
+    if not (standing := rule_set.standing(rule)):
+        return _class_line(rule_set, rule, wording)
+    conditions = [
+        (text, brief(text, FOLDED_LENGTH) if len(text) > LONGEST_UNFOLDED else "")
+        for text in wording.conditions(rule.conditions)
+    ]
+    return SegmentLine(rule, conditions, standing)
+
+
+def _class_line(rule_set: RuleSet, rule: Rule, wording: Wording) -> Line:
     """The sentence is the plain one, with its conditions and class picked out."""
     tree = rule_set.tree
     joint = escape(wording.joint)

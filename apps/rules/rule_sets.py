@@ -50,8 +50,10 @@ def own_rules(stored: StoredTree) -> RuleSet:
 
 
 def short_rules(stored: StoredTree, user: User) -> RuleSet | None:
-    """None until it is made, which takes someone who may see the rows."""
+    """None until it is made, which takes someone who may see the rows. A tree of rates has none."""
     own = own_rules(stored)
+    if own.gains:
+        return None
     if kept := ShortList.objects.filter(tree=stored, shape=_shape(stored.document)).first():
         return RuleSet(own.tree, _rules_in(kept), "short")
     quick = len(own.rules) <= QUICK_RULES and own.tree.root.rows <= QUICK_ROWS
@@ -62,13 +64,23 @@ def short_rules(stored: StoredTree, user: User) -> RuleSet | None:
 
 
 def rule_set_named(stored: StoredTree, user: User, kind: str | None) -> RuleSet:
+    if kind == "short":
+        _refuse_tree_of_rates(stored)
     found = short_rules(stored, user) if kind == "short" else own_rules(stored)
     if found is None:
         raise InputError("This tree has no shortened list yet. Make it on the Rules page.")
     return found
 
 
+def _refuse_tree_of_rates(stored: StoredTree) -> None:
+    if own_rules(stored).gains:
+        raise InputError(
+            "A shortened list names the class, so a tree that looks for an outcome has none."
+        )
+
+
 def start_shortening(user: User, stored: StoredTree) -> Job:
+    _refuse_tree_of_rates(stored)
     back_url = reverse("rules:list", args=[stored.pk])
     title = message("Shortening the rules of “%(name)s”", name=stored.name)
     return start_job(shorten_and_keep, user, title, back_url=back_url, about=stored, pk=stored.pk)
@@ -77,6 +89,7 @@ def start_shortening(user: User, stored: StoredTree) -> Job:
 @job
 def shorten_and_keep(run: Run, pk: int) -> None:
     stored = StoredTree.objects.get_for(run.user, pk)
+    _refuse_tree_of_rates(stored)
     short = shorten(stored.tree, stored.sample_for(run.user), run.progress)
     with run.commit() as result:
         keep_short_rules(stored, short)

@@ -78,4 +78,6 @@ def _format_of(out: Path | None) -> Format:
 
 
 def _shortened(tree: Tree, arguments: argparse.Namespace) -> RuleSet:
+    if tree.target.outcome:
+        warn(_("A shortened list names the class. It does not give this tree’s segments or rates."))
     return shorten(tree, make_sample(read_from_arguments(arguments).table, tree.settings))

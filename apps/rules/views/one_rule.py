@@ -73,17 +73,19 @@ def _context(
     request: SignedInRequest, stored: StoredTree, rule_set: RuleSet, rule: Rule
 ) -> dict[str, Any]:
     tree, dataset = rule_set.tree, stored.dataset_for(request.user)
-    right = tree.target.hits(rule.train, rule.label)
+    label = rule_set.gains.target.sought if rule_set.gains else rule.label
+    right = tree.target.hits(rule.train, label)
     context = {
         "stored": stored,
         "dataset": dataset,
         "rule_set": rule_set,
         "rule": rule,
         "line": line_of(rule_set, rule, Wording(tree)),
-        "label": tree.target.prediction(rule),
+        "label": tree.classes[label],
+        "interval": tree.target.interval(rule.train, label),
         "right": right,
         "effective": [count / tree.design_effect for count in (right, rule.rows)],
-        "overall": tree.target.hits(tree.root.train, rule.label) / tree.root.rows,
+        "overall": tree.target.hits(tree.root.train, label) / tree.root.rows,
         "also": next(also_taken(rule_set.showing((rule,)))),
         "typed": rule.name,
         "longest_name": MAX_NAME,

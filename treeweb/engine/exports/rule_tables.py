@@ -5,31 +5,30 @@ from collections.abc import Iterator
 
 import msgspec
 
-from treeweb.engine.exports.spreadsheet.csv_rows import Cell, csv_bytes
+from treeweb.engine.exports.spreadsheet.csv_rows import csv_bytes
+from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.i18n import pgettext
-from treeweb.engine.rules.fallback_routes import also_taken
-from treeweb.engine.rules.rule import RuleSet
+from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.summary import (
     export_notes,
     figure_meanings,
-    partial_sentence,
-    set_name,
 )
 from treeweb.engine.rules.value_lists import ValueLists
 from treeweb.engine.rules.wording import Wording, one_line
+lazy from treeweb.engine.exports.rule_fields import (
+    field_rows,
+    field_sheet,
+    rule_fields,
+    tenth_fields,
+)
 lazy from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
-
-_DECIMALS = 6
+lazy from treeweb.engine.rules.gains import tenths_note
+lazy from treeweb.engine.trees.quality.ranking import Band
 
 
 def rules_text(rule_set: RuleSet) -> str:
     wording = Wording(rule_set.tree)
-    lines = [
-        f"{rule.number}. {f'[{one_line(rule.name)}] ' if rule.name else ''}"
-        f"{rule_set.sentence(rule, wording)} ({rule_set.tree.target.evidence(rule)})"
-        for rule in rule_set.shown
-    ]
+    lines = [line for rule in rule_set.shown for line in _text(rule_set, rule, wording)]
     return "\n".join([*lines, "", *export_notes(rule_set), ""])
 
 
@@ -37,24 +36,22 @@ def rules_csv(rule_set: RuleSet, for_excel: bool = True) -> bytes:
     """A header and one line a rule; the notes are in the last cell of the first rule."""
     notes = [_("Notes"), " ".join(export_notes(rule_set, fallbacks=False))]
     notes = (notes + [""] * len(rule_set.shown))[: len(rule_set.shown) + 1]
-    rows = _rows(rule_set, Wording(rule_set.tree))
+    rows = field_rows(rule_fields(rule_set, Wording(rule_set.tree)))
     return csv_bytes(([*row, note] for row, note in zip(rows, notes, strict=True)), for_excel)
 
 
 def rules_xlsx(rule_set: RuleSet) -> bytes:
-    numbers = [Style.COUNT, Style.PERCENT, Style.PERCENT, Style.PERCENT, Style.DECIMAL]
-    styles = [Style.PLAIN, Style.WRAPPED, Style.PLAIN, *numbers * (1 + rule_set.has_aside)]
-    notes = [_("Notes"), *export_notes(rule_set, fallbacks=False), *figure_meanings()]
+    notes = [_("Notes"), *export_notes(rule_set, fallbacks=False), *figure_meanings(rule_set)]
     notes.append(_("“Also takes” names the blanks and new values that pass a rule’s conditions."))
     lists = ValueLists()
-    rows = list(_rows(rule_set, Wording(rule_set.tree, lists)))
-    sheets = [
-        Sheet(_("Rules"), rows, dict(enumerate(styles))),
-        Sheet(_("Notes"), [[note] for note in notes], {0: Style.WRAPPED}, False),
-    ]
+    sheets = [field_sheet(_("Rules"), rule_fields(rule_set, Wording(rule_set.tree, lists)))]
+    if rule_set.gains and rule_set.gains.rankings and not rule_set.is_partial:
+        sheets.append(field_sheet(_("By tenth"), tenth_fields(rule_set.gains)))
+        notes.append(f"{_('By tenth')}: {tenths_note()}")
     if listed := [(number, column, value) for number, column, values in lists for value in values]:
         header = (_("List"), _("Column"), _("Value"))
-        sheets.insert(1, Sheet(_("Lists of values"), [header, *listed]))
+        sheets.append(Sheet(_("Lists of values"), [header, *listed]))
+    sheets.append(Sheet(_("Notes"), [[note] for note in notes], {0: Style.WRAPPED}, False))
     out = io.BytesIO()
     write_xlsx(out, sheets)
     return out.getvalue()
@@ -70,8 +67,7 @@ def rules_json(rule_set: RuleSet) -> bytes:
             "sentence": rule_set.sentence(rule, wording),
             "conditions": rule.conditions,
             "prediction": rule_set.tree.target.prediction(rule),
-            **msgspec.structs.asdict(rule_set.figures(rule)),
-            "set_aside": rule_set.aside_figures(rule) if rule_set.has_aside else None,
+            **_json_figures(rule_set, rule),
         }
         for rule in rule_set.shown
     ]
@@ -86,26 +82,52 @@ def rules_json(rule_set: RuleSet) -> bytes:
     return msgspec.json.encode(document) + b"\n"
 
 
-def _rows(rule_set: RuleSet, wording: Wording) -> Iterator[list[Cell]]:
-    """The header, then a row for each rule."""
-    which = " – ".join(filter(None, (set_name(rule_set), partial_sentence(rule_set))))
-    share = pgettext("part of all rows", "Share")
-    headers = [_("Rows"), share, _("Confidence"), _("Lower bound"), _("Lift")]
-    if rule_set.has_aside:
-        headers += [_("%(figure)s (set aside)") % {"figure": header} for header in headers]
-    yield [
-        _("Rule"),
-        _("Sentence"),
-        _("Prediction"),
-        *headers,
-        _("Name"),
-        _("Also takes"),
-        _("Rule set"),
-    ]
-    for rule, also in zip(rule_set.shown, also_taken(rule_set), strict=True):
-        figures = msgspec.structs.astuple(rule_set.figures(rule))
-        if rule_set.has_aside:
-            figures += msgspec.structs.astuple(rule_set.aside_figures(rule))
-        numbers = (value if value is None else round(value, _DECIMALS) for value in figures)
-        words = rule_set.sentence(rule, wording), one_line(rule_set.tree.target.prediction(rule))
-        yield [rule.number, *words, *numbers, one_line(rule.name), also, which]
+def _text(rule_set: RuleSet, rule: Rule, wording: Wording) -> Iterator[str]:
+    name = f"[{one_line(rule.name)}] " if rule.name else ""
+    sentence = f"{rule.number}. {name}{rule_set.sentence(rule, wording)}"
+    if not (standing := rule_set.standing(rule)):
+        yield f"{sentence} ({rule_set.tree.target.evidence(rule)})"
+        return
+    yield sentence
+    outcome = one_line(rule_set.tree.target.outcome or "")
+
+    def totals(title: str, band: Band) -> str:
+        return "   " + _(
+            "%(title)s: %(rows)s. So far %(taken)s of the rows hold %(found)s of “%(label)s”."
+        ) % {
+            "title": title,
+            "rows": format_number(band.rows),
+            "taken": format_percent(band.taken),
+            "found": format_percent(band.recall),
+            "label": outcome,
+        }
+
+    yield totals(_("Training rows"), standing.train)
+    if aside := standing.aside:
+        test = _("%(verdict)s: %(rate)s, expected %(range)s.") % {
+            "verdict": standing.verdict,
+            "rate": format_percent(aside.rate or 0),
+            "range": standing.expected_text,
+        }
+        yield totals(_("Set-aside rows"), aside) + (f" {test}" if standing.expected else "")
+
+
+def _json_figures(rule_set: RuleSet, rule: Rule) -> dict[str, object]:
+    """In a tree of rates the lift is the outcome's, as in the sentence."""
+    train = msgspec.structs.asdict(rule_set.figures(rule))
+    aside = msgspec.structs.asdict(rule_set.aside_figures(rule))
+    if standing := rule_set.standing(rule):
+        train |= _json_band(standing.train)
+        if standing.aside:
+            aside |= _json_band(standing.aside)
+            aside |= {"expected": standing.expected, "held": standing.held}
+    return train | {"set_aside": aside if rule_set.has_aside else None}
+
+
+def _json_band(band: Band) -> dict[str, float | None]:
+    return {
+        "rate": band.rate,
+        "lift": band.lift,
+        "rows_so_far": band.taken,
+        "found_so_far": band.recall,
+    }

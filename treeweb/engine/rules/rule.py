@@ -6,9 +6,10 @@ from typing import Literal
 
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.tables.conditions import Condition
-from treeweb.engine.trees.target import Figures
+from treeweb.engine.trees.target import Figures, RateTarget
 from treeweb.engine.trees.totals import Segment
 from treeweb.engine.trees.tree import Tree
+lazy from treeweb.engine.rules.gains import Gains, Standing
 
 RuleSetKind = Literal["tree", "short"]
 
@@ -36,9 +37,25 @@ class RuleSet:
     kind: RuleSetKind = "tree"
     chosen: tuple[Rule, ...] | None = None
 
+    @cached_property
+    def gains(self) -> Gains | None:
+        """None for a tree that names the class."""
+        target = self.tree.target
+        return Gains(self.tree, target) if isinstance(target, RateTarget) else None
+
+    def standing(self, rule: Rule) -> Standing | None:
+        return self.gains.by_leaf[rule.nodes[0]] if self.gains else None
+
+    @cached_property
+    def in_order(self) -> tuple[Rule, ...]:
+        """As they are read: highest rate first in a tree of rates, and otherwise by number."""
+        if not (gains := self.gains):
+            return self.rules
+        return tuple(sorted(self.rules, key=lambda rule: gains.by_leaf[rule.nodes[0]].place))
+
     @property
     def shown(self) -> tuple[Rule, ...]:
-        return self.rules if self.chosen is None else self.chosen
+        return self.in_order if self.chosen is None else self.chosen
 
     @property
     def is_partial(self) -> bool:
@@ -86,6 +103,8 @@ class RuleSet:
     def sentence(self, rule: Rule, wording: Wording | None = None) -> str:
         """Pass one `wording` along when putting many rules into words."""
         wording = wording or Wording(self.tree)
+        if standing := self.standing(rule):
+            return wording.finding(rule.conditions, standing.train.rate, standing.train.lift)
         return wording.sentence(
             rule.conditions, self.tree.target.prediction(rule), self.follows(rule)
         )

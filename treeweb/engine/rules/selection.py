@@ -1,7 +1,6 @@
 """Searching, filtering and sorting rules."""
 
 import re
-from collections.abc import Callable
 from functools import cache, partial
 from typing import Literal
 
@@ -16,6 +15,7 @@ from treeweb.engine.trees.tree import Tree
 SortKey = Literal[
     "number", "label", "conditions", "rows", "confidence", "lower_bound", "lift",
     "aside_rows", "aside_confidence", "aside_lower_bound", "aside_lift",
+    "rate", "aside_rate",
 ]  # fmt: skip
 
 _SIGN = re.compile(r"([<>!=]=|=[<>]|<>|[<>=≤≥≠]) *")
@@ -25,31 +25,37 @@ _COMPARISON = re.compile(r"[<>=≤≥¬]\S*")
 
 
 class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Every word of `search` must occur in a rule's sentence or name, with or without accents."""
+    """Every word of `search` must occur in a rule's sentence or name, with or without accents.
+
+    Without `sort`, the rules keep the order of their set.
+    """
 
     search: str = ""
     label: str | None = None
     column: str | None = None
     min_rows: float = 0
     min_confidence: float = 0.0
-    sort: SortKey = "number"
+    min_rate: float = 0.0
+    sort: SortKey | None = None
     descending: bool = False
 
 
 def select_rules(rule_set: RuleSet, selection: Selection) -> RuleSet:
     if selection == Selection():
-        return rule_set.showing(rule_set.rules)
+        return rule_set.showing(rule_set.in_order)
     rules = [
         rule
-        for rule in rule_set.rules
+        for rule in rule_set.in_order
         if selection.label in (None, rule_set.tree.target.prediction(rule))
         and (selection.column is None or any(c.column == selection.column for c in rule.conditions))
         and rule.rows >= selection.min_rows
         and rule_set.tree.target.confidence(rule) >= selection.min_confidence
+        and (not selection.min_rate or _figure(rule_set, "rate", rule) >= selection.min_rate)
     ]
     if selection.search.strip():
         rules = _search(rule_set, rules, selection.search)
-    rules.sort(key=_sort_key(rule_set, selection.sort), reverse=selection.descending)
+    if selection.sort:
+        rules.sort(key=partial(_figure, rule_set, selection.sort), reverse=selection.descending)
     return rule_set.showing(tuple(rules))
 
 
@@ -59,7 +65,11 @@ def _search(rule_set: RuleSet, rules: list[Rule], search: str) -> list[Rule]:
     in_signs = cache(partial(_in_signs, rule_set.tree))
 
     def is_found(rule: Rule) -> bool:
-        text = f"{rule.name} {rule_set.sentence(rule, wording)}"
+        # Every segment's sentence names the outcome, and its figures would pass for values.
+        said = (
+            wording.premise(rule.conditions) if rule_set.gains else rule_set.sentence(rule, wording)
+        )
+        text = f"{rule.name} {said}"
         if not has_words(text, words):
             return False
         spelled_out = " ".join([text, *map(in_signs, rule.conditions)])
@@ -82,10 +92,16 @@ def _plain_signs(text: str) -> str:
     return _SIGN.sub(lambda found: " " + _SIGNS.get(found[1], found[1]), text)
 
 
-def _sort_key(rule_set: RuleSet, sort: SortKey) -> Callable[[Rule], float]:
-    if sort == "conditions":
-        return lambda rule: len(rule.conditions)
-    if sort in ("number", "label"):
-        return lambda rule: getattr(rule, sort)
-    figures = rule_set.aside_figures if sort.startswith("aside_") else rule_set.figures
-    return lambda rule: getattr(figures(rule), sort.removeprefix("aside_")) or 0
+def _figure(rule_set: RuleSet, key: SortKey, rule: Rule) -> float:
+    """0 for a figure that the rule lacks."""
+    if key == "conditions":
+        return len(rule.conditions)
+    if key in ("number", "label"):
+        return int(getattr(rule, key))
+    name, is_aside = key.removeprefix("aside_"), key.startswith("aside_")
+    figures: object
+    if name in ("rate", "lift") and (standing := rule_set.standing(rule)):
+        figures = standing.aside if is_aside else standing.train
+    else:
+        figures = rule_set.aside_figures(rule) if is_aside else rule_set.figures(rule)
+    return getattr(figures, name, None) or 0

@@ -19,6 +19,7 @@ from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Table
+from treeweb.engine.trees.editing.edits import set_outcome
 from treeweb.engine.trees.prediction import rows_at, rows_passing
 from treeweb.engine.trees.quality.intervals import wilson_interval
 from treeweb.engine.trees.totals import Totals
@@ -42,7 +43,11 @@ class Draft(NamedTuple):
 
 
 def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> RuleSet:
-    """`sample` is the one that the tree was trained on. Its set-aside rows play no part."""
+    """`sample` is the one that the tree was trained on. Its set-aside rows play no part.
+
+    The list names the class, so a tree of rates gives that of the same tree with no outcome.
+    """
+    tree = set_outcome(tree, None)
     if sample.classes != tree.classes or tuple(sample.train_counts.tolist()) != tree.root.sums:
         raise InputError("These are not the rows that the tree was trained on.")
     sets = _training_sets(tree, sample)

@@ -14,6 +14,8 @@ def set_name(rule_set: RuleSet) -> str:
 
 
 def reading_sentence(rule_set: RuleSet) -> str:
+    if rule_set.gains:
+        return _("Each rule is a segment: every row is in exactly one.")
     if rule_set.kind == "tree":
         return _("These are the tree’s own rules: every row matches exactly one, in any order.")
     return _(
@@ -25,7 +27,9 @@ def reading_sentence(rule_set: RuleSet) -> str:
 def weighting_note(rule_set: RuleSet) -> str:
     """Empty unless balancing or costs made a rule predict a class that is not its commonest."""
     tree = rule_set.tree
-    if not tree.settings.is_weighted or not any(map(tree.target.is_outvoted, rule_set.shown)):
+    if rule_set.gains or not tree.settings.is_weighted:
+        return ""
+    if not any(map(tree.target.is_outvoted, rule_set.shown)):
         return ""
     return _(
         "This tree looks for rare or costly classes, so a rule can name a class that most of its "
@@ -98,10 +102,29 @@ def rule_remark(tree: Tree, rule: Rule) -> str:
     return f"{title}: {tree.target.evidence(rule)}"
 
 
-def figure_meanings() -> list[str]:
+def figure_meanings(rule_set: RuleSet) -> list[str]:
+    if rule_set.gains:
+        return _gains_meanings(one_line(rule_set.gains.target.outcome), rule_set.has_aside)
     return [
         _("Rows: how many training rows the rule decides."),
         _("Confidence: the part of those rows for which the rule is right."),
         _("Lower bound: a cautious confidence that allows for few rows (Wilson, 95%)."),
         _("Lift: how many times as common the class is in the rule’s rows as in all rows."),
     ]
+
+
+def _gains_meanings(outcome: str, has_aside: bool) -> list[str]:
+    meanings = [
+        _("Rate: the part of the segment’s rows that are “%(label)s”.") % {"label": outcome},
+        _("Lift: the segment’s rate divided by the rate of all rows."),
+        _(
+            "Rows so far, found so far: the part of all rows, and of all “%(label)s” rows, in this "
+            "segment and all those that rank above it by training rate."
+        )
+        % {"label": outcome},
+    ]
+    held = _(
+        "Held: the rate on the set-aside rows is within the 95% range that the training rate and "
+        "both numbers of rows give. About one segment in twenty falls outside by chance."
+    )
+    return [*meanings, held] if has_aside else meanings

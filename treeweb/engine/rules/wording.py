@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, partial
 
+from treeweb.engine.i18n import format_number, format_percent, local_marks, ngettext, pgettext
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.i18n import local_marks, ngettext, pgettext
 from treeweb.engine.rules.value_lists import ValueLists
 from treeweb.engine.splits.split import GroupSplit, Split
 from treeweb.engine.tables.conditions import Condition, Value
@@ -158,6 +158,27 @@ class Wording:
             "conditions": self.premise(conditions),
             "target": one_line(self.tree.target.name),
             "label": one_line(label),
+        }
+
+    def finding(
+        self, conditions: Sequence[Condition], rate: float | None, lift: float | None
+    ) -> str:
+        """The sentence of a segment, which has no rate if no training row reached it."""
+        if rate is None:
+            template = _("There are no training rows where %(conditions)s")
+        elif conditions:
+            template = _(
+                "%(target)s is %(label)s for %(rate)s of the rows (lift %(lift)s) where "
+                "%(conditions)s"
+            )
+        else:
+            template = _("%(target)s is %(label)s for %(rate)s of all rows")
+        return template % {
+            "conditions": self.premise(conditions),
+            "target": one_line(self.tree.target.name),
+            "label": one_line(self.tree.target.outcome or ""),
+            "rate": format_percent(rate or 0),
+            "lift": format_number(lift or 0, 2),
         }
 
 

@@ -36,7 +36,7 @@ def rule_blocks(rule_set: RuleSet, wording: Wording) -> list[Block]:
     # Fixed widths: typst would measure every cell to fit a column.
     widths = [number_width(rule_set), -1, min(max(20 + 5 * longest, 10 + 4.5 * len(outcome)), 96)]
     widths += [max(10 + 4.5 * len(format_number(tree.root.rows)), 38), 54, 34]
-    notes = figure_meanings()
+    notes = figure_meanings(rule_set)
     if rule_set.has_aside:
         header.append(Detailed(_("Set aside"), _("Rows")))
         widths.append(46)
