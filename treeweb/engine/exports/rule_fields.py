@@ -8,15 +8,15 @@ from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import pgettext
 from treeweb.engine.rules.fallback_routes import also_taken
-from treeweb.engine.rules.gains import Gains, Standing
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import (
     partial_sentence,
     set_name,
 )
 from treeweb.engine.rules.wording import Wording, one_line
-from treeweb.engine.trees.quality.ranking import Band
 from treeweb.engine.trees.target import Figures
+lazy from treeweb.engine.rules.gains import Gains, Standing
+lazy from treeweb.engine.trees.quality.ranking import Band
 
 _DECIMALS = 6
 
