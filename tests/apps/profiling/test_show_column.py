@@ -1,5 +1,5 @@
 import pytest
-from pytest_django.asserts import assertContains
+from pytest_django.asserts import assertContains, assertNotContains
 
 
 def column_page(pages, name):
@@ -39,3 +39,27 @@ def test_columns_with_little_to_draw(pages_for, name):
 def test_target_and_missing_columns_have_no_page(purchases):
     assert column_page(purchases, "MuaMáy").status_code == 404
     assert purchases.get("column", 99).status_code == 404
+
+
+def rates(page):
+    points = page.context["rate_chart"].spec["data"]["values"]
+    return [(point["value"], point["rate"]) for point in points]
+
+
+def test_a_natural_order_is_offered_and_taken_in_one_click(pages_for):
+    leaving = {"high": 20, "low": 2, "medium": 10}
+    lines = [f"{risk},{'yes' if i < n else 'no'}" for risk, n in leaving.items() for i in range(40)]
+    pages = pages_for("\n".join(["risk,left", *lines])).predict("left")
+    for page in (pages.get(), column_page(pages, "risk")):
+        assertContains(page, "have an order: low, medium, high.")
+    pages.add_step("risk", "order", natural="1")
+    page = column_page(pages, "risk")
+    assertNotContains(page, "have an order")
+    assert rates(page) == [("low", 0.05), ("medium", 0.25), ("high", 0.5)]
+    assert rates(pages.get("column", pages.place("risk"), outcome=0))[0] == ("low", 0.95)
+
+
+def test_the_rate_of_a_value_that_most_rows_have_is_charted_apart(pages_for):
+    lines = ["0,no"] * 570 + [f"{amount},yes" for amount in range(1, 31)]
+    pages = pages_for("\n".join(["gain,rich", *lines])).predict("rich")
+    assert rates(column_page(pages, "gain")) == [("from 0", 0), ("from 1", 1)]

@@ -23,7 +23,7 @@ def large(owner):
 
 
 def test_suggestions_come_from_training_rows_alone(churn_root, ask):
-    sample, page = churn_root.sample(), ask("suggestions", churn_root).text
+    sample, page = churn_root.sample(), ask("suggestions", churn_root, order="gain").text
     assert (len(sample.train_rows), len(sample.aside_rows)) == (3000, 1000)
     ranked = rank_splits(sample, sample.train_rows)
     assert re.findall(r">(0\.\d{4})</button>", page) == [f"{c.measures.gain:.4f}" for c in ranked]
@@ -80,6 +80,7 @@ def test_the_panel_lists_the_largest_branches_and_leads_to_them(owner, ask):
 
 
 def test_the_bar_says_how_much_of_the_rarer_class_is_found(churn_root, ask):
+    ask("edit", churn_root, action="outcome", outcome="")
     assert "finds <strong>0%</strong> of “Yes”" in ask("studio", churn_root).text
     ask("edit", churn_root, action="draft", column="Age", cuts="30")
     page = ask("edit", churn_root, action="label", node=1, label=1)
@@ -88,6 +89,7 @@ def test_the_bar_says_how_much_of_the_rarer_class_is_found(churn_root, ask):
 
 
 def test_a_split_that_changes_no_prediction_says_so(churn_root, five_rules, ask):
+    ask("edit", churn_root, action="outcome", outcome="")
     page = ask("edit", churn_root, action="draft", column="Age", cuts="30")
     assert "changes no prediction" in page.text
     assert "Part of rule 1" in ask("studio", churn_root, node=1).text

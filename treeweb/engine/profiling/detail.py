@@ -69,16 +69,18 @@ def histogram(sample: Sample, name: str) -> Tally:
 
 
 def tenths(sample: Sample, name: str) -> Tally:
-    """Up to ten ranges of about as many rows, each named by its lowest value."""
+    """About ten ranges of as many rows, each named by its lowest value.
+
+    A value that fills a tenth by itself, as 0 often does, is a range of its own.
+    """
     column = sample.table[name]
     filled = column.data[~column.is_blank()]
-    found = np.quantile(
-        filled[scattered(len(filled), WIDE_ROWS)], np.arange(1, 10) / 10, method="higher"
-    )
-    edges = np.unique([filled.min(), *found])
-    return _tally(
-        sample, edges.tolist(), np.searchsorted(edges[1:], column.data, side="right"), column
-    )
+    probed = np.sort(filled[scattered(len(filled), WIDE_ROWS)])
+    starts, times = np.unique(probed[np.arange(10) * len(probed) // 10], return_counts=True)
+    after = np.searchsorted(probed, starts[times > 1], side="right")
+    edges = np.unique([filled.min(), *starts[1:], *probed[after[after < len(probed)]]])
+    ranges = np.searchsorted(edges[1:], column.data, side="right")
+    return _tally(sample, edges.tolist(), ranges, column)
 
 
 @dataclass(frozen=True, eq=False)

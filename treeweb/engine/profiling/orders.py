@@ -42,6 +42,7 @@ _VERY = re.compile(r"(very|extremely|strongly|rat|cuc ky|hoan toan) ")
 _UNKNOWN = re.compile(r"\b(unknown|unk|other|others|n a|na|khac|khong ro|khong biet)$")
 _GRADE = re.compile(r"([a-h])(?:(\d)|([+-]))?")
 _NUMBER = re.compile(r"(?:(?<![^\s(\[<>=≤≥])-)?\d+(?:[.,]\d+)*")
+_THOUSANDS_MARK = re.compile(r"(?<!\b0)[.,](?=\d{3}\b)")
 _BELOW = re.compile(r"[<≤]|(?<![a-z])(under|below|less|up to|lt|le|duoi|it hon)(?![a-z])")
 _ABOVE = re.compile(r"[>≥+]|(?<![a-z])(over|above|more|gt|ge|tren|hon|tro len)(?![a-z])")
 
@@ -87,7 +88,7 @@ def _amount(label: str) -> _Rank | None:
     text = searchable(label)
     if not (found := _NUMBER.search(text)):
         return None
-    digits = re.sub(r"(?<=[1-9])[.,](?=\d{3}\b)|(?<=\d0)[.,](?=\d{3}\b)", "", found[0])
+    digits = _THOUSANDS_MARK.sub("", found[0])
     try:
         number = float(digits.replace(",", "."))
     except ValueError:
