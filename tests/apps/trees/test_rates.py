@@ -8,7 +8,7 @@ from tests.trees import stored_tree
 
 
 def words(response):
-    return " ".join(re.sub("<[^>]+>", " ", response.text).split())
+    return " ".join(re.sub("<[^>]+>", " ", response.getvalue().decode()).split())
 
 
 def listed(response):
@@ -34,7 +34,7 @@ def test_every_card_has_its_rate_and_lift_and_the_scale_a_legend(plans, ask, rou
 
 
 def test_cards_are_shaded_in_proportion_to_their_rates(plans, ask):
-    shades = re.findall(r'fill-opacity="([\d.]+)"', ask("picture", plans).text)
+    shades = re.findall(r'fill-opacity="([\d.]+)"', ask("studio", plans).text)
     low, root, high = sorted(map(float, shades))
     assert (low / high, root / high) == pytest.approx((10 / 40, 25 / 40), abs=0.02)
 
