@@ -42,6 +42,24 @@ def test_a_quoted_cell_can_look_a_little_like_rows(read, cell):
     assert len(read(f'id,address,y\n1,"{cell}",p\n2,Hue,q\n3,Vinh,p\n').table) == 3
 
 
+def test_two_stray_quotation_marks_do_not_join_two_short_rows(read):
+    rows = '1,"Best,30\n2,screen 15",45\n3,lamp,12\n'
+    with pytest.raises(InputError, match="quotation mark in row 2"):
+        read(f"id,item,price\n{rows}")
+    # Where other cells have line breaks too, this one is no surprise.
+    assert len(read(f'id,item,price\n{rows}4,"two\nlines",7\n').table) == 3
+
+
+@pytest.mark.parametrize("first", ["absent,absent,absent", "low,refused,high", "-,-,-"])
+def test_words_or_dashes_above_nothing_but_numbers_are_asked_about(read, first):
+    rows = [f"{30 + 7 * n},{n * n % 11},{n % 2}" for n in range(40)]
+    content = "\n".join(["weight,visits,ill", first, *rows])
+    with pytest.raises(Unanswered, match=r"Row 2 .*--keep-rows"):
+        read(content)
+    assert [len(read(content, **{o: (2,)}).table) for o in ("keep_rows", "skip_rows")] == [41, 40]
+    assert len(read(content.replace(first, "(kg),(count),-")).table) == 40
+
+
 def test_a_first_row_that_may_be_data_is_asked_about():
     with pytest.raises(Unanswered, match=r"Row 1 .*--header-row"):
         read_table(FAULTS / "no_header.tsv")

@@ -45,7 +45,7 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> G
     try:
         _parse(grid, *_for_arrow(path, encoding, dialect), usual, max(widths))
     except pa.ArrowInvalid, csv.Error:
-        _check_quotes(path, encoding, dialect, usual)
+        _check_quotes(path, encoding, dialect, usual, one_break=False)
         raise InputError(
             "A row is longer than the limit of %(limit)s MiB. Is this file a table?",
             limit=limits.MAX_ROW_BYTES // 2**20,
@@ -54,7 +54,7 @@ def read_delimited(path: Path, options: ReadingOptions, progress: Progress) -> G
     swallowed = rf"[\r\n](?:[^\r\n]*{mark}){{{min(usual - 1, 3)}}}|{mark}[^\r\n]*[\r\n]"
     joined = len(grid) < lines and any(c.has_words(swallowed).any() for c in grid.columns)
     if lone_quotes or joined:
-        _check_quotes(path, encoding, dialect, usual)
+        _check_quotes(path, encoding, dialect, usual, one_break=len(grid) == lines - 1)
     return grid
 
 
@@ -160,8 +160,11 @@ def _read(
         return arrow_csv.read_csv(file, reading, parsing, converting).columns
 
 
-def _check_quotes(path: Path, encoding: str, dialect: Dialect, width: int) -> None:
-    """Refuse a quotation mark that joins rows, whether it is left open or meets another."""
+def _check_quotes(path: Path, encoding: str, dialect: Dialect, width: int, one_break: bool) -> None:
+    """Refuse a quotation mark that joins rows, whether it is left open or meets another.
+
+    `one_break` says that the file has just one line break within a cell.
+    """
     written: list[str] = []
 
     def lines() -> Iterator[str]:
@@ -176,7 +179,8 @@ def _check_quotes(path: Path, encoding: str, dialect: Dialect, width: int) -> No
         try:
             if (cells := next(records, None)) is None:
                 return
-            joins = (len(written) > 1 or len(cells) < width) and _are_rows(written, dialect, width)
+            odd = len(written) > 1 or len(cells) < width
+            joins = odd and _are_rows(written, dialect, width, one_break)
         except csv.Error as error:
             # A stray quote within one line loses nothing.
             joins = len(written) > 1 or "end of data" in str(error)
@@ -188,11 +192,14 @@ def _check_quotes(path: Path, encoding: str, dialect: Dialect, width: int) -> No
             )
 
 
-def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
+def _are_rows(lines: list[str], dialect: Dialect, width: int, one_break: bool) -> bool:
     """Whether the lines of one record are whole rows, once its quotation marks count as text."""
     rows = [line.rstrip("\r\n").split(dialect.separator) for line in lines]
     dittos = dialect.quote in rows[0] and dialect.quote in rows[-1]
     # An address of a few lines can have as many commas by chance, but has spaces after them.
     prose = any(cell.startswith(" ") for row in rows for cell in row)
-    many = len(rows) > 1 and len(rows) * (width - 1) >= 6
+    # Two short lines prove little, unless they have numbers in the same places.
+    places = {tuple(cell[:1].isdecimal() for cell in row) for row in rows}
+    alike = one_break and len(places) == 1 and any(*places)
+    many = len(rows) > 1 and (len(rows) * (width - 1) >= 6 or alike)
     return width > 1 and {*map(len, rows)} == {width} and (dittos or (many and not prose))

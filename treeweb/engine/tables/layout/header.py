@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
-from treeweb.engine.tables.layout.pattern import Pattern, Row
+from treeweb.engine.tables.layout.pattern import Pattern, Row, Verdicts
 from treeweb.engine.tables.values import column_letters, spelling_key
 
 _YEAR = re.compile(r"(19|20)\d\d")
-_UNIT = re.compile(r"[(\[].*[)\]]|[^\w\s]{1,3}|[-:=_+ ]+")
+_UNIT = re.compile(r"[(\[].*[)\]]|[^?\w\s]{1,3}|[-:=_+ ]+")
 # Official forms number their columns: A, B, 1, 2 or (1), (2), (3)=(1)x(2).
 _COLUMN_NUMBER = re.compile(r"[-(\[]?(\d+|[A-H])[)\]]?(?: ?=.+)?")
 
@@ -20,10 +20,10 @@ class Header:
     """`rows` name the columns: none, one, or a row of groups and the row below it."""
 
     rows: tuple[Row, ...]
-    # The position at which the data can start.
-    end: int
+    # Where the names start, or else the data.
+    start: int
     # Rows of units or column numbers between the header and the data.
-    extras: tuple[Row, ...] = ()
+    extras: Verdicts = field(default_factory=dict)
     # Whether the row could as well be data.
     doubtful: bool = False
 
@@ -36,7 +36,8 @@ def find_header(rows: list[Row]) -> Header:
     # Row labels and one column of values, as in a pasted pivot: the corner cell is blank.
     if width == 2 and rows[0].filled == (1,) and rows[1].filled == (0, 1) and rows[1].numbers:
         wide.insert(0, rows[0])
-    pattern = Pattern(_surest_data(wide))
+    # The first of them may be titles and headers.
+    pattern = Pattern(wide[min(max(len(wide) // 3, 1), 10) :])
     first = _first_header(wide, pattern, width, {row.position for row in rows})
     header = _main_table(first, wide, pattern)
     if header is wide[0] and _is_data(header, pattern):
@@ -50,14 +51,6 @@ def header_at(row: Row, rows: list[Row]) -> Header:
     """The header that the user chose. `rows` are the one above it and those that follow."""
     below = [other for other in rows if other.position > row.position]
     return _with_neighbours(row, rows, Pattern(below[len(below) // 2 :]), chosen=True)
-
-
-def _surest_data(rows: list[Row]) -> list[Row]:
-    """The longest unbroken run of rows, less its start, where the headers are."""
-    runs = groupby(enumerate(rows), lambda pair: pair[1].position - pair[0])
-    longest = max(([row for _index, row in run] for _offset, run in runs), key=len)
-    data = longest if len(longest) >= max(4, len(rows) / 4) else rows
-    return data[min(max(len(data) // 3, 1), 10) :]
 
 
 def _first_header(rows: list[Row], pattern: Pattern, width: int, filled_rows: set[int]) -> Row:
@@ -77,9 +70,6 @@ def _first_header(rows: list[Row], pattern: Pattern, width: int, filled_rows: se
         if _names_periods(row, pattern) and (row is best or wider):
             return row
         if fitting > alien and len(row.filled) >= 0.75 * width and not row.lead.endswith(":"):
-            return best
-        # A row that comes again may be a header or data; below a full row of names it is data.
-        if row is not best and not wider and len(best.texts) >= width and pattern.has_copy(row):
             return best
         if alien > 2 * fitting and (not row.numbers or len(row.filled) >= 1.5 * len(best.filled)):
             margin = strangeness(row) - strangeness(best)
@@ -103,30 +93,27 @@ def _main_table(header: Row, rows: list[Row], pattern: Pattern) -> Row:
     return header
 
 
+def _scale(row: Row) -> list[int]:
+    """The row's numbers, if they are whole and go in even steps."""
+    marks = [int(row.cells[c]) for c in sorted(row.numbers) if row.cells[c].isdecimal()]
+    steps = {later - earlier for earlier, later in pairwise(marks)}
+    return marks if len(marks) == len(row.numbers) and len(steps) == 1 and all(steps) else []
+
+
 def _names_periods(row: Row, pattern: Pattern) -> bool:
     """Years or dates side by side are names, though they look like values."""
-    years = [int(row.cells[c]) for c in sorted(row.numbers) if _YEAR.fullmatch(row.cells[c])]
-    steps = {later - earlier for earlier, later in pairwise(years)}
-    if len(years) == len(row.numbers) and len(steps) == 1 and steps <= {-1, 1, 5, 10}:
-        return True
+    if years := _scale(row):
+        return years[1] - years[0] in (-1, 1, 5, 10) and 1900 <= min(years) < max(years) < 2100
     above_dates = row.dates <= pattern.typed - pattern.numeric
     return len(row.dates) >= max(3, len(row.texts)) and not row.numbers and not above_dates
 
 
-def _is_scale(row: Row, pattern: Pattern) -> bool:
-    """Wavelengths, doses or ages in even steps, beside a name that is no value of its column."""
-    marks = [int(row.cells[c]) for c in sorted(row.numbers) if row.cells[c].isdecimal()]
-    steps = {later - earlier for earlier, later in pairwise(marks)}
-    even = len(marks) == len(row.numbers) >= 3 and len(steps) == 1 and steps != {0}
-    named = (column for column in row.texts if not pattern.resembles(row, column))
-    return even and (len(marks) >= 6 or any(map(pattern.is_regular, named)))
-
-
 def _numbers_are_names(row: Row, pattern: Pattern) -> bool:
-    counts_up = [row.cells[c] for c in sorted(row.numbers)] in (
-        [str(start + step) for step in range(max(len(row.numbers), 3))] for start in (0, 1)
-    )
-    return counts_up or _is_scale(row, pattern) or _names_periods(row, pattern)
+    """Periods, a count, or a scale of doses or ages beside a name unlike those below it."""
+    marks = _scale(row)
+    named = any(pattern.is_regular(c) and not pattern.resembles(row, c) for c in row.texts)
+    is_scale = len(marks) >= (3 if named or marks[:2] in ([0, 1], [1, 2]) else 6)
+    return is_scale or _names_periods(row, pattern)
 
 
 def _may_be_data(row: Row, below: Pattern) -> bool:
@@ -171,17 +158,14 @@ def _with_neighbours(
     elif above and _groups(above, header):
         named = (above, header)
     end = named[-1].position + 1
-    extras = []
+    extras: Verdicts = {}
     for extra in map(by_position.get, (end, end + 1)):
-        if not extra or extra is rows[-1] or not _describes_columns(extra, pattern):
+        if not extra or extra is rows[-1]:
             break
-        words = extra.texts & pattern.typed
-        # A level such as "5 or more" comes again in its column, and a unit does not.
-        later = rows[rows.index(extra) + 1 :]
-        if any(extra.cells[c] == row.cells[c] for row in later for c in words):
+        if (sure := _describes_columns(extra, pattern, rows[rows.index(extra) + 1 :])) is None:
             break
-        extras.append(extra)
-    return Header(named, end + len(extras), tuple(extras))
+        extras[extra.position] = sure
+    return Header(named, named[0].position, extras)
 
 
 def _subdivides(lower: Row, upper: Row, pattern: Pattern) -> bool:
@@ -208,21 +192,27 @@ def _groups(upper: Row, lower: Row) -> bool:
     return max(copies.values()) > 1 and len({joined[c] for c in lower.filled}) > len(copies)
 
 
-def _describes_columns(row: Row, pattern: Pattern) -> bool:
-    """Units, a rule of dashes, a second language, or (1) (2) (3) as on official forms."""
-    cells = [row.cells[column] for column in row.filled]
+def _describes_columns(row: Row, pattern: Pattern, later: list[Row]) -> bool | None:
+    """True for units, a rule of dashes, a second language, or (1) (2) (3) as on official forms.
+    None for data, and False for a row that can be either."""
+    cells, words = [row.cells[column] for column in row.filled], row.texts & pattern.typed
+    # A level such as "5 or more" comes again in its column, and a unit does not.
+    if any(row.cells[column] == other.cells[column] for other in later for column in words):
+        return None
     if _numbers_columns(cells):
-        misplaced = (row.numbers & pattern.descriptive) or (row.texts & pattern.typed)
-        return all(cell[0] in "([" for cell in cells) or (len(cells) > 3 and bool(misplaced))
+        misplaced = len(cells) > 3 and (row.numbers & pattern.descriptive or words)
+        return True if misplaced or all(cell[0] in "([" for cell in cells) else None
     if pattern.fitting(row) or row.filled == (0,):
-        return False
-    symbols = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
-    if symbols == len(cells):
-        return "?" not in cells
+        return None
+    if all(map(_UNIT.fullmatch, cells)):
+        # A short dash also stands for a missing value.
+        return not {*cells} <= {"-", "--", "–", "—", "."}
     # Units stand only above numbers, and a second language gives each column a name of its own.
-    words = row.texts & pattern.typed
     names = len(pattern.alien(row)) > 2 and len(set(cells)) == len(cells)
-    return bool(words) and (names or not row.texts & pattern.descriptive)
+    if not words or (row.texts & pattern.descriptive and not names):
+        return None
+    # Without a column of text, nothing tells units from a case that has words for its numbers.
+    return bool(pattern.descriptive) or any(_UNIT.fullmatch(row.cells[c]) for c in words)
 
 
 def _numbers_columns(cells: list[str]) -> bool:
@@ -260,11 +250,9 @@ def unique_names(written: list[str], columns: list[int]) -> list[str]:
     for label, column in zip(written, columns, strict=True):
         base = name = label or f"Column {column_letters(column)}"
         copy = 1
-        while spelling_key(name) in (taken if name == label else reserved) or (
-            spelling_key(name) in taken
-        ):
+        while (key := spelling_key(name)) in taken or (name != label and key in reserved):
             copy += 1
             name = f"{base} ({copy})"
-        taken.add(spelling_key(name))
+        taken.add(key)
         names.append(name)
     return names

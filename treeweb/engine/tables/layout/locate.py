@@ -154,16 +154,16 @@ class Locator:
             raise InputError("Row %(row)s is empty, so it cannot be the header.", row=str(chosen))
         rows = read_rows(self.grid, self.rows[self.rows >= position - 1][: self.sample_size])
         names = next(row for row in rows if row.position == position)
-        return header_at(names, rows) if names.filled else Header((names,), position + 1)
+        return header_at(names, rows) if names.filled else Header((names,), position)
 
     def _is_split_title(self, header: Header) -> bool:
         """Whether the header is a title with commas, and the row below it fits the data's width."""
         widths = self.grid.widths
-        if widths is None or not header.extras or len(header.extras[0].texts) < 2:
+        if widths is None or not header.extras:
             return False
-        names = header.extras[0]
+        [names] = read_rows(self.grid, np.array([min(header.extras)]))
         usual = np.median(widths[self.rows[: self.sample_size]])
-        return widths[header.rows[0].position] != usual == len(names.texts)
+        return widths[header.rows[0].position] != usual == len(names.texts) > 1
 
     def _opening_rows(self) -> list[Row]:
         """The first rows, and more of them while most are as narrow as a preamble."""
@@ -177,7 +177,7 @@ class Locator:
     def _skip_titles(self, header: Header) -> np.ndarray:
         """Returns the positions of the rows above the header."""
         named = np.array([row.position for row in header.rows], dtype=int)
-        titles = self.rows[self.rows < named.min(initial=header.end)]
+        titles = self.rows[self.rows < header.start]
         self.rows = self.rows[~np.isin(self.rows, named)]
         self._skip(titles, message("Skipped above the table: “%(text)s” (row %(rows)s)."))
         if len(named) == 2:
@@ -185,7 +185,7 @@ class Locator:
             text = message("The column names were joined from two rows (%(rows)s).", rows=rows)
             self.grid.note(text)
         text = message("Skipped as a description of the columns: “%(text)s” (row %(rows)s).")
-        self._skip((row.position for row in header.extras), text)
+        self._settle(header.extras, text)
         return titles
 
     def _skip_repeats(self, header: Header, titles: np.ndarray) -> None:

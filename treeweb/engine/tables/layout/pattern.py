@@ -104,9 +104,6 @@ class Pattern:
         filled = Counter(chain.from_iterable(row.filled for row in rows))
         self.usual = sorted(c for c, count in filled.items() if count >= 0.9 * len(rows))
 
-    def has_copy(self, row: Row) -> bool:
-        return self._copies[tuple(row.cells)] > (row in self.rows)
-
     def recurs(self, row: Row, column: int) -> bool:
         """Whether the cell's text is in a row that is no copy of this one, as headers can be."""
         return self._seen[column, row.cells[column].casefold()] > self._copies[tuple(row.cells)]
