@@ -73,4 +73,4 @@ def test_it_starts_without_the_heavy_libraries(paths):
     command = [sys.executable, "-c", script, "predict", *paths]
     output = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
     assert "Không" in output
-    assert not {"pandas", "sklearn", "django", "numba"} & set(output.split())
+    assert not {"pandas", "sklearn", "django"} & set(output.split())

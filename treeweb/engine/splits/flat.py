@@ -26,8 +26,12 @@ def _ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 def cells_of(columns: Sequence[Column], used: Sequence[int], rows: np.ndarray) -> np.ndarray:
     """These rows as routing reads them, (columns, rows). Only the `used` columns are filled."""
     cells = np.empty((len(columns), len(rows)))
-    for j in used:
-        cells[j] = as_floats(columns[j], rows)
+
+    def fill(column_slice: slice) -> None:
+        for j in used[column_slice]:
+            cells[j] = as_floats(columns[j], rows)
+
+    parallel_slices(fill, len(used), cells=len(used) * len(rows))
     return cells
 
 

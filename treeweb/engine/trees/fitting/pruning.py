@@ -109,8 +109,10 @@ def prune_by_errors(tree: FlatTree, sample: Sample, rows: np.ndarray, loss: Loss
     """C4.5: drop the splits that mend no error, then those that are not expected to on new rows."""
     tree = PruningPath.of(tree, loss).subtree()
     leaves = tree.leaves_of(sample.inputs, rows)
-    # A subtree's rows are put side by side, since they are routed together.
-    order = np.argsort(tree.nodes["start"][leaves])
+    # A subtree's rows are put side by side, since they are routed together. This is a stable
+    # argsort, at the speed of numpy's plain sort.
+    starts = tree.nodes["start"].astype(np.int64)[leaves]
+    order = np.sort(starts << 32 | np.arange(len(rows))) & 0xFFFFFFFF
     rows, leaves = rows[order], leaves[order]
     cells, y = cells_of(sample.inputs, tree.used_columns, rows), sample.y[rows].astype(np.int16)
     arrays = tree.nodes, tree.values, tree.branches, tree.rows, tree.sums
