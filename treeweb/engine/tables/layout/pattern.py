@@ -8,7 +8,6 @@ from statistics import median
 
 import numpy as np
 
-from treeweb.engine.tables.arrays import matches, text_array
 from treeweb.engine.tables.dates import is_date_or_time
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.numbers import is_amount
@@ -16,9 +15,6 @@ from treeweb.engine.tables.typing.markers import NO_VALUE
 
 _LONGEST_VALUE = 60
 _DIGITS = re.compile(r"\d+")
-_PLAIN = re.compile(
-    r"(?P<number>-?\d+(?:[.,]\d+)?(?:e-\d+)?)|(?P<date>[12]\d{3}-\d\d-\d\d)", re.ASCII
-)
 # By position, the rows that are surely no data (True) and those to ask about (False).
 Verdicts = dict[int, bool]
 
@@ -43,31 +39,24 @@ class Row:
         return text if len(text) <= 70 else text[:69] + "…"
 
 
-def _shapes(cells: set[str]) -> dict[str, str]:
-    """The full patterns take longer to compile than a small file to read, so few cells see them."""
-    shapes = {cell: found.lastgroup or "" for cell in cells if (found := _PLAIN.fullmatch(cell))}
-    others = list(cells - shapes.keys())
-    short = [
-        cell if len(cell) <= _LONGEST_VALUE and _DIGITS.search(cell) else "" for cell in others
-    ]
-    number, date = (
-        np.array([bool(c) and test(c) for c in short], bool)
-        for test in (is_amount, is_date_or_time)
-    )
-    tests = [number, matches(text_array(others), NO_VALUE), date]
-    found_shapes = np.select(tests, ["number", "marker", "date"], "text").tolist()
-    return shapes | dict(zip(others, found_shapes, strict=True))
+def _sort_of(cell: str) -> str:
+    may_be_value = len(cell) <= _LONGEST_VALUE and _DIGITS.search(cell)
+    if may_be_value and is_amount(cell):
+        return "number"
+    if re.match(NO_VALUE, cell):
+        return "marker"
+    return "date" if may_be_value and is_date_or_time(cell) else "text"
 
 
 def read_rows(grid: Grid, positions: np.ndarray) -> list[Row]:
     rows = grid.rows(positions)
-    shape = _shapes(set(chain.from_iterable(rows)) - {""})
+    sorts = {cell: _sort_of(cell) for cell in set(chain.from_iterable(rows))}
 
     def describe(position: int, cells: list[str]) -> Row:
         filled = tuple(compress(range(len(cells)), cells))
         columns = defaultdict(list)
         for column in filled:
-            columns[shape[cells[column]]].append(column)
+            columns[sorts[cells[column]]].append(column)
         numbers, dates, others = (frozenset(columns[s]) for s in ("number", "date", "text"))
         return Row(position, cells, numbers, dates, others, filled)
 

@@ -1,4 +1,4 @@
-"""What people write in place of a value, as RE2 patterns for a whole trimmed cell."""
+"""What people write in place of a value, as patterns for a whole trimmed cell."""
 
 import re
 
