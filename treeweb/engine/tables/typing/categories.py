@@ -75,7 +75,8 @@ def as_category(cells: Cells, merge: bool | None, remarks: Remarks) -> Column:
         places = dict(zip(rivals, shared.tolist(), strict=True))
         commonest = _commonest({rival: label_of[place] for rival, place in places.items()}, counts)
         shown[label_of[shared]] = [places[commonest[rival]] for rival in rivals]
-        _remark_on_merges(remarks, commonest, counts)
+        if cells.distinct or len(commonest) > len({*commonest.values()}):
+            _remark_on_merges(remarks, commonest, counts)
     labels: Sequence[str] = written.take(shown)
     if len(labels) <= _NATURALLY_ORDERED:
         natural = _natural_order(list(map(merge_key, labels)))

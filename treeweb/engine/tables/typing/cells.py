@@ -16,6 +16,16 @@ from treeweb.engine.tables.typing.markers import NO_VALUE
 _SAMPLE, _QUOTED = 2_000, 5
 
 
+def _encode(texts: pa.Array) -> tuple[pa.Array, np.ndarray, bool]:
+    """Hashing a long column of identifiers would cost much and find nothing to share."""
+    if len(texts) > 10 * _SAMPLE:
+        sample = texts.take(to_arrow(np.arange(0, len(texts), len(texts) // _SAMPLE)))
+        if len(sample.unique()) == len(sample):
+            return texts, np.arange(len(texts), dtype=np.int32), False
+    encoded = texts.dictionary_encode()
+    return encoded.dictionary, to_numpy(encoded.indices), True
+
+
 def _unusual_characters(texts: pa.Array) -> str:
     """Those of PLAINER that occur."""
     unusual = texts.filter(pc.match_substring_regex(texts, f"[{''.join(PLAINER)}]"))
@@ -31,6 +41,8 @@ class Cells:
     codes: np.ndarray
     rows: np.ndarray | None
     blank_markers: Sequence[str]
+    # Whether the texts all differed before they were trimmed.
+    distinct: bool = False
     # The unusual characters in the texts, and around them.
     characters: str = ""
 
@@ -38,10 +50,11 @@ class Cells:
     def of(
         cls, column: RawColumn, blank_markers: Sequence[str], rows: np.ndarray | None = None
     ) -> Cells:
-        encoded = (column if rows is None else column.take(rows)).as_text().dictionary_encode()
-        texts, codes = trim(encoded.dictionary), to_numpy(encoded.indices)
+        column = column if rows is None else column.take(rows)
+        written, codes, distinct = _encode(column.as_text())
+        texts = trim(written)
         texts = rewrite(texts, matches(texts, '^="[^"]*"$'), tidy)
-        return cls(texts, codes, rows, blank_markers, _unusual_characters(encoded.dictionary))
+        return cls(texts, codes, rows, blank_markers, distinct, _unusual_characters(written))
 
     @cached_property
     def counts(self) -> np.ndarray:
