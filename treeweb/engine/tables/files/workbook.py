@@ -30,6 +30,7 @@ from treeweb.engine.tables.values import listed
 
 _PARTS: dict[str, Format] = {"workbook.xml": "xlsx", "workbook.bin": "xlsb", "content.xml": "ods"}
 _BYTES_A_SECOND = 30e6
+_TOO_LARGE = re.compile("Cell limit exceeded|memory allocation|MemoryError")
 
 
 def read_workbook(path: Path, kind: Format, options: ReadingOptions, progress: Progress) -> Grid:
@@ -94,7 +95,7 @@ def _run(request: Request, progress: Progress) -> Answer:
                 request, result_type=Answer, waiting=lambda t: progress(t / (t + half_time))
             )
     except HelperFailed as error:
-        if not re.search("Cell limit exceeded|memory allocation|MemoryError", str(error)):
+        if not _TOO_LARGE.search(str(error)):
             raise damaged() from None
     raise InputError(
         "The sheet spans too many cells to be read; the limit is %(limit)s. "
