@@ -30,7 +30,7 @@ from treeweb.engine.tables.values import listed
 
 _PARTS: dict[str, Format] = {"workbook.xml": "xlsx", "workbook.bin": "xlsb", "content.xml": "ods"}
 _BYTES_A_SECOND = 30e6
-_TOO_LARGE = re.compile("Cell limit exceeded|memory allocation|MemoryError")
+_TOO_LARGE = re.compile("cell limit exceeded|memory allocation|memoryerror", re.IGNORECASE)
 
 
 def read_workbook(path: Path, kind: Format, options: ReadingOptions, progress: Progress) -> Grid:
