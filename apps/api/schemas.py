@@ -14,7 +14,7 @@ from apps.jobs.models import Job, State
 from apps.trees.models import StoredTree
 from treeweb.engine.tables.row_ranges import RowRanges
 from treeweb.engine.tables.values import Kind
-from treeweb.engine.trees.settings import Criterion, Method
+from treeweb.engine.trees.settings import Aim, Criterion, Method
 
 MAX_CASES = 1000
 
@@ -31,6 +31,11 @@ class TrainingOrder(Order):
     name: str = Field("", max_length=200)
     columns: list[str] | None = Field(None, description="Exactly these; otherwise the advised ones")
     method: Method = "auto"
+    aim: Aim | None = Field(
+        None,
+        description="Tell how likely one outcome is, or name the class; otherwise by the table",
+    )
+    outcome: str | None = Field(None, description="The class to look for; otherwise the rarer")
     criterion: Criterion | None = None
     max_depth: int | None = None
     min_samples_leaf: int | None = None
@@ -51,6 +56,15 @@ class TrainingOrder(Order):
     model_config = ConfigDict(json_schema_extra={"example": {"dataset": 1, "target": "Left"}})
 
 
+class AimOrder(Order):
+    aim: Aim = "rates"
+    outcome: str | None = Field(
+        None, description="The class to look for; otherwise the present one, or the rarer"
+    )
+
+    model_config = ConfigDict(json_schema_extra={"example": {"outcome": "Yes"}})
+
+
 class PredictionOrder(Order):
     cases: list[dict[str, str | bool | float | None]] = Field(max_length=MAX_CASES)
 
@@ -63,6 +77,8 @@ class Prediction(Schema):
     prediction: str
     confidence: float
     rule: int
+    chance: float | None = Field(None, description="Of the outcome; only from a tree of rates")
+    segment: str | None = Field(None, description="The rule's name; only from a tree of rates")
     sentence: str
     notes: list[str]
 
@@ -153,6 +169,8 @@ class TreeSummary(OwnedOut):
 
 class TreeOut(TreeSummary):
     classes: list[str] = Field(alias="tree.classes")
+    aim: Aim
+    outcome: str | None = Field(alias="tree.target.outcome", description="The class looked for")
     columns: list[str] = Field(alias="tree.settings.columns")
     group: str | None = Field(description="The column whose rows were kept together in tests")
     left_out: dict[str, str] = Field(
@@ -163,6 +181,10 @@ class TreeOut(TreeSummary):
         description="Columns used that may mislead",
         examples=[{"Cancel date": "It may give the answer away."}],
     )
+
+    @staticmethod
+    def resolve_aim(stored: StoredTree) -> Aim:
+        return stored.tree.settings.aim or "classes"
 
     @staticmethod
     def resolve_group(stored: StoredTree) -> str | None:

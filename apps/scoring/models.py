@@ -25,9 +25,10 @@ ROWS_IN_A_GROUP = 20_000
 
 
 def fingerprint(tree: Tree) -> str:
-    """Changes with any edit that can change a prediction; not with a name or a note."""
+    """Changes with any edit that can change a prediction or a chance; not with a name or a note."""
     nodes = [(node.split, node.label, node.sums) for node in tree.nodes]
-    return hashlib.sha256(msgspec.json.encode(nodes)).hexdigest()
+    outcome = tree.target.outcome
+    return hashlib.sha256(msgspec.json.encode((outcome, nodes) if outcome else nodes)).hexdigest()
 
 
 class ScoredFileQuerySet(models.QuerySet["ScoredFile"]):

@@ -1,5 +1,6 @@
 import pickle
 from datetime import timedelta
+from importlib.resources import files
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from tests.engine.splits.random_tables import random_sample
-from treeweb.engine import TreeClassifier
+from treeweb.engine import TreeClassifier, read_table
 from treeweb.engine.errors import InputError
 from treeweb.engine.trees.document import dump_tree, load_tree
 from treeweb.engine.trees.prediction import predict_classes
@@ -149,3 +150,21 @@ def test_a_row_counts_as_often_as_its_weight():
 def test_a_misspelt_class_in_the_costs_is_refused(costs):
     with pytest.raises(InputError, match="Its classes are: no, yes"):
         TreeClassifier(costs=costs).fit([["a"], ["b"]], ["no", "yes"])
+
+
+@pytest.mark.parametrize(
+    ("options", "outcome"), [({}, 1), ({"outcome": 0}, 0), ({"aim": "classes"}, None)]
+)
+def test_the_outcome_is_a_value_of_the_target(frame, options, outcome):
+    model = TreeClassifier(**options).fit(frame[["plan", "age"]], (frame["left"] == "Yes") * 1)
+    assert model.outcome_ == outcome
+    assert model.tree_.target.outcome == (None if outcome is None else str(outcome))
+
+
+@pytest.mark.parametrize("aim", ["rates", "classes"])
+@pytest.mark.parametrize("options", [{"costs": {"Yes": {"No": 4}}}, {"class_weight": "balanced"}])
+def test_costs_move_predictions_but_not_shares(aim, options):
+    churn = read_table(files("treeweb") / "samples" / "churn.csv").to_pandas()
+    model = TreeClassifier(aim=aim, **options).fit(churn.drop(columns="Left"), churn["Left"])
+    assert model.predict_proba(churn)[:, 1].mean() == pytest.approx(0.235, abs=0.0005)
+    assert (model.predict(churn) == "Yes").mean() > 0.25

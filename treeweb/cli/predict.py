@@ -11,7 +11,7 @@ from treeweb.engine.exports.scored_file import ScoredTable
 from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.scoring.files import score_file
-from treeweb.engine.scoring.summary import Summary, shift_sentence, summarise
+from treeweb.engine.scoring.summary import Summary, expected_sentence, shift_sentence, summarise
 from treeweb.engine.trees.document import load_tree
 from treeweb.engine.trees.quality.wording import verdict
 from treeweb.engine.trees.tree import Tree
@@ -66,5 +66,7 @@ def _report(tree: Tree, summary: Summary) -> None:
         warn(shift_sentence(tree, shift))
     for note in summary.evaluation_notes:
         print(note, file=sys.stderr)
+    if expected := expected_sentence(summary):
+        print(expected, file=sys.stderr)
     if summary.evaluation:
         print(verdict(tree, summary.evaluation), file=sys.stderr)

@@ -7,14 +7,17 @@ from typing import get_args
 
 from treeweb.cli.reading_options import add_reading_options, read_from_arguments, warn
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import format_number
+from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.advice import leak_warnings
 from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE, Advice
 from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.trees.advised import Request, train_tree
 from treeweb.engine.trees.document import dump_tree
-from treeweb.engine.trees.settings import Criterion, Method, checked_settings
+from treeweb.engine.trees.quality.evaluation import stored_evaluation
+from treeweb.engine.trees.quality.ranking import rank
+from treeweb.engine.trees.quality.wording import top_phrase
+from treeweb.engine.trees.settings import Aim, Criterion, Method, checked_settings
 from treeweb.engine.trees.training import is_spread
 from treeweb.engine.trees.tree import Tree
 
@@ -25,6 +28,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--target", required=True, metavar="COL", help=_("the column to predict"))
     add("--out", required=True, type=Path, metavar="TREE", help=_("where to save the tree"))
     add("--method", choices=get_args(Method), default="auto", help=_("default: auto"))
+    add(
+        "--aim",
+        choices=get_args(Aim),
+        default=argparse.SUPPRESS,
+        help=_("tell how likely one outcome is, or name the class; default: by the table"),
+    )
+    add(
+        "--outcome",
+        metavar="VALUE",
+        default=argparse.SUPPRESS,
+        help=_("the class to look for; default: the rarer one"),
+    )
     pick = partial(parser.add_mutually_exclusive_group().add_argument, nargs="+", metavar="COL")
     pick("--columns", help=_("use exactly these, not the advised ones"))
     pick("--without", default=(), help=_("leave these out as well"))
@@ -79,6 +94,20 @@ def _report(tree: Tree, path: Path) -> None:
         warn(text % {"name": node.split.column, "count": format_number(len(node.children))})
     sizes = {"rules": format_number(rule_count(tree)), "rows": format_number(tree.root.rows)}
     print(_("Saved %(path)s. Rules: %(rules)s. Rows: %(rows)s.") % {"path": path, **sizes})
+    if (outcome := tree.target.outcome) is not None:
+        print(_finding(tree, outcome))
+
+
+def _finding(tree: Tree, outcome: str) -> str:
+    index = tree.classes.index(outcome)
+    share = tree.target.hits(tree.root.train, index) / sum(tree.root.sums)
+    words = {"outcome": outcome, "share": format_percent(share)}
+    sought = _("Looking for “%(outcome)s”: %(share)s of the rows.") % words
+    ranking = rank(stored_evaluation(tree), index) if tree.root.split else None
+    if ranking is None:
+        return f"{sought} {_('No segment stands out.')}"
+    found = _("On the training rows, which are no test, %(finding)s.")
+    return f"{sought} {found % {'finding': top_phrase(ranking)}}"
 
 
 def run(arguments: argparse.Namespace) -> None:

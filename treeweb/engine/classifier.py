@@ -101,12 +101,17 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
     `costs[actual][predicted]` the cost of a mistake. `columns` names the inputs; by default they
     are the advised ones, and `left_out_` gives the reason for each of the others. `doubts_` has
     the advice against each column that is used although it may mislead.
+
+    With the `aim` "rates" the tree tells how likely the class `outcome` is, and with "classes" it
+    names the class. `outcome_` is the class that it looked for, or None.
     """
 
     def __init__(
         self,
         method: str = "auto",
         *,
+        aim: str | None = None,
+        outcome: Any = None,
         criterion: str | None = None,
         max_depth: int | None = None,
         min_samples_leaf: int | None = None,
@@ -117,6 +122,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         columns: list[str] | None = None,
     ) -> None:
         self.method = method
+        self.aim = aim
+        self.outcome = outcome
         self.criterion = criterion
         self.max_depth = max_depth
         self.min_samples_leaf = min_samples_leaf
@@ -143,7 +150,9 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
                 return {label: by_label[label] for label in classes}
             return by_label
 
-        chosen = {name: plain(value) for name, value in self.get_params().items()}
+        chosen = {name: plain(v) for name, v in self.get_params().items() if v is not None}
+        if self.outcome is not None:
+            chosen["outcome"] = label_of(self.outcome)
         columns = () if self.columns is None else tuple(map(str, self.columns))
         settings = checked_settings({**chosen, "target": target.name, "columns": columns})
         refuse_unknown_classes(settings, classes)
@@ -190,6 +199,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         self.left_out_ = {name: str(reason) for name, reason in self._outline.left_out.items()}
         self.doubts_ = {name: str(reason) for name, reason in self._outline.doubts.items()}
         self.group_ = self._outline.settings.group or None
+        outcome = self._outline.settings.outcome
+        self.outcome_ = value_of[outcome] if outcome else None
         self.n_features_in_ = frame.shape[1]
         for stale in ("tree_", "feature_names_in_"):
             self.__dict__.pop(stale, None)
@@ -235,15 +246,15 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         return self._values[self._fit.labels][leaves]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The classes' shares in each row's leaf, weighted as in training, in `classes_` order."""
+        """The classes' real shares in each row's leaf, whatever the costs, in `classes_` order."""
         leaves = self.apply(X)
         flat, labels = self._fit.flat, self._fit.labels
         # A leaf with no rows speaks for its parent.
         sums = np.where(flat.rows[:, None], flat.sums, flat.sums[flat.parents])
-        weighted = sums * self._fit.loss.class_weights
+        sums = sums.astype(float)
         # In a tie, the highest probability is still that of the predicted class.
-        weighted[np.arange(len(labels)), labels] *= 1 + 1e-12
-        return shares(weighted)[:, self._class_order][leaves]
+        sums[np.arange(len(labels)), labels] *= 1 + 1e-12
+        return shares(sums)[:, self._class_order][leaves]
 
     def get_n_leaves(self) -> int:
         check_is_fitted(self)

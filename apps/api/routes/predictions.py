@@ -13,7 +13,7 @@ from treeweb.engine.scoring.case import score_case
 router = Router()
 
 
-@router.post("/{int:id}/predict", response=list[Prediction])
+@router.post("/{int:id}/predict", response=list[Prediction], exclude_none=True)
 def predict_cases(request: SignedInRequest, id: int, order: PredictionOrder) -> list[Prediction]:
     """Each case names every column that the tree asks about; a blank is null."""
     tree = StoredTree.objects.get_for(request.user, id).tree
@@ -32,6 +32,7 @@ def predict_cases(request: SignedInRequest, id: int, order: PredictionOrder) -> 
                 rule=answer.rule.number,
                 sentence=answer.sentence,
                 notes=answer.notes,
+                **answer.results,
             )
         )
     return predictions
@@ -45,6 +46,6 @@ def predict_file(
     format: Form[Format] = "csv",
     options: str = OPTIONS,
 ) -> Status[Job]:
-    """The job's `download` is the file with prediction, confidence and rule added."""
+    """The job's `download` is the file with the tree's results added as columns."""
     stored = StoredTree.objects.get_for(request.user, id)
     return Status(202, start_scoring(request.user, stored, file, reading_options(options), format))

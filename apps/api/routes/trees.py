@@ -5,8 +5,8 @@ from ninja.pagination import paginate
 
 from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
-from apps.api.schemas import JobOut, TrainingOrder, TreeOut, TreeSummary
-from apps.api.training import start_advised_training
+from apps.api.schemas import AimOrder, JobOut, TrainingOrder, TreeOut, TreeSummary
+from apps.api.training import change_aim, start_advised_training
 from apps.datasets.models import Dataset
 from apps.jobs.models import Job
 from apps.trees.models import StoredTree
@@ -33,6 +33,13 @@ def train_tree(request: SignedInRequest, order: TrainingOrder) -> Status[Job]:
 
 @router.get("/{int:id}", response=TreeOut, url_name="tree")
 def get_tree(request: SignedInRequest, id: int) -> StoredTree:
+    return StoredTree.objects.get_for(request.user, id)
+
+
+@router.patch("/{int:id}", response=TreeOut, url_name="tree")
+def change_tree(request: SignedInRequest, id: int, order: AimOrder) -> StoredTree:
+    """Change what the tree looks for. Its splits stay, and the studio can undo it."""
+    change_aim(StoredTree.objects.get_for(request.user, id, Access.EDIT), order)
     return StoredTree.objects.get_for(request.user, id)
 
 

@@ -6,16 +6,18 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
+from msgspec import UNSET
 
 from apps.profiling.choices import Choices
 from apps.trees.costs import USUAL_COST, CostField, mistake_label
 from treeweb.engine.i18n import format_percent
 from treeweb.engine.profiling.profile import ColumnProfile, Profile
+from treeweb.engine.trees.aims import usual_outcome
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import default_set_aside
 
 MOST_CLASSES_WITH_COSTS = 6
-_COLUMN = "column:"
+_COLUMN, _CLASS, _NAMING = "column:", "class:", "naming"
 
 
 def _limit(label: Any, placeholder: Any, most: int) -> forms.IntegerField:
@@ -28,6 +30,7 @@ def _limit(label: Any, placeholder: Any, most: int) -> forms.IntegerField:
 class TrainForm(forms.Form):
     """Every option may be left out, and then has its default."""
 
+    looking_for = forms.ChoiceField(label=_("Looking for"), required=False)
     method = forms.ChoiceField(
         label=_("Method"),
         required=False,
@@ -71,13 +74,14 @@ class TrainForm(forms.Form):
     )
 
     def __init__(self, profile: Profile, choices: Choices, data: QueryDict | None = None) -> None:
-        super().__init__(data, initial=choices.selection.options)
+        super().__init__(data, initial=dict(choices.selection.options))
         self.profile = profile
         self.usual_aside = default_set_aside(profile.labelled_rows)
         usual = _("Automatic: %(share)s") % {"share": format_percent(self.usual_aside, 0)}
         shares = [(str(share), format_percent(share, 0)) for share in (0, 0.1, 0.2, 0.25, 0.3, 0.5)]
         self._choice_field("set_aside").choices = [("", usual), *shares]
         self._choice_field("group").choices = self._group_choices()
+        self._offer_outcomes()
 
         self.leaks = {f"leak-{place}": c for place, c in choices.selection.open_leaks(profile)}
         for name, column in self.leaks.items():
@@ -91,6 +95,16 @@ class TrainForm(forms.Form):
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
         return field
+
+    def _offer_outcomes(self) -> None:
+        classes, field = self.profile.classes, self._choice_field("looking_for")
+        usual = usual_outcome(classes, self.profile.class_counts)
+        self.usual_aim = _CLASS + usual if usual else _NAMING
+        outcomes = [(_CLASS + label, label) for label in classes]
+        field.choices = [*outcomes, (_NAMING, _("No one outcome: name the class"))]
+        # A step may have removed the class that was chosen last time.
+        if not field.valid_value(self.initial.get("looking_for")):
+            self.initial["looking_for"] = self.usual_aim
 
     def _group_choices(self) -> list[tuple[str, Any]]:
         """By name, as what was chosen is offered again after a step has moved the columns."""
@@ -123,12 +137,15 @@ class TrainForm(forms.Form):
         """What was typed, to be offered again. Costs go by label, as a filter can move a class."""
         keys = {name: name for name in self.base_fields}
         keys |= {name: _cost_key(*pair) for pair, name in self.cost_names.items()}
+        if self.data.get("looking_for") == self.usual_aim:
+            del keys["looking_for"]
         return {key: self.data[name] for name, key in keys.items() if self.data.get(name)}
 
     @property
     def has_options(self) -> bool:
         """Whether any option differs from its default, and so must not be folded out of sight."""
-        return any(self[name].value() not in (None, "", "auto") for name in self.base_fields)
+        folded = self.base_fields.keys() - {"looking_for"}
+        return any(self[name].value() not in (None, "", "auto") for name in folded)
 
     @property
     def group_name(self) -> str | None:
@@ -152,6 +169,7 @@ class TrainForm(forms.Form):
             if typed["mistakes"] == "costs" and typed[name] != USUAL_COST:
                 costs.setdefault(actual, {})[predicted] = typed[name]
         assert self.profile.target is not None
+        sought = typed["looking_for"]
         return Settings(
             self.profile.target,
             tuple(column.name for column in choices.selection.columns(self.profile)),
@@ -164,6 +182,8 @@ class TrainForm(forms.Form):
             class_weight="balanced" if typed["mistakes"] == "balanced" else None,
             costs=costs or None,
             set_aside=self.usual_aside if typed["set_aside"] is None else typed["set_aside"],
+            aim="classes" if sought == _NAMING else UNSET,
+            outcome=sought.removeprefix(_CLASS) if sought.startswith(_CLASS) else UNSET,
         ).grouped_by(self.group_name)
 
 

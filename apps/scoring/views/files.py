@@ -17,7 +17,7 @@ from apps.scoring.tasks import download_name, start_download
 from apps.trees.models import StoredTree
 from apps.trees.rows import PAGE_COLUMNS, PAGE_ROWS, rows_page
 from treeweb.engine.exports.scored_file import Format
-from treeweb.engine.scoring.summary import shift_sentence
+from treeweb.engine.scoring.summary import expected_sentence, shift_sentence
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.quality.wording import verdict
 from treeweb.web.queries import chosen_index
@@ -53,6 +53,7 @@ def scored_file(request: SignedInRequest, pk: int) -> HttpResponse:
         "scored": scored,
         "summary": summary,
         "guarded_cells": scored.count_guarded_cells(),
+        "expected": expected_sentence(summary),
         "usual_format": _usual_format(scored),
         "predicted": [
             {"index": i, "label": label, "rows": rows, "share": rows / summary.rows}

@@ -16,6 +16,7 @@ from apps.scoring.models import ScoredFile
 from apps.scoring.tasks import start_scoring
 from apps.trees.models import StoredTree
 from treeweb.engine.exports.tree_picture import draw_tree
+from treeweb.engine.i18n import format_percent
 from treeweb.engine.scoring.case import score_case
 from treeweb.engine.trees.tree import Tree
 from treeweb.web.responses import go_to
@@ -68,13 +69,16 @@ def _answer(tree: Tree, values: dict[str, str]) -> dict[str, Any]:
         largest = sorted(node.children, key=lambda child: -tree.by_id[child].rows)
         hidden += largest[BRANCHES_SHOWN:]
     picture = draw_tree(tree, folded=tree.by_id, hidden=hidden, lit=leaf)
+    outcome = tree.target.outcome
+    counted = rule.label if outcome is None else tree.classes.index(outcome)
     return {
         "answer": answer,
-        "hits": tree.target.hits(rule.train, rule.label),
-        "confidence": tree.target.headline(rule),
-        "interval": tree.target.interval(rule.train, rule.label),
+        "outcome": outcome,
+        "hits": tree.target.hits(rule.train, counted),
+        "confidence": format_percent(tree.target.confidence(rule)) if rule.rows else "",
+        "interval": tree.target.interval(rule.train, counted),
         "aside_rows": rule.aside_rows,
-        "aside_hits": tree.target.hits(rule.aside, rule.label),
+        "aside_hits": tree.target.hits(rule.aside, counted),
         "outvoted": tree.target.is_outvoted(rule),
         "picture": mark_safe(picture.svg),
         "picture_width": round(picture.width),

@@ -104,3 +104,21 @@ def test_a_repeating_identifier_keeps_rows_together_unless_cleared(pages_for, ow
     assert trained(pages, method="c45", group="column:age").settings.group == "age"
     assert not trained(pages, method="c45", group="off").settings.group
     assert pages.get().context["form"]["group"].value() == "off"
+
+
+def test_the_form_looks_for_the_rarer_class_and_offers_the_rest(leavers):
+    def offered():
+        form = leavers.get().context["form"]
+        assert not form.has_options
+        return form["looking_for"].value()
+
+    answer = {"leak-3": "leave"}
+    assert offered() == "class:yes"
+    assert trained(leavers, by_hand="", method="", **answer).target.outcome == "yes"
+    assert trained(leavers, looking_for="class:no").target.outcome == "no"
+    assert offered() == "class:no"
+    assert trained(leavers, looking_for="naming").target.outcome is None
+
+
+def test_a_small_table_is_offered_to_name_the_class(purchases):
+    assert purchases.get().context["form"]["looking_for"].value() == "naming"

@@ -7,8 +7,10 @@ from tests.engine.rules.random_trees import random_case
 from tests.engine.rules.runners import (
     expected_labels,
     python_module,
+    rate_sets,
     rule_sets,
     run_sqlite,
+    sqlite_results,
     typed_rows,
 )
 from tests.nodes import matching_rows
@@ -39,3 +41,13 @@ def test_every_form_of_a_random_tree_agrees_on_hard_rows(seed, tmp_path):
         assert [predict(row) for row in typed] == expected
         assert run_sqlite(rule_set, case.rows, "TEXT COLLATE NOCASE") == expected
         assert run_sqlite(rule_set, typed) == expected
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_programs_of_a_tree_of_rates_give_the_columns_of_a_scored_file(seed, tmp_path):
+    case = random_case(seed)
+    for rule_set, expected in rate_sets(case, tmp_path):
+        module = python_module(rule_set)
+        assert [module["score"](row) for row in case.rows] == expected
+        assert len(module["explain"](case.rows[0])) == 3
+        assert sqlite_results(rule_set, case.rows) == expected

@@ -11,7 +11,14 @@ import pytest
 
 from tests.engine.rules.random_trees import random_case
 from tests.engine.rules.raw_files import NOTATIONS, assert_agreement, raw_case
-from tests.engine.rules.runners import expected_labels, fault_case, rule_sets, typed_rows
+from tests.engine.rules.runners import (
+    added_columns,
+    expected_labels,
+    fault_case,
+    rate_sets,
+    rule_sets,
+    typed_rows,
+)
 from treeweb.engine.exports.code.dialects import DIALECTS
 from treeweb.engine.exports.code.pmml import pmml_bytes
 from treeweb.engine.exports.code.sql import sql_text
@@ -34,6 +41,10 @@ def connect(dialect):
 
 
 def run_sql(dialect, rule_set, rows, types=None):
+    return [each["prediction"] for each in sql_results(dialect, rule_set, rows, types)]
+
+
+def sql_results(dialect, rule_set, rows, types=None):
     types = types or ["TEXT"] * len(rows[0])
     names = map(DIALECTS[dialect].name, rows[0])
     columns = ", ".join(f"{name} {type}" for name, type in zip(names, types, strict=True))
@@ -42,7 +53,7 @@ def run_sql(dialect, rule_set, rows, types=None):
         marks = ", ".join(["%s"] * len(types))
         cursor.executemany(f"INSERT INTO data VALUES ({marks})", [[*r.values()] for r in rows])
         cursor.execute(sql_text(rule_set, dialect))
-        return [row[-1] for row in cursor.fetchall()]
+        return added_columns(cursor, rows[0])
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -55,6 +66,21 @@ def test_databases_agree_on_random_trees(dialect, seed, tmp_path):
         expected = expected_labels(rule_set, table)
         assert run_sql(dialect, rule_set, case.rows) == expected
         assert run_sql(dialect, rule_set, typed, types) == expected
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("dialect", TYPES)
+def test_databases_give_the_columns_of_a_tree_of_rates(dialect, seed, tmp_path):
+    case = random_case(seed)
+    for rule_set, expected in rate_sets(case, tmp_path):
+        results = sql_results(dialect, rule_set, case.rows)
+        assert list(map(with_floats, results)) == expected
+
+
+def with_floats(results):
+    """Databases give decimals, and PMML gives the rule's number as text."""
+    numbers = ("confidence", "rule", "chance")
+    return {k: float(v) if k in numbers and v is not None else v for k, v in results.items()}
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)
@@ -102,13 +128,13 @@ def run_pmml(tmp_path_factory):
 
     backend, path = Py4JBackend(), tmp_path_factory.mktemp("pmml") / "rules.pmml"
 
-    def run(rule_set, rows):
+    def run(rule_set, rows, pick=lambda results: results.get("prediction")):
         path.write_bytes(pmml_bytes(rule_set))
         evaluator = make_evaluator(str(path), backend=backend).verify()
 
         def answer(row):
             try:
-                return evaluator.evaluate(row).get("prediction")
+                return pick(evaluator.evaluate(row))
             except JavaError as error:
                 # A field of numbers refuses text.
                 if "ValueCheckException" not in error.className:
@@ -126,3 +152,11 @@ def test_jpmml_agrees_on_random_trees(seed, run_pmml, tmp_path):
     table = case.scores(tmp_path).table
     for rule_set in rule_sets(case):
         assert run_pmml(rule_set, case.rows) == expected_labels(rule_set, table)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_jpmml_gives_the_columns_of_a_tree_of_rates(seed, run_pmml, tmp_path):
+    case = random_case(seed)
+    for rule_set, expected in rate_sets(case, tmp_path):
+        results = run_pmml(rule_set, case.rows, with_floats)
+        assert [{name: each.get(name) for name in expected[0]} for each in results] == expected

@@ -3,6 +3,7 @@
 import csv
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from treeweb.engine.exports.code.python import python_text
@@ -12,6 +13,7 @@ from treeweb.engine.rules.naming import with_rule_name
 from treeweb.engine.rules.shortening import deciding_rules, shorten
 from treeweb.engine.scoring.files import score_file
 from treeweb.engine.tables.reading import read_table
+from treeweb.engine.trees.editing.edits import set_outcome
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import make_sample, train
 
@@ -35,6 +37,21 @@ def rule_sets(case):
     for rule_set in (tree_rules(named), shorten(case.tree, case.sample)):
         yield rule_set
         yield rule_set.showing(rule_set.rules[::-2])
+
+
+def rate_sets(case, folder):
+    """The case as a tree of rates, whole and in part, each with what a scored file gains."""
+    tree = set_outcome(case.tree, case.tree.classes[1])
+    tree = with_rule_name(tree, tree_rules(tree).rules[-1], "O'Brien */ <&> \\ Huế")
+    columns = replace(case, tree=tree).scores(folder).columns()
+    cells = [c.texts() if c.kind == "category" else c.data.tolist() for c in columns]
+    names = [column.name for column in columns]
+    assert names == ["prediction", "confidence", "rule", "chance", "segment"]
+    scored = [dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)]
+    own = tree_rules(tree)
+    for rule_set in (own, own.showing(own.rules[::-2])):
+        shown = {rule.number for rule in rule_set.shown}
+        yield rule_set, [row if row["rule"] in shown else dict.fromkeys(row) for row in scored]
 
 
 def expected_labels(rule_set, table):
@@ -78,12 +95,23 @@ def quoted(name):
 
 
 def run_sqlite(rule_set, rows, column_type=""):
+    results = sqlite_results(rule_set, rows, column_type)
+    assert rule_set.tree.target.outcome or list(results[0]) == ["prediction"]
+    return [each["prediction"] for each in results]
+
+
+def added_columns(cursor, own):
+    """For each row of a query's result, what follows the table's own columns."""
+    names = [column[0] for column in cursor.description]
+    assert names[: len(own)] == list(own)
+    return [dict(list(zip(names, row, strict=True))[len(own) :]) for row in cursor.fetchall()]
+
+
+def sqlite_results(rule_set, rows, column_type=""):
     with closing(sqlite3.connect(":memory:")) as database:
         columns = ", ".join(f"{quoted(name)} {column_type}" for name in rows[0])
         database.execute(f"CREATE TABLE data ({columns})")
         marks = ", ".join("?" * len(rows[0]))
         database.executemany(f"INSERT INTO data VALUES ({marks})", [[*r.values()] for r in rows])
         database.execute(f"CREATE VIEW scored AS {sql_text(rule_set)}")
-        result = database.execute("SELECT * FROM scored")
-        assert [column[0] for column in result.description] == [*rows[0], "prediction"]
-        return [row[-1] for row in result]
+        return added_columns(database.execute("SELECT * FROM scored"), rows[0])

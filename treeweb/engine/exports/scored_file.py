@@ -29,7 +29,7 @@ from treeweb.engine.tables.table import Column
 lazy from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
 
 Format = Literal["csv", "xlsx"]
-_CONFIDENCE = 1
+_SHARES = ("confidence", "chance")
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,8 @@ class ScoredTable:
         is_data, decimal = ~self.results[0].is_blank(), self.summary.decimal or "."
         types = self.cell_types or [plain_types(c, decimal, is_data) for c in self.cells.columns]
         own = map(typed_cells, self.cells.columns, types, strict=True)
-        styles = {len(types) + _CONFIDENCE: Style.PERCENT}
+        added = enumerate(self.results, len(types))
+        styles = {i: Style.PERCENT for i, column in added if column.name.startswith(_SHARES)}
         write_xlsx(out, [Sheet(_("Predictions"), self._rows(own, progress), styles)])
 
 

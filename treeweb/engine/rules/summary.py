@@ -99,7 +99,7 @@ def rule_remark(tree: Tree, rule: Rule) -> str:
     """One line that tells a rule from the others: its number, name and evidence."""
     title = _("Rule %(number)s") % {"number": rule.number}
     title += f" “{one_line(rule.name)}”" if rule.name else ""
-    return f"{title}: {tree.target.evidence(rule)}"
+    return f"{title}: {one_line(tree.target.evidence(rule))}"
 
 
 def figure_meanings(rule_set: RuleSet) -> list[str]:

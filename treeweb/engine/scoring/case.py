@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.rules.results import own_results
 from treeweb.engine.rules.rule import Rule
 from treeweb.engine.scoring.inputs import missing_columns, needed_inputs
 from treeweb.engine.scoring.scores import score_table
@@ -28,11 +30,14 @@ Typed = str | float | bool | None
 
 @dataclass(frozen=True)
 class Answer:
+    """`results` are those that only this kind of tree gives, by name."""
+
     prediction: str
     leaf: Node
     rule: Rule
     sentence: str
     notes: list[str]
+    results: dict[str, Any]
 
 
 def score_case(tree: Tree, values: Mapping[str, Typed]) -> Answer:
@@ -58,6 +63,7 @@ def score_case(tree: Tree, values: Mapping[str, Typed]) -> Answer:
         rule=rule,
         sentence=own.sentence(rule),
         notes=list(dict.fromkeys(sentence for sentence, _rows in scores.remarks)),
+        results=own_results(tree, rule),
     )
 
 

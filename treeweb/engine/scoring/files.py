@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.progress import Progress, no_progress
+from treeweb.engine.rules.results import free_names
 from treeweb.engine.scoring.inputs import known_inputs, missing_columns, needed_inputs
 from treeweb.engine.scoring.notes import Remark, note_column
 from treeweb.engine.scoring.scores import Scores, score_table
@@ -70,11 +71,12 @@ class FileScores:
         ]
         if notes:
             columns.append(note_column("note", self.remarks, len(self.cells)))
-        suffix, attempt = "", 1
-        while any(column.name + suffix in taken for column in columns):
-            attempt += 1
-            suffix = f" ({attempt})"
-        return [replace(column, name=column.name + suffix) for column in columns]
+        # Many tables have a "segment" of their own, which must not rename "prediction".
+        own = self.scores.tree.target.own_results
+        usual = [column.name for column in columns if column.name not in own]
+        names = dict(zip(usual, free_names(usual, taken), strict=True))
+        names |= {name: free_names([name], taken)[0] for name in own}
+        return [replace(column, name=names[column.name]) for column in columns]
 
 
 def score_file(

@@ -8,6 +8,7 @@ import numpy as np
 
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import leaf_rules
+from treeweb.engine.rules.results import result_kinds, rule_results
 from treeweb.engine.rules.rule import Rule
 from treeweb.engine.scoring.notes import Remark, fallback_remarks
 from treeweb.engine.tables.preparation import prepare
@@ -55,9 +56,20 @@ class Scores:
 
     def columns(self) -> list[Column]:
         """The figures are the rule's, so they agree with the rule list and the exported code."""
-        rules = list({rule.number: rule for rule in self._rules.values()}.values())
-        results = self.tree.target.result_columns(rules, self.rule_numbers - 1)
-        return [*results, Column("rule", "number", self.rule_numbers.astype(float))]
+        rules = {rule.number: rule for rule in self._rules.values()}.values()
+        results, places = [rule_results(self.tree, rule) for rule in rules], self.rule_numbers - 1
+        columns = []
+        for name, kind in result_kinds(self.tree).items():
+            values = [each[name] for each in results]
+            if kind == "number":
+                columns.append(Column(name, kind, np.array(values, dtype=float)[places]))
+                continue
+            # A prediction's code is its class's index.
+            labels = self.tree.classes if name == "prediction" else dict.fromkeys(map(str, values))
+            code_of = {label: code for code, label in enumerate(labels)}
+            codes = np.array([code_of[str(value)] for value in values])
+            columns.append(Column.from_codes(name, codes[places], tuple(labels)))
+        return columns
 
 
 def score_table(

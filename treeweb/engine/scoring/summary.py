@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import Message, format_percent
+from treeweb.engine.i18n import Message, format_number, format_percent
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.wording import condition_text
 from treeweb.engine.scoring.file_evaluation import evaluate_scores
@@ -19,7 +19,8 @@ from treeweb.engine.trees.tree import Tree
 class Summary(msgspec.Struct, frozen=True, kw_only=True):
     """`predicted` counts the rows by class. `shifts` is None where the tree cannot tell.
 
-    `decimal` and `separator` are those of a file that has its numbers as text.
+    `decimal` and `separator` are those of a file that has its numbers as text. `expected` is the
+    sum of the rows' chances of the `outcome`, if the tree looked for one.
     """
 
     classes: tuple[str, ...]
@@ -32,6 +33,8 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     shifts: list[Shift] | None
     evaluation: Evaluation | None = None
     evaluation_notes: list[Message] = []
+    outcome: str | None = None
+    expected: float = 0.0
 
     @property
     def rows(self) -> int:
@@ -65,9 +68,24 @@ def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summa
         shifts=find_shifts(tree, scores.table, np.flatnonzero(inside)),
         evaluation=tested.evaluation if tested else None,
         evaluation_notes=notes,
+        outcome=tree.target.outcome,
+        expected=sum(float(c.data.sum()) for c in scores.columns() if c.name == "chance"),
     )
     actual = tested.actual if tested else np.full(len(inside), -1, dtype=np.int16)
     return summary, scored.in_place(actual, -1)
+
+
+def expected_sentence(summary: Summary) -> str:
+    """Empty if the tree looked for no outcome."""
+    if summary.outcome is None or not summary.rows:
+        return ""
+    return _(
+        "By their chances, expect about %(count)s of these rows (%(share)s) to be “%(outcome)s”."
+    ) % {
+        "count": format_number(round(summary.expected)),
+        "share": format_percent(summary.expected / summary.rows),
+        "outcome": summary.outcome,
+    }
 
 
 def shift_sentence(tree: Tree, shift: Shift) -> str:

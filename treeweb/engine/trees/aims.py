@@ -20,7 +20,7 @@ def with_settled_aim(
     settings: Settings, classes: Sequence[str], counts: Sequence[float], by_hand: bool = False
 ) -> Settings:
     """The settings as a tree stores them. `counts` are the classes' rows in the whole table."""
-    if settings.outcome:
+    if isinstance(settings.outcome, str):
         if settings.aim == "classes":
             raise InputError("A tree that names the class looks for no outcome. Choose one aim.")
         refuse_unknown_class(settings.outcome, classes)

@@ -52,6 +52,10 @@ class Settings(msgspec.Struct, frozen=True):
     def grouped_by(self, name: str | None) -> Settings:
         return msgspec.structs.replace(self, group=name or msgspec.UNSET)
 
+    def keeping_aim(self) -> Settings:
+        """A stored tree's settings, for training again with no default in place of its aim."""
+        return msgspec.structs.replace(self, aim=self.aim or "classes")
+
     def looking_for(self, outcome: str | None) -> Settings:
         """With the aim as a tree stores it. None is for naming the class."""
         aim = "rates" if outcome else msgspec.UNSET

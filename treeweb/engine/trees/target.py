@@ -5,7 +5,7 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import msgspec
 lazy import numpy as np
@@ -17,15 +17,16 @@ from treeweb.engine.trees.quality.intervals import Interval, expected_range, wil
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.totals import Segment, Totals
 lazy from treeweb.engine.splits.measures import entropy
-lazy from treeweb.engine.tables.table import Column
 lazy from treeweb.engine.trees.fitting.losses import LossMatrix, loss_matrix
 
 _LARGEST_COUNT = 2**40
-_CONFIDENCE_DECIMALS = 4
+_CHANCE_DECIMALS = 6
 # Set-aside rows disagree only if there are this many and the confidence differs by this much.
 _FEWEST_ROWS, _SMALLEST_GAP = 5, 0.05
 # One node in a hundred is marked by chance; one in twenty of those whose class would change.
 _Z_ANY_GAP, _Z_OTHER_CLASS = 2.576, 1.645
+
+type Result = str | float
 
 
 class Figures(msgspec.Struct, frozen=True, gc=False):
@@ -86,6 +87,8 @@ class ClassTarget:
     whole: Totals
     design_effect: float = 1.0
     kind: Kind = "category"
+    # What a scored row gains beside its prediction, confidence and rule.
+    own_results: ClassVar[dict[str, Kind]] = {}
 
     @property
     def name(self) -> str:
@@ -207,14 +210,9 @@ class ClassTarget:
             segment.rows,
         ) % {"rows": format_number(segment.rows), "confidence": self.headline(segment)}
 
-    def result_columns(self, rules: Sequence[Segment], places: np.ndarray) -> list[Column]:
-        """What a scored file gains. `places` has, for each row, its index in `rules`."""
-        labels = np.array([rule.label for rule in rules], dtype=np.int16)
-        confidence = np.array([self.confidence(rule) for rule in rules])
-        return [
-            Column.from_codes("prediction", labels[places], self.classes),
-            Column("confidence", "number", confidence.round(_CONFIDENCE_DECIMALS)[places]),
-        ]
+    def results(self, segment: Segment, name: str) -> dict[str, Result]:
+        """The values of `own_results` for a row of this segment."""
+        return {}
 
 
 class RateTarget(ClassTarget):
@@ -222,6 +220,8 @@ class RateTarget(ClassTarget):
 
     Rates are real shares: costs and balancing change only the predicted class.
     """
+
+    own_results: ClassVar[dict[str, Kind]] = {"chance": "number", "segment": "category"}
 
     @property
     def outcome(self) -> str:
@@ -234,9 +234,25 @@ class RateTarget(ClassTarget):
     def rule_key(self, leaf: Leaf) -> Hashable:
         return leaf.id
 
+    def results(self, segment: Segment, name: str) -> dict[str, Result]:
+        return {"chance": round(self.rate(segment), _CHANCE_DECIMALS), "segment": name}
+
     def rate(self, totals: Totals | Segment) -> float:
         """The outcome's share of the rows; 0 with no rows."""
         return totals.sums[self.sought] / sum(totals.sums) if totals.rows else 0.0
+
+    def evidence(self, segment: Segment) -> str:
+        if not segment.rows:
+            return super().evidence(segment)
+        return ngettext(
+            "%(rows)s row, %(rate)s “%(outcome)s”",
+            "%(rows)s rows, %(rate)s “%(outcome)s”",
+            segment.rows,
+        ) % {
+            "rows": format_number(segment.rows),
+            "rate": format_percent(self.rate(segment)),
+            "outcome": self.outcome,
+        }
 
     def finding(self, totals: Totals | Segment) -> Finding:
         return Finding(self.outcome, self.rate(totals), self.lift(totals))

@@ -46,7 +46,8 @@ class Dialect:
     """`operations` are templates. In "cell_text" and "cell_number" the operand is a column of any
     type. `exact` makes a text compare by its characters, whatever the collation. `once` keeps the
     database from copying a step into each place that uses it; without it, steps are applied.
-    `character` takes a code point and its UTF-8 bytes as a number.
+    `character` takes a code point and its UTF-8 bytes as a number. `beside` joins each row
+    to the one value of a subquery, as `decided.value`, so that many columns can use it.
     """
 
     title: str
@@ -54,6 +55,7 @@ class Dialect:
     character: str
     concatenation: tuple[str, str, str]
     operations: dict[str, str]
+    beside: tuple[str, str]
     exact: str = "{}"
     once: str = ""
     string_prefix: str = ""
@@ -86,6 +88,8 @@ DIALECTS: dict[DialectName, Dialect] = {
         concatenation=("(", " || ", ")"),
         exact="{} COLLATE BINARY",
         once="LIMIT -1 OFFSET 0",
+        # SQLite has no LATERAL, but a table-valued function may read the row before it.
+        beside=("LEFT JOIN json_each((", ")) decided"),
         operations=_STANDARD
         | {
             "cell_text": "COALESCE(CAST({0} AS TEXT), '')",
@@ -106,6 +110,7 @@ DIALECTS: dict[DialectName, Dialect] = {
         concatenation=("(", " || ", ")"),
         exact='{} COLLATE "C"',
         once="OFFSET 0",
+        beside=("CROSS JOIN LATERAL (SELECT (", ") AS value OFFSET 0) decided"),
         operations=_STANDARD
         | {
             # As JSON, a date is ISO whatever the server's DateStyle.
@@ -125,6 +130,7 @@ DIALECTS: dict[DialectName, Dialect] = {
         concatenation=("CONCAT(", ", ", ")"),
         exact="{} COLLATE utf8mb4_0900_bin",
         once="LIMIT 1",
+        beside=("CROSS JOIN LATERAL (SELECT (", ") AS value LIMIT 1) decided"),
         string_prefix="_utf8mb4",
         operations=_STANDARD
         | {
@@ -145,6 +151,7 @@ DIALECTS: dict[DialectName, Dialect] = {
         character="NCHAR({})",
         concatenation=("(", " + ", ")"),
         exact="{} COLLATE Latin1_General_100_BIN2",
+        beside=("OUTER APPLY (SELECT (", ") AS value) decided"),
         string_prefix="N",
         operations=_STANDARD
         | {

@@ -11,6 +11,8 @@ from treeweb.engine.exports.code.cells.recipe import recipe, value_of_stored
 from treeweb.engine.exports.code.inputs import Input, inputs_of, unused
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.exports.code.pmml_fields import derived_fields, tag
+from treeweb.engine.exports.code.pmml_outputs import output_fields
+from treeweb.engine.rules.results import result_notes
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes
 from treeweb.engine.tables.conditions import Condition, Value
@@ -42,31 +44,21 @@ def pmml_bytes(rule_set: RuleSet) -> bytes:
                 recipe(column, markers, unseen) if is_text else value_of_stored(column, unseen)
             )
             derived += derived_fields(reading, column.source, name, is_text)
-            blank = tag("SimplePredicate", field=name, operator="isMissing")
-            readable.append(_compound("or", [blank, _simple(name, "notEqual", reading.unreadable)]))
+            readable.append(Condition(column.name, excluded=(reading.unreadable,), blank=True))
 
     classes = (tag("Value", value=label) for label in tree.classes)
     fields = [tag("DataField", *classes, name=target, optype="categorical", dataType="string")]
     fields += (_data_field(c, markers) for c in sources.values())
     used = [tag("MiningField", name=target, usageType="target")]
     used += (tag("MiningField", name=name) for name in sources)
-    outputs = [
-        tag(
-            "OutputField",
-            name=unused(name, [*sources, target]),
-            feature=feature,
-            dataType="string",
-        )
-        for name, feature in (("prediction", "predictedValue"), ("rule", "entityId"))
-    ]
     tests = outline(rule_set, DEEPEST, flat_up_to=0) or [Test(())]
     root = _node(rule_set, Test((), inner=tests), names)
     # A row that fails the root's test gets no prediction.
-    root[0] = _compound("and", readable)
+    root[0] = _compound("and", [_predicate(c, names[c.column]) for c in readable])
     model = tag(
         "TreeModel",
         tag("MiningSchema", *used),
-        tag("Output", *outputs),
+        tag("Output", *output_fields(rule_set, names, readable, [*sources, target])),
         *([tag("LocalTransformations", *derived)] if derived else []),
         root,
         functionName="classification",
@@ -77,7 +69,8 @@ def pmml_bytes(rule_set: RuleSet) -> bytes:
     # Evaluators number the nodes that have no id, and would clash with the rules' numbers.
     for place, node in enumerate(model.iter("Node")):
         node.attrib.setdefault("id", f"node {place}")
-    notes = [*export_notes(rule_set, fallbacks=False), *unread_columns(rule_set, "pmml")]
+    notes = result_notes(tree) + export_notes(rule_set, fallbacks=False)
+    notes += unread_columns(rule_set, "pmml")
     annotations = (tag("Annotation", text=note) for note in notes)
     header = tag("Header", tag("Application", name="TreeWeb"), *annotations)
     dictionary = tag("DataDictionary", *fields, numberOfFields=len(fields))

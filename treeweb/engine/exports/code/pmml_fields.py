@@ -40,7 +40,7 @@ def derived_fields(recipe: Recipe, source: str, name: str, is_text: bool) -> lis
     ]
 
 
-def _constant(value: str | float | None, data_type: str = "double") -> Element:
+def constant(value: str | float | None, data_type: str = "double") -> Element:
     if value is None:
         return tag("Constant", missing="true")
     return tag(
@@ -62,7 +62,7 @@ class _Speller:
 
     def element(self, value: Any) -> Element:
         if not isinstance(value, Expression):
-            return value if isinstance(value, Element) else _constant(value)
+            return value if isinstance(value, Element) else constant(value)
         apply, cell = self.apply, tag("FieldRef", field=self.source)
         match value.operation, value.operands:
             case "name", [step]:
@@ -71,7 +71,7 @@ class _Speller:
                 text = apply("replace", cell, _CONTROLS, " ")
                 return apply("if", apply("isMissing", cell), "", text)
             case "cell_number", _:
-                return _constant(None) if self.is_text else cell
+                return constant(None) if self.is_text else cell
             case "number", [text]:
                 # The field's type turns the text into a number.
                 return apply("if", apply("matches", text, PLAIN_NUMBER), text)
@@ -88,10 +88,10 @@ class _Speller:
             case "last", [text, count]:
                 return apply("replace", text, f"(?s)^.*(.{{{count}}})$", "$1")
             case "part", [text, *places]:
-                whole = (_constant(n, "integer") if isinstance(n, int) else n for n in places)
+                whole = (constant(n, "integer") if isinstance(n, int) else n for n in places)
                 return apply("substring", text, *whole)
             case "look_up", [subject, table, default]:
-                found = _look_up(f"{self.name}.{subject.operands[0]}", table)
+                found = look_up(f"{self.name}.{subject.operands[0]}", table)
                 return self.element(Expression("coalesce", (found, default)))
             case "case", [cases, default]:
                 for test, result in reversed(cases):
@@ -100,7 +100,7 @@ class _Speller:
         return apply(_FUNCTIONS.get(value.operation, value.operation), *value.operands)
 
 
-def _look_up(field: str, table: dict[str, str]) -> Element:
+def look_up(field: str, table: dict[str, str]) -> Element:
     rows = [
         tag("row", tag("data:input", text=key), tag("data:output", text=label))
         for key, label in table.items()

@@ -8,6 +8,7 @@ from pathlib import Path
 from treeweb.engine.exports.code.inputs import Input, inputs_of
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.results import result_kinds, result_notes, rule_results
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes, rule_remark
 from treeweb.engine.rules.wording import one_line
@@ -53,12 +54,24 @@ def explain(row, decimal=None):
     x = {{
 {inputs}    }}
 {tests}
-
+{score}
 
 {reading}
 
 LABELS = {{
 {labels}}}
+'''
+
+_SCORE = '''
+
+def score(row, decimal=None):
+    """The columns of a scored file, by name."""
+    return dict(zip(COLUMNS, RESULTS[explain(row, decimal)[2]]))
+
+
+COLUMNS = {names!r}
+RESULTS = {{
+{results}}}
 '''
 
 
@@ -79,16 +92,28 @@ def python_text(rule_set: RuleSet) -> str:
     tests = outline(rule_set, DEEPEST, FLAT_UP_TO)
     tests += [Test(())] if rule_set.is_partial else []
     notes = [_("Predicts “%(target)s”.") % {"target": rule_set.tree.target.name}]
-    notes += export_notes(rule_set, fallbacks=False)
+    notes += result_notes(rule_set.tree) + export_notes(rule_set, fallbacks=False)
     labelled = [column for column in inputs if column.making == "labels"]
     return _MODULE.format(
         notes="\n".join(f"# {one_line(note)}" for note in notes),
         blanks=rule_set.tree.settings.blank_markers,
         inputs="".join(f"        {column.name!r}: {_input(column)},\n" for column in inputs),
         tests="\n".join(lines(tests, "    ")),
+        score=_score(rule_set) if rule_set.tree.target.own_results else "",
         reading=_reading(inputs),
         labels="".join(f"    {c.name!r}: _labels{c.tables()!r},\n" for c in labelled),
     )
+
+
+def _score(rule_set: RuleSet) -> str:
+    names = tuple(result_kinds(rule_set.tree))
+    results: dict[int | None, tuple] = {
+        rule.number: tuple(rule_results(rule_set.tree, rule).values()) for rule in rule_set.shown
+    }
+    if rule_set.is_partial:
+        results[None] = (None,) * len(names)
+    lines = (f"    {number}: {values!r},\n" for number, values in results.items())
+    return _SCORE.format(names=names, results="".join(lines))
 
 
 def _reading(inputs: Sequence[Input]) -> str:

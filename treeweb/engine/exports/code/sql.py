@@ -1,7 +1,7 @@
-"""Rules as one SELECT that adds a column `prediction` to a table."""
+"""Rules as one SELECT that adds the tree's results to a table."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, count
+from collections.abc import Sequence
+from itertools import chain
 
 from treeweb.engine.exports.code.caveats import unread_columns
 from treeweb.engine.exports.code.cells.recipe import recipe
@@ -10,6 +10,7 @@ from treeweb.engine.exports.code.inputs import inputs_of
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.exports.code.sql_cells import literal, recipe_lines
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.results import free_names, result_kinds, result_notes, rule_results
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes, rule_remark
 from treeweb.engine.rules.wording import one_line
@@ -30,6 +31,7 @@ def sql_text(rule_set: RuleSet, dialect: DialectName = "sqlite", table: str = "d
     notes = [
         _("Predicts “%(target)s”. Written by TreeWeb for %(database)s.")
         % {"target": rule_set.tree.target.name, "database": DIALECTS[dialect].title},
+        *result_notes(rule_set.tree),
         *export_notes(rule_set, fallbacks=False),
         _("NULL and empty text are blanks. A value that the tree has not seen is written ''."),
         _("Numbers and dates are plain or as in the training file. Other cells give NULL."),
@@ -42,8 +44,9 @@ def sql_text(rule_set: RuleSet, dialect: DialectName = "sqlite", table: str = "d
         "SELECT",
         *(f"  -- {one_line(note)}" for note in notes),
         "  data.*,",
-        *_indented(list(writer.prediction())),
+        *_select_list(writer.columns()),
         f"FROM {source}",
+        *writer.join(),
     ]
     return "\n".join(lines) + "\n"
 
@@ -58,29 +61,58 @@ def _select_list(columns: Sequence[list[str]]) -> list[str]:
     return _indented([*chain.from_iterable(parted), *last])
 
 
-def _result_name(tree: Tree) -> str:
-    """As in a scored file, the added column never has the name of one that is there."""
+def _taken_names(tree: Tree) -> set[str]:
+    """As in a scored file, an added column never has the name of one that is there."""
     names = (tree.target.name, *tree.left_out, *(c.name for c in (*tree.columns, *tree.sources)))
-    taken = set(map(spelling_key, names))
-    choices = chain(["prediction"], (f"prediction ({n})" for n in count(2)))
-    return next(name for name in choices if name not in taken)
+    return set(map(spelling_key, names))
 
 
 class _Writer:
+    """A tree with only a prediction to give has it from one subquery. Any other has the rule's
+    number from it, so that the cells are read once for all the columns."""
+
     def __init__(self, rule_set: RuleSet, dialect: DialectName) -> None:
-        self.rule_set = rule_set
+        self.rule_set, self.tree = rule_set, rule_set.tree
         self.sql = DIALECTS[dialect]
         self.inputs = {column.name: column for column in inputs_of(rule_set)}
         self.aliases = _aliases(list(self.inputs))
+        self.tests = outline(rule_set, DEEPEST, FLAT_UP_TO)
+        self.by_number = bool(self.tree.target.own_results)
         self._written: dict[Condition, str] = {}
 
-    def prediction(self) -> Iterator[str]:
-        tests = outline(self.rule_set, DEEPEST, FLAT_UP_TO)
-        result = _result_name(self.rule_set.tree)
-        result = result if result.isalpha() else self.sql.name(result)
-        if not self.inputs or not tests:
-            yield f"{self._result(tests[0]) if tests else 'NULL'} AS {result}"
-            return
+    def columns(self) -> list[list[str]]:
+        taken = _taken_names(self.tree)
+        names = {name: free_names([name], taken)[0] for name in result_kinds(self.tree)}
+        if not self.by_number:
+            name = names["prediction"]
+            ending = f"AS {name if name.isalpha() else self.sql.name(name)}"
+            if not self.inputs or not self.tests:
+                return [[f"{self._only_result()} {ending}"]]
+            return [["(", *self._decision(), f") {ending}"]]
+        results = [rule_results(self.tree, rule) for rule in self.rule_set.shown]
+        columns = []
+        for key, name in names.items():
+            cases = [f"WHEN {r['rule']} THEN {literal(r[key], self.sql)}" for r in results]
+            *lines, last = (
+                ["CASE decided.value", *_indented(cases), "END"]
+                if cases and key != "rule"
+                else ["decided.value"]
+            )
+            columns.append([*lines, f"{last} AS {self.sql.name(name)}"])
+        return columns
+
+    def join(self) -> list[str]:
+        if not self.by_number:
+            return []
+        start, end = self.sql.beside
+        if not self.inputs or not self.tests:
+            return [f"{start}{self._only_result()}{end}"]
+        return [start, *self._decision(), end]
+
+    def _only_result(self) -> str:
+        return self._result(self.tests[0]) if self.tests else "NULL"
+
+    def _decision(self) -> list[str]:
         selected, unreadable = [], []
         for name, column in self.inputs.items():
             reading = recipe(column, self.rule_set.tree.settings.blank_markers, _UNSEEN)
@@ -88,11 +120,9 @@ class _Writer:
             *lines, last = recipe_lines(reading, cell, self.sql)
             selected.append([*lines, f"{last} AS {alias}"])
             unreadable.append(f"WHEN {alias} = {literal(reading.unreadable, self.sql)} THEN NULL")
-        cases = _indented([*unreadable, *self._cases(tests)])
-        yield "("
-        yield from _indented(["SELECT CASE", *cases, "END", "FROM (SELECT"])
-        yield from _indented([*_select_list(selected), f"{self.sql.once}) inputs"])
-        yield f") AS {result}"
+        cases = _indented([*unreadable, *self._cases(self.tests)])
+        inputs = [*_select_list(selected), f"{self.sql.once}) inputs"]
+        return _indented(["SELECT CASE", *cases, "END", "FROM (SELECT", *inputs])
 
     def _cases(self, tests: Sequence[Test]) -> list[str]:
         lines = []
@@ -108,11 +138,10 @@ class _Writer:
         return lines
 
     def _result(self, test: Test) -> str:
-        return (
-            self.sql.string(self.rule_set.tree.target.prediction(test.rule))
-            if test.rule
-            else "NULL"
-        )
+        if test.rule is None:
+            return "NULL"
+        result = test.rule.number if self.by_number else self.tree.target.prediction(test.rule)
+        return literal(result, self.sql)
 
     def _condition(self, condition: Condition) -> str:
         if condition in self._written:

@@ -86,6 +86,7 @@ def refuse_unknown_classes(settings: Settings, classes: Sequence[str]) -> None:
     named = [*settings.class_weight] if isinstance(settings.class_weight, dict) else []
     for actual, row in (settings.costs or {}).items():
         named += [actual, *row]
+    named += [settings.outcome] if settings.outcome else []
     for label in named:
         refuse_unknown_class(label, classes)
 
