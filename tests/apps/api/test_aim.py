@@ -12,7 +12,7 @@ CASE = {"plan": "b"}
 
 @pytest.fixture
 def send(api):
-    return lambda method, path, **fields: getattr(api, method)(
+    return lambda verb, path, **fields: getattr(api, verb)(
         f"/api/v1/{path}", fields, content_type="application/json"
     )
 
