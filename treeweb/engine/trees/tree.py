@@ -59,14 +59,16 @@ class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     unnamed: Count = 0
 
 
-class SizePoint(msgspec.Struct, frozen=True):
+class SizePoint(msgspec.Struct, frozen=True, omit_defaults=True):
     """Cross-validated accuracy at one number of rules. It tuned the tree, so it is no test.
 
-    With balancing or costs, each row counts for what its mistake costs.
+    With balancing or costs, each row counts for what its mistake costs. A tree of rates has an
+    estimate of its `auc` instead.
     """
 
     rules: Positive
-    accuracy: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    accuracy: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+    auc: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
 
 
 class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):

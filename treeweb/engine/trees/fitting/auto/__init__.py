@@ -1,1 +1,1 @@
-"""The default method: the most accurate small tree. docs/methods.md explains it."""
+"""The default method: the best small tree for the aim. docs/methods.md explains it."""

@@ -13,11 +13,11 @@ from treeweb.engine.trees.fitting.pruning import PruningPath
 _REAL_SHARE = 0.2
 
 
-def _counted(tree: FlatTree, sample: Sample, rows: np.ndarray) -> FlatTree:
+def counted(tree: FlatTree, sample: Sample, rows: np.ndarray) -> FlatTree:
     return tree.recounted(tree.leaves_of(sample.inputs, rows), sample.y[rows], len(sample.classes))
 
 
-def _without_thin_branches(tree: FlatTree, min_leaf: int) -> FlatTree:
+def without_thin_branches(tree: FlatTree, min_leaf: int) -> FlatTree:
     """A split with too few rows on one side is replaced by its other side."""
     nodes, rows = tree.nodes.copy(), tree.rows
     left = nodes["first_child"][tree.inner]
@@ -31,8 +31,8 @@ def path_on_real_rows(
     tree: FlatTree, enlarged: Sample, real_rows: np.ndarray, loss: LossMatrix, min_leaf: int
 ) -> PruningPath:
     """The nodes' rows, sums and labels are the real rows'; their losses mostly the others'."""
-    tree = _counted(PruningPath.of(tree, loss).subtree(), enlarged, real_rows)
-    tree = _counted(_without_thin_branches(tree, min_leaf), enlarged, real_rows)
-    of_all = _counted(tree, enlarged, enlarged.train_rows).sums * (len(real_rows) / len(enlarged.y))
+    tree = counted(PruningPath.of(tree, loss).subtree(), enlarged, real_rows)
+    tree = counted(without_thin_branches(tree, min_leaf), enlarged, real_rows)
+    of_all = counted(tree, enlarged, enlarged.train_rows).sums * (len(real_rows) / len(enlarged.y))
     losses = loss.of_each_label(_REAL_SHARE * tree.sums + (1 - _REAL_SHARE) * of_all)
     return PruningPath(tree, losses[np.arange(len(tree)), loss.labels(tree)])

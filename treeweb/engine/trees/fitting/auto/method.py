@@ -12,6 +12,7 @@ from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.threads import parallel_map
 from treeweb.engine.trees.fitting.auto.distillation import path_on_real_rows
 from treeweb.engine.trees.fitting.auto.forest import ForestTree, grow_forest
+from treeweb.engine.trees.fitting.auto.segments import segments
 from treeweb.engine.trees.fitting.auto.sizing import choose_alpha
 from treeweb.engine.trees.fitting.auto.synthetic_rows import with_synthetic_rows
 from treeweb.engine.trees.fitting.growth import grow_tree
@@ -92,6 +93,8 @@ def _unvalidated(task: Task) -> FlatTree:
 
 def auto(task: Task) -> Grown:
     size, settings = len(task.rows), task.settings
+    if settings.outcome and size >= _ROWS_TO_VALIDATE:
+        return segments(task)
     if size < _ROWS_TO_VALIDATE or not task.sample.columns:
         return _unvalidated(task), ()
     small = size <= _FOREST_ROWS and size * len(task.sample.columns) <= _FOREST_CELLS

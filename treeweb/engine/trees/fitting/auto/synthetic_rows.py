@@ -1,4 +1,4 @@
-"""Synthetic rows that lie among the real ones, labelled by a forest."""
+"""Synthetic rows that lie among the real ones, for a teacher to label."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +7,7 @@ import numpy as np
 
 from treeweb.engine.splits.flat import cells_of
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.tables.table import Column
 from treeweb.engine.trees.fitting.auto.forest import ForestTree, vote_shares
 
 # A synthetic row starts as a copy of a real one, its base.
@@ -35,10 +36,10 @@ def _nudged(numbers: np.ndarray, real: np.ndarray, random: np.random.Generator) 
     return np.where(np.isnan(numbers), numbers, levels[nearest])
 
 
-def with_synthetic_rows(
-    sample: Sample, rows: np.ndarray, forest: Sequence[ForestTree], count: int, seed: int
-) -> Sample:
-    """These real rows with their own classes, followed by `count` synthetic ones."""
+def synthetic_inputs(
+    sample: Sample, rows: np.ndarray, count: int, seed: int
+) -> tuple[list[Column], np.ndarray]:
+    """The inputs of these real rows and then of `count` synthetic ones, and each one's base."""
     random, y = np.random.default_rng([seed, count]), sample.y[rows]
     bases = np.resize(random.permutation(len(rows)), count)
     lenders = _of_same_class(y, bases, random)
@@ -49,6 +50,14 @@ def with_synthetic_rows(
         if column.kind != "category":
             made = _nudged(made, real, random)
         inputs.append(replace(column, data=np.concatenate([real, made])))
+    return inputs, bases
+
+
+def with_synthetic_rows(
+    sample: Sample, rows: np.ndarray, forest: Sequence[ForestTree], count: int, seed: int
+) -> Sample:
+    """These real rows with their own classes, followed by `count` synthetic ones."""
+    (inputs, bases), y = synthetic_inputs(sample, rows, count, seed), sample.y[rows]
     cells = cells_of(inputs, range(len(inputs)), len(rows) + np.arange(count))
     votes = vote_shares(forest, cells, len(sample.classes))
     votes[np.arange(count), y[bases]] += _BASE_VOTE
