@@ -3,6 +3,7 @@ from django.urls import include, path
 from apps.decisions.models import DecisionModel
 from apps.decisions.views import (
     adding_tests,
+    campaign,
     editor,
     exporting,
     profit,
@@ -18,6 +19,7 @@ urlpatterns = [
     path("upload/", starting.upload, name="upload"),
     path("example.csv", starting.example_sheet, name="example_sheet"),
     path("from-tree/<int:pk>/", profit.from_tree, name="from_tree"),
+    path("from-tree/<int:pk>/list/", campaign.campaign, name="campaign"),
     path("<int:pk>/", editor.editor, name="editor"),
     path("<int:pk>/edit/", editor.edit, name="edit"),
     path("<int:pk>/nodes/<int:node>/test/", adding_tests.new_test, name="new_test"),

@@ -39,9 +39,12 @@ class ScoredFileQuerySet(models.QuerySet["ScoredFile"]):
     def of(self, user: User, stored: StoredTree) -> Self:
         return self.filter(user=user, tree=stored)
 
+    def current(self, user: User, stored: StoredTree) -> Self:
+        """Those scored by the tree as it now is."""
+        return self.of(user, stored).filter(fingerprint=fingerprint(stored.tree))
+
     def tests_of(self, user: User, stored: StoredTree) -> Self:
-        """Those that test the tree as it now is."""
-        return self.of(user, stored).filter(is_test=True, fingerprint=fingerprint(stored.tree))
+        return self.current(user, stored).filter(is_test=True)
 
 
 class ScoredFile(models.Model):
@@ -112,6 +115,13 @@ class ScoredFile(models.Model):
         with self.results.open("rb") as file:
             *results, actual = load_table(file).columns
         return results, actual.data
+
+    def read_rule_numbers(self) -> np.ndarray:
+        """0 for a row that was not scored."""
+        results, _actual = self.read_results()
+        # The name has a suffix if the file has a column "rule" of its own.
+        rule = next(column for column in results if column.name.split()[0] == "rule")
+        return np.nan_to_num(rule.data).astype(int)
 
     def read_cells(self, rows: np.ndarray | None = None) -> pa.Table:
         """Given rising row numbers, only the groups that hold them are read."""

@@ -71,7 +71,8 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
     guarded = 0 if download == "xlsx" else table.guarded_cells()
     run.progress(0.7)
     if download:
-        _offer(run, table, name, download, stage(run.progress, 0.7, 1))
+        offered = download_name(name, download, summary)
+        offer_table(run, table, offered, download, stage(run.progress, 0.7, 1))
         with run.commit() as result:
             result.data = {
                 "rows": summary.rows,
@@ -150,17 +151,22 @@ def start_download(user: User, scored: ScoredFile, form: Format) -> Job:
 @job
 def prepare_download(run: Run, file_id: int, form: Format) -> None:
     scored = ScoredFile.objects.get_for(run.user, file_id)
-    _offer(run, scored.read_table(), scored.name, form, run.progress)
+    name = download_name(scored.name, form, scored.summary)
+    offer_table(run, scored.read_table(), name, form, run.progress)
 
 
-def _offer(run: Run, table: ScoredTable, name: str, form: Format, progress: Progress) -> None:
+def offer_table(run: Run, table: ScoredTable, name: str, form: Format, progress: Progress) -> None:
     with scratch_file() as file:
         table.write(file, form, progress)
         file.seek(0)
-        run.offer_download(file, download_name(name, form, table.summary))
+        run.offer_download(file, name)
 
 
 def download_name(name: str, form: Format, summary: Summary) -> str:
     stem = _("%(name)s with predictions") % {"name": PurePath(name).stem}
+    return named_for(stem, form, summary)
+
+
+def named_for(stem: str, form: Format, summary: Summary) -> str:
     # Excel would open tab-separated text named .csv in one column.
     return f"{stem}.tsv" if (form, summary.separator) == ("csv", "\t") else f"{stem}.{form}"

@@ -27,7 +27,7 @@ def test_a_small_table_gets_its_test_and_its_mistakes_open(page, owner):
 
 
 def test_balancing_a_rare_class_picking_a_size_and_comparing(page, owner):
-    stored = stored_tree(owner, noisy_table(1200, rare=True), "y", set_aside=0.25)
+    stored = stored_tree(owner, noisy_table(1200, rare=True), "y", set_aside=0.25, aim="classes")
     page.goto(quality_url(stored))
     expect(page.get_by_text("This tree never predicts “yes”")).to_be_visible()
     page.get_by_role("button", name="Train with balanced classes").click()

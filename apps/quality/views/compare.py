@@ -13,8 +13,11 @@ from apps.quality.models import Comparison
 from apps.quality.tasks import start_comparison
 from apps.trees.models import StoredTree
 from apps.trees.naming import METHOD_NAMES
+from treeweb.engine.i18n import format_number, format_percent
+from treeweb.engine.trees.quality.ranking import TOP_SHARE
 
 TREES_OFFERED = 30
+COIN_AUC = 0.5
 
 
 def _rivals(request: SignedInRequest, stored: StoredTree) -> QuerySet[StoredTree]:
@@ -67,15 +70,21 @@ def _result(comparison: Comparison, revisions: dict[int, int]) -> dict[str, Any]
         line["changed"] = revision not in (None, contestant.revision)
     judged = [entry for entry in found.entries if entry.standing]
     # All intervals share one scale, which spans them and the baseline.
-    low = min([found.baseline, *(entry.interval[0] for entry in judged)]) - 0.01
-    span = max([found.baseline, *(entry.interval[1] for entry in judged)]) + 0.01 - low
+    baseline = found.baseline if found.outcome is None else COIN_AUC
+    low = min([baseline, *(entry.interval[0] for entry in judged)]) - 0.01
+    span = max([baseline, *(entry.interval[1] for entry in judged)]) + 0.01 - low
     for line, entry in zip(lines, found.entries, strict=True):
-        marks = (*entry.interval, entry.accuracy, found.baseline)
+        marks = (*entry.interval, entry.accuracy if entry.auc is None else entry.auc, baseline)
         line["marks"] = [(mark - low) / span for mark in marks]
+        line["range"] = " – ".join(
+            format_percent(end) if entry.auc is None else format_number(end, 3)
+            for end in entry.interval
+        )
     level = [x for x in lines if x["entry"].beats_guessing and x["entry"].standing != "behind"]
     return {
         "found": found,
         "lines": lines,
+        "top": TOP_SHARE,
         "pick": min(level, key=lambda line: line["entry"].rules, default=None),
         "ticked": [contestant.pk for contestant in contestants],
     }

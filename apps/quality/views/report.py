@@ -14,14 +14,26 @@ from apps.quality.sources import awaits_test, chosen_source, sources_of
 from apps.quality.tasks import running_cross_validation, start_cross_validation
 from apps.trees.models import StoredTree
 from apps.trees.remedy import remedy_for
-from treeweb.engine.exports.charts.quality import gains_chart, lift_chart, roc_chart, size_chart
+from treeweb.engine.exports.charts.quality import (
+    gains_chart,
+    lift_chart,
+    promise_chart,
+    roc_chart,
+    size_chart,
+)
 from treeweb.engine.rules.extraction import rule_count, tree_rules
 from treeweb.engine.rules.targeting import targeting
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.trees.quality import wording
 from treeweb.engine.trees.quality.cross_validation import FEWEST_ROWS
 from treeweb.engine.trees.quality.evaluation import Evaluation, column_importance
-from treeweb.engine.trees.quality.ranking import class_of_interest, rank
+from treeweb.engine.trees.quality.ranking import (
+    TOP_SHARE,
+    Ranking,
+    class_of_interest,
+    outcome_ranking,
+    rank,
+)
 from treeweb.engine.trees.tree import Tree
 from treeweb.web.queries import chosen_index
 
@@ -71,7 +83,19 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
     }
     status = 422 if size_form.errors else 200
     context |= confusion_context(evaluation)
+    if ranked := outcome_ranking(tree, evaluation):
+        context["finding"] = _finding(evaluation, ranked)
     return render(request, "quality/report.html", context, status=status)
+
+
+def _finding(evaluation: Evaluation, ranked: Ranking) -> dict[str, Any]:
+    return {
+        "ranking": ranked,
+        "top": TOP_SHARE,
+        "gains": wording.gains_sentence(evaluation, ranked),
+        "auc": wording.auc_sentence(evaluation, ranked),
+        "promise": wording.promise_sentence(evaluation, ranked),
+    }
 
 
 def _sentences(tree: Tree, evaluation: Evaluation) -> dict[str, str]:
@@ -99,6 +123,10 @@ def ranking(request: SignedInRequest, pk: int) -> HttpResponse:
         "evaluation": evaluation,
         "index": index,
     }
+    if ranked := outcome_ranking(stored.tree, evaluation):
+        context |= {"ranking": ranked, "gains": gains_chart(ranked), "roc": roc_chart(ranked)}
+        context["promise"] = promise_chart(ranked) if evaluation.is_test else None
+        return render(request, "quality/gains.html", context)
     if ranked := rank(evaluation, index):
         context["charts"] = [
             (gains_chart(ranked), wording.gains_sentence(evaluation, ranked)),

@@ -111,12 +111,16 @@ def _rows(request: SignedInRequest, scored: ScoredFile) -> dict[str, Any]:
     return table | {"filters": filters}
 
 
+def is_large(scored: ScoredFile) -> bool:
+    return scored.cells.size > BYTES_AT_ONCE or scored.cell_count() > CELLS_AT_ONCE
+
+
 @require_POST
 def download_file(request: SignedInRequest, pk: int) -> HttpResponseBase:
     scored = ScoredFile.objects.get_for(request.user, pk)
     asked = request.POST.get("format") or _usual_format(scored)
     form: Format = "xlsx" if asked == "xlsx" else "csv"
-    if scored.cells.size > BYTES_AT_ONCE or scored.cell_count() > CELLS_AT_ONCE:
+    if is_large(scored):
         return redirect(start_download(request.user, scored, form))
     file = io.BytesIO()
     scored.read_table().write(file, form)

@@ -23,12 +23,13 @@ def tree_tabs(context: template.Context, stored: StoredTree) -> list[tuple[str, 
     """Label, address and whether it is current. The dataset's tabs need access to it."""
     request = context["request"]
     dataset = tree_dataset(context, stored)
+    profit = "decisions:campaign" if stored.tree.target.outcome else "decisions:from_tree"
     tabs = [
         (_("Tree"), "trees:studio", stored.pk),
         (_("Quality"), "quality:report", stored.pk),
         (_("Rules"), "rules:list", stored.pk),
         (_("Predict"), "scoring:predict", stored.pk),
-        (_("Profit"), "decisions:from_tree", stored.pk),
+        (_("Profit"), profit, stored.pk),
     ]
     if dataset:
         source = [(_("Data"), "datasets:detail"), (_("Profile"), "profiling:profile")]

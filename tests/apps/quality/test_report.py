@@ -21,17 +21,34 @@ def test_set_aside_rows_come_first_and_are_named(owner, owner_client):
     assert "Not a test" in training and "Better than guessing" not in training
 
 
-@pytest.mark.parametrize(("rows", "set_aside"), [(200, 0), (2000, 0.25)])
-def test_a_random_target_earns_no_claim(owner, owner_client, rows, set_aside):
-    stored = stored_tree(owner, noisy_table(rows, random=True), "y", set_aside=set_aside)
+def test_a_tree_of_rates_is_judged_by_what_it_finds(owner, owner_client):
+    options = {"method": "cart", "max_depth": 1, "prune": False, "outcome": "yes"}
+    stored = stored_tree(owner, noisy_table(2000, rare=True), "y", set_aside=0.25, **options)
+    page = owner_client.get(quality_url(stored)).text
+    assert page.index("found in the top 20%") < page.index("Right with the tree")
+    assert "Better than guessing" in page and "never predicts" not in page
+    charts = owner_client.get(quality_url(stored, "ranking"))
+    assert "Promised against observed" in charts.text
+    tenths = charts.context["ranking"].tenths()
+    assert sum(tenth.found for tenth in tenths) == pytest.approx(stored.tree.root.aside_sums[1])
+
+    scored = score_upload(owner_client, stored, noisy_table(2000, seed=1, rare=True))
+    assert "Its AUC is 0.7" in owner_client.get(scored.result_url).text
+
+
+@pytest.mark.parametrize(
+    ("rows", "set_aside", "aim"), [(200, 0, "classes"), (2000, 0.25, "classes"), (200, 0, "rates")]
+)
+def test_a_random_target_earns_no_claim(owner, owner_client, rows, set_aside, aim):
+    stored = stored_tree(owner, noisy_table(rows, random=True), "y", set_aside=set_aside, aim=aim)
     if not set_aside:
         owner_client.post(quality_url(stored, "cross_validate"))
     page = owner_client.get(quality_url(stored)).text
     assert "Not shown to beat guessing" in page
     assert "Better than guessing" not in page and "That is better" not in page
-    assert (
-        owner_client.get(quality_url(stored, "ranking")).text.count("These rows do not show") == 2
-    )
+    charts = owner_client.get(quality_url(stored, "ranking")).text
+    assert "do not show that picking by the tree" in page + charts
+    assert "do not show that the tree tells" in page + charts
 
 
 def test_a_small_table_is_cross_validated_unasked(owner, owner_client):

@@ -9,7 +9,7 @@ from treeweb.engine.trees.quality.evaluation import never_predicted
 
 @pytest.fixture
 def rare(owner):
-    return stored_tree(owner, noisy_table(1200, rare=True), "y", set_aside=0.25)
+    return stored_tree(owner, noisy_table(1200, rare=True), "y", set_aside=0.25, aim="classes")
 
 
 def test_a_class_without_a_rule_is_pointed_out_and_balancing_finds_it(rare, owner_client):

@@ -8,6 +8,7 @@ from treeweb.engine.tables.steps import FilterRows
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.quality.cross_validation import cross_validate
 from treeweb.engine.trees.quality.evaluation import stored_evaluation
+from treeweb.engine.trees.quality.ranking import rank
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import make_sample, train
 
@@ -77,3 +78,23 @@ def test_every_method_is_tried():
     assert len(standings) == 5
     # With a branch for each number, ID3 has never seen any set-aside row's value.
     assert standings["id3"] == "behind" != standings["auto"]
+
+
+def test_trees_of_rates_are_ranked_by_auc_though_they_predict_alike():
+    x, noise, draw = np.random.default_rng(0).random((3, 4000))
+    y = Column.from_codes("y", draw < np.where(x > 0.7, 0.3, 0.02), ("no", "yes"))
+    table, trees = Table((Column("x", "number", x), Column("noise", "number", noise), y)), []
+    for column in ("noise", "x"):
+        settings = Settings("y", (column,), method="cart", max_depth=1, prune=False, set_aside=0.25)
+        trees.append(train(make_sample(table, settings), settings.looking_for("yes")))
+    poor, good = compare_trees(table, trees).entries
+    assert (poor.standing, good.standing) == ("behind", "best")
+    assert (poor.beats_guessing, good.beats_guessing) == (False, True)
+    assert good.auc == pytest.approx(rank(stored_evaluation(trees[1]), 1).auc)
+    assert good.interval[0] < good.auc < good.interval[1]
+
+
+def test_a_cross_validated_comparison_has_the_auc_of_the_quality_page():
+    rates = tree(aim="rates", outcome="yes")
+    validated = cross_validate(make_sample(TABLE, rates.settings), rates.settings).evaluation
+    assert compare_trees(TABLE, [rates]).entries[0].auc == pytest.approx(rank(validated, 1).auc)

@@ -44,6 +44,12 @@ class ScoredTable:
     results: Sequence[Column]
     summary: Summary
 
+    def take(self, rows: np.ndarray) -> ScoredTable:
+        """These rows in this order, to be written as the whole file would be."""
+        types = self.cell_types and [each[rows] for each in self.cell_types]
+        results = [column.take(rows) for column in self.results]
+        return ScoredTable(self.cells.take(to_arrow(rows)), types, results, self.summary)
+
     def write(self, out: IO[bytes], form: Format, progress: Progress = no_progress) -> None:
         if form == "xlsx":
             self._write_xlsx(out, progress)

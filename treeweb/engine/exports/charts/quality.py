@@ -1,5 +1,7 @@
 """The charts of a tree's quality. Each sets the tree beside a dashed line for guessing."""
 
+import math
+
 import numpy as np
 
 from treeweb.engine.exports.charts.chart import Chart, Spec
@@ -7,11 +9,13 @@ from treeweb.engine.exports.palette import ACCENT, INK, MUTED
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.trees.quality.evaluation import column_importance
+from treeweb.engine.trees.quality.intervals import wilson_interval
 from treeweb.engine.trees.quality.ranking import Ranking
 from treeweb.engine.trees.tree import Tree
 
 MOST_POINTS = 200
 MOST_COLUMNS = 15
+MOST_SEGMENTS = 40
 
 _SHARE = {"type": "quantitative", "axis": {"format": ".0%"}, "scale": {"domain": [0, 1]}}
 
@@ -37,6 +41,39 @@ def lift_chart(ranking: Ranking) -> Chart:
     y = {"type": "quantitative", "title": _("Times as common as in all rows")}
     spec = _against_chance(taken, lift, (1, 1), x, y)
     return Chart(spec, _("Lift chart for “%(label)s”") % {"label": ranking.label})
+
+
+def promise_chart(ranking: Ranking) -> Chart:
+    """Each segment's rate on the tested rows, with its interval, against its rate in training."""
+    bands = ranking.steps()
+    bands = bands if len(bands) <= MOST_SEGMENTS else ranking.tenths()
+    values: list[Spec] = []
+    for band in bands:
+        low, high = wilson_interval(min(band.found, band.rows), band.rows, ranking.design_effect)
+        values.append({"x": band.promised, "y": band.rate, "low": low, "high": high})
+    end = min(1, math.ceil(10 * max(max(v["x"], v["high"]) for v in values)) / 10)
+    share = _SHARE | {"scale": {"domain": [0, end]}}
+    x = share | {"field": "x", "title": _("Rate promised by training")}
+    y = share | {"field": "y", "title": _("Rate observed")}
+    spec = {
+        "width": 270,
+        "height": 210,
+        "data": {"values": values},
+        "encoding": {"x": x, "y": y},
+        "layer": [
+            {
+                "data": {"values": [{"x": 0, "y": 0}, {"x": end, "y": end}]},
+                "mark": {"type": "line", "strokeDash": [4, 4], "color": MUTED},
+            },
+            {
+                "mark": {"type": "rule", "color": ACCENT, "opacity": 0.5},
+                "encoding": {"y": y | {"field": "low"}, "y2": {"field": "high"}},
+            },
+            {"mark": {"type": "circle", "size": 40, "color": ACCENT, "opacity": 1}},
+        ],
+    }
+    title = _("Promised against observed rates of “%(label)s”") % {"label": ranking.label}
+    return Chart(spec, title)
 
 
 def _against_chance(

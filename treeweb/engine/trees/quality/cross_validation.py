@@ -9,7 +9,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.prediction import leaf_positions
-from treeweb.engine.trees.quality.evaluation import Evaluation, count_by_leaf, evaluate
+from treeweb.engine.trees.quality.evaluation import Evaluation, count_by_leaf, evaluate, leaf_places
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.training import train
 
@@ -20,10 +20,15 @@ FEWEST_ROWS = 4
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """`predicted` is a class index for each row of the sample, -1 where the target is blank."""
+    """`leaves` has each row's leaf in the evaluation, and -1 where the target is blank."""
 
     evaluation: Evaluation
-    predicted: np.ndarray
+    leaves: np.ndarray
+
+    @property
+    def predicted(self) -> np.ndarray:
+        """A class index for each row of the sample, or -1."""
+        return np.array([*self.evaluation.labels, -1])[self.leaves]
 
 
 def cross_validate(
@@ -40,8 +45,8 @@ def cross_validate(
     folds = int(fold_of.max()) + 1
     inputs = sample.table.select((*sample.columns, sample.target))
     classes = len(sample.classes)
-    predicted = np.full(len(sample.y), -1, dtype=np.int32)
-    labels, trained, tested = [], [], []
+    leaves = np.full(len(sample.y), -1, dtype=np.int32)
+    labels, trained, tested, earlier = [], [], [], 0
     for fold in range(folds):
         learn, test = rows[fold_of != fold], rows[fold_of == fold]
         group = sample.group and sample.group.take(learn)
@@ -51,7 +56,8 @@ def cross_validate(
         # A fold that lacks a rare class numbers the others differently.
         index = np.array([sample.classes.index(label) for label in tree.classes])
         positions = leaf_positions(tree, inputs.take(test))
-        predicted[test] = index[[node.label for node in tree.nodes]][positions]
+        leaves[test] = earlier + leaf_places(tree, positions)
+        earlier += len(tree.leaves)
         by_leaf = count_by_leaf(tree, positions, sample.y[test], classes)
         own = evaluate(tree, "cross-validation", by_leaf)
         learned = np.zeros_like(by_leaf)
@@ -59,20 +65,25 @@ def cross_validate(
         labels.append(index[own.labels])
         trained.append(learned)
         tested.append(by_leaf)
-    pooled = _pooled(sample.classes, *map(np.concatenate, (labels, trained, tested)))
+    pooled, places = _pooled(sample.classes, *map(np.concatenate, (labels, trained, tested)))
     pooled = replace(pooled, group=settings.group or "", design_effect=sample.design_effect(rows))
-    return CrossValidation(pooled, predicted)
+    leaves[rows] = places[leaves[rows]]
+    return CrossValidation(pooled, leaves)
 
 
 def _pooled(
     classes: tuple[str, ...], labels: np.ndarray, trained: np.ndarray, tested: np.ndarray
-) -> Evaluation:
-    """Leaves that learned the same counts are kept once: unpruned trees have thousands."""
+) -> tuple[Evaluation, np.ndarray]:
+    """Leaves that learned the same counts are kept once: unpruned trees have thousands.
+
+    Also gives the place among those kept of each leaf that a row reached.
+    """
     reached = tested.any(axis=1)
     alike = np.column_stack([labels, trained])[reached]
     kinds, kind = np.unique(alike, axis=0, return_inverse=True)
     totals = np.zeros((len(kinds), len(classes)), dtype=np.int64)
     np.add.at(totals, kind.ravel(), tested[reached])
-    return Evaluation(
+    pooled = Evaluation(
         "cross-validation", classes, kinds[:, 0].tolist(), kinds[:, 1:].tolist(), totals.tolist()
     )
+    return pooled, kind.ravel()[reached.cumsum() - 1]

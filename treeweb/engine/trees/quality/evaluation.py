@@ -170,6 +170,11 @@ def count_by_leaf(
     return by_node[[node.split is None for node in tree.nodes]]
 
 
+def leaf_places(tree: Tree, positions: np.ndarray) -> np.ndarray:
+    """From indexes into `tree.nodes` to indexes into `tree.leaves`."""
+    return np.cumsum([node.split is None for node in tree.nodes])[positions] - 1
+
+
 def leaf_sums(tree: Tree, aside: bool = False) -> np.ndarray:
     """The sums of the training or the set-aside rows, of shape (leaves, classes)."""
     none = (0,) * len(tree.root.sums)

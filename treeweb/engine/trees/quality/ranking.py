@@ -8,6 +8,7 @@ import numpy as np
 from treeweb.engine.splits.measures import shares
 from treeweb.engine.trees.quality.evaluation import Evaluation
 from treeweb.engine.trees.quality.intervals import Z_95
+from treeweb.engine.trees.tree import Tree
 
 TOP_SHARE = 0.2
 
@@ -78,6 +79,15 @@ class Ranking:
         """The share of the class found in this share of the rows; ties are taken at random."""
         return float(np.interp(taken, self.taken, self.recall))
 
+    def rates_at(self, taken: float = TOP_SHARE) -> tuple[float, float]:
+        """The promised and the observed rate in this share of the rows."""
+        promised, found = (np.interp(taken, self.taken, n) for n in (self.promised, self.found))
+        return float(promised / taken / self.rows[-1]), float(found / taken / self.rows[-1])
+
+    def steps(self) -> list[Band]:
+        rows = np.diff(self.rows)
+        return _bands(rows, np.diff(self.found), np.diff(self.promised) / rows)
+
     def tenths(self) -> list[Band]:
         """A leaf that lies across two tenths is shared between them."""
         edges = np.linspace(0, 1, 11)
@@ -90,16 +100,29 @@ class Ranking:
 
 def rank(evaluation: Evaluation, index: int) -> Ranking | None:
     """None unless the tested rows hold both this class and another."""
-    tested = np.array(evaluation.tested)
-    levels, level = np.unique(-shares(evaluation.trained)[:, index], return_inverse=True)
-    found = np.bincount(level, tested[:, index], len(levels))
-    rows = np.bincount(level, tested.sum(axis=1), len(levels))
+    tested, rates = np.array(evaluation.tested), shares(evaluation.trained)[:, index]
+    label, effect = evaluation.classes[index], evaluation.design_effect
+    return rank_groups(label, rates, tested.sum(axis=1), tested[:, index], effect)
+
+
+def outcome_ranking(tree: Tree, evaluation: Evaluation) -> Ranking | None:
+    """None for a tree that is not judged by how it ranks."""
+    outcome = tree.target.outcome
+    return rank(evaluation, tree.classes.index(outcome)) if outcome else None
+
+
+def rank_groups(
+    label: str, rates: np.ndarray, rows: np.ndarray, found: np.ndarray, design_effect: float
+) -> Ranking | None:
+    """From each group's training rate, its tested rows, and those of them that have the class."""
+    levels, level = np.unique(-rates, return_inverse=True)
+    rows, found = (np.bincount(level, counts, len(levels)) for counts in (rows, found))
     if not 0 < found.sum() < rows.sum():
         return None
     found, others, promised = (
         np.append(0, counts[rows > 0].cumsum()) for counts in (found, rows - found, -levels * rows)
     )
-    return Ranking(evaluation.classes[index], found, others, promised, evaluation.design_effect)
+    return Ranking(label, found, others, promised, design_effect)
 
 
 def leaf_gains(evaluation: Evaluation, index: int) -> dict[int, Band]:

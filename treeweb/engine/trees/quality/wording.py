@@ -4,7 +4,12 @@ from treeweb.engine.i18n import format_number, format_percent, message, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import listed
 from treeweb.engine.trees.quality.evaluation import Evaluation, column_importance, never_predicted
-from treeweb.engine.trees.quality.ranking import TOP_SHARE, Ranking, class_of_interest
+from treeweb.engine.trees.quality.ranking import (
+    TOP_SHARE,
+    Ranking,
+    class_of_interest,
+    outcome_ranking,
+)
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Tree
 
@@ -130,7 +135,9 @@ def sought_sentence(evaluation: Evaluation) -> str:
 
 
 def verdict(tree: Tree, evaluation: Evaluation) -> str:
-    """The accuracy and, for a tree that aims at something else, that too."""
+    """How well a tree of rates finds. For others the accuracy, and what else they aim at."""
+    if ranking := outcome_ranking(tree, evaluation):
+        return f"{gains_sentence(evaluation, ranking)} {auc_sentence(evaluation, ranking)}"
     sentences = [accuracy_sentence(evaluation)]
     if tree.settings.is_weighted:
         sentences += [weighting_sentence(tree, evaluation), sought_sentence(evaluation)]
@@ -190,6 +197,25 @@ def roc_sentence(evaluation: Evaluation, ranking: Ranking) -> str:
     return template % {"label": ranking.label, "auc": format_percent(ranking.auc)}
 
 
+def auc_sentence(evaluation: Evaluation, ranking: Ranking) -> str:
+    name = _("Its AUC is %(auc)s.") % {"auc": format_number(ranking.auc, 3)}
+    return f"{name} {roc_sentence(evaluation, ranking)}"
+
+
+def promise_sentence(evaluation: Evaluation, ranking: Ranking) -> str:
+    if not evaluation.is_test:
+        return _("The rates were counted on these rows, so only other rows can show if they hold.")
+    promised, observed = ranking.rates_at(TOP_SHARE)
+    return _(
+        "For the likeliest %(top)s, training promised a rate of %(promised)s, and these rows show "
+        "%(observed)s."
+    ) % {
+        "top": format_percent(TOP_SHARE, 0),
+        "promised": format_percent(promised),
+        "observed": format_percent(observed),
+    }
+
+
 def top_phrase(ranking: Ranking) -> str:
     return _("the top %(top)s hold %(found)s of “%(label)s”") % {
         "top": format_percent(TOP_SHARE, 0),
@@ -235,7 +261,12 @@ def importance_sentence(tree: Tree) -> str:
 
 
 def rare_class_sentence(tree: Tree, evaluation: Evaluation) -> str:
-    """Empty unless a class has no rule, or a rare one is missed more often than it is found."""
+    """Empty unless a class has no rule, or a rare one is missed more often than it is found.
+
+    A tree of rates finds its outcome without predicting it.
+    """
+    if tree.target.outcome:
+        return ""
     missed = never_predicted(tree)
     if not missed:
         rare = evaluation.class_scores[class_of_interest(evaluation)]

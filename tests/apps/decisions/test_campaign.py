@@ -1,0 +1,69 @@
+import csv
+import io
+
+import openpyxl
+import pytest
+
+from apps.accounts.access import Access
+from apps.jobs.models import Job
+from apps.scoring.models import ScoredFile
+from apps.scoring.views import files
+from tests.quality import noisy_table, score_upload
+from tests.trees import stored_tree
+
+NEW = "rule,x\nAn,0.1\n=1+1,0.9\nChi,0.2\nDung,0.8\nEm,0.3\n"
+
+
+@pytest.fixture
+def stored(owner):
+    options = {"method": "cart", "max_depth": 1, "set_aside": 0.25, "outcome": "yes"}
+    return stored_tree(owner, noisy_table(800), "y", ["x"], **options)
+
+
+@pytest.fixture
+def url(stored):
+    return f"/decisions/from-tree/{stored.pk}/list/"
+
+
+def test_without_a_file_it_plans_for_a_fifth_of_the_table(owner_client, url):
+    page = owner_client.get(url, {"cost": "5", "gain": "10"})
+    plan = page.context["plan"]
+    assert (plan.rows, plan.available) == (160, 800)
+    assert page.context["profit"].expected == pytest.approx(10 * plan.finds.expected - 800)
+    assert "Score a file to get its list" in page.text
+
+
+def test_the_list_has_the_best_rows_first_and_guards_formulas(stored, owner_client, url):
+    score_upload(owner_client, stored, NEW)
+    text = owner_client.post(f"{url}?limit=60%25", {"format": "csv"}).getvalue()
+    names = [row[0] for row in csv.reader(io.StringIO(text.decode("utf-8-sig")))]
+    assert names[:3] == ["rule", "'=1+1", "Dung"] and len(names) == 4
+    workbook = owner_client.post(f"{url}?limit=2", {"format": "xlsx"}).getvalue()
+    cells = openpyxl.load_workbook(io.BytesIO(workbook)).active["A"][1:]
+    assert [(cell.value, cell.data_type) for cell in cells] == [("=1+1", "s"), ("Dung", "s")]
+
+
+def test_a_large_list_is_a_job_with_the_same_rows(stored, owner_client, url, monkeypatch):
+    score_upload(owner_client, stored, NEW)
+    at_once = owner_client.post(f"{url}?limit=3", {"format": "csv"}).getvalue()
+    monkeypatch.setattr(files, "CELLS_AT_ONCE", 1)
+    owner_client.post(f"{url}?limit=3", {"format": "csv"})
+    with Job.objects.latest("created").result_file.open("rb") as file:
+        assert file.read() == at_once
+
+
+def test_nobody_gets_a_list_from_anothers_file(
+    stored, owner_client, teammate, teammate_client, outsider_client, url
+):
+    stored.share_with(teammate, Access.VIEW)
+    score_upload(owner_client, stored, NEW)
+    address = f"{url}?file={ScoredFile.objects.get().pk}"
+    refused = teammate_client.post(address, {"format": "csv"})
+    assert refused.status_code == 422 and "new.csv" not in refused.text
+    assert outsider_client.get(address).status_code == 404
+
+
+@pytest.mark.parametrize("query", ["limit=0.2", "limit=120%25", "limit=", "cost=-1", "gain=lots"])
+def test_bad_input_is_marked(owner_client, url, query):
+    page = owner_client.get(f"{url}?{query}")
+    assert page.status_code == 422 and [*page.context["form"].errors] == [query.split("=")[0]]
