@@ -33,6 +33,8 @@ def test_a_rule_that_is_not_there(owner_client, transport, url, number):
 
 def test_the_worked_lower_bound_counts_grouped_rows_as_one(owner, owner_client, url):
     source = Path(__file__).parents[2] / "faults" / "patients.csv"
-    stored = stored_tree(owner, source, "outcome", ["age"], group="Patient ID", max_depth=0)
+    stored = stored_tree(
+        owner, source, "outcome", ["age"], group="Patient ID", max_depth=0, aim="classes"
+    )
     page = owner_client.get(url("rule", stored, 1)).text
     assert "rows count as" in page and f"n = {stored.tree.root.rows / 20:.2f};" in page

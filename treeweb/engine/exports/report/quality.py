@@ -1,7 +1,12 @@
 """The report's account of how good the tree is."""
 
 from treeweb.engine.exports.charts import Chart
-from treeweb.engine.exports.charts.quality import gains_chart, importance_chart, roc_chart
+from treeweb.engine.exports.charts.quality import (
+    gains_chart,
+    importance_chart,
+    promise_chart,
+    roc_chart,
+)
 from treeweb.engine.exports.palette import class_colour
 from treeweb.engine.exports.pdf.blocks import (
     Block,
@@ -23,7 +28,7 @@ from treeweb.engine.rules.targeting import Targeting, targeting
 from treeweb.engine.rules.wording import Wording, brief
 from treeweb.engine.trees.quality import wording as words
 from treeweb.engine.trees.quality.evaluation import Evaluation
-from treeweb.engine.trees.quality.ranking import class_of_interest, rank
+from treeweb.engine.trees.quality.ranking import Ranking, class_of_interest, outcome_ranking, rank
 from treeweb.engine.trees.tree import Tree
 
 # More classes than this do not fit side by side on a page.
@@ -36,10 +41,17 @@ def quality_blocks(rule_set: RuleSet, evaluation: Evaluation, wording: Wording) 
     opening = Paragraph(
         f"{words.source_sentence(evaluation)} {words.verdict(tree, evaluation)}", "lead"
     )
-    blocks: list[Block] = [Heading(_("How good the tree is")), opening, *_by_class(evaluation)]
+    blocks: list[Block] = [Heading(_("How good the tree is")), opening]
+    if finding := outcome_ranking(tree, evaluation):
+        return (
+            [Together(blocks + _finding_charts(evaluation, finding))]
+            if tree.used_columns
+            else blocks
+        )
+    blocks += _by_class(evaluation)
     if 1 < len(evaluation.classes) <= WIDEST_MATRIX:
         blocks += _mistakes(evaluation)
-    if not tree.used_columns:
+    if not tree.used_columns or rule_set.gains:
         return blocks
     sought = class_of_interest(evaluation)
     if ranking := rank(evaluation, sought):
@@ -67,6 +79,16 @@ def _picture(chart: Chart, sentence: str, title: str = "") -> Picture:
     return Picture(chart.svg(), chart.title, sentence, title=title)
 
 
+def _finding_charts(evaluation: Evaluation, ranking: Ranking) -> list[Block]:
+    gains = _picture(gains_chart(ranking), words.gains_sentence(evaluation, ranking), _("Gains"))
+    if not evaluation.is_test:
+        return [gains]
+    promise = words.promise_sentence(evaluation, ranking)
+    return [
+        SideBySide([gains, _picture(promise_chart(ranking), promise, _("Did the rates hold?"))])
+    ]
+
+
 def _where_to_look(rule_set: RuleSet, order: Targeting, wording: Wording) -> list[Block]:
     label = {"label": brief(order.label)}
     header = ["#", _("If"), _("Rows"), _("Share of “%(label)s”") % label, _("Lift")]
@@ -77,7 +99,7 @@ def _where_to_look(rule_set: RuleSet, order: Targeting, wording: Wording) -> lis
             Clauses(wording.conditions(step.rule.conditions), wording.joint, step.rule.name),
             format_number(step.figures.rows),
             share_cell(step.figures.confidence),
-            lift_cell(step.figures),
+            lift_cell(step.figures.lift),
             *map(share_cell, (step.taken, step.found)),
         ]
         for step in order.steps

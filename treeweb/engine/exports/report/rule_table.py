@@ -16,7 +16,6 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.summary import figure_meanings, reading_sentence, weighting_note
 from treeweb.engine.rules.wording import Wording, brief
-from treeweb.engine.trees.target import Figures
 
 # Up to so many conditions in all, each has a line of its own; past the second limit, plain text
 # keeps a table of hundreds of pages quick to set.
@@ -41,19 +40,25 @@ def rule_blocks(rule_set: RuleSet, wording: Wording) -> list[Block]:
         header.append(Detailed(_("Set aside"), _("Rows")))
         widths.append(46)
         notes.append(_("Set aside: the confidence on rows that training never saw."))
-    conditions = sum(len(rule.conditions) for rule in rule_set.shown)
-    rows = [
-        _row(rule_set, rule, _premise(rule_set, rule, above, wording, conditions))
-        for above, rule in zip((None, *rule_set.shown), rule_set.shown, strict=False)
-    ]
-    lead = [reading_sentence(rule_set), weighting_note(rule_set)]
-    if any(isinstance(row[1], Clauses) and row[1].faint for row in rows):
-        lead.append(_("Conditions repeated from the rule above are grey."))
+    cells, remark = premises(rule_set, wording)
+    rows = [_row(rule_set, *pair) for pair in zip(rule_set.shown, cells, strict=True)]
+    lead = [reading_sentence(rule_set), weighting_note(rule_set), remark]
     return [
         Heading(_("The rules") if rule_set.kind == "tree" else _("The shortened list of rules")),
         Paragraph(" ".join(filter(None, lead)), "lead"),
         Grid(header, rows, "rll" + "r" * (len(header) - 3), widths, " ".join(notes)),
     ]
+
+
+def premises(rule_set: RuleSet, wording: Wording) -> tuple[list[Cell], str]:
+    """The conditions of each shown rule, and what the reader must be told of their look."""
+    conditions = sum(len(rule.conditions) for rule in rule_set.shown)
+    cells = [
+        _premise(rule_set, rule, above, wording, conditions)
+        for above, rule in zip((None, *rule_set.shown), rule_set.shown, strict=False)
+    ]
+    has_grey = any(isinstance(cell, Clauses) and cell.faint for cell in cells)
+    return cells, _("Conditions repeated from the rule above are grey.") if has_grey else ""
 
 
 def number_width(rule_set: RuleSet) -> float:
@@ -64,8 +69,8 @@ def share_cell(share: float | None) -> str:
     return "–" if share is None else format_percent(share)
 
 
-def lift_cell(figures: Figures) -> str:
-    return "–" if figures.lift is None else format_number(figures.lift, 2)
+def lift_cell(lift: float | None) -> str:
+    return "–" if lift is None else format_number(lift, 2)
 
 
 def _premise(
@@ -88,7 +93,7 @@ def _row(rule_set: RuleSet, rule: Rule, premise: Cell) -> list[Cell]:
         Swatch(rule_set.tree.target.prediction(rule), class_colour(rule.label)),
         Detailed(format_number(figures.rows), share_cell(figures.share)),
         Detailed(share_cell(figures.confidence), share_cell(figures.lower_bound)),
-        lift_cell(figures),
+        lift_cell(figures.lift),
     ]
     if rule_set.has_aside:
         aside = rule_set.aside_figures(rule)
