@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from apps.accounts.access import Access
 from apps.quality.sources import best_evaluation
-from tests.quality import noisy_table, quality_url, score_upload
+from tests.quality import newest_tree, noisy_table, quality_url, score_upload
 from tests.trees import stored_tree
 from treeweb.engine.i18n import message
 
@@ -34,6 +34,14 @@ def test_a_tree_of_rates_is_judged_by_what_it_finds(owner, owner_client):
 
     scored = score_upload(owner_client, stored, noisy_table(2000, seed=1, rare=True))
     assert "Its AUC is 0.7" in owner_client.get(scored.result_url).text
+
+
+def test_the_size_of_a_tree_of_rates_is_picked_by_auc(owner, owner_client):
+    stored = stored_tree(owner, noisy_table(800), "y", set_aside=0.25)
+    assert "AUC, estimated" in owner_client.get(quality_url(stored, "size_curve")).text
+    owner_client.post(quality_url(stored, "resize"), {"rules": 3})
+    resized = newest_tree().tree
+    assert (len(resized.leaves), resized.target.outcome) == (3, stored.tree.target.outcome)
 
 
 @pytest.mark.parametrize(

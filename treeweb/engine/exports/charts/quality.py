@@ -124,7 +124,8 @@ def importance_chart(tree: Tree, most: int = MOST_COLUMNS) -> Chart:
 
 
 def size_chart(tree: Tree) -> Chart:
-    """Accuracy against the number of rules, with the tree's own size marked."""
+    """Accuracy or AUC against the number of rules, with the tree's own size marked."""
+    by_auc = tree.size_curve[0].auc is not None
     sizes = [point.rules for point in tree.size_curve] + [rule_count(tree)]
     scale = {"type": "log" if max(sizes) > 20 else "linear", "domain": [1, max(*sizes, 2)]}
     ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
@@ -134,18 +135,22 @@ def size_chart(tree: Tree) -> Chart:
     x = {
         "field": "rules",
         "type": "quantitative",
-        "title": _("Rules"),
+        "title": _("Segments") if by_auc else _("Rules"),
         "scale": scale,
         "axis": axis | {"format": ",d"},
     }
     y = {
-        "field": "accuracy",
+        "field": "score",
         "type": "quantitative",
         "title": _("Right, weighted") if tree.settings.is_weighted else _("Right while tuning"),
         "scale": {"zero": False},
         "axis": {"format": ".1~%"},
     }
-    curve = [{"rules": point.rules, "accuracy": point.accuracy} for point in tree.size_curve]
+    title = _("Accuracy against the number of rules")
+    if by_auc:
+        y |= {"title": _("AUC, estimated"), "axis": {"format": ".3~f"}}
+        title = _("AUC against the number of segments")
+    curve = [{"rules": p.rules, "score": p.auc if by_auc else p.accuracy} for p in tree.size_curve]
     here = {"data": {"values": [{"rules": rule_count(tree)}]}, "encoding": {"x": x}}
     caption = {"type": "text", "text": _("This tree"), "y": -8}
     spec = {
@@ -161,4 +166,4 @@ def size_chart(tree: Tree) -> Chart:
             },
         ],
     }
-    return Chart(spec, _("Accuracy against the number of rules"))
+    return Chart(spec, title)
