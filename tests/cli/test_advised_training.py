@@ -74,7 +74,7 @@ def test_blank_income_that_decides_the_class_reads_is_blank(rng, train, tmp_path
     capsys.readouterr()
     main(["rules", str(tmp_path / "tree.json"), "--format", "text"])
     rules = capsys.readouterr().out
-    assert "If income is blank, then y is no" in rules
+    assert "y is no for 100.0%" in rules and "where income is blank" in rules
     assert "inf" not in rules
 
 
