@@ -102,3 +102,16 @@ def test_filters_and_sort_survive_reload_and_the_way_back_from_a_rule(page, owne
     expect(page.get_by_role("heading", level=1)).to_contain_text("Loyal")
     page.get_by_role("link", name="All rules").click()
     expect_the_same_list()
+
+
+def test_segments_unfold_and_filter_by_rate(page, owner):
+    lines = (f"Town {n % 40},{'Yes' if n % 40 < 18 else 'No'}" for n in range(800))
+    stored = stored_tree(owner, "\n".join(["town,buys", *lines]), "buys", ["town"], aim="rates")
+    rows = page.locator("#rules tbody tr")
+    page.goto(f"/trees/{stored.pk}/rules/")
+    expect(rows).to_have_count(2)
+    page.get_by_label("Rate, at least").fill("50")
+    expect(rows).to_have_count(1)
+    expect(rows.get_by_text("Town 17")).to_be_hidden()
+    rows.get_by_text("Show all").click()
+    expect(rows.get_by_text("Town 17")).to_be_visible()

@@ -92,6 +92,17 @@ def test_no_heavy_library_is_imported(saved, format):
     assert subprocess.run(command, capture_output=True, check=False).stderr == b""
 
 
+def test_a_tree_of_rates_gives_segments_and_a_list_that_names_the_class(tmp_path, capsys):
+    data, tree = str(SAMPLES / "churn.csv"), str(tmp_path / "tree.json")
+    main(["train", data, "--target", "Left", "--method", "cart", "--aim", "rates", "--out", tree])
+    capsys.readouterr()
+    main(["rules", tree])
+    assert ". Left is Yes for " in capsys.readouterr().out.splitlines()[0]
+    main(["rules", tree, "--shorten", data])
+    out, warnings = capsys.readouterr()
+    assert out.startswith("1. If ") and "A shortened list names the class" in warnings
+
+
 def test_a_column_that_a_program_cannot_read_whole_is_named(tmp_path, capsys):
     saved = tmp_path / "tree.json"
     saved.write_bytes(dump_tree(raw_case("{} .", tmp_path, more=["12 or 13"]).rule_set.tree))

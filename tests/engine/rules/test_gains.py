@@ -50,7 +50,7 @@ def test_leaves_of_one_class_are_segments_with_the_highest_rate_first():
         "2. buys is yes for 41.0% of the rows (lift 2.56) where 20 ≤ age < 30",
         "   Training rows: 1,000. So far 25.0% of the rows hold 64.1% of “yes”.",
         "   Set-aside rows: 200. So far 33.2% of the rows hold 58.8% of “yes”. "
-        "Held: 40.0%, expected 33.6%–48.5%.",
+        "Held when tested: 40.0%, expected 33.6%–48.5%.",
     ]
     assert [line[0] for line in lines[:12:3]] == ["2", "4", "1", "3"]
 

@@ -103,13 +103,8 @@ def _text(rule_set: RuleSet, rule: Rule, wording: Wording) -> Iterator[str]:
         }
 
     yield totals(_("Training rows"), standing.train)
-    if aside := standing.aside:
-        test = _("%(verdict)s: %(rate)s, expected %(range)s.") % {
-            "verdict": standing.verdict,
-            "rate": format_percent(aside.rate or 0),
-            "range": standing.expected_text,
-        }
-        yield totals(_("Set-aside rows"), aside) + (f" {test}" if standing.expected else "")
+    if standing.aside:
+        yield f"{totals(_('Set-aside rows'), standing.aside)} {standing.verdict_sentence}".rstrip()
 
 
 def _json_figures(rule_set: RuleSet, rule: Rule) -> dict[str, object]:

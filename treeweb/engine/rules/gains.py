@@ -44,6 +44,17 @@ class Standing:
     def expected_text(self) -> str:
         return "–".join(map(format_percent, self.expected or ()))
 
+    @property
+    def verdict_sentence(self) -> str:
+        """Empty without a verdict."""
+        if not (self.aside and self.expected):
+            return ""
+        return _("%(verdict)s when tested: %(rate)s, expected %(range)s.") % {
+            "verdict": self.verdict,
+            "rate": format_percent(self.aside.rate or 0),
+            "range": self.expected_text,
+        }
+
 
 @dataclass(frozen=True, eq=False)
 class Gains:

@@ -80,7 +80,7 @@ def _picture(chart: Chart, sentence: str, title: str = "") -> Picture:
 
 
 def _finding_charts(evaluation: Evaluation, ranking: Ranking) -> list[Block]:
-    gains = _picture(gains_chart(ranking), words.gains_sentence(evaluation, ranking), _("Gains"))
+    gains = _picture(gains_chart(ranking), "", _("Gains"))
     if not evaluation.is_test:
         return [gains]
     promise = words.promise_sentence(evaluation, ranking)

@@ -40,15 +40,7 @@ def summary_blocks(rule_set: RuleSet, evaluation: Evaluation, wording: Wording) 
         # A rule of an ordered list means nothing without those before it, so none is quoted.
         return [*blocks, Paragraph(comparison_sentence(rule_set), "notice")]
     if main := _highest_rates(rule_set) if gains else _main_rules(rule_set):
-        items = [
-            _("Rule %(number)s: %(sentence)s (%(evidence)s).")
-            % {
-                "number": r.number,
-                "sentence": rule_set.sentence(r, wording),
-                "evidence": _row_count(r) if gains else tree.target.evidence(r),
-            }
-            for r in main
-        ]
+        items = [_quoted(rule_set, rule, wording) for rule in main]
         title = _("The highest rates") if gains else _("The main rules")
         blocks += [Heading(title, 2), Bullets(items)]
     return blocks
@@ -86,8 +78,13 @@ def _highest_rates(rule_set: RuleSet) -> list[Rule]:
     return [rule for rule in rule_set.in_order if rule.rows and rule.number in shown][:MAIN_RULES]
 
 
-def _row_count(rule: Rule) -> str:
-    return ngettext("%(rows)s row", "%(rows)s rows", rule.rows) % {"rows": format_number(rule.rows)}
+def _quoted(rule_set: RuleSet, rule: Rule, wording: Wording) -> str:
+    template = _("Rule %(number)s: %(sentence)s (%(evidence)s).")
+    words = {"number": rule.number, "sentence": rule_set.sentence(rule, wording)}
+    if not (standing := rule_set.standing(rule)):
+        return template % (words | {"evidence": rule_set.tree.target.evidence(rule)})
+    rows = ngettext("%(rows)s row", "%(rows)s rows", rule.rows) % {"rows": format_number(rule.rows)}
+    return f"{template % (words | {'evidence': rows})} {standing.verdict_sentence}".rstrip()
 
 
 def _class_figures(rule_set: RuleSet, evaluation: Evaluation) -> list[tuple[str, str]]:
