@@ -144,8 +144,9 @@ def _trees(page, owner, client, subject):
     yield "comparison", f"{tree}/quality/compare/"
     yield "rules", f"{tree}/rules/"
     yield "no rule matches", f"{tree}/rules/?q=nothing"
-    client.post(f"{tree}/rules/shorten/")
-    yield "shortened rules", f"{tree}/rules/?set=short"
+    client.post(f"/trees/{rival.pk}/rules/shorten/")
+    yield "shortened rules", f"/trees/{rival.pk}/rules/?set=short"
+    yield "rule that names a class", f"/trees/{rival.pk}/rules/1/"
     yield "rule", f"{tree}/rules/1/"
     yield "scored file", start_scoring(owner, stored, ContentFile(cases, "new.csv")).result_url
     yield "scored files", "/trees/scored/"
