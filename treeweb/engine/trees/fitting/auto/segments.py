@@ -28,7 +28,8 @@ _COPIES = 4
 # as many rows as this share of the rarer side.
 _SHARE_OF_ROWS, _SHARE_OF_THE_RARER, _FEWEST_ROWS = 0.005, 0.05, 10
 _MOST_SEGMENTS = 100
-_SIZE_PENALTY = 0.025
+# The penalty on the log of the leaves at this many rows. More rows bear out more segments.
+_SIZE_PENALTY, _USUAL_ROWS = 0.025, 5000
 # Beside the squared error, so that a segment's likelier class is also right.
 _MISTAKE_COST = 0.3
 # The teacher's held-out chances must follow the outcome by this many standard errors.
@@ -66,8 +67,9 @@ def segments(task: Task) -> Grown:
     if not _beats_chance(taught, teacher.held_out):
         return path.subtree(np.inf), ()
     alphas, leaves, aucs = _size_curve(path, outcome, expected, sizes - expected)
+    penalty = _SIZE_PENALTY * (_USUAL_ROWS / min(len(rows), _ENOUGH_ROWS)) ** 0.1
     # The square root makes a point of AUC worth more segments at 0.99 than at 0.7.
-    alpha = alphas[np.argmin(2 * np.sqrt(1 - aucs) + _SIZE_PENALTY * np.log(leaves))]
+    alpha = alphas[np.argmin(2 * np.sqrt(1 - aucs) + penalty * np.log(leaves))]
     curve = (
         SizePoint(int(n), auc=round(float(auc), 5)) for n, auc in zip(leaves, aucs, strict=True)
     )
