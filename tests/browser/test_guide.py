@@ -1,11 +1,14 @@
 """Follows docs/guide.md, and finds on the pages what it quotes from them."""
 
+import io
 import re
 from pathlib import Path
 
+import openpyxl
 from playwright.sync_api import expect
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "guide.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[2]
+GUIDE = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
 MANAGER, CAMPAIGN, TEXTBOOK = GUIDE.split("\n## ")[1:]
 
 
@@ -15,7 +18,7 @@ def quotes(job):
 
 def expect_quote(page, quote):
     for part in quote.split(" · "):
-        expect(page.get_by_role("main")).to_contain_text(part)
+        expect(page.get_by_role("main")).to_contain_text(part, use_inner_text=True)
 
 
 def press(page, name):
@@ -32,8 +35,8 @@ def open_tab(page, name):
     page.get_by_role("link", name=name, exact=True).click()
 
 
-def test_rules_for_a_manager(page):
-    figures, rule = quotes(MANAGER)
+def test_segments_for_a_manager(page):
+    figures, segment = quotes(MANAGER)
     open_sample(page, "Which customers leave?", "Left")
     expect(page.get_by_label("Use Customer ID")).not_to_be_checked()
     press(page, "Train a tree")
@@ -43,22 +46,32 @@ def test_rules_for_a_manager(page):
         page.get_by_role("link", name="Report as PDF").click()
     assert report.value.path().read_bytes().startswith(b"%PDF")
     open_tab(page, "Rules")
-    expect_quote(page, rule)
+    for part in segment.split(" · "):
+        expect(page.locator(".rule-table tbody tr").first).to_contain_text(part)
 
 
-def test_a_short_list_for_a_campaign(page):
-    reach, first_rule = quotes(CAMPAIGN)
+def test_a_calling_list(page):
     open_sample(page, "Which customers leave?", "Left")
     page.get_by_label("Use Satisfaction").uncheck()
-    page.get_by_text("Options", exact=True).click()
-    page.get_by_label("At most this many rules").fill("6")
-    page.get_by_label("Mistakes").select_option(label="Balance: every class counts the same")
     press(page, "Train a tree")
-    open_tab(page, "Quality")
+    open_tab(page, "Profit")
+    page.get_by_label("Cost for each row").fill("10")
+    page.get_by_label("Gain for each").fill("40")
+    press(page, "Fill the list")
+    for quote in quotes(CAMPAIGN):
+        expect_quote(page, quote)
 
-    expect_quote(page, reach)
-    calling_order = page.get_by_role("table").filter(has_text="Rows so far")
-    expect(calling_order.locator("tbody tr").first).to_contain_text(first_rule)
+    open_tab(page, "Score a file to get its list")
+    page.locator("input[type=file]").set_input_files(ROOT / "treeweb" / "samples" / "churn.csv")
+    open_tab(page, "Choose whom to act on")
+    with page.expect_download() as listed:
+        press(page, "List as XLSX")
+    header, *rows = openpyxl.load_workbook(
+        io.BytesIO(listed.value.path().read_bytes())
+    ).active.values
+    chances = [row[header.index("chance")] for row in rows]
+    assert len(rows) == 800 and chances == sorted(chances, reverse=True)
+    assert 530 <= sum(row[header.index("Left")] == "Yes" for row in rows) <= 638
 
 
 def test_a_textbook_tree(page):

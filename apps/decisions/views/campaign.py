@@ -12,6 +12,7 @@ from apps.accounts.requests import SignedInRequest
 from apps.decisions.calling_list import list_name, prepare_list, read_list
 from apps.decisions.campaign_form import CampaignForm
 from apps.jobs.running import start_job
+from apps.rules.lines import line_of
 from apps.scoring.models import ScoredFile
 from apps.scoring.views.files import is_large
 from apps.trees.models import StoredTree
@@ -40,18 +41,18 @@ def campaign(request: SignedInRequest, pk: int) -> HttpResponseBase:
         return render(request, "decisions/campaign.html", context, status=422)
     scored = form.chosen_file
     numbers = scored.read_rule_numbers() if scored else None
-    plan = Campaign(tree, outcome, form.rows(rows_available(tree, numbers)), numbers)
+    plan = Campaign(tree, form.rows(rows_available(tree, numbers)), numbers)
     if scored and request.method == "POST":
         return _download(request, scored, plan)
     page = Paginator(plan.parts, PAGE_SEGMENTS).get_page(request.GET.get("page"))
-    premise = Wording(tree).premise
+    wording = Wording(tree)
     context |= {
         "scored": scored,
         "plan": plan,
         "share": plan.rows / (plan.available or 1),
         "tested_rows": tree.root.aside_rows,
         "page": page,
-        "lines": [(part, premise(part.rule.conditions)) for part in page],
+        "lines": [(part, line_of(plan.rule_set, part.rule, wording)) for part in page],
         "last": next((part for part in plan.parts if part.taken < part.rows), None),
     }
     context |= _money(plan, form.cleaned_data["cost"], form.cleaned_data["gain"])

@@ -110,6 +110,6 @@ def test_a_balanced_tree_is_first_judged_by_what_it_finds(owner, owner_client):
 
 
 def test_a_tree_of_one_split_points_to_the_size_control(owner, owner_client):
-    stored = stored_tree(owner, noisy_table(600), "y")
+    stored = stored_tree(owner, noisy_table(600), "y", aim="classes")
     assert stored.summary["rules"] == 2
     assert f"{quality_url(stored)}#size" in owner_client.get(stored.get_absolute_url()).text

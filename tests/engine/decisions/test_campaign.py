@@ -26,7 +26,7 @@ def tree_of(table):
 
 def test_the_yield_is_that_of_the_set_aside_rows():
     tree = tree_of(customers(4000, 0))
-    plan = Campaign(tree, "yes", 1600)
+    plan = Campaign(tree, 1600)
     promised = [part.evidence.promised for part in plan.parts]
     assert promised == pytest.approx([0.4, 0.25], abs=0.04)
     assert (plan.rows, plan.available) == (1600, 4000)
@@ -34,7 +34,7 @@ def test_the_yield_is_that_of_the_set_aside_rows():
     assert plan.recall == pytest.approx(ranking.gain_at(0.4))
     assert plan.profit(2, 10).expected == pytest.approx(10 * plan.finds.expected - 3200)
     assert plan.paying_rows(3.2, 10) == plan.parts[0].rows
-    assert Campaign(tree, "yes", 10**15).rows == 4000
+    assert Campaign(tree, 10**15).rows == 4000
 
 
 def test_the_range_holds_what_new_rows_yield():
@@ -42,7 +42,7 @@ def test_the_range_holds_what_new_rows_yield():
     for seed in range(100):
         tree, new = tree_of(customers(2000, seed)), customers(3000, seed + 100)
         numbers = score_table(tree, new).rule_numbers
-        plan = Campaign(tree, "yes", 1000, numbers)
+        plan = Campaign(tree, 1000, numbers)
         rows = listed_rows(numbers, [part.rule.number for part in plan.parts], 1000)
         held += plan.finds.low <= new["y"].data[rows].sum() <= plan.finds.high
         widths.append(plan.finds.high - plan.finds.low)

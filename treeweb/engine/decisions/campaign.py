@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from treeweb.engine.rules.extraction import tree_rules
-from treeweb.engine.rules.rule import Rule
-from treeweb.engine.trees.quality.evaluation import stored_evaluation
+from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.trees.quality.intervals import wilson_interval
-from treeweb.engine.trees.quality.ranking import Band, leaf_gains
+from treeweb.engine.trees.quality.ranking import Band
 from treeweb.engine.trees.tree import Tree
 
 
@@ -47,17 +46,21 @@ class Campaign:
     """
 
     tree: Tree
-    outcome: str
     limit: int
     rule_numbers: np.ndarray | None = None
 
     @cached_property
+    def rule_set(self) -> RuleSet:
+        return tree_rules(self.tree)
+
+    @cached_property
     def segments(self) -> list[Part]:
         """All of them, best first."""
-        tree = self.tree
-        by_leaf = {rule.nodes[0]: rule for rule in tree_rules(tree).rules}
-        gains = leaf_gains(stored_evaluation(tree), tree.classes.index(self.outcome))
-        rules, bands = [by_leaf[tree.leaves[place].id] for place in gains], [*gains.values()]
+        tree, gains = self.tree, self.rule_set.gains
+        assert gains is not None, "Only a tree of rates has segments."
+        by_leaf = {rule.nodes[0]: rule for rule in self.rule_set.rules}
+        rules = [by_leaf[leaf] for leaf in gains.by_leaf]
+        bands = [each.aside or each.train for each in gains.by_leaf.values()]
         if self.rule_numbers is None:
             ends = np.round([band.taken * rows_available(tree) for band in bands]).astype(int)
         else:
