@@ -104,7 +104,7 @@ def test_the_five_rule_tree_by_hand(owner, page):
 
 def test_a_student_checks_the_transport_tree_step_by_step(owner, page):
     page.goto(stored_tree(owner, "transport.csv", "Đi xe", by_hand=True).get_absolute_url())
-    button(page, "Ranked by gain").click(timeout=COMPILING)
+    button(page, "Ranked by").click(timeout=COMPILING)
     result, column = page.locator(".is-result"), page.get_by_label("Column", exact=True)
     column.select_option("Giá xăng")
     expect(result).to_contain_text("= 0.3761")
@@ -153,8 +153,8 @@ def test_force_a_split_lock_it_and_grow_below(churn, page):
     churn.refresh_from_db()
     assert churn.tree.root.split.cuts == (25, 35, 65)
     assert max(churn.tree.depths.values()) > 2
-    assert churn.summary["accuracy"] > churn.summary["baseline"]
-    expect_score(page, f"{churn.summary['accuracy']:.1%} right on set-aside rows")
+    assert churn.summary["found"] > 0.3
+    expect_score(page, f"hold {churn.summary['found']:.0%} of “Yes” on set-aside rows")
 
 
 def test_growth_as_a_job_redraws_when_it_is_done(churn, page, monkeypatch):
