@@ -11,6 +11,7 @@ from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.prediction import predict_classes
 from treeweb.engine.trees.quality.cross_validation import cross_validate
 from treeweb.engine.trees.quality.evaluation import training_evaluation
+from treeweb.engine.trees.quality.ranking import rank
 from treeweb.engine.trees.settings import Method, Settings
 from treeweb.engine.trees.training import train
 
@@ -76,3 +77,10 @@ def test_it_can_be_cancelled():
     sample = sample_of([[i] for i in range(8)], [0, 1] * 4)
     with pytest.raises(Cancelled):
         cross_validate(sample, settings_for(sample, method="id3"), cancel)
+
+
+@pytest.mark.parametrize("found", [1, 3, 13])
+def test_a_tree_that_tells_nothing_has_an_auc_of_a_half_however_rare_the_outcome(found):
+    sample = sample_of(np.zeros((120, 1)), np.arange(120) < found)
+    evaluation = cross_validate(sample, settings_for(sample).looking_for("b")).evaluation
+    assert rank(evaluation, 1).auc == 0.5

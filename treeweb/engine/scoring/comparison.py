@@ -84,8 +84,8 @@ class _Contender:
     def predicted(self) -> np.ndarray:
         return np.array(self.evaluation.labels)[self.leaves]
 
-    def chances(self, index: int) -> np.ndarray:
-        return shares(self.evaluation.trained)[self.leaves, index]
+    def priorities(self, index: int) -> np.ndarray:
+        return self.evaluation.priorities(index)[self.leaves]
 
 
 def compare_trees(
@@ -252,7 +252,7 @@ def _by_ranking(
     entries: dict[_Contender, Entry], index: int, has_outcome: np.ndarray, effect: float
 ) -> dict[_Contender, Entry]:
     """The entries with their AUC, and with standings by DeLong's paired test."""
-    placements = {c: _placements(c.chances(index), has_outcome) for c in entries}
+    placements = {c: _placements(c.priorities(index), has_outcome) for c in entries}
     aucs = {c: float(placed[has_outcome].mean()) for c, placed in placements.items()}
 
     def margin(placed: np.ndarray) -> float:
@@ -264,7 +264,7 @@ def _by_ranking(
         auc, reach = aucs[contender], margin(placements[contender])
         behind = aucs[best] - auc > margin(placements[best] - placements[contender])
         label, rows = contender.evaluation.classes[index], np.ones(len(has_outcome))
-        ranking = rank_groups(label, contender.chances(index), rows, has_outcome, effect)
+        ranking = rank_groups(label, contender.priorities(index), rows, has_outcome, effect)
         assert ranking is not None
         return msgspec.structs.replace(
             entries[contender],

@@ -65,25 +65,32 @@ def cross_validate(
         labels.append(index[own.labels])
         trained.append(learned)
         tested.append(by_leaf)
-    pooled, places = _pooled(sample.classes, *map(np.concatenate, (labels, trained, tested)))
+    pooled, places = _pooled(sample.classes, labels, trained, tested)
     pooled = replace(pooled, group=settings.group or "", design_effect=sample.design_effect(rows))
     leaves[rows] = places[leaves[rows]]
     return CrossValidation(pooled, leaves)
 
 
-def _pooled(
-    classes: tuple[str, ...], labels: np.ndarray, trained: np.ndarray, tested: np.ndarray
-) -> tuple[Evaluation, np.ndarray]:
-    """Leaves that learned the same counts are kept once: unpruned trees have thousands.
+def _pooled(classes: tuple[str, ...], *by_fold: list[np.ndarray]) -> tuple[Evaluation, np.ndarray]:
+    """From each fold's labels, trained counts and tested counts by leaf.
 
-    Also gives the place among those kept of each leaf that a row reached.
+    A fold's leaves that learned the same counts are kept once: unpruned trees have thousands. Also
+    gives the place among those kept of each leaf that a row reached.
     """
+    labels, trained, tested = map(np.concatenate, by_fold)
+    folds = np.repeat(range(len(by_fold[0])), list(map(len, by_fold[0])))
     reached = tested.any(axis=1)
-    alike = np.column_stack([labels, trained])[reached]
+    alike = np.column_stack([labels, folds, trained])[reached]
     kinds, kind = np.unique(alike, axis=0, return_inverse=True)
     totals = np.zeros((len(kinds), len(classes)), dtype=np.int64)
     np.add.at(totals, kind.ravel(), tested[reached])
     pooled = Evaluation(
-        "cross-validation", classes, kinds[:, 0].tolist(), kinds[:, 1:].tolist(), totals.tolist()
+        "cross-validation",
+        classes,
+        kinds[:, 0].tolist(),
+        kinds[:, 2:].tolist(),
+        totals.tolist(),
+        folds=kinds[:, 1].tolist(),
+        wholes=[counts.sum(axis=0).tolist() for counts in by_fold[1]],
     )
     return pooled, kind.ravel()[reached.cumsum() - 1]

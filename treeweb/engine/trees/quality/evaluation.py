@@ -46,6 +46,7 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
     Leaf i predicts `labels[i]`, learned from the class counts `trained[i]` and was tried on
     `tested[i]`. Classes that only the tested rows have come after the tree's own. Where the rows
     come in groups by the column `group`, `design_effect` of them are worth one independent row.
+    In cross-validation, leaf i is of a tree that learned from the class counts `wholes[folds[i]]`.
     """
 
     source: Source
@@ -55,6 +56,19 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
     tested: list[list[int]]
     group: str = ""
     design_effect: float = 1.0
+    folds: list[int] = []
+    wholes: list[list[int | float]] = []
+
+    def priorities(self, index: int) -> np.ndarray:
+        """What each leaf is ranked by: its training rate of a class or, among folds, its lift.
+
+        A fold that tests more of the class learned from less of it, so rates would rank it last.
+        """
+        rates = shares(self.trained)[:, index]
+        if not self.wholes:
+            return rates
+        overall = shares(self.wholes)[self.folds, index]
+        return np.divide(rates, overall, out=np.ones(len(rates)), where=overall > 0)
 
     @property
     def is_test(self) -> bool:

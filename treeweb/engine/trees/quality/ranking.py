@@ -102,7 +102,8 @@ def rank(evaluation: Evaluation, index: int) -> Ranking | None:
     """None unless the tested rows hold both this class and another."""
     tested, rates = np.array(evaluation.tested), shares(evaluation.trained)[:, index]
     label, effect = evaluation.classes[index], evaluation.design_effect
-    return rank_groups(label, rates, tested.sum(axis=1), tested[:, index], effect)
+    rows, found = tested.sum(axis=1), tested[:, index]
+    return rank_groups(label, evaluation.priorities(index), rows, found, effect, rates)
 
 
 def outcome_ranking(tree: Tree, evaluation: Evaluation) -> Ranking | None:
@@ -112,15 +113,21 @@ def outcome_ranking(tree: Tree, evaluation: Evaluation) -> Ranking | None:
 
 
 def rank_groups(
-    label: str, rates: np.ndarray, rows: np.ndarray, found: np.ndarray, design_effect: float
+    label: str,
+    priorities: np.ndarray,
+    rows: np.ndarray,
+    found: np.ndarray,
+    design_effect: float,
+    rates: np.ndarray | float = 0.0,
 ) -> Ranking | None:
-    """From each group's training rate, its tested rows, and those of them that have the class."""
-    levels, level = np.unique(-rates, return_inverse=True)
-    rows, found = (np.bincount(level, counts, len(levels)) for counts in (rows, found))
+    """From each group's priority, its tested rows, those of them that have the class, and the rate
+    that it promised."""
+    level = np.unique(-priorities, return_inverse=True)[1]
+    rows, found, promised = (np.bincount(level, counts) for counts in (rows, found, rates * rows))
     if not 0 < found.sum() < rows.sum():
         return None
     found, others, promised = (
-        np.append(0, counts[rows > 0].cumsum()) for counts in (found, rows - found, -levels * rows)
+        np.append(0, counts[rows > 0].cumsum()) for counts in (found, rows - found, promised)
     )
     return Ranking(label, found, others, promised, design_effect)
 

@@ -47,7 +47,7 @@ class Boosting:
             return sum(steps, np.zeros(cells.shape[1]))
 
         totals = parallel_map(total, [self.stages[part::_FOLDS] for part in range(_FOLDS)])
-        return _chances(self.start + sum(totals) / self.models)
+        return _chances(self.start + np.sum(totals, axis=0) / self.models)
 
 
 def boost(sample: Sample, progress: Progress) -> Boosting:
