@@ -126,6 +126,10 @@ def _post(path, rows=False, **data):
     return "POST", path, data, rows
 
 
+def _patch(path, **data):
+    return "PATCH", path, data, False
+
+
 def _delete(path):
     return "DELETE", path, {}, False
 
@@ -259,6 +263,8 @@ ROUTES = [
         _post(f"{TREE}/predict/files/", file=_cases),
         _get(f"/decisions/from-tree/{{tree.pk}}/?{PAYOFFS}"),
         _post(f"/decisions/from-tree/{{tree.pk}}/?{PAYOFFS}"),
+        _get("/decisions/from-tree/{tree.pk}/list/"),
+        _post("/decisions/from-tree/{tree.pk}/list/"),
         _get(API_TREE),
         _get(f"{API_TREE}/document"),
         _get(f"{API_TREE}/rules"),
@@ -284,6 +290,7 @@ ROUTES = [
     *_needing(
         {"tree": EDIT},
         _post(f"{TREE}/rename/", name="Other"),
+        _patch(API_TREE, aim="classes"),
         _post(f"{TREE}/versions/", action="name", name="First", **AT_ROOT),
         _post(f"{TREE}/rules/1/name/", name="Young", **AT_ROOT),
     ),

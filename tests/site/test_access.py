@@ -100,7 +100,8 @@ def due_to(standing, route):
         if standing.get(kind, 0) < needed:
             # The dataset behind a tree is not named, so its absence is explained.
             return 400 if kind not in standing and kind == "dataset" else 403
-    return "allowed"
+    # Those who may see the tree are told that a tree of rates has no shortened list.
+    return 400 if route.path.endswith("/rules/shorten/") else "allowed"
 
 
 def outcome(response):
