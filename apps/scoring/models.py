@@ -15,7 +15,7 @@ from apps.accounts.models import User
 from apps.jobs.files import unique_path
 from apps.trees.models import StoredTree
 from treeweb.engine.exports.scored_file import ScoredTable
-from treeweb.engine.scoring.summary import Summary
+from treeweb.engine.scoring.summary import NO_CASE, Summary
 from treeweb.engine.tables.arrays import to_arrow, to_numpy
 from treeweb.engine.tables.parquet import load_table
 from treeweb.engine.tables.table import Column
@@ -117,11 +117,11 @@ class ScoredFile(models.Model):
         return results, actual.data
 
     def read_rule_numbers(self) -> np.ndarray:
-        """0 for a row that was not scored."""
-        results, _actual = self.read_results()
+        """0 for a row that is no case for the tree, and so belongs on no list."""
+        results, actual = self.read_results()
         # The name has a suffix if the file has a column "rule" of its own.
         rule = next(column for column in results if column.name.split()[0] == "rule")
-        return np.nan_to_num(rule.data).astype(int)
+        return np.where(actual == NO_CASE, 0, np.nan_to_num(rule.data)).astype(int)
 
     def read_cells(self, rows: np.ndarray | None = None) -> pa.Table:
         """Given rising row numbers, only the groups that hold them are read."""

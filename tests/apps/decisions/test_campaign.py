@@ -10,6 +10,8 @@ from apps.scoring.models import ScoredFile
 from apps.scoring.views import files
 from tests.quality import noisy_table, score_upload
 from tests.trees import stored_tree
+from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.tables.steps import FilterRows
 
 NEW = "rule,x\nAn,0.1\n=1+1,0.9\nChi,0.2\nDung,0.8\nEm,0.3\n"
 
@@ -41,6 +43,16 @@ def test_the_list_has_the_best_rows_first_and_guards_formulas(stored, owner_clie
     workbook = owner_client.post(f"{url}?limit=2", {"format": "xlsx"}).getvalue()
     cells = openpyxl.load_workbook(io.BytesIO(workbook)).active["A"][1:]
     assert [(cell.value, cell.data_type) for cell in cells] == [("=1+1", "s"), ("Dung", "s")]
+
+
+def test_empty_rows_and_rows_outside_the_filter_are_on_no_list(owner, owner_client):
+    steps = (FilterRows(Condition("x", high=0.85, blank=True)),)
+    options = {"method": "cart", "max_depth": 1, "outcome": "yes", "steps": steps}
+    stored = stored_tree(owner, noisy_table(800), "y", ["x"], **options)
+    score_upload(owner_client, stored, "name,x\nAn,0.1\n,\nBinh,0.9\nChi,0.8\n")
+    url = f"/decisions/from-tree/{stored.pk}/list/?limit=100%25"
+    text = owner_client.post(url, {"format": "csv"}).getvalue().decode("utf-8-sig")
+    assert [row[0] for row in csv.reader(io.StringIO(text))] == ["name", "Chi", "An"]
 
 
 def test_a_large_list_is_a_job_with_the_same_rows(stored, owner_client, url, monkeypatch):

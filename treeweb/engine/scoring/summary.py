@@ -15,6 +15,8 @@ from treeweb.engine.trees.quality.drift import Shift, find_shifts
 from treeweb.engine.trees.quality.evaluation import Evaluation
 from treeweb.engine.trees.tree import Tree
 
+NO_CASE = -2
+
 
 class Summary(msgspec.Struct, frozen=True, kw_only=True):
     """`predicted` counts the rows by class. `shifts` is None where the tree cannot tell.
@@ -42,7 +44,10 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summary, np.ndarray]:
-    """Also gives each row's class in the evaluation, or -1 where it was not counted."""
+    """Also gives each row's class in the evaluation, or -1 where it was not counted.
+
+    It is NO_CASE where the tree says nothing of the row: it is no data, empty, or filtered out.
+    """
     scores, tree = scored.scores, scored.scores.tree
     noted, inside = np.zeros(len(scored.cells), bool), np.ones(len(scores.positions), bool)
     for _sentence, rows in scored.remarks:
@@ -72,7 +77,7 @@ def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summa
         expected=sum(float(c.data.sum()) for c in scores.columns() if c.name == "chance"),
     )
     actual = tested.actual if tested else np.full(len(inside), -1, dtype=np.int16)
-    return summary, scored.in_place(actual, -1)
+    return summary, scored.in_place(np.where(inside, actual, NO_CASE), NO_CASE)
 
 
 def expected_sentence(summary: Summary) -> str:
