@@ -89,7 +89,7 @@ class Card:
         if finding := tree.target.finding(node):
             label, confidence = (finding.rate_text, finding.lift_text) if node.rows else ("–", "")
             wide_label = text_width(f"100.0% {finding.outcome}", LARGE, True) > _BESIDE_LIFT
-        room = INNER if finding else INNER - _SWATCH
+        room: float = INNER if finding else INNER - _SWATCH
         if not wide_label:
             room = _BESIDE_LIFT if finding else _BESIDE_CONFIDENCE
         rows = rows_text(node.rows) if node.rows else _("no rows")
