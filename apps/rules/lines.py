@@ -1,13 +1,14 @@
 """Rules as the pages show them."""
 
 from dataclasses import dataclass
+from textwrap import shorten
 
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from treeweb.engine.rules.gains import Standing
 from treeweb.engine.rules.rule import Rule, RuleSet
-from treeweb.engine.rules.wording import Wording, brief, one_line
+from treeweb.engine.rules.wording import Wording, one_line
 from treeweb.engine.trees.target import Figures
 from treeweb.web.tags import class_chip
 
@@ -38,7 +39,10 @@ def line_of(rule_set: RuleSet, rule: Rule, wording: Wording) -> Line | SegmentLi
     if not (standing := rule_set.standing(rule)):
         return _class_line(rule_set, rule, wording)
     conditions = [
-        (text, brief(text, FOLDED_LENGTH) if len(text) > LONGEST_UNFOLDED else "")
+        (
+            text,
+            shorten(text, FOLDED_LENGTH, placeholder="…") if len(text) > LONGEST_UNFOLDED else "",
+        )
         for text in wording.conditions(rule.conditions)
     ]
     return SegmentLine(rule, conditions, standing)
