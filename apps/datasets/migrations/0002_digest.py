@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 from treeweb.engine.tables.parquet import DamagedTable, digest_of, load_columns
 
 
-def record_digests(apps, _schema_editor):
+def record_digests(apps: Apps, _schema_editor: object) -> None:
     versions = apps.get_model("datasets", "DatasetVersion")._base_manager
     for version in versions.only("parquet"):
         with suppress(DamagedTable, FileNotFoundError), version.parquet.open("rb") as file:

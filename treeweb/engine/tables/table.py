@@ -161,7 +161,7 @@ class Table:
     def to_pandas(self) -> pd.DataFrame:
         def series(column: Column) -> pd.Categorical | np.ndarray:
             if column.kind == "category":
-                labels = pd.Index(column.labels, dtype="str")
+                labels = pd.Index(list(column.labels), dtype="str")
                 return pd.Categorical.from_codes(column.data, labels, column.ordered)
             if column.kind == "date":
                 return np.round(column.data * 1e6).astype("datetime64[us]")
