@@ -42,7 +42,7 @@ def test_the_pruning_path_has_the_best_subtree_for_every_alpha(seed):
     path, by_size = PruningPath.of(full.flat, full.loss), least_errors_by_size(full.flat)
     alphas = np.array([1e-6, 0.3, 0.7, 1.1, 1.9, 3.3, 7.1, 500])
     for alpha, size, loss in zip(
-        alphas, path.leaf_counts(alphas), path.over_leaves(path.losses, alphas), strict=True
+        alphas, path.leaf_counts(alphas), path.sum_over_leaves(path.losses, alphas), strict=True
     ):
         tree = path.subtree(alpha)
         assert (tree.leaf_count, errors_of(tree)) == (size, pytest.approx(loss))

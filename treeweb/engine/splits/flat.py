@@ -52,31 +52,34 @@ class FlatTree:
 
     @classmethod
     def of_splits(cls, splits: Sequence[Split | None], columns: Mapping[str, Column]) -> FlatTree:
-        """From each node's split, breadth first, to route rows of these columns. It has no rows."""
+        """A tree that can only route rows, from each node's split in breadth-first order."""
         place = {name: j for j, name in enumerate(columns)}
         codes = [{label: i for i, label in enumerate(c.labels)} for c in columns.values()]
         nodes, size = [], 1
-        named: list[tuple[float, int]] = []
+        split_values: list[tuple[float, int]] = []
         for split in splits:
             if split is None:
                 nodes.append((LEAF, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0))
                 continue
-            j, start = place[split.column], len(named)
+            j, start = place[split.column], len(split_values)
             if isinstance(split, CutSplit):
                 kind, unseen = CUT, 0
-                named += ((cut, 0) for cut in split.cuts)
+                split_values += ((cut, 0) for cut in split.cuts)
             else:
+                # Routing treats any number of groups alike.
                 kind, unseen = TWO_GROUPS, split.unseen_branch
                 coded = (
                     (codes[j].get(value) if isinstance(value, str) else value, branch)
                     for branch, group in enumerate(split.groups)
                     for value in group
                 )
-                named += sorted((value, branch) for value, branch in coded if value is not None)
+                split_values += sorted(
+                    (value, branch) for value, branch in coded if value is not None
+                )
             branching = size, split.branch_count, split.blank_branch, unseen
-            nodes.append((kind, j, *branching, start, len(named), 0, 0, 0))
+            nodes.append((kind, j, *branching, start, len(split_values), 0, 0, 0))
             size += split.branch_count
-        values, branches = np.array(named, dtype=float).reshape(-1, 2).T
+        values, branches = np.array(split_values, dtype=float).reshape(-1, 2).T
         empty = np.zeros(size, dtype=np.int64), np.empty((size, 0))
         return cls(np.array(nodes, dtype=NODE), values.copy(), branches.astype(np.int32), *empty)
 
@@ -108,7 +111,7 @@ class FlatTree:
         return range(first, first + int(self.nodes["branches"][index]))
 
     def recounted(self, leaves: np.ndarray, y: np.ndarray, classes: int) -> FlatTree:
-        """The tree with the rows and sums of rows that reach these leaves and have classes `y`."""
+        """The tree with the counts of other rows, whose leaves and classes `y` are given."""
         rows = np.bincount(leaves, minlength=len(self))
         sums = np.zeros((len(self), classes))
         np.add.at(sums.reshape(-1), leaves.astype(np.int64) * classes + y, 1.0)
@@ -121,7 +124,7 @@ class FlatTree:
         return replace(self, sums=np.empty((len(self), 0)))
 
     def pruned(self, stays_split: np.ndarray | bool = True) -> FlatTree:
-        """The tree in which only these nodes keep their splits, less all that is then cut off."""
+        """Nodes not in the mask `stays_split` (nodes,) become leaves. The rest are renumbered."""
         stays_split = stays_split & (self.nodes["kind"] != LEAF)
         first_child, branches = self.nodes["first_child"], self.nodes["branches"]
         levels = [np.zeros(1, dtype=np.int64)]

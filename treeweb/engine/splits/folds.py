@@ -1,7 +1,7 @@
-"""Dealing rows into folds, or setting some aside. Rows of one group always stay together.
+"""Stratified folds, and the rows that are set aside. Rows of one group always stay together.
 
-`groups` numbers each row's group from 0, with no number left out. Stored trees find their
-set-aside rows again by dealing, so the same input must give the same result in every release.
+`y` (rows,) is each row's class, and `groups` its group, numbered from 0 with no gaps. Stored trees
+find their set-aside rows here again, so the same input must give the same result in every release.
 """
 
 import numpy as np

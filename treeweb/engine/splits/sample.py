@@ -23,23 +23,18 @@ MAX_CLASSES = 1000
 def _class_column(column: Column) -> Column:
     """The target as a category that has only the labels in use."""
     column = column.as_category()
-    used = column.codes_in_use()
-    if not len(used):
+    if not column.distinct:
         raise InputError(
             "“%(name)s” has no values, so there is nothing to predict.", name=column.name
         )
-    if len(used) > MAX_CLASSES:
+    if column.distinct > MAX_CLASSES:
         raise InputError(
             "“%(name)s” has %(count)s different values, too many to predict. "
             "Band it into ranges, merge its values, or choose another column.",
             name=column.name,
-            count=len(used),
+            count=column.distinct,
         )
-    if len(used) == len(column.labels):
-        return column
-    renumbered = np.full(len(column.labels) + 1, -1, dtype=np.int16)
-    renumbered[used] = np.arange(len(used))
-    return Column.from_codes(column.name, renumbered[column.data], [column.labels[i] for i in used])
+    return column.without_unused_labels()
 
 
 class Sample:
@@ -101,7 +96,7 @@ class Sample:
         return 1.0 if groups is None else design_effect(groups, self.y[rows], *others)
 
     def of_other_columns(self, columns: Sequence[str]) -> Sample:
-        """The same target and rows, without the work of dealing them again."""
+        """The same target and rows, without choosing the set-aside rows again."""
         other = copy.copy(self)
         other.columns, other._sorted, other._lock = tuple(columns), None, threading.Lock()
         other.__dict__.pop("inputs", None)
@@ -127,6 +122,7 @@ class Sample:
     @property
     def nbytes(self) -> int:
         """The most memory held beyond the table's, once the columns are sorted."""
+        # An entry and a rank for each cell; a class and a row number for each row.
         return (5 * len(self.columns) + 10) * len(self.y)
 
     def distinct(self, name: str) -> int:

@@ -47,7 +47,7 @@ def rank_splits(
     workspace, gains = SplitWorkspace(sample, rows, policy), np.empty(len(kinds))
 
     def grow_stumps(column_slice: slice) -> dict[int, Candidate]:
-        """Root j is split on column j."""
+        """A tree of depth 1 for each column: root j is split on column j."""
         stumps, scratch = workspace.roots(len(kinds)), workspace.scratch(len(rows))
         for j in range(len(kinds))[column_slice]:
             stumps = workspace.grow(stumps, j, np.array([j]), scratch)
@@ -121,10 +121,10 @@ def cut_table(sample: Sample, column: str, rows: np.ndarray) -> CutTable:
 
 
 def distinct_value_limit(sample: Sample) -> int:
-    """(m - 2) x |Y|, where m counts the columns in use and the target."""
+    """Threshold ID3's limit on a multiway split: the inputs less one, times the classes."""
     return (len(sample.columns) - 1) * len(sample.classes)
 
 
 def is_distinct_valued(sample: Sample, column: str) -> bool:
-    """Whether a branch for each of the column's values would spread the tree."""
+    """Whether the column has too many values to give each a branch."""
     return sample.distinct(column) > distinct_value_limit(sample)

@@ -7,7 +7,7 @@ import numpy as np
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.kernels.cuts import MAX_BLOCKS
 from treeweb.engine.splits.kernels.growth import grow_pending
-from treeweb.engine.splits.kernels.partition import keep_entries
+from treeweb.engine.splits.kernels.partition import filter_entries
 from treeweb.engine.splits.kernels.structures import (
     BATCH,
     BEST_SPLIT,
@@ -28,7 +28,7 @@ from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.thresholds import cuts_between, upper_edge
 from treeweb.engine.threads import parallel_slices
 
-# Nodes of one tree, and another tree whose first nodes are copies of them that have been grown.
+# What one thread grew: some leaves of the top of the tree, and a forest with a root for each.
 Subtrees = tuple[list[int], GrowingTree]
 
 
@@ -71,24 +71,24 @@ class SplitWorkspace:
         def copy(column_slice: slice) -> None:
             found = np.empty(BATCH, dtype=np.uint32)
             for j in range(len(entries))[column_slice]:
-                keep_entries(whole.entries[j], bits, whole.row_bits, entries[j], found)
+                filter_entries(whole.entries[j], bits, whole.row_bits, entries[j], found)
 
         parallel_slices(copy, len(entries), cells=whole.entries.size)
         self.columns = whole._replace(entries=entries)
 
     def roots(self, count: int = 1) -> GrowingTree:
-        """So many nodes that each hold all the rows."""
+        """A forest of `count` unsplit roots, which each hold all the rows."""
         nodes = np.zeros(count, dtype=NODE)
         nodes["stop"] = len(self.rows)
         return new_tree(nodes, np.tile(self._sums, (count, 1)))
 
-    def room(self, rows: int) -> int:
+    def most_bins(self, rows: int) -> int:
         """The most bins, children or split values that one split of so many rows can have."""
         return min(self._most_values, max(rows, FEW_VALUES)) + 3
 
     def scratch(self, rows: int) -> Scratch:
         """For one thread, and nodes of up to so many rows."""
-        classes, bins, table_rows = len(self._sums), self.room(rows), len(self.sample.y)
+        classes, bins, table_rows = len(self._sums), self.most_bins(rows), len(self.sample.y)
         starts, branch, order, buckets = np.empty((4, bins + 1), dtype=np.int32)
         sums, key = np.empty((min(bins, rows + 3), classes)), np.empty(bins)
         return Scratch(
@@ -105,14 +105,14 @@ class SplitWorkspace:
         )
 
     def grow(
-        self, tree: GrowingTree, index: int, chosen: np.ndarray, scratch: Scratch
+        self, tree: GrowingTree, index: int, candidates: np.ndarray, scratch: Scratch
     ) -> GrowingTree:
-        """Grow all that the policy allows below a node, on the chosen columns and this thread."""
-        room = self.room(int(tree.nodes["stop"][index] - tree.nodes["start"][index]))
+        """Grow all that the policy allows below a node, from these columns, on this thread."""
+        room = self.most_bins(int(tree.nodes["stop"][index] - tree.nodes["start"][index]))
         tree.pending[0], tree.used[PENDING] = index, 1
         while tree.used[PENDING]:
             tree = with_room(tree, room + 256)
-            grow_pending(self.columns, self.policy, tree, room, chosen, scratch)
+            grow_pending(self.columns, self.policy, tree, room, candidates, scratch)
         return tree
 
     def flatten(
@@ -134,15 +134,15 @@ class SplitWorkspace:
             sums.append(part.sums[len(roots) : len(grown)])
             values.append(part.values[: part.used[VALUES]])
             size, value_count = size + len(nodes[-1]), value_count + len(values[-1])
-        joined, named = np.concatenate(nodes), np.concatenate(values)
+        joined, recorded = np.concatenate(nodes), np.concatenate(values)
         rows = (joined["stop"] - joined["start"]).astype(np.int64)
-        looked_up = self._look_up(named, joined, at_observed)
-        return FlatTree(joined, looked_up, named["branch"].copy(), rows, np.concatenate(sums))
+        looked_up = self._values_of(recorded, joined, at_observed)
+        return FlatTree(joined, looked_up, recorded["branch"].copy(), rows, np.concatenate(sums))
 
-    def _look_up(self, named: np.ndarray, nodes: np.ndarray, at_observed: bool) -> np.ndarray:
-        """The values that the rows in `named` stand for. A cut's two become its one threshold."""
-        values, edges, is_date = *np.empty((2, len(named))), np.empty(len(named), dtype=bool)
-        columns, rows = named["column"].copy(), named["row"].copy()
+    def _values_of(self, recorded: np.ndarray, nodes: np.ndarray, at_observed: bool) -> np.ndarray:
+        """The value of each recorded row. A cut's two become one threshold, and `nodes` follow."""
+        values, edges, is_date = *np.empty((2, len(recorded))), np.empty(len(recorded), dtype=bool)
+        columns, rows = recorded["column"].copy(), recorded["row"].copy()
         for j in np.unique(columns).tolist():
             source, own = self.sample.inputs[j], np.flatnonzero(columns == j)
             cells = source.data[rows[own]]

@@ -26,7 +26,7 @@ from treeweb.engine.splits.kernels.structures import (
 
 
 @inlined
-def _name_value(tree: GrowingTree, parent: np.void, row: int, branch: int) -> None:
+def _add_split_value(tree: GrowingTree, parent: np.void, row: int, branch: int) -> None:
     value = tree.values[tree.used[VALUES]]
     value["row"], value["column"], value["branch"] = row, parent["column"], branch
     tree.used[VALUES] += 1
@@ -37,17 +37,20 @@ def _name_value(tree: GrowingTree, parent: np.void, row: int, branch: int) -> No
 def _branch_for_each_value(
     columns: SortedColumns, tree: GrowingTree, parent: np.void, histogram: Histogram, bins: int
 ) -> int:
-    """Values absent here get a leaf each or, if the column has very many, one between them."""
+    """Returns the number of branches.
+
+    Values that the node lacks get an empty leaf each or, past FEW_VALUES, share one.
+    """
     column, row_mask = parent["column"], (1 << columns.row_bits) - 1
     entries, distinct = columns.entries[column][parent["start"] :], columns.distinct[column]
     blanks, few = np.int64(entries[0] < NEW_VALUE), distinct <= FEW_VALUES
     for rank in range(distinct if few else 0):
-        _name_value(tree, parent, columns.examples[column, rank], rank)
+        _add_split_value(tree, parent, columns.row_of_rank[column, rank], rank)
     for i in range(blanks, bins):
         row = entries[histogram.starts[i]] & row_mask
-        histogram.branch[i] = columns.ranks[column, row] if few else i - blanks
+        histogram.branch[i] = columns.rank_of_row[column, row] if few else i - blanks
         if not few:
-            _name_value(tree, parent, row, i - blanks)
+            _add_split_value(tree, parent, row, i - blanks)
     branches = distinct if few else bins - blanks
     if branches < distinct:
         parent["unseen_branch"] = branches
@@ -95,8 +98,8 @@ def add_children(
             clear(histogram.sums[i], node)
             add_rows(histogram.sums[i], entries[starts[i] : starts[i + 1]], node)
         if position < len(entries):
-            _name_value(tree, parent, entries[position - 1] & row_mask, 0)
-            _name_value(tree, parent, entries[position] & row_mask, 1)
+            _add_split_value(tree, parent, entries[position - 1] & row_mask, 0)
+            _add_split_value(tree, parent, entries[position] & row_mask, 1)
     elif parent["kind"] == TWO_GROUPS:
         # The search kept only each column's gain, so the winner's groups are found again.
         bins = fill_histogram(histogram, entries, node)
@@ -105,7 +108,7 @@ def add_children(
         for i in range(bins):
             branch[i] ^= swap
             if starts[i] >= blanks:
-                _name_value(tree, parent, entries[starts[i]] & row_mask, branch[i])
+                _add_split_value(tree, parent, entries[starts[i]] & row_mask, branch[i])
     else:
         bins = fill_histogram(histogram, entries, node)
         parent["branches"] = _branch_for_each_value(columns, tree, parent, histogram, bins)

@@ -20,14 +20,14 @@ TIE = 1e-11
 
 
 class NodeSums(NamedTuple):
-    """The node being searched. Its sums have a place only for the classes that are present."""
+    """The node being searched. Only the classes that it has get a slot, so deep nodes are quick."""
 
-    total: np.ndarray
-    weights: np.ndarray
-    left: np.ndarray  # left of the split that is being tried
-    blank: np.ndarray
-    classes: np.ndarray  # the class at each place
-    places: np.ndarray  # the place of each class
+    total: np.ndarray  # (slots,)
+    weights: np.ndarray  # (slots,)
+    left: np.ndarray  # (slots,) the sums left of the split that is being tried
+    blank: np.ndarray  # (slots,) those of the rows where the column is blank
+    classes: np.ndarray  # the class in each slot
+    slots: np.ndarray  # the slot of each class
     rows: int
     row_bits: int
     entropy: bool
@@ -39,24 +39,24 @@ def node_sums(
     sums: np.ndarray, rows: int, row_bits: int, policy: Policy, scratch: Scratch
 ) -> NodeSums:
     total, weights, left, blank = scratch.sums[0], scratch.sums[1], scratch.sums[2], scratch.sums[3]
-    classes, places, count = scratch.classes[0], scratch.classes[1], 0
+    classes, slots, count = scratch.classes[0], scratch.classes[1], 0
     for c in range(len(sums)):
         if sums[c]:
-            classes[count], places[c] = c, count
+            classes[count], slots[c] = c, count
             total[count], weights[count] = sums[c], policy.class_weights[c]
             count += 1
-    views = total[:count], weights[:count], left[:count], blank[:count], classes, places
+    views = total[:count], weights[:count], left[:count], blank[:count], classes, slots
     tie = TIE * weight_of(sums, policy.class_weights)
     return NodeSums(*views, np.int64(rows), row_bits, policy.entropy, tie)  # type: ignore[arg-type]
 
 
 @inlined
 def next_run(entries: np.ndarray, start: int, node: NodeSums) -> tuple[np.uint64, float, int]:
-    """The entries from `start` with one value and class: their place, their sum and their end."""
+    """The run of entries from `start` with one value and class: its slot, length and end."""
     label, stop = (entries[np.uint64(start)] & ROW_AND_CLASS) >> node.row_bits, start + 1
     while stop < len(entries) and entries[np.uint64(stop)] >> node.row_bits == label:
         stop += 1
-    return np.uint64(node.places[np.uint64(label)]), float(stop - start), stop
+    return np.uint64(node.slots[np.uint64(label)]), float(stop - start), stop
 
 
 @inlined
@@ -72,8 +72,8 @@ def add_rows(sums: np.ndarray, entries: np.ndarray, node: NodeSums) -> None:
         return
     at = 0
     while at < len(entries):
-        place, amount, at = next_run(entries, at, node)
-        sums[place] += amount
+        slot, amount, at = next_run(entries, at, node)
+        sums[slot] += amount
 
 
 @inlined
@@ -92,13 +92,13 @@ def x_log_x(x: float) -> float:
 
 @inlined
 def term(weight: float, entropy: bool) -> float:
-    """What one class of this weight adds to the `terms` of `from_terms`."""
+    """One class's term in the impurity: w log w for entropy, w squared for Gini."""
     return x_log_x(weight) if entropy else weight * weight
 
 
 @inlined
 def from_terms(weight: float, terms: float, entropy: bool) -> float:
-    """The impurity, in a form that a scan can update one class at a time."""
+    """The impurity, from the sum of the classes' terms. A scan changes one term at each step."""
     return x_log_x(weight) - terms if entropy else weight - terms / max(weight, 1e-300)
 
 
@@ -126,7 +126,7 @@ def is_pure(sums: np.ndarray, policy: Policy) -> bool:
 
 @inlined
 def split_impurity(left: np.ndarray, not_right: np.ndarray, node: NodeSums) -> float:
-    """The impurity of `left`, plus that of the node's sums less `not_right`."""
+    """The impurity of both sides. For a split, `not_right` is `left`; for a bound it is more."""
     weight = terms = 0.0
     for c in range(len(node.total)):
         part = (node.total[c] - not_right[c]) * node.weights[c]

@@ -42,23 +42,23 @@ def _scan(entries: np.ndarray, first: int, last: int, node: NodeSums) -> tuple[f
     entropy = node.entropy
     left = right = left_terms = right_terms = 0.0
     for c in range(len(node.total)):
-        here = node.left[c] * node.weights[c]
-        there = (node.total[c] - node.left[c]) * node.weights[c]
-        left, left_terms = left + here, left_terms + term(here, entropy)
-        right, right_terms = right + there, right_terms + term(there, entropy)
+        on_left = node.left[c] * node.weights[c]
+        on_right = (node.total[c] - node.left[c]) * node.weights[c]
+        left, left_terms = left + on_left, left_terms + term(on_left, entropy)
+        right, right_terms = right + on_right, right_terms + term(on_right, entropy)
     best, position, at = np.inf, -1, 0
     while at < len(entries):
         if entries[np.uint64(at)] >= NEW_VALUE and first <= at <= last:
             found = from_terms(left, left_terms, entropy) + from_terms(right, right_terms, entropy)
             better = found < best - node.tie
             best, position = (found if better else best), (at if better else position)
-        place, amount, at = next_run(entries, at, node)
-        weight, here = node.weights[place], node.left[place]
-        there = node.total[place] - here
-        left_terms += term((here + amount) * weight, entropy) - term(here * weight, entropy)
-        right_terms += term((there - amount) * weight, entropy) - term(there * weight, entropy)
+        slot, amount, at = next_run(entries, at, node)
+        weight, before = node.weights[slot], node.left[slot]
+        beyond = node.total[slot] - before
+        left_terms += term((before + amount) * weight, entropy) - term(before * weight, entropy)
+        right_terms += term((beyond - amount) * weight, entropy) - term(beyond * weight, entropy)
         left, right = left + amount * weight, right - amount * weight
-        node.left[place] = here + amount
+        node.left[slot] = before + amount
     return best, position
 
 
@@ -69,7 +69,7 @@ def _sum_blocks(filled: np.ndarray, node: NodeSums, sums: np.ndarray) -> tuple[i
     size = max(int(math.sqrt(rows)) // 16 * 8, 8 * classes, rows // MAX_BLOCKS + 1)
     blocks = (rows + size - 1) // size
     clear(sums[0], node)
-    if blocks < _FEWEST_BLOCKS:
+    if blocks < _FEWEST_BLOCKS:  # A small node is one block, which is always scanned.
         return rows, min(blocks, 1)
     for b in range(blocks):
         for c in range(classes):
@@ -95,8 +95,8 @@ def best_cut(
 
     best, position, blanks_left, tie = np.inf, -1, False, node.tie
     for side in range(2 if blanks else 1):
-        joined = blanks * side  # the blanks on the left: first none, then all
-        for b in range(blocks + 1 if joined else 0):
+        left_blanks = blanks * side  # Blanks are tried on the right, then on the left.
+        for b in range(blocks + 1 if left_blanks else 0):
             for c in range(len(node.total)):
                 sums[b, c] += node.blank[c]
         promising = 0
@@ -111,7 +111,7 @@ def best_cut(
             for c in range(len(node.total)):
                 node.left[c] = sums[b, c]
             start = b * size
-            first, last = max(min_leaf - joined, 1), node.rows - min_leaf - joined
+            first, last = max(min_leaf - left_blanks, 1), node.rows - min_leaf - left_blanks
             found, at = _scan(filled[start : start + size], first - start, last - start, node)
             at += blanks + start
             if found < best - tie or (found < best + tie and at < position):

@@ -26,7 +26,7 @@ def _move(histogram: Histogram, i: int, sign: int, node: NodeSums) -> int:
 
 
 @inlined
-def _judge(left_rows: int, node: NodeSums, min_leaf: int) -> float:
+def _current_impurity(left_rows: int, node: NodeSums, min_leaf: int) -> float:
     """The impurity of the split being tried; infinite if a side has too few rows."""
     if min(left_rows, node.rows - left_rows) < min_leaf:
         return np.inf
@@ -37,7 +37,7 @@ def _judge(left_rows: int, node: NodeSums, min_leaf: int) -> float:
 def _best_in_order(
     histogram: Histogram, bins: int, node: NodeSums, min_leaf: int, best: float
 ) -> float:
-    """Part the sorted bins in two, if that beats `best`. With two classes this is exact."""
+    """Cut the sorted bins in two, if that beats `best`. Exact for two classes (Breiman)."""
     key, order = histogram.key, histogram.order
     clear(node.left, node)
     left, last_left = 0, -1
@@ -46,7 +46,7 @@ def _best_in_order(
     for i in range(bins - 1):
         left += _move(histogram, order[i], 1, node)
         if all_alike or key[order[i]] < key[order[i + 1]]:
-            found = _judge(left, node, min_leaf)
+            found = _current_impurity(left, node, min_leaf)
             if found < best - node.tie:
                 best, last_left = found, i
     for i in range(bins if last_left >= 0 else 0):
@@ -55,7 +55,7 @@ def _best_in_order(
 
 
 @inlined
-def _best_of_all(histogram: Histogram, bins: int, node: NodeSums, min_leaf: int) -> float:
+def _best_subset(histogram: Histogram, bins: int, node: NodeSums, min_leaf: int) -> float:
     clear(node.left, node)
     best, best_members, left = np.inf, 0, 0
     for step in range(1, 1 << (bins - 1)):
@@ -64,7 +64,7 @@ def _best_of_all(histogram: Histogram, bins: int, node: NodeSums, min_leaf: int)
         while not step >> moved & 1:
             moved += 1
         left += _move(histogram, moved, 1 if members >> moved & 1 else -1, node)
-        found = _judge(left, node, min_leaf)
+        found = _current_impurity(left, node, min_leaf)
         if found < best - node.tie:
             best, best_members = found, members
     for i in range(bins):
@@ -84,7 +84,7 @@ def _improve(histogram: Histogram, bins: int, node: NodeSums, min_leaf: int, bes
         for i in range(bins):
             sign = 2 * histogram.branch[i] - 1
             left += _move(histogram, i, sign, node)
-            found = _judge(left, node, min_leaf)
+            found = _current_impurity(left, node, min_leaf)
             if found < best - node.tie:
                 best, histogram.branch[i] = found, 1 - histogram.branch[i]
             else:
@@ -98,10 +98,10 @@ def _improve(histogram: Histogram, bins: int, node: NodeSums, min_leaf: int, bes
 def best_two_groups(histogram: Histogram, bins: int, node: NodeSums, min_leaf: int) -> float:
     classes = len(node.total)
     if bins <= (_EXHAUSTIVE if classes > 2 else 2):
-        return _best_of_all(histogram, bins, node, min_leaf)
+        return _best_subset(histogram, bins, node, min_leaf)
     best = np.inf
     for c in range(1 if classes == 2 else classes):
-        larger = 0
+        larger = 0  # how many classes have more rows; a tie goes to the earlier
         for other in range(classes):
             larger += (node.total[other], -other) > (node.total[c], -c)
         if larger < _LARGEST_CLASSES:

@@ -1,11 +1,14 @@
-"""Growth repeats three steps: `search_columns`, `split_node` and `partition_columns`."""
+"""Growth repeats three steps: `search_columns`, `split_node` and `partition_columns`.
+
+`index` is a node of the tree, and `candidates` are the numbers of the columns that may split it.
+"""
 
 import numpy as np
 
 from treeweb.engine.compiling import kernel
 from treeweb.engine.splits.kernels.children import add_children
 from treeweb.engine.splits.kernels.criterion import is_pure
-from treeweb.engine.splits.kernels.partition import note_branches, partition_columns
+from treeweb.engine.splits.kernels.partition import mark_branches, partition_columns
 from treeweb.engine.splits.kernels.search import choose_column, search_columns
 from treeweb.engine.splits.kernels.structures import (
     NODES,
@@ -32,14 +35,14 @@ def split_node(
     policy: Policy,
     tree: GrowingTree,
     index: int,
-    chosen: np.ndarray,
+    candidates: np.ndarray,
     scratch: Scratch,
 ) -> bool:
-    """Split a searched node on the best of the chosen columns, and add its children to `pending`.
+    """Split a searched node on the best candidate column, and add its children to `pending`.
 
     Returns whether any child can be split in turn. Only then need the columns be partitioned.
     """
-    parent, column = tree.nodes[index], choose_column(policy, chosen, scratch.best)
+    parent, column = tree.nodes[index], choose_column(policy, candidates, scratch.best)
     if column < 0:
         return False
     parent["column"] = column
@@ -50,7 +53,7 @@ def split_node(
             tree.used[PENDING] += 1
     if tree.used[PENDING] == before:
         return False
-    note_branches(columns, parent, bins, scratch)
+    mark_branches(columns, parent, bins, scratch)
     return True
 
 
@@ -60,7 +63,7 @@ def grow_pending(
     policy: Policy,
     tree: GrowingTree,
     room: int,
-    chosen: np.ndarray,
+    candidates: np.ndarray,
     scratch: Scratch,
 ) -> None:
     """Grow depth first until no node is pending, or fewer than `room` nodes or values are free."""
@@ -69,6 +72,6 @@ def grow_pending(
             return
         tree.used[PENDING] -= 1
         index = np.int64(tree.pending[tree.used[PENDING]])  # as from Python, to compile once
-        search_columns(columns, policy, tree, index, chosen, scratch)
-        if split_node(columns, policy, tree, index, chosen, scratch):
-            partition_columns(columns, tree, index, chosen, scratch)
+        search_columns(columns, policy, tree, index, candidates, scratch)
+        if split_node(columns, policy, tree, index, candidates, scratch):
+            partition_columns(columns, tree, index, candidates, scratch)

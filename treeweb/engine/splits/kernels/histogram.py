@@ -16,8 +16,8 @@ def fill_histogram(histogram: Histogram, entries: np.ndarray, node: NodeSums) ->
             histogram.starts[bins] = at
             clear(histogram.sums[bins], node)
             bins += 1
-        place, amount, at = next_run(entries, at, node)
-        histogram.sums[bins - 1, place] += amount
+        slot, amount, at = next_run(entries, at, node)
+        histogram.sums[bins - 1, slot] += amount
     histogram.starts[bins] = at
     return bins
 
@@ -28,7 +28,7 @@ def rows_in(histogram: Histogram, i: int) -> int:
 
 
 @routine
-def sort_by_share(histogram: Histogram, bins: int, place: int, node: NodeSums) -> None:
+def sort_by_share(histogram: Histogram, bins: int, slot: int, node: NodeSums) -> None:
     """Set `key` to each bin's share of one class, and `order` to the bins in rising order of it.
 
     numba's own sorts allocate memory. This is a stable bucket sort, finished by insertion.
@@ -36,7 +36,7 @@ def sort_by_share(histogram: Histogram, bins: int, place: int, node: NodeSums) -
     key, order, ends = histogram.key, histogram.order, histogram.buckets
     highest = 1e-300
     for i in range(bins):
-        key[i], ends[i] = histogram.sums[i, place] / histogram.sums[i, : len(node.total)].sum(), 0
+        key[i], ends[i] = histogram.sums[i, slot] / histogram.sums[i, : len(node.total)].sum(), 0
         highest = max(highest, key[i])
     for i in range(bins):
         ends[np.int64(key[i] / highest * (bins - 1))] += 1

@@ -18,6 +18,7 @@ from treeweb.engine.splits.kernels.structures import (
 )
 
 # numba turns a mix of signed and unsigned numbers into floats, so all of these are unsigned.
+# Row r is bit r & 63 of word r >> 6 in an array of bits. NEW_VALUE is bit 31 of an entry.
 _ONE, _SIX, _LOW_SIX, _TOP = np.uint64(1), np.uint64(6), np.uint64(63), np.uint64(31)
 
 
@@ -31,7 +32,7 @@ def _look_up_bits(
 
 
 @kernel
-def keep_entries(
+def filter_entries(
     entries: np.ndarray, wanted: np.ndarray, row_bits: int, kept: np.ndarray, found: np.ndarray
 ) -> None:
     """Copy the entries whose row has its bit set in `wanted`. `kept` has one place to spare."""
@@ -46,8 +47,8 @@ def keep_entries(
 
 
 @inlined
-def note_branches(columns: SortedColumns, parent: np.void, bins: int, scratch: Scratch) -> None:
-    """Note the branch of each of the node's rows, from the bins that `add_children` left."""
+def mark_branches(columns: SortedColumns, parent: np.void, bins: int, scratch: Scratch) -> None:
+    """Record the branch of each of the node's rows, from the bins that `add_children` left."""
     entries = columns.entries[parent["column"]][parent["start"] :]
     histogram, bits = scratch.histogram, scratch.goes_right
     row_mask = np.uint64((1 << columns.row_bits) - 1)
@@ -63,18 +64,19 @@ def note_branches(columns: SortedColumns, parent: np.void, bins: int, scratch: S
 
 
 @inlined
-def _part_in_two(entries: np.ndarray, row_mask: np.uint64, scratch: Scratch) -> None:
+def _partition_in_two(entries: np.ndarray, row_mask: np.uint64, scratch: Scratch) -> None:
     found, spare = scratch.batch, scratch.spare
-    left = right = left_new = right_new = np.uint64(0)
+    left = right = left_carry = right_carry = np.uint64(0)
     for start in range(0, len(entries), BATCH):
         batch = entries[start : start + BATCH]
         _look_up_bits(batch, scratch.goes_right, row_mask, found)
         for i in range(len(batch)):
             entry, goes_right = np.uint64(batch[i]), np.uint64(found[i])
-            goes_left, on_left, on_right = goes_right ^ _ONE, entry | left_new, entry | right_new
+            goes_left = goes_right ^ _ONE
+            on_left, on_right = entry | left_carry, entry | right_carry
             # Written to both sides, of which only one advances: there is no jump to mispredict.
             entries[left], spare[right] = on_left, on_right
-            left_new, right_new = on_left & goes_right << _TOP, on_right & goes_left << _TOP
+            left_carry, right_carry = on_left & goes_right << _TOP, on_right & goes_left << _TOP
             left, right = left + goes_left, right + goes_right
     tail = entries[np.int64(left) :]
     for i in range(len(tail)):
@@ -82,7 +84,7 @@ def _part_in_two(entries: np.ndarray, row_mask: np.uint64, scratch: Scratch) -> 
 
 
 @inlined
-def _part_in_many(
+def _partition_in_many(
     entries: np.ndarray, row_mask: np.uint64, children: np.ndarray, scratch: Scratch
 ) -> None:
     # The histogram is done with, and its arrays have a place for each branch.
@@ -107,14 +109,14 @@ def _part_in_many(
 
 @kernel
 def partition_columns(
-    columns: SortedColumns, tree: GrowingTree, index: int, chosen: np.ndarray, scratch: Scratch
+    columns: SortedColumns, tree: GrowingTree, index: int, candidates: np.ndarray, scratch: Scratch
 ) -> None:
-    """Partition node `index`'s range of the chosen columns, as `note_branches` has noted."""
+    """Partition node `index`'s range of the candidate columns, after `mark_branches`."""
     parent, row_mask = tree.nodes[index], np.uint64((1 << columns.row_bits) - 1)
     children = tree.nodes[parent["first_child"] : parent["first_child"] + parent["branches"]]
-    for column in chosen:
+    for column in candidates:
         entries = columns.entries[column][parent["start"] : parent["stop"]]
         if len(children) == 2:
-            _part_in_two(entries, row_mask, scratch)
+            _partition_in_two(entries, row_mask, scratch)
         else:
-            _part_in_many(entries, row_mask, children, scratch)
+            _partition_in_many(entries, row_mask, children, scratch)

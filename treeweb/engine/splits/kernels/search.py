@@ -21,7 +21,7 @@ from treeweb.engine.splits.kernels.structures import (
 
 
 @inlined
-def _fewest_beside_cut(rows: int, policy: Policy) -> int:
+def _min_leaf_of_cut(rows: int, policy: Policy) -> int:
     if not policy.gain_ratio:
         return policy.min_leaf
     # C4.5 keeps a tenth of an average class, up to 25 rows, on either side of a cut.
@@ -29,7 +29,8 @@ def _fewest_beside_cut(rows: int, policy: Policy) -> int:
 
 
 @inlined
-def _bits_to_name_cut(entries: np.ndarray) -> float:
+def _mdl_bits_of_cut(entries: np.ndarray) -> float:
+    """log2 of the number of possible cuts. The top bits of the entries count the values."""
     values = np.uint32(0)
     for i in range(len(entries)):
         values = np.uint32(values + (entries[i] >> 31))
@@ -37,7 +38,7 @@ def _bits_to_name_cut(entries: np.ndarray) -> float:
 
 
 @inlined
-def _bits_to_name_groups(values: int) -> float:
+def _mdl_bits_of_groups(values: int) -> float:
     return values - 1.0 if values > 30 else math.log2(max((1 << values - 1) - 1, 1))
 
 
@@ -61,58 +62,58 @@ def search_columns(
     policy: Policy,
     tree: GrowingTree,
     index: int,
-    chosen: np.ndarray,
+    candidates: np.ndarray,
     scratch: Scratch,
 ) -> None:
-    """Fill `scratch.best` for the chosen columns at node `index`.
+    """Fill `scratch.best` for the candidate columns at node `index`.
 
     A cut that cannot beat an earlier column may get too low a gain, unless gain ratio needs it.
     """
     start, stop = tree.nodes[index]["start"], tree.nodes[index]["stop"]
     node = node_sums(tree.sums[index], stop - start, columns.row_bits, policy, scratch)
-    unsplit, histogram = impurity(node.total, node.weights, node.entropy), scratch.histogram
+    before, histogram = impurity(node.total, node.weights, node.entropy), scratch.histogram
     weight, lowest = weight_of(node.total, node.weights), np.inf
-    for column in chosen:
+    for column in candidates:
         best, entries = scratch.best[column], columns.entries[column][start:stop]
         if policy.max_features < 1 and not _is_drawn(policy, start, stop, column):
             best["gain"] = NO_SPLIT
             continue
-        penalty = branch_terms = 0.0  # The branches' sizes give the split information.
+        penalty = branch_terms = 0.0  # n log n of each branch's rows, for the split information
         if policy.kinds[column] == CUT:
             if policy.mdl_penalty:
-                penalty = policy.mdl_penalty * _bits_to_name_cut(entries)
-            fewest = _fewest_beside_cut(node.rows, policy)
+                penalty = policy.mdl_penalty * _mdl_bits_of_cut(entries)
+            min_leaf = _min_leaf_of_cut(node.rows, policy)
             ceiling = np.inf if policy.gain_ratio else lowest - penalty
-            found, position, blanks_left = best_cut(entries, node, fewest, ceiling, scratch)
+            after, position, blanks_left = best_cut(entries, node, min_leaf, ceiling, scratch)
             best["position"], best["blanks_left"] = position, blanks_left
             if policy.gain_ratio:
                 left = float(position if blanks_left else position - count_blanks(entries))
                 branch_terms = x_log_x(left) + x_log_x(node.rows - left)
         elif policy.kinds[column] == TWO_GROUPS:
             bins = fill_histogram(histogram, entries, node)
-            found = best_two_groups(histogram, bins, node, policy.min_leaf)
+            after = best_two_groups(histogram, bins, node, policy.min_leaf)
             if policy.mdl_penalty:
-                penalty = policy.mdl_penalty * _bits_to_name_groups(bins)
+                penalty = policy.mdl_penalty * _mdl_bits_of_groups(bins)
         else:
             bins = fill_histogram(histogram, entries, node)
-            found = each_value(histogram, bins, node, policy.min_leaf)
+            after = each_value(histogram, bins, node, policy.min_leaf)
             for i in range(bins):
                 branch_terms += x_log_x(float(rows_in(histogram, i)))
         if policy.gain_ratio:
             best["information"] = (x_log_x(float(node.rows)) - branch_terms) / node.rows
-        best["gain"], lowest = (unsplit - found - penalty) / weight, min(lowest, found + penalty)
+        best["gain"], lowest = (before - after - penalty) / weight, min(lowest, after + penalty)
 
 
 @inlined
-def _by_gain_ratio(policy: Policy, chosen: np.ndarray, best: np.ndarray) -> int:
-    """C4.5: the best gain ratio among the splits of at least average gain."""
+def _by_gain_ratio(policy: Policy, candidates: np.ndarray, best: np.ndarray) -> int:
+    """C4.5: the best gain ratio among the splits of at least average gain, give or take 0.001."""
     total, counted = 0.0, 0
-    for column in chosen:
+    for column in candidates:
         gain = best[column]["gain"]
         if gain > (TIE if policy.kinds[column] == CUT else NO_SPLIT):
             total, counted = total + gain, counted + 1
     winner, highest = -1, 0.0
-    for column in chosen:
+    for column in candidates:
         gain = best[column]["gain"]
         if gain > TIE and gain >= total / counted - 1e-3:
             ratio = gain / best[column]["information"]
@@ -122,14 +123,14 @@ def _by_gain_ratio(policy: Policy, chosen: np.ndarray, best: np.ndarray) -> int:
 
 
 @inlined
-def choose_column(policy: Policy, chosen: np.ndarray, best: np.ndarray) -> int:
-    """The column to split on, or -1. A tie goes to the earlier one in `chosen`."""
+def choose_column(policy: Policy, candidates: np.ndarray, best: np.ndarray) -> int:
+    """The column to split on, or -1. A tie goes to the earlier one in `candidates`."""
     if policy.gain_ratio:
-        return _by_gain_ratio(policy, chosen, best)
+        return _by_gain_ratio(policy, candidates, best)
     highest = NO_SPLIT
-    for column in chosen:
+    for column in candidates:
         highest = max(highest, best[column]["gain"])
-    for column in chosen:
+    for column in candidates:
         if highest > NO_SPLIT and best[column]["gain"] >= highest - TIE:
             return column
     return -1

@@ -1,13 +1,13 @@
 """From a column to sorted entries.
 
-For numbers, the leading bits of a value and its entry are packed into 64 bits, which numpy sorts
-several times faster than it finds a sorting permutation.
+The leading bits of a value and its entry are packed into 64 bits, which numpy sorts several times
+faster than it finds a sorting permutation. All arrays are (rows,).
 """
 
 import numpy as np
 
 from treeweb.engine.compiling import kernel
-from treeweb.engine.splits.kernels.structures import NEW_VALUE
+from treeweb.engine.splits.kernels.structures import FEW_VALUES, NEW_VALUE, SortedColumns
 
 
 @kernel
@@ -17,7 +17,7 @@ def pack(values: np.ndarray, entries: np.ndarray, entry_bits: int, packed: np.nd
     sign = np.uint64(1) << np.uint64(63)
     lost = np.uint64(0)
     for i in range(len(values)):
-        value = np.float64(values[i]) + 0.0  # -0 becomes 0
+        value = values[i] + 0.0  # -0 becomes 0
         bits = np.float64(value).view(np.uint64)
         # This maps floats to unsigned integers in the same order.
         key = np.uint64(0) - bits if bits & sign else bits | sign
@@ -28,69 +28,20 @@ def pack(values: np.ndarray, entries: np.ndarray, entry_bits: int, packed: np.nd
 
 
 @kernel
-def order_near_ties(packed: np.ndarray, values: np.ndarray, entry_bits: int, row_bits: int) -> bool:
-    """Order the values that packing made look equal. Gives up, with False, if there are many."""
-    shift, row = np.uint64(entry_bits), np.uint64((1 << row_bits) - 1)
-    budget = 4 * len(packed)
-    for i in range(1, len(packed)):
-        moving, at = packed[i], i
-        while (
-            at > 0
-            and packed[at - 1] >> shift == moving >> shift
-            and values[packed[at - 1] & row] > values[moving & row]
-        ):
-            packed[at] = packed[at - 1]
-            at -= 1
-        packed[at] = moving
-        budget -= i - at
-        if budget < 0:
-            return False
-    return True
-
-
-@kernel
 def unpack(
-    packed: np.ndarray,
-    values: np.ndarray,
-    exact: bool,
-    entry_bits: int,
-    row_bits: int,
-    order: np.ndarray,
-) -> int:
-    """Fill `order` with the sorted entries. Returns the number of distinct values."""
-    shift, row = np.uint64(entry_bits), np.uint64((1 << row_bits) - 1)
-    low = np.uint64((1 << entry_bits) - 1)
-    before = np.uint64(0)
-    distinct = 0
+    packed: np.ndarray, values: np.ndarray, exact: bool, bits: int, columns: SortedColumns, j: int
+) -> None:
+    """Fill in column j from the sorted `packed`, whose low `bits` are the entries."""
+    shift, low = np.uint64(bits), np.uint64((1 << bits) - 1)
+    entries, row_mask = columns.entries[j], np.uint64((1 << columns.row_bits) - 1)
+    before, distinct = np.uint64(0), 0
     for i in range(len(packed)):
-        item = packed[i]
+        item, row = packed[i], packed[i] & row_mask
         new = item >> shift != before >> shift
         if not exact and not new:
-            new = i > 0 and values[item & row] > values[before & row]
-        order[i] = (item & low) | np.uint64(NEW_VALUE * new)
-        distinct += new
-        before = item
-    return distinct
-
-
-@kernel
-def sort_by_code(
-    codes: np.ndarray, entries: np.ndarray, row_bits: int, starts: np.ndarray, order: np.ndarray
-) -> None:
-    """A stable counting sort. `starts[code]` is where a code's entries begin, and is used up."""
-    row_mask = np.uint64((1 << row_bits) - 1)
-    for entry in entries:
-        code = np.uint64(codes[entry & row_mask])
-        order[np.uint64(starts[code])] = entry
-        starts[code] += 1
-
-
-@kernel
-def rank_values(order: np.ndarray, row_bits: int, ranks: np.ndarray, examples: np.ndarray) -> None:
-    """From sorted entries, give each row the rank of its value, and each rank a row that has it."""
-    row_mask, rank = (1 << row_bits) - 1, -1
-    for entry in order:
-        if entry >= NEW_VALUE:
-            rank += 1
-            examples[rank] = entry & row_mask
-        ranks[entry & row_mask] = rank
+            new = i > 0 and values[row] > values[before & row_mask]
+        entries[i] = (item & low) | np.uint64(NEW_VALUE * new)
+        before, distinct = item, distinct + new
+        if 0 < distinct <= FEW_VALUES:
+            columns.rank_of_row[j, row], columns.row_of_rank[j, distinct - 1] = distinct - 1, row
+    columns.distinct[j] = distinct

@@ -13,7 +13,8 @@ import numpy as np
 NEW_VALUE = 1 << 31
 ROW_AND_CLASS = NEW_VALUE - 1
 
-# How a node splits. CUT is by thresholds, and a value equal to one goes to the branch above it.
+# How a node splits: by thresholds, where a value equal to one goes to the branch above it; into two
+# subsets of the values, as in CART; or multiway, with a branch for each value, as in ID3.
 LEAF, CUT, TWO_GROUPS, EACH_VALUE = range(4)
 
 # With up to this many values, EACH_VALUE also gives a branch to those that a node's rows lack.
@@ -37,7 +38,8 @@ NODE = np.dtype(
     ]
 )
 
-# A value that a split names, as a row that has it. A cut names the values on either side of it.
+# The kernels never see values, so a split records each of its values as a row that has it. A cut
+# records the two on either side of it. `SplitWorkspace.flatten` looks them up.
 SPLIT_VALUE = np.dtype([("row", "i4"), ("column", "i4"), ("branch", "i4")])
 
 # One column's best split. `position` is that of the first entry above a cut, and `information`
@@ -49,23 +51,23 @@ NO_SPLIT = -np.inf  # the gain of a column that cannot split the node
 
 
 class SortedColumns(NamedTuple):
-    """The inputs. `ranks` and `examples` are filled only for the columns of FEW_VALUES."""
+    """The inputs. The last two are filled only for columns with up to FEW_VALUES values."""
 
     entries: np.ndarray  # (columns, rows)
     row_bits: int
     distinct: np.ndarray  # (columns,) the number of values, blanks aside
-    ranks: np.ndarray  # (columns, rows) each row's value, as its place among them
-    examples: np.ndarray  # (columns, FEW_VALUES) a row of each rank
+    rank_of_row: np.ndarray  # (columns, rows) 0 for the rows with the lowest value, and so on
+    row_of_rank: np.ndarray  # (columns, FEW_VALUES) one row that has each value
 
 
 class Policy(NamedTuple):
     """The choices that make a method."""
 
     kinds: np.ndarray  # (columns,) how each is split
-    class_weights: np.ndarray
+    class_weights: np.ndarray  # (classes,)
     entropy: bool  # else Gini
     gain_ratio: bool  # with C4.5's other rules for choosing
-    mdl_penalty: float  # the gain given up for each bit that it takes to name a column's split
+    mdl_penalty: float  # gain lost for each bit of a split's description length; 1 in C4.5
     min_leaf: int
     max_depth: int
     max_features: float  # the share of the columns that a node draws at random
@@ -73,13 +75,13 @@ class Policy(NamedTuple):
 
 
 class GrowingTree(NamedTuple):
-    """Arrays with room to spare. `used[NODES]`, `used[VALUES]` and `used[PENDING]` are filled."""
+    """Arrays that are longer than the tree needs yet, since kernels cannot allocate."""
 
     nodes: np.ndarray  # of NODE
     sums: np.ndarray  # (nodes, classes)
     values: np.ndarray  # of SPLIT_VALUE
     pending: np.ndarray  # a stack of the nodes that are still to be split
-    used: np.ndarray
+    used: np.ndarray  # (3,) how much of each is filled: see the indexes below
 
 
 NODES, VALUES, PENDING = range(3)
@@ -88,7 +90,7 @@ NODES, VALUES, PENDING = range(3)
 class Histogram(NamedTuple):
     """A node's entries of one column in bins. Bin i is `entries[starts[i] : starts[i + 1]]`."""
 
-    starts: np.ndarray
+    starts: np.ndarray  # (bins + 1,)
     sums: np.ndarray  # (bins, classes)
     branch: np.ndarray  # (bins,) where the best split sends each
     key: np.ndarray  # this and the next two are for sorting the bins
@@ -101,11 +103,11 @@ class Scratch(NamedTuple):
 
     best: np.ndarray  # (columns,) of BEST_SPLIT
     goes_right: np.ndarray  # a bit for each row, after a split in two; small enough for the cache
-    branch_of_row: np.ndarray  # after a split in more than two
-    sums: np.ndarray  # (4, classes), for NodeSums
-    classes: np.ndarray  # (2, classes), for NodeSums
+    branch_of_row: np.ndarray  # (table rows,) after a split in more than two
+    sums: np.ndarray  # (4, classes) NodeSums' total, weights, left and blank
+    classes: np.ndarray  # (2, classes) NodeSums' classes and slots
     histogram: Histogram
-    block_sums: np.ndarray  # (blocks + 1, classes)
-    block_bounds: np.ndarray
+    block_sums: np.ndarray  # (blocks + 1, classes) the sums before each block; see cuts.py
+    block_bounds: np.ndarray  # (blocks,) the least impurity that a cut in each can have
     batch: np.ndarray  # (BATCH,)
     spare: np.ndarray  # room for a node's entries, and one more

@@ -1,4 +1,4 @@
-"""The one grower. The cores share the columns of a large node, and take small subtrees whole."""
+"""Growth. The cores share the columns of a large node, and take small subtrees whole."""
 
 import numpy as np
 
@@ -37,7 +37,8 @@ def grow_tree(
     fair_share = len(rows) * columns // (_SUBTREES_A_THREAD * threads if threads > 1 else 1)
     subtree_rows = max(int(np.clip(fair_share, *_SUBTREE_CELLS)) // columns, 1)
 
-    pending, small = [0], {}  # `small` has the rows of each subtree's root
+    # Large nodes are split here, in `top`. The small ones below them wait, with their row counts.
+    pending, small = [0], {}
     while pending:
         node = top.nodes[index := pending.pop()]
         size = int(node["stop"] - node["start"])
@@ -46,7 +47,7 @@ def grow_tree(
             continue
         # The last child is taken first, so the rows past this node are done.
         progress(_LARGE_NODES_SHARE * (1 - int(node["stop"]) / len(rows)))
-        top = with_room(top, workspace.room(size))
+        top = with_room(top, workspace.most_bins(size))
         pending += _split_large_node(workspace, top, index, size)
 
     def grow_subtrees(roots: list[int]) -> Subtrees:

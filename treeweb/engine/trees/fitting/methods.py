@@ -1,11 +1,12 @@
 """The methods. Each is a policy for the one grower, and a way to prune."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from treeweb.engine.progress import Progress, stage
-from treeweb.engine.splits.kernels.structures import CUT, EACH_VALUE, TWO_GROUPS
+from treeweb.engine.splits.kernels.structures import CUT, EACH_VALUE, TWO_GROUPS, Policy
 from treeweb.engine.splits.policy import has_order, make_policy, split_kinds
 from treeweb.engine.splits.search import is_distinct_valued
 from treeweb.engine.trees.fitting.auto.method import auto
@@ -15,54 +16,45 @@ from treeweb.engine.trees.fitting.task import Grown, Task
 from treeweb.engine.trees.fitting.tuning import ValidationCurve, fit_folds, held_out_masks
 
 
-def _by_gain(task: Task, kinds: list[int]) -> Grown:
-    policy = make_policy(
-        kinds,
-        task.loss.class_weights,
-        entropy=task.settings.criterion != "gini",
-        min_leaf=task.settings.min_samples_leaf or 1,
-        max_depth=task.settings.max_depth,
+def _policy(task: Task, kinds: list[int], usual_min_leaf: int = 1, **choices: Any) -> Policy:
+    min_leaf, depth = task.settings.min_samples_leaf or usual_min_leaf, task.settings.max_depth
+    return make_policy(
+        kinds, task.loss.class_weights, min_leaf=min_leaf, max_depth=depth, **choices
     )
+
+
+def _unpruned(task: Task, kinds: list[int]) -> Grown:
+    policy = _policy(task, kinds, entropy=task.settings.criterion != "gini")
     return grow_tree(task.sample, task.rows, policy, task.progress, at_observed=True), ()
 
 
 def _id3(task: Task) -> Grown:
-    return _by_gain(task, [EACH_VALUE] * len(task.sample.columns))
+    return _unpruned(task, [EACH_VALUE] * len(task.sample.columns))
 
 
 def _threshold_id3(task: Task) -> Grown:
+    """ID3, except that a column with many values is split in two."""
     kinds = [
         (CUT if has_order(column) else TWO_GROUPS)
         if is_distinct_valued(task.sample, column.name)
         else EACH_VALUE
         for column in task.sample.inputs
     ]
-    return _by_gain(task, kinds)
+    return _unpruned(task, kinds)
 
 
 def _c45(task: Task) -> Grown:
     sample, settings = task.sample, task.settings
-    policy = make_policy(
-        split_kinds(sample.inputs, EACH_VALUE),
-        task.loss.class_weights,
-        gain_ratio=True,
-        mdl_penalty=1.0,
-        min_leaf=settings.min_samples_leaf or 2,
-        max_depth=settings.max_depth,
-    )
+    kinds = split_kinds(sample.inputs, EACH_VALUE)
+    policy = _policy(task, kinds, usual_min_leaf=2, gain_ratio=True, mdl_penalty=1.0)
     tree = grow_tree(sample, task.rows, policy, stage(task.progress, 0, 0.8))
     return (prune_by_errors(tree, sample, task.rows, task.loss) if settings.prune else tree), ()
 
 
 def _cart(task: Task) -> Grown:
     sample, settings, rows = task.sample, task.settings, task.rows
-    policy = make_policy(
-        split_kinds(sample.inputs, TWO_GROUPS),
-        task.loss.class_weights,
-        entropy=settings.criterion == "entropy",
-        min_leaf=settings.min_samples_leaf or 1,
-        max_depth=settings.max_depth,
-    )
+    kinds = split_kinds(sample.inputs, TWO_GROUPS)
+    policy = _policy(task, kinds, entropy=settings.criterion == "entropy")
     if not settings.prune or len(rows) < 2:
         return grow_tree(sample, rows, policy, task.progress), ()
 

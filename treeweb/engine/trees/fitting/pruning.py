@@ -34,7 +34,7 @@ class PruningPath:
 
     @cached_property
     def alphas(self) -> np.ndarray:
-        """For each node, the alpha from which on it has no split."""
+        """For each node, the least alpha at which its split is pruned."""
         tree = self.tree
         of_children = np.bincount(tree.parents[1:], self.losses[1:], minlength=len(tree))
         return collapse_alphas(tree.parents, self.losses - of_children, self._leaves_added)
@@ -45,8 +45,8 @@ class PruningPath:
         if max_leaves and 1 + self._leaves_added[stays].sum() > max_leaves:
             # The path skips sizes. An exact search runs on a subtree four times the size wanted.
             alphas = np.unique(self.alphas)
-            ample = alphas[max(int((self.leaf_counts(alphas) >= 4 * max_leaves).sum()) - 1, 0)]
-            stays = _best_of_size(self, np.flatnonzero(stays & (self.alphas > ample)), max_leaves)
+            looser = alphas[max(int((self.leaf_counts(alphas) >= 4 * max_leaves).sum()) - 1, 0)]
+            stays = _best_of_size(self, np.flatnonzero(stays & (self.alphas > looser)), max_leaves)
         return self.tree.pruned(stays)
 
     def leaf_above(self, alpha: float) -> np.ndarray:
@@ -60,14 +60,15 @@ class PruningPath:
 
     def leaf_counts(self, alphas: np.ndarray) -> np.ndarray:
         """The number of leaves at each of these rising alphas."""
-        return self.over_leaves(np.ones(len(self.tree)), alphas).astype(int)
+        return self.sum_over_leaves(np.ones(len(self.tree)), alphas).astype(int)
 
-    def over_leaves(self, figures: np.ndarray, alphas: np.ndarray) -> np.ndarray:
-        """The total over the leaves of a figure for each node, at each of these rising alphas."""
+    def sum_over_leaves(self, per_node: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+        """The sum of `per_node` (nodes,) over the leaves, at each of these rising alphas."""
         # A node is a leaf from its own alpha until its parent's.
         first = np.searchsorted(alphas, self.alphas)
         last, size = np.append(len(alphas), first[self.tree.parents[1:]]), len(alphas) + 1
-        return np.cumsum(np.bincount(first, figures, size) - np.bincount(last, figures, size))[:-1]
+        changes = np.bincount(first, per_node, size) - np.bincount(last, per_node, size)
+        return np.cumsum(changes)[:-1]
 
 
 def _best_of_size(path: PruningPath, splits: np.ndarray, max_leaves: int) -> np.ndarray:
@@ -78,35 +79,35 @@ def _best_of_size(path: PruningPath, splits: np.ndarray, max_leaves: int) -> np.
     tree, least = path.tree, {}  # least[node][n] is the node's least loss with n leaves
     for node in np.flatnonzero(np.isin(tree.parents, [-1, *splits])).tolist():
         least[node] = np.array([np.inf, path.losses[node]])
-    given = {}  # given[child][n] is its leaves where it and its elder siblings have n
+    child_leaves = {}  # [child][n]: its share of the n leaves of it and its earlier siblings
     for node in splits[::-1].tolist():
         total = np.zeros(1)
         for child in tree.children(node):
-            total, given[child] = _add_child(total, least[child], max_leaves)
+            total, child_leaves[child] = _add_child(total, least[child], max_leaves)
         least[node] = np.concatenate([least[node], total[2:]])
     stays, pending = np.zeros(len(tree), dtype=bool), [(0, int(least[0].round(9).argmin()))]
     while pending:
         node, leaves = pending.pop()
         stays[node] = leaves > 1
         for child in reversed(tree.children(node)) if stays[node] else ():
-            pending.append((child, int(given[child][leaves])))
-            leaves -= int(given[child][leaves])
+            pending.append((child, int(child_leaves[child][leaves])))
+            leaves -= int(child_leaves[child][leaves])
     return stays
 
 
 def _add_child(before: np.ndarray, child: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
-    """The least loss for each number of leaves with one more child, and how many it gets."""
+    """By number of leaves: the least loss of both together, and the leaves that `child` gets."""
     total = np.full(min(len(before) + len(child) - 1, limit + 1), np.inf)
-    given = np.zeros(len(total), dtype=int)
+    child_leaves = np.zeros(len(total), dtype=int)
     for leaves in range(1, min(len(child), len(total))):
         offered = before[: len(total) - leaves] + child[leaves]
         better = np.flatnonzero(offered < total[leaves : leaves + len(offered)])
-        total[better + leaves], given[better + leaves] = offered[better], leaves
-    return total, given
+        total[better + leaves], child_leaves[better + leaves] = offered[better], leaves
+    return total, child_leaves
 
 
 def prune_by_errors(tree: FlatTree, sample: Sample, rows: np.ndarray, loss: LossMatrix) -> FlatTree:
-    """C4.5: drop the splits that mend no error, then those that are not expected to on new rows."""
+    """C4.5: collapse the splits that lower no training error, then prune by expected errors."""
     tree = PruningPath.of(tree, loss).subtree()
     leaves = tree.leaves_of(sample.inputs, rows)
     # A subtree's rows are put side by side, since they are routed together. This is a stable

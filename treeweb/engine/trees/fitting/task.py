@@ -14,6 +14,8 @@ from treeweb.engine.trees.tree import SizePoint
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """A tree, or a subtree, to be grown on `rows`, which are row numbers of the sample."""
+
     sample: Sample
     rows: np.ndarray
     settings: Settings
@@ -21,4 +23,5 @@ class Task:
     progress: Progress
 
 
+# The pruned tree, and the cross-validated accuracy at each size if the method measured it.
 Grown = tuple[FlatTree, tuple[SizePoint, ...]]

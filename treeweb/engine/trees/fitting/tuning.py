@@ -38,7 +38,7 @@ class FoldFit:
         tree, labels, rows = path.tree, task.loss.labels(path.tree), task.rows[held_out]
         leaves, actual = tree.leaves_of(task.sample.inputs, rows), task.sample.y[rows].astype(int)
         losses, nodes, y = np.zeros(len(tree)), leaves, actual
-        while len(nodes):
+        while len(nodes):  # Each row adds its loss to every node from its leaf to the root.
             np.add.at(losses, nodes, task.loss.of_rows(y, labels[nodes]))
             below_root = np.flatnonzero(nodes)
             nodes, y = tree.parents[nodes[below_root]], y[below_root]
@@ -46,14 +46,14 @@ class FoldFit:
         return cls(light, 1 - held_out.mean(), labels, losses, leaves, actual)
 
     def predicted(self, alpha: float) -> np.ndarray:
-        """For each held-out row. `alpha` is that of the tree on all rows, so it is scaled down."""
+        """Each held-out row's class. Losses are totals, so `alpha` shrinks with the fold's rows."""
         return self.labels[self.path.leaf_above(alpha * self.share)[self.leaves]]
 
 
 def held_out_masks(
     sample: Sample, rows: np.ndarray, folds: int, tried: int | None = None
 ) -> list[np.ndarray]:
-    """Which of the rows are held out, for each fold or for the first that are `tried`."""
+    """For each fold, a mask (rows,) of those held out. `tried` keeps only the first folds."""
     fold_of = sample.folds(rows, folds)
     return [fold_of == fold for fold in range(fold_of.max() + 1)[:tried]]
 
@@ -87,7 +87,7 @@ class ValidationCurve:
         # As in CART, a step is tested at the geometric middle of its range of alphas.
         steps = np.unique(np.append(np.maximum(path.alphas, ROUNDING).round(9), ROUNDING))
         alphas = np.append(np.sqrt(steps[:-1] * steps[1:]), np.inf)
-        loss = sum(fold.path.over_leaves(fold.losses, alphas * fold.share) for fold in folds)
+        loss = sum(fold.path.sum_over_leaves(fold.losses, alphas * fold.share) for fold in folds)
         held_out = sum(len(fold.actual) for fold in folds)
         return cls(alphas, path.leaf_counts(alphas), np.divide(loss, held_out))
 

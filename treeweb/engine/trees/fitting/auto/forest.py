@@ -33,9 +33,9 @@ def grow_forest(sample: Sample, rows: np.ndarray, seed: int) -> list[ForestTree]
     cells, mistakes = cells_of(sample.inputs, range(len(kinds)), rows), np.zeros(len(rows))
     trees = []
     for number in range(_TREES):
-        # The rows with the shortest waits are a weighted draw without replacement.
-        waits = random.exponential(size=len(rows)) / (1 + number % 2 * mistakes**2)
-        drawn = rows[waits <= np.quantile(waits, _ROW_SHARE)]
+        # The lowest of these keys are a weighted draw without replacement (Efraimidis-Spirakis).
+        keys = random.exponential(size=len(rows)) / (1 + number % 2 * mistakes**2)
+        drawn = rows[keys <= np.quantile(keys, _ROW_SHARE)]
         own_policy = policy._replace(max_features=_COLUMN_SHARE, seed=int(random.integers(1 << 62)))
         tree = grow_tree(sample, drawn, own_policy)
         trees.append(ForestTree(tree.without_sums(), tree.sums.argmax(axis=1)))

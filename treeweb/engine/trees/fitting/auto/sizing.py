@@ -40,5 +40,6 @@ def choose_alpha(curve: ValidationCurve, folds: Sequence[FoldFit], task: Task) -
         predicted = np.concatenate([fold.predicted(alpha) for fold in folds])
         if _beats_chance(actual, predicted, len(actual) / design_effect, leaves):
             return alpha
+        # It could be luck, so try the best of the trees of up to half its size.
         score[curve.leaves > leaves / 2] = np.inf
     return np.inf

@@ -17,14 +17,15 @@ _ROWS_A_BATCH = 256
 
 
 class RowLists(NamedTuple):
-    """A linked list of rows at each leaf, ended by -1. Rows stay below a node that is cut back."""
+    """A linked list of rows at each leaf, ended by -1. Rows stay below a node that is pruned."""
 
-    first: np.ndarray
-    after: np.ndarray
+    first: np.ndarray  # (nodes,)
+    after: np.ndarray  # (rows,)
 
 
 @routine
 def _upper_errors(rows: float, errors: float) -> float:
+    """Wilson's upper bound with a continuity correction, as a number of rows."""
     share = (errors + 0.5) / rows
     if share >= 1:
         return rows
@@ -44,12 +45,13 @@ def expected_errors(sums: np.ndarray, weights: np.ndarray) -> float:
         return 0.0
     if errors >= 1:
         return _upper_errors(rows, errors)
+    # Below one error, C4.5 interpolates from the exact binomial bound for none.
     with_none = rows * (1 - CONFIDENCE ** (1 / rows))
     return with_none + errors * (_upper_errors(rows, 1.0) - with_none)
 
 
 @routine
-def _rows_beside(
+def _rows_of_siblings(
     nodes: np.ndarray,
     index: int,
     largest: int,
@@ -84,24 +86,24 @@ def prune_pessimistically(
     leaves: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    """Prune the five arrays of a flat tree in place. `leaves` is where each row of `cells` is.
+    """Prune a FlatTree's arrays in place. `cells` is (columns, rows); `y` and `leaves` (rows,).
 
     From the bottom up, a node stays, becomes a leaf or is replaced by its largest child, whichever
     has the fewest expected errors. Raising that child moves only the other children's rows, so
-    only they are routed, and only the nodes on their paths are judged again.
+    only they are routed, and only the nodes on their paths are pruned again.
     """
-    nodes, values, branches, sizes, sums = tree
+    nodes, values, branches, row_counts, sums = tree
     lists = RowLists(np.full(len(nodes), -1, dtype=np.int32), np.empty_like(leaves))
     for row in range(len(y) - 1, -1, -1):
         _list_row(lists, leaves[row], row)
     parents, estimate = np.zeros(len(nodes), dtype=np.int32), np.zeros(len(nodes))
     rows, stack, reached = np.empty_like(leaves), np.empty_like(parents), np.empty_like(parents)
-    tally, touched = np.zeros_like(sums), np.zeros(len(nodes), dtype=np.bool_)
-    judged = np.zeros_like(touched)
+    raised_sums, touched = np.zeros_like(sums), np.zeros(len(nodes), dtype=np.bool_)
+    visited = np.zeros_like(touched)
     pending = [(0, False)]
     while pending:
         index, children_done = pending.pop()
-        node, judged[index] = nodes[index], True
+        node, visited[index] = nodes[index], True
         children = range(node["first_child"], node["first_child"] + node["branches"])
         if not children_done:
             estimate[index] = expected_errors(sums[index], weights)
@@ -109,33 +111,34 @@ def prune_pessimistically(
                 pending.append((index, True))
                 for child in children:
                     parents[child] = index
-                    if not judged[child]:
+                    if not visited[child]:
                         pending.append((np.int64(child), False))  # type: ignore[arg-type]
             continue
 
+        # The expected errors as a subtree, then with the largest child raised.
         as_tree, largest, most = 0.0, 0, -1
         for child in children:
             as_tree += estimate[child]
-            if sizes[child] > most:
-                largest, most = child, sizes[child]
-        moved, count = rows[: _rows_beside(nodes, index, largest, lists, stack, rows)], 0
+            if row_counts[child] > most:
+                largest, most = child, row_counts[child]
+        moved, count = rows[: _rows_of_siblings(nodes, index, largest, lists, stack, rows)], 0
         for start in range(0, len(moved), _ROWS_A_BATCH):
             batch = moved[start : start + _ROWS_A_BATCH].copy()
             route(nodes, values, branches, cells, largest, batch, leaves)
         for row in moved:
             leaf = leaves[row]
-            tally[leaf, y[row]] += 1
+            raised_sums[leaf, y[row]] += 1
             reached[count] = leaf
             count += not touched[leaf]
             touched[leaf] = True
         as_raised = estimate[largest]
         for leaf in reached[:count]:
             for c in range(sums.shape[1]):
-                tally[leaf, c] += sums[leaf, c]
-            as_raised += expected_errors(tally[leaf], weights) - estimate[leaf]
+                raised_sums[leaf, c] += sums[leaf, c]
+            as_raised += expected_errors(raised_sums[leaf], weights) - estimate[leaf]
             touched[leaf] = False
             for c in range(sums.shape[1]):
-                tally[leaf, c] = 0
+                raised_sums[leaf, c] = 0
 
         if estimate[index] <= min(as_tree, as_raised) + _SLACK:
             node["kind"] = LEAF
@@ -144,9 +147,9 @@ def prune_pessimistically(
                 at = leaves[row]
                 _list_row(lists, at, row)
                 while at != largest:
-                    sizes[at] += 1
+                    row_counts[at] += 1
                     sums[at, y[row]] += 1
-                    judged[at], at = False, parents[at]
+                    visited[at], at = False, parents[at]
             nodes[index], lists.first[index] = nodes[largest], lists.first[largest]
             pending.append((index, False))
         else:

@@ -9,12 +9,12 @@ from treeweb.engine.compiling import allocating_kernel
 
 @allocating_kernel
 def collapse_alphas(parents: np.ndarray, saving: np.ndarray, added: np.ndarray) -> np.ndarray:
-    """For each node, the alpha from which on it has no split; 0 for a leaf.
+    """For each node, the least alpha at which its split is pruned. All arrays are (nodes,).
 
-    A node's split lowers the loss by `saving` and adds `added` leaves. Splits are taken in falling
-    order of saving for each leaf. If the parent has no alpha yet, the split outlasts it on its own
-    merits, so the two will be pruned as one: they merge into a group, headed by the parent.
-    Otherwise that ratio is the alpha of the split and of its group.
+    A node's split lowers the loss by `saving` and adds `added` leaves. Splits are taken from the
+    highest ratio of the two down. If the parent has no alpha yet, it is the weaker link, and the
+    split will be pruned with it: the two merge into a group, headed by the parent. Otherwise the
+    ratio is the alpha of the split and of its group. A leaf's alpha is 0.
     """
     saving, added = saving.copy(), added.copy()
     alpha, group = np.full(len(parents), -1.0), np.arange(len(parents))
