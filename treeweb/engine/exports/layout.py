@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import inf
 
-import graphviz
 lazy import pygraphviz
 
 from treeweb.engine.errors import InputError
@@ -72,7 +71,7 @@ def lay_out[Key: Hashable](
     upright = [size[::-1] if sideways else size for size in sizes.values()]
     position = {key: i for i, key in enumerate(sizes)}
     links = [(position[tail], position[head]) for tail, head in edges]
-    centres = _centres(_dot(upright, links, gap, level_gap))
+    centres = _centres(tuple(upright), tuple(links), gap, level_gap)
     corners = _corners(_balanced(centres, upright, links, gap), upright)
     boxes = {
         key: Box(*(corner[::-1] if sideways else corner), *size)
@@ -88,23 +87,6 @@ def lay_out[Key: Hashable](
 def warm_up() -> None:
     """Start a helper now, so that the first picture does not wait for it."""
     lay_out({0: (1, 1)}, [])
-
-
-def _dot(
-    sizes: list[tuple[float, float]], links: list[tuple[int, int]], gap: float, level_gap: float
-) -> str:
-    def inches(points: float) -> str:
-        return f"{points / POINTS_PER_INCH:.3f}"
-
-    spacing = {"nodesep": inches(gap), "ranksep": inches(level_gap)}
-    graph = graphviz.Digraph(
-        graph_attr={"ordering": "out", "splines": "none", **spacing},
-        node_attr={"shape": "box", "fixedsize": "true", "label": ""},
-    )
-    for i, (width, height) in enumerate(sizes):
-        graph.node(str(i), width=inches(width), height=inches(height))
-    graph.edges((str(tail), str(head)) for tail, head in links)
-    return graph.source
 
 
 def _balanced(
@@ -155,9 +137,9 @@ def _corners(
 
 
 @lru_cache(maxsize=64)
-def _centres(dot: str) -> list[list[float]]:
+def _centres(*graph: Hashable) -> list[list[float]]:
     try:
-        return _helper(dot)
+        return _helper(*graph)
     except HelperTimedOut:
         raise InputError(
             "The picture took too long to lay out. Fold some branches, or draw one branch."
@@ -172,11 +154,23 @@ def _centres(dot: str) -> list[list[float]]:
         ) from None
 
 
-def run_graphviz(dot: str) -> list[list[float]]:
+def run_graphviz(
+    sizes: list[list[float]], links: list[list[int]], gap: float, level_gap: float
+) -> list[list[float]]:
     """The centre of each node, in points. Runs in the helper process."""
+
+    def inches(points: float) -> str:
+        return f"{points / POINTS_PER_INCH:.3f}"
+
+    graph = pygraphviz.AGraph(directed=True, nodesep=inches(gap), ranksep=inches(level_gap))
+    graph.graph_attr.update(ordering="out", splines="none")
+    graph.node_attr.update(shape="box", fixedsize="true", label="")
+    for i, (width, height) in enumerate(sizes):
+        graph.add_node(i, width=inches(width), height=inches(height))
+    graph.add_edges_from(links)
     # pygraphviz warns of every large graph; the time limit already deals with those.
     with warnings.catch_warnings(action="ignore"):
-        plain = pygraphviz.AGraph(string=dot).draw(format="plain", prog="dot").decode()
+        plain = graph.draw(format="plain", prog="dot").decode()
     records = (line.split() for line in plain.splitlines() if line.startswith("node "))
     centres = sorted((int(name), float(x), float(y)) for _kind, name, x, y, *_rest in records)
     return [[x * POINTS_PER_INCH, y * POINTS_PER_INCH] for _number, x, y in centres]
