@@ -3,11 +3,11 @@
 import os
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from treeweb.engine.progress import Progress, no_progress
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 
 _CELLS_A_THREAD = 50_000
 
@@ -33,16 +33,12 @@ def parallel_map[Item, Result](
 ) -> list[Result]:
     """Apply the function to the items on all cores. Results keep the items' order."""
     items = list(items)
+    on_pool = available_threads() > 1 and len(items) > 1
+    futures = [_pool().submit(function, item) for item in items if on_pool]
     results = []
-    if available_threads() == 1 or len(items) < 2:
-        for item in items:
-            results.append(function(item))
-            progress(len(results) / len(items))
-        return results
-    futures = [_pool().submit(function, item) for item in items]
     try:
-        for future in futures:
-            results.append(future.result())
+        for result in map(Future.result, futures) if on_pool else map(function, items):
+            results.append(result)
             progress(len(results) / len(items))
     except BaseException:
         wait([future for future in futures if not future.cancel()])

@@ -9,12 +9,7 @@ import numpy as np
 
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.profiling.groups import find_group
-from treeweb.engine.profiling.identifiers import (
-    CODE,
-    judge_category,
-    judge_number,
-    may_be_numbering,
-)
+from treeweb.engine.profiling.identifiers import CODE, judge_column
 from treeweb.engine.profiling.leaks import find_leaks
 from treeweb.engine.profiling.probe import PROBE_ROWS, Outcomes, probe_values, scattered
 from treeweb.engine.profiling.repeats import find_repeats
@@ -37,17 +32,13 @@ def advise(table: Table, target: str | None = None, named: bool = True) -> dict[
         return {column.name: _EMPTY for column in columns}
     probe = probe_values(columns, scattered(len(table), PROBE_ROWS))
     varies = np.fmin.reduce(probe, axis=1) < np.fmax.reduce(probe, axis=1)
-    numbering = may_be_numbering(probe)
 
     outcomes = Outcomes.of(target_column) if named and target_column is not None else None
     found: dict[str, Advice] = {}
     for place, column in enumerate(columns):
         advice = None if varies[place] else _judge_flat(column)
         if named and advice is None:
-            if column.kind == "category":
-                advice = judge_category(column)
-            elif column.kind == "number" and numbering[place]:
-                advice = judge_number(column, probe[place], outcomes)
+            advice = judge_column(column, probe[place], outcomes)
         if advice:
             found[column.name] = advice
 

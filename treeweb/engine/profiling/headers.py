@@ -131,12 +131,9 @@ def plain_words(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _hint(words: str) -> Hint:
-    return next((hint for pattern, hint in _HINTS if pattern.search(words)), "")
-
-
 def header_hint(header: str) -> Hint:
-    return _hint(plain_words(header))
+    words = plain_words(header)
+    return next((hint for pattern, hint in _HINTS if pattern.search(words)), "")
 
 
 def names_individuals(header: str) -> bool:

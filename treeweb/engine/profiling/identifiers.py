@@ -59,13 +59,12 @@ _YEARS = (1800, 2100)
 _CLOCK_SECONDS = (6e8, 2.2e9)
 
 
-def may_be_numbering(values: np.ndarray) -> np.ndarray:
-    """For each row of probe values, whether all that are filled are whole and not negative."""
-    return ~((values < 0) | (values > np.floor(values))).any(axis=1)
+def _may_be_numbering(values: np.ndarray) -> bool:
+    """Whether all that are filled are whole and not negative."""
+    return not ((values < 0) | (values > np.floor(values))).any()
 
 
-def judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -> Advice | None:
-    """For a column whose probe values passed `may_be_numbering`."""
+def _judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -> Advice | None:
     if _numbers_people(column):
         return CODE
     hint = header_hint(column.name)
@@ -78,7 +77,7 @@ def judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -
         return None
     values = as_floats(column, scattered(len(column), WIDE_ROWS))
     values = np.sort(values[~np.isnan(values)])
-    if len(values) < FEWEST_VALUES or not may_be_numbering(values[None])[0]:
+    if len(values) < FEWEST_VALUES or not _may_be_numbering(values):
         return None
     distinct = 1 + int(np.count_nonzero(np.diff(values)))
     all_differ = distinct >= 0.98 * len(values)
@@ -253,7 +252,7 @@ def _are_codes(labels: _Labels) -> bool:
     return coded and (labels.unique or distinct == filled or distinct > max(100, 0.2 * filled))
 
 
-def judge_category(column: Column) -> Advice | None:
+def _judge_category(column: Column) -> Advice | None:
     filled = len(column) - column.blanks
     if column.ordered or (len(column.labels) <= 20 and filled > 100):
         return None
@@ -268,11 +267,14 @@ def judge_category(column: Column) -> Advice | None:
     return _UNIQUE if labels.unique else None
 
 
-def is_identifier(column: Column) -> bool:
-    """For one column on its own. `advise` screens all columns of a table at once."""
+def judge_column(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -> Advice | None:
+    """Advice if the column is only for the record. `probe` has a few of its values."""
     if column.kind == "category":
-        advice = judge_category(column)
-    else:
-        probe = as_floats(column, scattered(len(column), PROBE_ROWS))
-        advice = judge_number(column, probe, None) if may_be_numbering(probe[None])[0] else None
+        return _judge_category(column)
+    may_number = column.kind == "number" and _may_be_numbering(probe)
+    return _judge_number(column, probe, outcomes) if may_number else None
+
+
+def is_identifier(column: Column) -> bool:
+    advice = judge_column(column, as_floats(column, scattered(len(column), PROBE_ROWS)), None)
     return advice is not None and advice.finding == "identifier"

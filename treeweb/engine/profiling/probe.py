@@ -24,10 +24,7 @@ def scattered(count: int, most: int) -> np.ndarray:
 
 def probe_values(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
     """Shape (columns, rows), with NaN for a blank."""
-    values = np.empty((len(columns), len(rows)))
-    for place, column in enumerate(columns):
-        values[place] = as_floats(column, rows)
-    return values
+    return np.stack([as_floats(column, rows) for column in columns])
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -101,16 +102,8 @@ def near_dependencies(columns: Sequence[Column]) -> list[Dependency]:
         return []
     rows = scattered(len(columns[0]), _SAMPLE_ROWS)
     coded = [_Coded(column, rows) for column in columns]
-    found = []
-    for place, first in enumerate(coded):
-        for second in coded[place + 1 :]:
-            if (
-                link := _correlation(first, second)
-                or _tells(first, second)
-                or _tells(second, first)
-            ):
-                found.append(link)
-    return sorted(found, key=lambda link: -link.strength)
+    links = (_correlation(a, b) or _tells(a, b) or _tells(b, a) for a, b in combinations(coded, 2))
+    return sorted(filter(None, links), key=lambda link: -link.strength)
 
 
 class _Coded:

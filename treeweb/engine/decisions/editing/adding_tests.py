@@ -127,12 +127,8 @@ def _check(subject: Subject, trial: Trial) -> None:
     figures = subject.figures
     if not trial.name:
         raise InputError("Give the test a name.")
-    if (
-        not 2
-        <= len({*map(spelling_key, trial.results)} - {""})
-        == len(trial.results)
-        <= MAX_RESULTS
-    ):
+    names = {*map(spelling_key, trial.results)} - {""}
+    if not 2 <= len(names) == len(trial.results) <= MAX_RESULTS:
         raise InputError(
             "Give from 2 to %(limit)s results, each with a name of its own.", limit=MAX_RESULTS
         )

@@ -4,13 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from treeweb.engine.decisions.modelling.model import (
-    REST,
-    Kind,
-    Model,
-    Node,
-    check_model,
-)
+from treeweb.engine.decisions.modelling.model import REST, Kind, Model, Node, check_model
 from treeweb.engine.errors import InputError
 
 
@@ -50,7 +44,7 @@ def set_kind(model: Model, node_id: int, kind: Kind) -> Model:
     nodes[position] = replace(nodes[position], kind=kind)
     if kind == "end":
         nodes[position] = replace(nodes[position], name="")
-        return _without(_with_unchecked(model, nodes), model.subtree(position)[1:])
+        return _with(model, nodes, without=model.subtree(position)[1:])
     branches = model.children[position]
     if not branches:
         nodes += [Node(next_id(model) + i, "end", node_id) for i in range(2)]
@@ -66,7 +60,7 @@ def delete_branch(model: Model, node_id: int) -> Model:
     parent = model.parents[position]
     if parent and len(model.children[parent]) == 1:
         return set_kind(model, model.nodes[parent].id, "end")
-    return _without(model, model.subtree(position))
+    return _with(model, model.nodes, without=model.subtree(position))
 
 
 def duplicate_branch(model: Model, node_id: int) -> Model:
@@ -87,7 +81,7 @@ def paste(model: Model, source_id: int, target_id: int) -> Model:
     nodes = list(model.nodes)
     nodes[target] = replace(nodes[target], kind=top.kind, name=top.name)
     nodes += [replace(n, parent=target_id) if n.parent == top.id else n for n in below]
-    return _without(_with_unchecked(model, nodes), model.subtree(target)[1:])
+    return _with(model, nodes, without=model.subtree(target)[1:])
 
 
 def insert_before(model: Model, node_id: int, kind: Kind) -> Model:
@@ -129,14 +123,7 @@ def _copies(model: Model, position: int) -> list[Node]:
     return [replace(n, id=new_ids[n.id], parent=new_ids.get(n.parent)) for n in originals]
 
 
-def _with_unchecked(model: Model, nodes: Iterable[Node]) -> Model:
-    return replace(model, nodes=tuple(nodes))
-
-
-def _with(model: Model, nodes: Iterable[Node]) -> Model:
-    return check_model(_with_unchecked(model, nodes))
-
-
-def _without(model: Model, positions: Iterable[int]) -> Model:
-    dropped = set(positions)
-    return _with(model, (node for p, node in enumerate(model.nodes) if p not in dropped))
+def _with(model: Model, nodes: Iterable[Node], without: Iterable[int] = ()) -> Model:
+    dropped = set(without)
+    kept = tuple(node for position, node in enumerate(nodes) if position not in dropped)
+    return check_model(replace(model, nodes=kept))

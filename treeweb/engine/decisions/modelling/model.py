@@ -104,6 +104,9 @@ class Model(msgspec.Struct, frozen=True, dict=True, kw_only=True, forbid_unknown
             ids = list(range(len(ids)))
         return [*ids, max(ids, default=-1) + 1]
 
+    def is_outcome(self, position: int) -> bool:
+        return position > 0 and self.kinds[self.parents[position]] == "chance"
+
     def subtree(self, position: int) -> list[int]:
         """The node and all below it, depth first."""
         return list(depth_first(position, self.children.__getitem__))

@@ -17,10 +17,7 @@ def branch_name(model: Model, position: int) -> str:
         return node.label
     if position == 0:
         return node.name or _("Start")
-    parent = model.parents[position]
-    template = (
-        _("Outcome %(number)s") if model.kinds[parent] == "chance" else _("Option %(number)s")
-    )
+    template = _("Outcome %(number)s") if model.is_outcome(position) else _("Option %(number)s")
     return template % {"number": model.branch_numbers[position]}
 
 

@@ -112,7 +112,7 @@ def _chance_label(model: Model, coupling: Coupling, position: int) -> str:
         return _("Probability of %(branch)s") % {"branch": path_name(model, position)}
     if not coupling.varies(parent):
         return _("Probability of %(branch)s, wherever it occurs") % words
-    earlier = [p for p in model.path(parent)[1:] if model.kinds[model.parents[p]] == "chance"]
+    earlier = list(filter(model.is_outcome, model.path(parent)))
     if not earlier:
         return _("Probability of %(branch)s overall") % words
     words["outcome"] = path_name(model, earlier[-1])
@@ -122,7 +122,7 @@ def _chance_label(model: Model, coupling: Coupling, position: int) -> str:
 def _is_own_probability(figures: Figures, position: int) -> bool:
     """Typed as a number, and not just the other side of its only sibling's."""
     model = figures.model
-    if not position or model.kinds[model.parents[position]] != "chance":
+    if not model.is_outcome(position):
         return False
     siblings = model.children[model.parents[position]]
     # "rest" reads as a name, so it is no typed number either.
@@ -152,11 +152,8 @@ class Variation:
                     self._names.add(spelling_key(named.name))
         nodes = list(enumerate(model.nodes)) if self._names else []
         self._payoffs = [position for position, node in nodes if self._follows(node.payoff)]
-        self._chances = [
-            position
-            for position, node in nodes
-            if self._follows(node.probability) and model.kinds[model.parents[position]] == "chance"
-        ]
+        outcomes = ((position, node) for position, node in nodes if model.is_outcome(position))
+        self._chances = [position for position, node in outcomes if self._follows(node.probability)]
 
     def _follows(self, text: str) -> bool:
         return not self._names.isdisjoint(names_in(text))

@@ -87,14 +87,11 @@ def branch_rows(model: Model, evaluation: Evaluation | None) -> list[list[Cell]]
 
 def _results(evaluation: Evaluation) -> dict[int, dict[str, Cell]]:
     model, figures, lit = evaluation.model, evaluation.figures, set(evaluation.lit)
-    outcomes = {
-        p for p, parent in enumerate(model.parents) if p and model.kinds[parent] == "chance"
-    }
     return {
         position: {
             "score": tidy(evaluation.worth(position)),
             "is_best": _("yes") if position in lit else _("no"),
-            "chance": tidy(figures.probabilities[position]) if position in outcomes else None,
+            "chance": tidy(figures.probabilities[position]) if model.is_outcome(position) else None,
             "amount": tidy(figures.sign * figures.gains[position]),
         }
         for position in range(len(model.nodes))

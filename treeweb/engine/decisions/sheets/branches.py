@@ -27,7 +27,7 @@ from treeweb.engine.decisions.sheets.branch_layout import (
     row_types,
     unescaped,
 )
-from treeweb.engine.decisions.sheets.headers import unused_columns
+from treeweb.engine.decisions.sheets.headers import only_column, unused_columns
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import LANGUAGES, use_language
 from treeweb.engine.tables.arrays import text_array
@@ -85,13 +85,8 @@ def _criteria() -> dict[str, str]:
 
 def _columns(names: list[str], roles: list[str | None]) -> dict[str, int]:
     amounts = ["gain" if role == "cost" else role for role in roles]
-    for index, role in enumerate(amounts):
-        if role and (first := amounts.index(role)) < index:
-            raise InputError(
-                "The columns “%(first)s” and “%(second)s” mean the same. Remove or rename one.",
-                first=names[first],
-                second=names[index],
-            )
+    for role in filter(None, amounts):
+        only_column([name for name, other in zip(names, amounts, strict=True) if other == role])
     return {role: index for index, role in enumerate(roles) if role}
 
 

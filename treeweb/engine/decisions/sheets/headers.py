@@ -60,11 +60,11 @@ def find_columns(names: Sequence[str]) -> dict[str, str]:
     for keys, (role, headers) in product((exact, loose), _HEADERS.items()):
         alike = ([name for name in names if keys[name] == h] for h in headers.split(", "))
         if role not in columns and (found := next(filter(None, alike), None)):
-            columns[role] = _only(found)
+            columns[role] = only_column(found)
     return columns
 
 
-def _only(names: list[str]) -> str:
+def only_column(names: list[str]) -> str:
     if len(names) > 1:
         raise InputError(
             "The columns “%(first)s” and “%(second)s” mean the same. Remove or rename one.",

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 
 from treeweb.engine.decisions.modelling.figures import Figures, Problem, resolve
 from treeweb.engine.decisions.modelling.model import Criterion, Model
@@ -126,7 +126,8 @@ def option_positions(model: Model) -> list[int]:
 
 def solve(figures: Figures, criterion: Criterion) -> Solution:
     if criterion == "utility" and figures.risk_tolerance:
-        return roll_back(figures, rollback.utility(figures.risk_tolerance))
+        # A sure sum shifts a certainty equivalent by that sum, so it rolls back like a mean.
+        return roll_back(figures, partial(rollback.certainty_equivalent, figures.risk_tolerance))
     if criterion == "risk_adjusted" and figures.risk_weight:
         return solve_risk_adjusted(figures, figures.risk_weight)
     if criterion == "worst_case":

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from treeweb.engine.decisions.modelling.figures import Figures
 from treeweb.engine.traversal import depth_first
@@ -45,11 +44,6 @@ def certainty_equivalent(
     if below_one > -0.5:
         return anchor - tolerance * math.log1p(below_one)
     return anchor - tolerance * math.log(mean(probabilities, [math.exp(e) for e in exponents]))
-
-
-def utility(tolerance: float) -> Worth:
-    """A sure sum shifts a certainty equivalent by that sum, so it rolls back like a mean."""
-    return partial(certainty_equivalent, tolerance)
 
 
 def roll_back(

@@ -35,10 +35,14 @@ def _series(names: list[str]) -> Spec:
     }
 
 
+def _number_axis(field: str, title: str | None, **options: Spec) -> Spec:
+    return {"field": field, "type": "quantitative", "title": title, **options}
+
+
 def _total_axis(model: Model) -> Spec:
     title = _("Total cost") if model.goal == "cost" else _("Total payoff")
     scale = {"zero": False, "padding": 16, "nice": False}
-    return {"field": "x", "type": "quantitative", "title": title, "scale": scale, "axis": _AMOUNTS}
+    return _number_axis("x", title, scale=scale, axis=_AMOUNTS)
 
 
 def _thinned(profile: list[tuple[float, float]]) -> list[tuple[float, float]]:
@@ -70,12 +74,7 @@ def profile_chart(model: Model, options: list[Option]) -> Chart:
         "encoding": {
             "row": {"field": "option", "sort": names, "title": None, "header": header},
             "x": _total_axis(model),
-            "y": {
-                "field": "p",
-                "type": "quantitative",
-                "title": None,
-                "axis": {"format": "~%", "tickCount": 2},
-            },
+            "y": _number_axis("p", None, axis={"format": "~%", "tickCount": 2}),
             "color": {"field": "option", "scale": class_scale(names), "legend": None},
         },
     }
@@ -101,12 +100,7 @@ def cumulative_chart(model: Model, options: list[Option]) -> Chart:
         "height": 200,
         "encoding": {
             "x": _total_axis(model) | {"scale": {"zero": False, "nice": False}},
-            "y": {
-                "field": "p",
-                "type": "quantitative",
-                "title": _("Chance of this much or less"),
-                "axis": {"format": ".0%"},
-            },
+            "y": _number_axis("p", _("Chance of this much or less"), axis={"format": ".0%"}),
             **_series(names),
         },
     }
@@ -123,51 +117,38 @@ def sensitivity_chart(model: Model, sensitivity: Sensitivity) -> Chart:
     ]
     low, high = sensitivity.points[0].at, sensitivity.points[-1].at
     is_log = varied.kind == "tolerance"
-    x = {
-        "field": "x",
-        "type": "quantitative",
-        "title": varied.label,
-        "scale": {"type": "log" if is_log else "linear", "domain": [low, high], "nice": False},
-        "axis": _AMOUNTS | ({"format": "~%"} if varied.is_chance else {}),
-    }
+    scale = {"type": "log" if is_log else "linear", "domain": [low, high], "nice": False}
+    axis = _AMOUNTS | ({"format": "~%"} if varied.is_chance else {})
     if is_log:
         # Vega leaves a log axis below 0 without labels.
-        x["axis"] = _AMOUNTS | {"labelExpr": "format(datum.value, ',')"}
-    title = score_name(model, sensitivity.criterion)
-    y = {"field": "y", "type": "quantitative", "title": title, "scale": {"zero": False}}
+        axis = _AMOUNTS | {"labelExpr": "format(datum.value, ',')"}
+    x = _number_axis("x", varied.label, scale=scale, axis=axis)
+    y = _number_axis("y", score_name(model, sensitivity.criterion), scale={"zero": False})
     flips = [
         {"x": flip.at, "y": flip.score, "text": input_value(varied, flip.at)}
         for flip in sensitivity.flips
     ]
     now = [{"x": varied.base}] if varied.base is not None and low <= varied.base <= high else []
-    layers = [
-        {
-            "data": {"values": values},
-            "mark": "line",
-            "encoding": {"x": x, "y": y, **_series(names)},
-        },
-        *_now_marker(now, x),
-    ]
+    layers = [*_layers(values, ["line"], x=x, y=y, **_series(names)), *_now_marker(now, x)]
     # Past a few, the labels would run into each other; the sentences have the values.
     marks: list[Spec] = [{"type": "point", "filled": True, "size": 70, "color": INK, "opacity": 1}]
     if len(flips) <= 3:
         marks.append(
             {"type": "text", "dy": -13, "fontWeight": "bold", "text": {"expr": "datum.text"}}
         )
-    if flips:
-        layers += [
-            {"data": {"values": flips}, "mark": m, "encoding": {"x": x, "y": y}} for m in marks
-        ]
+    layers += _layers(flips, marks, x=x, y=y)
     summary = _("Each option's value as “%(input)s” changes") % {"input": varied.label}
     return Chart({"layer": layers, "width": 520, "height": 250}, summary)
 
 
+def _layers(values: list[Spec], marks: Sequence[object], **encoding: Spec) -> list[Spec]:
+    """A layer for each mark, or none if there is nothing to show."""
+    return [{"data": {"values": values}, "mark": m, "encoding": encoding} for m in marks if values]
+
+
 def _now_marker(values: list[Spec], x: Spec) -> list[Spec]:
-    marks = [
-        {"type": "rule", "strokeDash": [3, 3]},
-        {"type": "text", "y": -7, "text": _("now")},
-    ]
-    return [{"data": {"values": values}, "mark": m, "encoding": {"x": x}} for m in marks if values]
+    label = {"type": "text", "y": -7, "text": _("now")}
+    return _layers(values, [{"type": "rule", "strokeDash": [3, 3]}, label], x=x)
 
 
 def tornado_chart(evaluation: Evaluation, swings: list[Swing]) -> Chart:
@@ -183,24 +164,10 @@ def tornado_chart(evaluation: Evaluation, swings: list[Swing]) -> Chart:
     ends.sort(key=lambda end: -abs(end[2] - base))
     values = [{"input": name, "side": side, "x": x, "base": base} for name, side, x in ends]
     x = _total_axis(evaluation.model) | {"title": score_name(evaluation.model)}
-    bars = {
-        "data": {"values": values},
-        "mark": {"type": "bar", "height": 16},
-        "encoding": {
-            "x": x,
-            "x2": {"field": "base"},
-            "y": {"field": "input", "sort": names, "title": None, "axis": {"labelLimit": 230}},
-            "color": {
-                "field": "side",
-                "title": None,
-                "scale": {"domain": sides, "range": [class_colour(1), ACCENT]},
-                "legend": {"columnPadding": 28},
-            },
-        },
-    }
-    spec = {
-        "layer": [bars, *_now_marker([{"x": base}], x)],
-        "width": 560,
-        "height": 28 * len(swings),
-    }
+    y = {"field": "input", "sort": names, "title": None, "axis": {"labelLimit": 230}}
+    scale = {"domain": sides, "range": [class_colour(1), ACCENT]}
+    colour = {"field": "side", "title": None, "scale": scale, "legend": {"columnPadding": 28}}
+    bar = {"type": "bar", "height": 16}
+    bars = _layers(values, [bar], x=x, x2={"field": "base"}, y=y, color=colour)
+    spec = {"layer": bars + _now_marker([{"x": base}], x), "width": 560, "height": 28 * len(swings)}
     return Chart(spec, _("How far each input moves the value of the best policy"))

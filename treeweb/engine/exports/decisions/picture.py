@@ -112,8 +112,9 @@ class _Painter:
             payoff = amount(figures.sign * figures.gains[position])
         else:
             probability, payoff = shown_number(node.probability) or "?", shown_number(node.payoff)
-        is_outcome = position and self.model.kinds[self.model.parents[position]] == "chance"
-        return " · ".join([probability] * bool(is_outcome) + [payoff] * bool(node.payoff))
+        return " · ".join(
+            [probability] * self.model.is_outcome(position) + [payoff] * bool(node.payoff)
+        )
 
     def _size(self, position: int) -> tuple[float, float]:
         words, depth = self.words[position], self.depths[position]

@@ -39,40 +39,44 @@ class Detailed(_Part, frozen=True):
 Cell = str | Swatch | Clauses | Detailed
 
 
-class Heading(_Part, frozen=True):
+class Block(_Part, frozen=True):
+    """What stands on a page by itself."""
+
+
+class Heading(Block, frozen=True):
     text: str
     level: Literal[1, 2] = 1
     anchor: str = ""
 
 
-class Paragraph(_Part, frozen=True):
+class Paragraph(Block, frozen=True):
     """A "lead" stays with what follows, a "note" is small and grey, and a "notice" is boxed."""
 
     text: str
     tone: Literal["plain", "lead", "note", "notice"] = "plain"
 
 
-class Contents(_Part, frozen=True):
+class Contents(Block, frozen=True):
     """The main headings with their pages."""
 
     title: str
 
 
-class Bullets(_Part, frozen=True):
+class Bullets(Block, frozen=True):
     items: Sequence[str]
 
 
-class KeyFigures(_Part, frozen=True):
+class KeyFigures(Block, frozen=True):
     """A row of large figures, each as (figure, caption)."""
 
     items: Sequence[tuple[str, str]]
 
 
-class Legend(_Part, frozen=True):
+class Legend(Block, frozen=True):
     items: Sequence[Swatch]
 
 
-class Grid(_Part, frozen=True):
+class Grid(Block, frozen=True):
     """A table whose header, if it has one, repeats on each page.
 
     `align` has an "l" or "r" for each column. A width above 0 is in points, one below 0 is a share
@@ -97,7 +101,7 @@ class Hotspot(msgspec.Struct, frozen=True):
     anchor: str
 
 
-class Picture(_Part, frozen=True):
+class Picture(Block, frozen=True):
     """Vector art at `scale` points a unit, or smaller where the page demands it."""
 
     svg: str
@@ -108,32 +112,17 @@ class Picture(_Part, frozen=True):
     title: str = ""
 
 
-class SideBySide(_Part, frozen=True):
+class SideBySide(Block, frozen=True):
     pictures: Sequence[Picture]
 
 
-class Together(_Part, frozen=True):
+class Together(Block, frozen=True):
     """Blocks that stay on one page."""
 
     blocks: Sequence[Block]
 
 
-class Landscape(_Part, frozen=True):
+class Landscape(Block, frozen=True):
     """Blocks on pages of their own, turned on their side."""
 
     blocks: Sequence[Block]
-
-
-Block = (
-    Heading
-    | Paragraph
-    | Contents
-    | Bullets
-    | KeyFigures
-    | Legend
-    | Grid
-    | Picture
-    | SideBySide
-    | Together
-    | Landscape
-)

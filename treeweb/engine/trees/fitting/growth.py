@@ -57,7 +57,10 @@ def grow_tree(
             tree = workspace.grow(tree, index, workspace.priority, scratch)
         return roots, tree
 
-    batches = _batches(small, subtree_rows // 4 + 1)
+    # Tiny subtrees share a batch. The largest go first, so that the cores finish together.
+    by_size = sorted(small, key=small.__getitem__, reverse=True)
+    count = min(len(small), 4 * sum(small.values()) // subtree_rows + 1)
+    batches = [by_size[first::count] for first in range(count)]
     subtrees = parallel_map(grow_subtrees, batches, stage(progress, _LARGE_NODES_SHARE, 1))
     return workspace.flatten(top, subtrees, at_observed)
 
@@ -85,16 +88,3 @@ def _split_large_node(
     if split_node(columns, policy, tree, index, priority, shared):
         parallel_slices(partition, len(priority), cells=rows * len(priority))
     return tree.pending[: tree.used[PENDING]].tolist()
-
-
-def _batches(sizes: dict[int, int], batch_rows: int) -> list[list[int]]:
-    """Nodes in batches of about so many rows, largest first, so that the cores finish together."""
-    batches: list[list[int]] = []
-    rows = batch_rows
-    for index in sorted(sizes, key=sizes.__getitem__, reverse=True):
-        if rows >= batch_rows:
-            batches.append([])
-            rows = 0
-        batches[-1].append(index)
-        rows += sizes[index]
-    return batches
