@@ -109,7 +109,7 @@ def test_switching_off_ends_sessions_tokens_and_links_for_good(team):
 def test_of_racing_edits_one_is_saved_and_a_deletion_breaks_none(team):
     owner = team.owner
     dataset = owner.upload(churn_csv())
-    tree = owner.train(dataset, max_depth=2)
+    tree = owner.train(dataset, max_depth=2, aim="classes")
 
     def edits(revision):
         """Each from its own tab, which shows this revision."""

@@ -18,7 +18,7 @@ def counted(tree: FlatTree, sample: Sample, rows: np.ndarray) -> FlatTree:
 
 
 def without_thin_branches(tree: FlatTree, min_leaf: int) -> FlatTree:
-    """A split with too few rows on one side is replaced by its other side."""
+    """In a binary tree, a split with too few rows on one side is replaced by its other side."""
     nodes, rows = tree.nodes.copy(), tree.rows
     left = nodes["first_child"][tree.inner]
     thin = np.minimum(rows[left], rows[left + 1]) < min_leaf
@@ -30,7 +30,8 @@ def without_thin_branches(tree: FlatTree, min_leaf: int) -> FlatTree:
 def path_on_real_rows(
     tree: FlatTree, enlarged: Sample, real_rows: np.ndarray, loss: LossMatrix, min_leaf: int
 ) -> PruningPath:
-    """The nodes' rows, sums and labels are the real rows'; their losses mostly the others'."""
+    """`enlarged` has the real rows, then synthetic ones. A node's rows, sums and label come from
+    the real rows alone. Its loss is taken 20% on those, and 80% on all rows."""
     tree = counted(PruningPath.of(tree, loss).subtree(), enlarged, real_rows)
     tree = counted(without_thin_branches(tree, min_leaf), enlarged, real_rows)
     of_all = counted(tree, enlarged, enlarged.train_rows).sums * (len(real_rows) / len(enlarged.y))

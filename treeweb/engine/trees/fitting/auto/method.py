@@ -45,7 +45,7 @@ def _policy(task: Task, min_leaf: int, mdl_penalty: float = _MDL_PENALTY) -> Pol
     )
 
 
-def _from_rows(task: Task) -> tuple[PruningPath, list[FoldFit]]:
+def _grown_on_real_rows(task: Task) -> tuple[PruningPath, list[FoldFit]]:
     sample, rows = task.sample, task.rows
     policy = _policy(task, task.settings.min_samples_leaf or math.ceil(len(rows) * _SMALLEST_SHARE))
 
@@ -55,12 +55,12 @@ def _from_rows(task: Task) -> tuple[PruningPath, list[FoldFit]]:
     if not task.settings.prune:
         return grow(rows, task.progress), []
     masks = held_out_masks(sample, rows, _FOLDS, math.ceil(_FOLDS * _ENOUGH_HELD_OUT / len(rows)))
-    tuned = 1 - 1 / (1 + len(masks))
-    folds = fit_folds(task, masks, grow, stage(task.progress, 0, tuned))
-    return grow(rows, stage(task.progress, tuned, 1)), folds
+    share_of_folds = 1 - 1 / (1 + len(masks))
+    folds = fit_folds(task, masks, grow, stage(task.progress, 0, share_of_folds))
+    return grow(rows, stage(task.progress, share_of_folds, 1)), folds
 
 
-def _from_forests(task: Task) -> tuple[PruningPath, list[FoldFit]]:
+def _distilled(task: Task) -> tuple[PruningPath, list[FoldFit]]:
     """Each fold has its own forest, so that no tree learns from the rows that test it."""
     sample, masks = task.sample, held_out_masks(task.sample, task.rows, _FOLDS)
     count = min(_SYNTHETIC_ROWS, _SYNTHETIC_CELLS // len(sample.columns))
@@ -68,8 +68,8 @@ def _from_forests(task: Task) -> tuple[PruningPath, list[FoldFit]]:
 
     def distil(rows: np.ndarray, forest: list[ForestTree], count: int, seed: int) -> PruningPath:
         enlarged = with_synthetic_rows(sample, rows, forest, count, seed)
-        third_of_a_real_row = max(len(enlarged.y) // len(rows) // 3, 1)
-        policy = _policy(task, third_of_a_real_row, mdl_penalty=0)
+        # A leaf needs a third as many rows as stand for one real row.
+        policy = _policy(task, max(len(enlarged.y) // len(rows) // 3, 1), mdl_penalty=0)
         tree = grow_tree(enlarged, enlarged.train_rows, policy)
         return path_on_real_rows(tree, enlarged, np.arange(len(rows)), task.loss, min_leaf)
 
@@ -102,7 +102,9 @@ def auto(task: Task) -> Grown:
         # Every growth passes over the whole sample once, however few of its rows it uses.
         task = replace(task, sample=task.sample.part(task.rows), rows=np.arange(size))
     # A forest's votes know nothing of costs.
-    path, folds = _from_forests(task) if small and not settings.is_weighted else _from_rows(task)
+    path, folds = (
+        _distilled(task) if small and not settings.is_weighted else _grown_on_real_rows(task)
+    )
     if not settings.prune:
         return path.subtree(max_leaves=settings.max_rules), ()
     curve = ValidationCurve.of(path, folds)

@@ -39,7 +39,8 @@ def _nudged(numbers: np.ndarray, real: np.ndarray, random: np.random.Generator) 
 def synthetic_inputs(
     sample: Sample, rows: np.ndarray, count: int, seed: int
 ) -> tuple[list[Column], np.ndarray]:
-    """The inputs of these real rows and then of `count` synthetic ones, and each one's base."""
+    """The inputs of these real rows and then of `count` synthetic ones, and for each of those
+    the real row that it started from, (count,)."""
     random, y = np.random.default_rng([seed, count]), sample.y[rows]
     bases = np.resize(random.permutation(len(rows)), count)
     lenders = _of_same_class(y, bases, random)
