@@ -3,8 +3,7 @@
 import itertools
 import math
 
-from treeweb.engine.decisions.examples import Builder
-from treeweb.engine.decisions.modelling.model import Model, Node
+from treeweb.engine.decisions.modelling.model import Builder, Model, Node
 
 
 def decision(*branches, name=""):

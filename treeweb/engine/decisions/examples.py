@@ -4,23 +4,12 @@ from collections.abc import Callable
 from importlib.resources import as_file, files
 from typing import NamedTuple
 
-from treeweb.engine.decisions.modelling.model import REST, Kind, Model, NamedValue, Node
+from treeweb.engine.decisions.modelling.model import REST, Builder, Model, NamedValue, Node
 from treeweb.engine.decisions.sheets.options import read_sheet
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import gettext_noop
 
 INVESTMENT_SHEET = files("treeweb") / "samples" / "investment.csv"
-
-
-class Builder:
-    """Collects the nodes of a model that is put together by code."""
-
-    def __init__(self, question: str = "") -> None:
-        self.nodes = [Node(0, "decision", name=question)]
-
-    def add(self, parent: int, kind: Kind, label: str = "", **fields: str) -> int:
-        self.nodes.append(Node(len(self.nodes), kind, parent, label, **fields))
-        return len(self.nodes) - 1
 
 
 def blank_model() -> Model:

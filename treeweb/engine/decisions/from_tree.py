@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeweb.engine.decisions.examples import Builder
 from treeweb.engine.decisions.modelling.fields import stored_name
 from treeweb.engine.decisions.modelling.formulas import LARGEST, as_name
 from treeweb.engine.decisions.modelling.model import (
     MAX_NAME,
+    Builder,
     Model,
     NamedValue,
     check_model,

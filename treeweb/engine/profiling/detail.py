@@ -7,7 +7,7 @@ import numpy as np
 
 from treeweb.engine.profiling.probe import WIDE_ROWS, scattered
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.search import cut_table
+from treeweb.engine.splits.search import CutTable, cut_table
 from treeweb.engine.tables.conditions import Value
 from treeweb.engine.tables.table import Column
 from treeweb.engine.tables.values import DAY
@@ -69,17 +69,13 @@ def histogram(sample: Sample, name: str) -> Tally:
 
 
 @dataclass(frozen=True, eq=False)
-class GainCurve:
-    """Cuts `x < value` at observed values, rising; `counts` is (cuts, 2, classes).
+class GainCurve(CutTable):
+    """The cuts that are shown, each as `x < value` at an observed value.
 
     `best` and `at_mean` are positions among them: the highest gain, and the customary cut at the
     value nearest below the mean, where there is one. Unless `complete`, other cuts lie between.
     """
 
-    values: np.ndarray
-    counts: np.ndarray
-    expected_entropy: np.ndarray
-    gain: np.ndarray
     mean: float
     best: int
     at_mean: int | None
@@ -113,11 +109,8 @@ def gain_curve(sample: Sample, name: str, best_cut: float | None) -> GainCurve |
     cuts = cut_table(sample, name, rows)
     at_mean = np.flatnonzero(cuts.values == below_mean)
     return GainCurve(
-        cuts.values,
-        cuts.counts,
-        cuts.expected_entropy,
-        cuts.gain,
-        mean,
+        **vars(cuts),
+        mean=mean,
         best=int(cuts.gain.round(10).argmax()),
         at_mean=int(at_mean[0]) if len(at_mean) else None,
         complete=complete,

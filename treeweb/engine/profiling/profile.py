@@ -121,7 +121,8 @@ def profile_table(
     names = [name for name in table.names if name not in found]
     at_once = max(_CELLS_AT_ONCE // len(table), 4)
     for start in range(0, len(names), at_once):
-        found |= _measure_columns(whole.of_other_columns(names[start : start + at_once]), advice)
+        part = Sample(table, target, names[start : start + at_once], group=whole.group)
+        found |= _measure_columns(part, advice)
         progress(len(found) / len(table.columns))
     columns = tuple(found[name] for name in table.names)
     return Profile(len(table), columns, whole.target, whole.classes, counts, group)

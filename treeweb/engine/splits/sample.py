@@ -1,6 +1,5 @@
 """The rows and columns that a tree learns from."""
 
-import copy
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -94,13 +93,6 @@ class Sample:
         """How many of these rows are worth one independent row: see `grouping.design_effect`."""
         groups = self.groups_of(rows)
         return 1.0 if groups is None else design_effect(groups, self.y[rows], *others)
-
-    def of_other_columns(self, columns: Sequence[str]) -> Sample:
-        """The same target and rows, without choosing the set-aside rows again."""
-        other = copy.copy(self)
-        other.columns, other._sorted, other._lock = tuple(columns), None, threading.Lock()
-        other.__dict__.pop("inputs", None)
-        return other
 
     def of_other_rows(self, inputs: Sequence[Column], y: np.ndarray) -> Sample:
         """A sample with the same columns and classes, whose trees also fit this one."""

@@ -119,6 +119,17 @@ class Model(msgspec.Struct, frozen=True, dict=True, kw_only=True, forbid_unknown
         return path[::-1]
 
 
+class Builder:
+    """Collects the nodes of a model that is put together by code."""
+
+    def __init__(self, question: str = "") -> None:
+        self.nodes = [Node(0, "decision", name=question)]
+
+    def add(self, parent: int, kind: Kind, label: str = "", **fields: str) -> int:
+        self.nodes.append(Node(len(self.nodes), kind, parent, label, **fields))
+        return len(self.nodes) - 1
+
+
 class _Header(msgspec.Struct):
     format: int
 

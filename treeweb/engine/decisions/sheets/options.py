@@ -6,7 +6,7 @@ from pathlib import Path
 
 from treeweb.engine.decisions.modelling.fields import shown_number
 from treeweb.engine.decisions.modelling.formulas import is_number
-from treeweb.engine.decisions.modelling.model import Model, Node, check_model
+from treeweb.engine.decisions.modelling.model import Builder, Model, Node, check_model
 from treeweb.engine.decisions.sheets.option_rows import Row, read_rows
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
@@ -56,18 +56,16 @@ def _as_shares(rows: list[Row]) -> list[Row]:
 
 
 def _nodes(options: list[list[Row]]) -> list[Node]:
-    nodes = [Node(0, "decision")]
+    tree = Builder()
     for rows in options:
-        first, option_id = rows[0], len(nodes)
+        first = rows[0]
         stake = next((row.stake for row in rows if row.stake), "")
         note = _("Stake: %(amount)s") % {"amount": shown_number(stake)} if stake else ""
         if len(rows) == 1 and first.probability in ("", "1", "100%"):
-            nodes.append(Node(option_id, "end", 0, first.option, payoff=first.payoff, note=note))
+            tree.add(0, "end", first.option, payoff=first.payoff, note=note)
             continue
         event = next((row.event for row in rows if row.event), "")
-        nodes.append(Node(option_id, "chance", 0, first.option, name=event, note=note))
-        nodes += [
-            Node(number, "end", option_id, row.outcome, row.probability, row.payoff)
-            for number, row in enumerate(rows, option_id + 1)
-        ]
-    return nodes
+        option = tree.add(0, "chance", first.option, name=event, note=note)
+        for row in rows:
+            tree.add(option, "end", row.outcome, probability=row.probability, payoff=row.payoff)
+    return tree.nodes
