@@ -24,7 +24,8 @@ def encode(sources: Sequence[Column], y: np.ndarray, classes: int) -> SortedColu
             most=1 << 31 - row_bits,
         )
     # The class is above the row, so one value's entries sort by class and are searched in runs.
-    unsorted = np.arange(rows, dtype=np.uint32) | np.maximum(y, 0).astype(np.uint32) << row_bits
+    by_class = np.arange(rows, dtype=np.uint32) | np.maximum(y, 0).astype(np.uint32) << row_bits
+    by_class.sort()
     row_mask = (1 << row_bits) - 1
     columns = SortedColumns(
         entries=np.empty((len(sources), rows), dtype=np.uint32),
@@ -35,11 +36,14 @@ def encode(sources: Sequence[Column], y: np.ndarray, classes: int) -> SortedColu
     )
 
     def sort_columns(column_slice: slice) -> None:
-        packed = np.empty(rows, dtype=np.uint64)
+        unsorted, spare = np.empty((2, rows), dtype=np.uint64)
         for j in range(len(sources))[column_slice]:
             values = as_floats(sources[j])
-            exact = sorting.pack(values, unsorted, entry_bits, packed)
-            packed.sort()
+            differing = int(sorting.pack(values, by_class, row_bits, entry_bits, unsorted))
+            lowest = (differing & -differing).bit_length() - 1
+            exact = not 0 <= lowest < entry_bits
+            bits = max(lowest, entry_bits), differing.bit_length()
+            packed = sorting.radix_sort(unsorted, spare, *bits)
             if not exact:
                 # Values that differ only in the bits that packing lost are still out of order.
                 nearly_sorted = np.fmax(values[(packed & row_mask).view(np.int64)], -np.inf)
