@@ -15,11 +15,14 @@ from apps.api.models import Token
 from apps.decisions.models import DecisionModel
 from apps.profiling.workspace import Workspace
 from apps.scoring.tasks import start_scoring
+from apps.trees.models import StoredTree
 from tests.datasets import make_dataset
 from tests.trees import stored_tree
 from treeweb.engine.decisions.examples import INVESTMENT_SHEET, investment
 from treeweb.engine.exports.rule_formats import EXTENSIONS
+from treeweb.engine.i18n import message
 from treeweb.engine.tables.steps import OrderCategories
+from treeweb.engine.trees.editing.edits import set_outcome
 
 # In every row of the dataset and of the scored file, in columns that no tree uses.
 SECRET = "hush"
@@ -90,6 +93,12 @@ class Route:
         texts = (self.path, *(value for value in self.data.values() if isinstance(value, str)))
         names = {name for text in texts for _, name, _, _ in Formatter().parse(text) if name}
         return kind == "private" or f"{kind}.pk" in names
+
+    def prepare(self, work):
+        """Only a tree that names classes has a shortened list. Call this inside `undone`."""
+        if "short" in self.path:
+            stored = StoredTree.objects.get(pk=work.tree.pk)
+            stored.save_tree(stored.revision, set_outcome(stored.tree, None), message("Edit"))
 
     def send(self, client, work):
         data = {name: work.fill(value) for name, value in self.data.items()}
@@ -264,7 +273,7 @@ ROUTES = [
         _get(f"/decisions/from-tree/{{tree.pk}}/?{PAYOFFS}"),
         _post(f"/decisions/from-tree/{{tree.pk}}/?{PAYOFFS}"),
         _get("/decisions/from-tree/{tree.pk}/list/"),
-        _post("/decisions/from-tree/{tree.pk}/list/"),
+        _post("/decisions/from-tree/{tree.pk}/list/?limit=20"),
         _get(API_TREE),
         _get(f"{API_TREE}/document"),
         _get(f"{API_TREE}/rules"),

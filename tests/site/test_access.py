@@ -100,8 +100,7 @@ def due_to(standing, route):
         if standing.get(kind, 0) < needed:
             # The dataset behind a tree is not named, so its absence is explained.
             return 400 if kind not in standing and kind == "dataset" else 403
-    # Those who may see the tree are told that a tree of rates has no shortened list.
-    return 400 if route.path.endswith("/rules/shorten/") else "allowed"
+    return "allowed"
 
 
 def outcome(response):
@@ -119,6 +118,7 @@ def test_each_person_gets_what_is_theirs_and_no_more(who, work, teammate):
     for route in ROUTES:
         due = due_to(standing, route)
         with undone():
+            route.prepare(work)
             client = client_for(user, route)
             with CaptureQueriesContext(connection) as queries:
                 response = route.send(client, work)

@@ -10,7 +10,7 @@ from scripts import translations
 
 # What a translation must carry over as it stands: placeholders, markup and command options.
 KEPT = re.compile(r"%\(\w+\)[a-z]|%%|</?\w+>|(?<!\w)--[a-z][a-z-]+")
-ALIKE_IN_BOTH = {"CSV", "Entropy", "Lift", "P %(name)s", "Tab", "Token"}
+ALIKE_IN_BOTH = {"AUC", "CSV", "Entropy", "Lift", "P %(name)s", "Tab", "Token"}
 
 
 @pytest.fixture(scope="module")

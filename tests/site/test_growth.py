@@ -11,6 +11,7 @@ LISTS += ("/api/v1/datasets", "/api/v1/trees")
 
 def cost(work, route):
     with undone():
+        route.prepare(work)
         client = client_for(work.owner, route)
         if route.method == "GET":
             # A first visit may work out something that is kept.

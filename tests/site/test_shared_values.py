@@ -36,6 +36,7 @@ def test_no_page_download_or_answer_holds_a_planted_value(work, teammate):
     leaks = {}
     for route in open_to_viewers:
         with undone():
+            route.prepare(work)
             client = client_for(teammate, route)
             response = route.send(client, work)
             if response.status_code == 302:

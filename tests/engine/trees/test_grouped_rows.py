@@ -147,7 +147,7 @@ def test_the_command_finds_names_or_clears_the_group(tmp_path, capsys):
     assert (tree.settings.group, len(tree.leaves)) == ("Patient ID", 1)
     assert "same “Patient ID” are kept together" in capsys.readouterr().err
     assert trained("--group", "AGE", "--method", "c45").settings.group == "age"
-    assert len(trained("--no-group").leaves) > 30
+    assert len(trained("--no-group", "--aim", "classes").leaves) > 30
 
 
 @pytest.mark.parametrize(("group", "cause"), [("outcome", "to predict"), ("Doctor", "no column")])
@@ -163,6 +163,6 @@ def test_the_classifier_finds_takes_or_ignores_groups():
     assert (model.group_, model.get_n_leaves()) == ("Patient ID", 1)
     bare = X[list(INPUTS)].to_numpy()
     assert TreeClassifier().fit(bare, y, groups=X["Patient ID"].tolist()).get_n_leaves() == 1
-    assert TreeClassifier().fit(X, y, groups=False).get_n_leaves() > 30
+    assert TreeClassifier(aim="classes").fit(X, y, groups=False).get_n_leaves() > 30
     with pytest.raises(InputError, match="groups needs one value for each"):
         TreeClassifier().fit(X, y, groups=[1, 2])

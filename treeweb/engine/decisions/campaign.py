@@ -57,7 +57,7 @@ class Campaign:
     def segments(self) -> list[Part]:
         """All of them, best first."""
         tree, gains = self.tree, self.rule_set.gains
-        assert gains is not None, "Only a tree of rates has segments."
+        assert gains is not None  # Only a tree of rates has a campaign.
         by_leaf = {rule.nodes[0]: rule for rule in self.rule_set.rules}
         rules = [by_leaf[leaf] for leaf in gains.by_leaf]
         bands = [each.aside or each.train for each in gains.by_leaf.values()]
