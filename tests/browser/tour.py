@@ -154,6 +154,7 @@ def _trees(page, owner, client, subject):
     yield "prediction", f"{tree}/predict/?case=1"
     yield "no payoffs", f"/decisions/from-tree/{stored.pk}/"
     yield "profit", f"/decisions/from-tree/{stored.pk}/?{PAYOFFS}"
+    yield "list to act on", f"/decisions/from-tree/{stored.pk}/list/?cost=5&gain=40"
 
 
 def _decisions(page, owner, client, subject):
