@@ -1,6 +1,6 @@
 """Five-fold accuracy and size on a folder of tables, beside the peers in its peers.csv.
 
-python -m benchmarks.accuracy FOLDER [METHOD ...]
+python -m benchmarks.accuracy FOLDER [METHOD[:AIM] ...]
 
 Each table is a CSV with the class last; folds.py beside the folder deals the peers' folds. TreeWeb
 gets all columns and default settings, and so has to leave out the identifiers itself.
@@ -29,10 +29,11 @@ def peer_folds(path: Path) -> np.ndarray:
 def measure(path: Path, method: str) -> dict[str, object]:
     frame = read_table(path).to_pandas()
     inputs, target, folds = frame.iloc[:, :-1], frame.iloc[:, -1], peer_folds(path)
+    name, _colon, aim = method.partition(":")
     right, leaves, seconds = 0, [], []
     for fold in range(5):
         known, started = folds != fold, time.perf_counter()
-        model = TreeClassifier(method).fit(inputs[known], target[known])
+        model = TreeClassifier(name, aim=aim or None).fit(inputs[known], target[known])
         seconds.append(time.perf_counter() - started)
         right += (model.predict(inputs[~known]) == target[~known].to_numpy()).sum()
         leaves.append(model.get_n_leaves())
@@ -47,7 +48,7 @@ def cell(accuracy: float, leaves: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("methods", nargs="*", default=["auto", "cart", "c45"])
+    parser.add_argument("methods", nargs="*", default=["auto", "auto:classes", "cart", "c45"])
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)
     warm_up()
