@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from treeweb.engine.exports.spreadsheet.csv_rows import (
     FORMULA_START,
+    PLAIN_NEGATIVE,
     Cell,
     CsvDialect,
     csv_pieces,
@@ -71,7 +72,8 @@ class ScoredTable:
         """How many cells get an apostrophe in CSV."""
         count = sum(map(needs_apostrophe, self._header))
         for texts in (chunk for column in self.cells.columns for chunk in column.chunks):
-            suspects = texts.filter(to_arrow(matches(texts, f"^({FORMULA_START})")))
+            starts = matches(texts, f"^({FORMULA_START})")
+            suspects = texts.filter(to_arrow(starts & ~matches(texts, f"^{PLAIN_NEGATIVE}$")))
             count += sum(map(needs_apostrophe, suspects.to_pylist()))
         for column in self.results:
             guarded = np.flatnonzero([needs_apostrophe(label) for label in column.labels])

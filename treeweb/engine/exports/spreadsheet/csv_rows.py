@@ -18,8 +18,9 @@ CELLS_IN_A_BLOCK = 100_000
 # LibreOffice parts cells at commas, semicolons and tabs alike. A decimal comma can stay bare.
 _QUOTED = r'[;"\t\r\n]|,(?!\d)'
 
-# Means the same to Python and to Arrow.
+# These two mean the same to Python and to Arrow. The second spares most numbers a closer look.
 FORMULA_START = r"[\t\r]|[ \t\r\n]*[-=+@]"
+PLAIN_NEGATIVE = r"-[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?"
 _GROUPED = r"\d{1,3}(?P<mark>[., \xa0\u202f'])\d{2,3}((?P=mark)\d{2,3})*(?!(?P=mark)\d)"
 _DIGITS = rf"({_GROUPED}|\d*)([.,]\d*)?([eE][-+]?\d+)?"
 _UNIT = r"[ \xa0]?[%$€£¥₫]?[ \xa0]?"
@@ -28,7 +29,7 @@ _SIGNED_NUMBER = re.compile(rf" *[-+]{_UNIT}{_DIGITS}{_UNIT} *", re.ASCII)
 # However it is spaced, this is text: as a number it would lose its plus sign.
 _PHONE_NUMBER = re.compile(r" *\+( ?\d){8,} *", re.ASCII)
 _starts_formula = re.compile(FORMULA_START).match
-_holds_formula_start = re.compile(f"\0({FORMULA_START})").search
+_holds_formula_start = re.compile(rf"\0(?!{PLAIN_NEGATIVE}(\0|\Z))({FORMULA_START})").search
 
 
 def needs_apostrophe(text: str) -> bool:
@@ -62,7 +63,8 @@ class CsvDialect:
         """A column at a time, since one search shows that most need no escaping."""
         texts = [cell if type(cell) is str else self._text(cell) for cell in cells]
         whole = "\0".join(["", *texts])
-        if _holds_formula_start(whole):
+        # A cell that holds a NUL of its own could pass for a plain number.
+        if _holds_formula_start(whole) or whole.count("\0") > len(texts):
             texts = [f"'{text}" if needs_apostrophe(text) else text for text in texts]
         if self._needs_quotes.search(whole):
             texts = [_quoted(text) if self._needs_quotes.search(text) else text for text in texts]
