@@ -16,8 +16,9 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.tables.frames import table_of
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 RULES = 2_000
 ROUNDS = 3

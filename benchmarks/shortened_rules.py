@@ -18,8 +18,9 @@ from treeweb.engine.splits.folds import stratified_folds
 from treeweb.engine.tables.reading import read_table
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.prediction import predict_classes
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 FOLDS = 5
 

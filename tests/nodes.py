@@ -1,10 +1,9 @@
 """Nodes written out from their class counts, and plain ways to recount them."""
 
 import numpy as np
-from msgspec.structs import replace
 
-from treeweb.engine.trees.prediction import node_counts
-from treeweb.engine.trees.totals import Totals
+from treeweb.engine.splits.totals import Totals
+from treeweb.engine.trees.training import recounted
 from treeweb.engine.trees.tree import Node
 
 
@@ -20,13 +19,7 @@ def make_node(id, counts, label, split=None, children=(), aside=()):
 
 def with_counts(tree, sample):
     """The tree with every node's rows counted afresh, by sending them down its splits."""
-    train = node_counts(tree, sample, sample.train_rows).tolist()
-    aside = node_counts(tree, sample, sample.aside_rows).tolist()
-    nodes = (
-        node.with_totals(totals(own), totals(kept if len(sample.aside_rows) else ()))
-        for node, own, kept in zip(tree.nodes, train, aside, strict=True)
-    )
-    return replace(tree, nodes=tuple(nodes))
+    return recounted(tree, sample)
 
 
 def matching_rows(table, conditions):

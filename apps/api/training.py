@@ -15,8 +15,8 @@ from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.trees.aims import with_settled_aim
 from treeweb.engine.trees.editing.edits import set_outcome
 from treeweb.engine.trees.fitting.losses import refuse_unknown_classes
+from treeweb.engine.trees.sampling import default_set_aside, group_column
 from treeweb.engine.trees.settings import checked_settings
-from treeweb.engine.trees.training import default_set_aside, group_column
 
 
 def start_advised_training(user: User, version: DatasetVersion, order: TrainingOrder) -> Job:

@@ -52,8 +52,8 @@ def _finding_figures(tree: Tree, evaluation: Evaluation) -> dict[str, Any]:
         return {}
     ranking = rank(evaluation, sought)
     return {
-        "outcome": one_line(overall.outcome),
-        "rate": overall.rate,
+        "outcome": one_line(tree.classes[sought]),
+        "rate": overall.value,
         "highest_rate": max(tree.target.featured(leaf.sums)[1] for leaf in tree.leaves),
         "top_share": TOP_SHARE,
         "found": ranking and ranking.gain_at(TOP_SHARE),

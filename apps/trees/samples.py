@@ -7,8 +7,8 @@ from cachetools import cached
 from apps.datasets.cache import loading, sized_cache
 from apps.datasets.models import DatasetVersion
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample
 
 CACHED_BYTES = 1024 * 2**20
 # Whatever its size, so that the number of samples is bounded too.

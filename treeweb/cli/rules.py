@@ -17,7 +17,7 @@ from treeweb.engine.rules.selection import Selection, select_rules
 from treeweb.engine.trees.document import load_tree
 from treeweb.engine.trees.tree import Tree
 lazy from treeweb.engine.rules.shortening import shorten
-lazy from treeweb.engine.trees.training import make_sample
+lazy from treeweb.engine.trees.sampling import make_sample
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -13,8 +13,8 @@ from apps.trees.costs import USUAL_COST, CostField, mistake_label
 from treeweb.engine.i18n import format_percent
 from treeweb.engine.profiling.profile import ColumnProfile, Profile
 from treeweb.engine.trees.aims import usual_outcome
+from treeweb.engine.trees.sampling import default_set_aside
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import default_set_aside
 
 MOST_CLASSES_WITH_COSTS = 6
 _COLUMN, _CLASS, _NAMING = "column:", "class:", "naming"

@@ -92,8 +92,8 @@ def _sought(request: SignedInRequest, sample: Sample) -> int:
     """The class in the address, or else the rarest."""
     if (asked := chosen_index(request.GET, "outcome", sample.classes)) is not None:
         return asked
-    usual = usual_outcome(sample.classes, sample.train_counts.tolist())
-    return sample.classes.index(usual) if usual else int(sample.train_counts.argmin())
+    usual = usual_outcome(sample.classes, sample.train_sums.tolist())
+    return sample.classes.index(usual) if usual else int(sample.train_sums.argmin())
 
 
 def _rates(sample: Sample, facts: ColumnProfile, sought: int) -> dict[str, Any]:
@@ -106,7 +106,7 @@ def _rates(sample: Sample, facts: ColumnProfile, sought: int) -> dict[str, Any]:
         tally = top_values(sample, column.name, most, in_order=True)
     return {
         "outcome": outcome,
-        "overall_rate": sample.train_counts[sought] / sample.train_counts.sum(),
+        "overall_rate": sample.train_sums[sought] / sample.train_sums.sum(),
         "rate_chart": rate_chart(tally, column, sought, outcome, ranges),
     }
 

@@ -125,7 +125,7 @@ class Draft:
         if self.blanks != "same":
             return self._split(self.blanks)
         split = self._split("best")
-        sizes = self.sample.branch_counts(split, self._beside_blanks).sum(axis=1)
+        sizes = self.sample.branch_sums(split, self._beside_blanks).sum(axis=1)
         return replace(split, blank_branch=int(sizes.argmax()))
 
     def _split(self, blanks: drafts.Blanks) -> Split:
@@ -141,7 +141,7 @@ class Draft:
         try:
             if self.by_groups:
                 context |= self.grouping.context()
-            counts = self.sample.branch_counts(self.split, self.rows)
+            counts = self.sample.branch_sums(self.split, self.rows)
             preview = Preview.of(self.tree, self.split, counts, BRANCHES_SHOWN)
             used = self.grouping.used if self.by_groups else range(len(counts))
             numbers = [*used, max(used, default=-1) + 1]

@@ -50,7 +50,7 @@ def node_context(tree: Tree, node: Node, shares_rules: bool) -> dict[str, Any]:
     children = [(node.children[index], branch) for index, branch in listed]
     numbers = {} if node.split else rule_numbers(tree)
     finding = tree.target.finding(node)
-    watched = tree.classes.index(finding.outcome) if finding else node.label
+    watched = tree.classes.index(tree.target.outcome) if finding else node.label
     return {
         "finding": finding,
         "overall": tree.target.finding(tree.root),

@@ -96,9 +96,7 @@ def test_a_repeating_identifier_keeps_rows_together_unless_cleared(pages_for, ow
     tree = trained(pages)
     assert (tree.settings.group, len(tree.leaves)) == ("Patient ID", 1)
     stored = StoredTree.objects.get()
-    assert stored.sample().class_counts(stored.sample().aside_rows).tolist() == [
-        *tree.root.aside_sums
-    ]
+    assert stored.sample().sums(stored.sample().aside_rows).tolist() == [*tree.root.aside_sums]
     assertContains(owner_client.get(f"/trees/{stored.pk}/quality/"), "were kept together")
 
     assert trained(pages, method="c45", group="column:age").settings.group == "age"

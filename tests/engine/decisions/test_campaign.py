@@ -6,8 +6,9 @@ from treeweb.engine.scoring.scores import score_table
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.quality.evaluation import stored_evaluation
 from treeweb.engine.trees.quality.ranking import outcome_ranking
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 
 def customers(rows, seed):

@@ -16,8 +16,9 @@ from treeweb.engine.exports.code.sql import sql_text
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.splits.split import CutSplit, GroupSplit
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 from treeweb.engine.trees.tree import ColumnInfo
 
 

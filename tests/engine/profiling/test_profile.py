@@ -160,7 +160,7 @@ def test_thinned_curve_is_exact_and_keeps_the_best_cut(large_sample):
 def test_bars_and_top_values_account_for_every_row(large_sample):
     for tally in (histogram(large_sample, "x"), top_values(large_sample, "x", 10)):
         counted = tally.counts.sum(axis=0) + tally.others + tally.blank
-        assert counted.tolist() == large_sample.class_counts(large_sample.train_rows).tolist()
+        assert counted.tolist() == large_sample.sums(large_sample.train_rows).tolist()
         assert tally.blank.sum() == 715
 
 

@@ -18,8 +18,9 @@ from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.values import value_text
 from treeweb.engine.trees.editing import edits
 from treeweb.engine.trees.editing.structure import training_rows
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 from treeweb.engine.trees.tree import Tree
 
 AWKWARD = (

@@ -13,8 +13,9 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.scoring.files import score_file
 from treeweb.engine.tables.reading import read_table
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 COUNT = 16
 

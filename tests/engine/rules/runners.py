@@ -14,8 +14,9 @@ from treeweb.engine.rules.shortening import deciding_rules, shorten
 from treeweb.engine.scoring.files import score_file
 from treeweb.engine.tables.reading import read_table
 from treeweb.engine.trees.editing.edits import set_outcome
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 FAULTS = Path(__file__).parents[2] / "faults"
 

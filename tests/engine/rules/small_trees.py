@@ -6,8 +6,9 @@ from itertools import count
 from tests.nodes import make_node
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.reading import read_table
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 from treeweb.engine.trees.tree import ColumnInfo, Tree
 
 AGE = ColumnInfo("age", "number")

@@ -11,8 +11,8 @@ from tests.engine.rules.small_trees import AGE, age_cut, tree_of
 from treeweb.engine.exports.rule_formats import ExportOptions, export_rules
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.selection import Selection, select_rules
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.trees.editing.edits import set_outcome
-from treeweb.engine.trees.totals import Totals
 
 # Rates of 8%, 41%, 4% and 11%: every leaf's likelier class is "no".
 TRAIN = ((920, 80), (590, 410), (960, 40), (890, 110))

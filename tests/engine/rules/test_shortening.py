@@ -11,8 +11,9 @@ from treeweb.engine.rules.shortening import shorten
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.document import load_tree
 from treeweb.engine.trees.editing.edits import set_label
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 
 def trained(flags, y, **settings):

@@ -9,8 +9,9 @@ from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.quality.cross_validation import cross_validate
 from treeweb.engine.trees.quality.evaluation import stored_evaluation
 from treeweb.engine.trees.quality.ranking import rank
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 x, noise, flip = np.random.default_rng(0).random((3, 400))
 TABLE = Table(

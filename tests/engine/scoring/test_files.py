@@ -8,8 +8,9 @@ from treeweb.engine.scoring.inputs import needed_inputs
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.reading import read_table
 from treeweb.engine.tables.steps import BandNumber, DeriveFromDate, FilterRows, MergeCategories
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 
 def rows_of(scored):

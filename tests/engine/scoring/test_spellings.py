@@ -5,8 +5,9 @@ import unicodedata
 import pytest
 
 from treeweb.engine import TreeClassifier, read_table
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 
 def table_text(cells):

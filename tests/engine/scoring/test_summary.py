@@ -2,8 +2,9 @@ import pytest
 
 from treeweb.engine.scoring.summary import shift_sentence, summarise
 from treeweb.engine.tables.reading import read_table
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 HEADER = "x,town,buys\n"
 

@@ -23,7 +23,7 @@ def test_rows_with_a_blank_target_are_left_out_and_counted():
 
 def test_a_quarter_of_each_class_is_set_aside_but_never_its_last_row():
     sample = Sample(table_with([0] * 800 + [1] * 40 + [2]), "y", ["x"], set_aside=0.25)
-    assert sample.class_counts(sample.aside_rows).tolist() == [200, 10, 0]
+    assert sample.sums(sample.aside_rows).tolist() == [200, 10, 0]
     assert sorted([*sample.train_rows, *sample.aside_rows]) == list(range(841))
 
 

@@ -41,7 +41,7 @@ def test_each_columns_split_is_the_best_there_is(criterion, blanks, classes, row
     assert (np.diff(gains) < 1e-9).all()
     for candidate, gain in zip(ranked, gains, strict=True):
         name, rows = candidate.split.column, sample.train_rows
-        assert (sample.branch_counts(candidate.split, rows) == candidate.counts).all()
+        assert (sample.branch_sums(candidate.split, rows) == candidate.counts).all()
         assert gain == pytest.approx(
             exhaustive_gain(sample, name, rows, criterion, weights), abs=1e-10
         )

@@ -86,7 +86,7 @@ def test_a_subtree_keeps_the_classes_that_its_rows_lack():
     sample = random_sample(4, 600, classes=3)
     rows = np.flatnonzero(sample.y > 0)
     nodes = grow(sample, rows, Settings(sample.target, sample.columns))
-    assert nodes[0].sums == tuple(sample.class_counts(rows))
+    assert nodes[0].sums == tuple(sample.sums(rows))
     assert {node.label for node in nodes} == {1, 2}
 
 

@@ -14,8 +14,9 @@ from treeweb.engine.trees.editing.cut_chart import STOPS, cut_chart
 from treeweb.engine.trees.editing.growing import grow_below, grow_one_level
 from treeweb.engine.trees.editing.merging import merge_leaves
 from treeweb.engine.trees.prediction import predict_classes
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import bare_root, make_sample, train
+from treeweb.engine.trees.training import bare_root, train
 
 ROW = np.arange(600)
 AGE = (ROW % 60 + 10).astype(float)
@@ -266,4 +267,4 @@ def test_the_cut_chart_holds_every_filled_row_and_true_gains(values):
     assert 0 < len(chart.stops) <= STOPS + 1
     for stop, gain in zip(chart.stops, chart.gains, strict=True):
         at_stop = drafts.cut_split(sample, rows, "x", (stop,), "best")
-        assert gain == pytest.approx(measure(sample.branch_counts(at_stop, rows)).gain, abs=1e-9)
+        assert gain == pytest.approx(measure(sample.branch_sums(at_stop, rows)).gain, abs=1e-9)

@@ -28,8 +28,9 @@ from treeweb.engine.trees.quality.cross_validation import cross_validate
 from treeweb.engine.trees.quality.evaluation import stored_evaluation
 from treeweb.engine.trees.quality.intervals import wilson_interval
 from treeweb.engine.trees.quality.wording import source_sentence
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Method, Settings
-from treeweb.engine.trees.training import bare_root, make_sample, train
+from treeweb.engine.trees.training import bare_root, train
 
 PATIENTS = Path(__file__).parents[2] / "faults" / "patients.csv"
 INPUTS = ("age", "height", "weight", "pulse")

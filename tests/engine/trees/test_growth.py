@@ -67,7 +67,7 @@ def test_cart_picks_scikit_learns_splits(criterion, classes):
             )
         else:
             gains = [
-                gain_of(sample.cross_counts(side, 2, rows), criterion)
+                gain_of(sample.cross_sums(side, 2, rows), criterion)
                 for side in (right, their_right)
             ]
             assert gains[0] == pytest.approx(gains[1], abs=1e-10)

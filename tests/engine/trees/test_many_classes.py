@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train, warm_up
+from treeweb.engine.trees.training import train, warm_up
 
 ROWS, CLASSES = 8000, 300
 

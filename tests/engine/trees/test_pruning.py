@@ -79,7 +79,7 @@ def plainly_pruned(sample, shape, rows, raised):
 
     def errors(shape, rows):
         if shape is None or not len(rows):
-            return expected_errors(sample.class_counts(rows), np.ones(len(sample.classes)))
+            return expected_errors(sample.sums(rows), np.ones(len(sample.classes)))
         return sum(errors(*part) for part in parts(shape, rows))
 
     if shape is None:

@@ -16,8 +16,9 @@ from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.values import DAY
 from treeweb.engine.trees.document import dump_tree, load_tree
 from treeweb.engine.trees.redaction import redacted, rounded_cuts
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 from treeweb.engine.trees.tree import ColumnInfo, Histogram, Tree
 
 FAULTS = Path(__file__).parents[2] / "faults"

@@ -7,8 +7,9 @@ from sklearn.metrics import roc_auc_score
 from treeweb.engine import threads
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.prediction import leaf_positions
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 TOWNS = tuple(f"town {n}" for n in range(12))
 

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from tests.engine.rules.small_trees import AGE, age_cut, tree_of
 from treeweb.engine.exports.tree_cards import Card
 from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.trees.editing.merging import merge_leaves
-from treeweb.engine.trees.totals import Totals
 
 
 @pytest.fixture

@@ -10,8 +10,9 @@ from treeweb.engine.splits.search import cut_table, is_distinct_valued, rank_spl
 from treeweb.engine.tables.reading import read_table
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.prediction import predict_classes, rows_at
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import is_spread, make_sample, train
+from treeweb.engine.trees.training import is_spread, train
 
 USUAL = ("NơiSống", "CôngViệc", "SốNgườiGĐ", "ThuNhậpGĐ")
 FIVE_RULES = {

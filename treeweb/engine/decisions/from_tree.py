@@ -23,9 +23,9 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import rule_of
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.wording import Wording, brief
+from treeweb.engine.splits.totals import Sums
 from treeweb.engine.tables.values import number_text, spelling_key
 from treeweb.engine.traversal import depth_first
-from treeweb.engine.trees.totals import Sums
 
 MAX_ACTIONS = 8
 

@@ -38,7 +38,9 @@ class RateScale:
         found = [each for leaf in tree.leaves if (each := tree.target.finding(leaf))]
         if not found:
             return None
-        return cls(tree.target.name, found[0].outcome, max(each.rate for each in found) or 1.0)
+        return cls(
+            tree.target.name, tree.target.outcome or "", max(each.value for each in found) or 1.0
+        )
 
     @property
     def title(self) -> str:

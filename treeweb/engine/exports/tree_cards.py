@@ -87,8 +87,8 @@ class Card:
         confidence = tree.target.headline(node)
         wide_label = _has_long_words(tree.classes)
         if finding := tree.target.finding(node):
-            label, confidence = (finding.rate_text, finding.lift_text) if node.rows else ("–", "")
-            wide_label = text_width(f"100.0% {finding.outcome}", LARGE, True) > _BESIDE_LIFT
+            label, confidence = (finding.text, finding.lift_text) if node.rows else ("–", "")
+            wide_label = text_width(f"100.0% {tree.target.outcome}", LARGE, True) > _BESIDE_LIFT
         room: float = INNER if finding else INNER - _SWATCH
         if not wide_label:
             room = _BESIDE_LIFT if finding else _BESIDE_CONFIDENCE
@@ -201,7 +201,7 @@ class Card:
             return strip(length, fill=SHADE, class_="pill")
         if self.finding:
             track = strip(length, fill=SHADE, stroke=RULE, class_="pill")
-            return track + strip(length * self.finding.rate, fill=ACCENT, class_="rate")
+            return track + strip(length * self.finding.value, fill=ACCENT, class_="rate")
         parts, x = [], float(PADDING)
         for index, share in enumerate(self.shares):
             width = length * share

@@ -104,7 +104,7 @@ def draw_tree(
         warning = (warnings or {}).get(node.id, "")
         card = Card.of(tree, node, node.id in closed, caption, warning)
         if scale and card.finding:
-            card = replace(card, shade=scale.opacity(card.finding.rate))
+            card = replace(card, shade=scale.opacity(card.finding.value))
         cards[node.id] = card
     if not sideways:
         cards = _lined_up(tree, cards)

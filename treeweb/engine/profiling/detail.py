@@ -29,7 +29,7 @@ class Tally:
 def _tally(sample: Sample, values: list[Value], codes: np.ndarray, column: Column) -> Tally:
     """`codes` index `values` for each row of the table, and are one past the end for others."""
     codes = np.where(column.is_blank(), len(values) + 1, codes)[sample.train_rows]
-    counts = sample.cross_counts(codes, len(values) + 2, sample.train_rows)
+    counts = sample.cross_sums(codes, len(values) + 2, sample.train_rows)
     return Tally(values, counts[:-2], counts[-2], counts[-1])
 
 

@@ -114,7 +114,7 @@ def profile_table(
         return Profile(len(table), tuple(parallel_map(_facts, table.columns, progress)))
     group = find_group(table, target)
     whole = Sample(table, target, (), group=table[group] if group else None)
-    counts = tuple(whole.train_counts.tolist())
+    counts = tuple(whole.train_sums.tolist())
     advice = advise(table, whole.target)
     found = {whole.target: _facts(table[whole.target])}
     for column in table.columns:
@@ -140,7 +140,7 @@ def _among_groups(chance_gain: float, sample: Sample, column: Column) -> float:
     if sample.group is None:
         return chance_gain
     effect = sample.design_effect(sample.train_rows, column.data[sample.train_rows])
-    return min(chance_gain * effect, float(entropy(sample.train_counts)))
+    return min(chance_gain * effect, float(entropy(sample.train_sums)))
 
 
 def _measure_many_labels(sample: Sample, column: Column, advice: Advice | None) -> ColumnProfile:
@@ -149,11 +149,11 @@ def _measure_many_labels(sample: Sample, column: Column, advice: Advice | None) 
     sizes = np.bincount(branches)
     shared = sizes > 1
     alone = ~shared[branches]
-    counts = sample.cross_counts(
+    counts = sample.cross_sums(
         (shared.cumsum() - 1)[branches[~alone]], int(shared.sum()), rows[~alone]
     )
     # A branch of one row is pure, so all those of one class gain as much as a single branch.
-    pooled = measure(np.vstack([counts, np.diag(sample.class_counts(rows[alone]))]))
+    pooled = measure(np.vstack([counts, np.diag(sample.sums(rows[alone]))]))
     information = float(entropy(sizes))
     ratio = pooled.gain / information if information else 0.0
     return msgspec.structs.replace(
@@ -161,7 +161,7 @@ def _measure_many_labels(sample: Sample, column: Column, advice: Advice | None) 
         advice=advice,
         measures=replace(pooled, split_information=information, gain_ratio=ratio),
         chance_gain=_among_groups(
-            chance_gain_of_branches(sample.train_counts, sizes), sample, column
+            chance_gain_of_branches(sample.train_sums, sizes), sample, column
         ),
     )
 
@@ -169,7 +169,7 @@ def _measure_many_labels(sample: Sample, column: Column, advice: Advice | None) 
 def _measure_columns(sample: Sample, advice: dict[str, Advice]) -> dict[str, ColumnProfile]:
     ranked = rank_splits(sample, sample.train_rows, "each-value")
     candidates = {candidate.split.column: candidate for candidate in ranked}
-    whole = sample.train_counts
+    whole = sample.train_sums
     unsplit = measure(whole[None])
     found = {}
     for column in sample.inputs:

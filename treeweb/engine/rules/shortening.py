@@ -17,12 +17,12 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.row_sets import RowSet, RowSets
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.editing.edits import set_outcome
 from treeweb.engine.trees.prediction import rows_at, rows_passing
 from treeweb.engine.trees.quality.intervals import wilson_interval
-from treeweb.engine.trees.totals import Totals
 from treeweb.engine.trees.tree import Tree
 
 # The search looks at no more than this; the figures of the result count every row.
@@ -48,7 +48,7 @@ def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> Rul
     The list names the class, so a tree of rates gives that of the same tree with no outcome.
     """
     tree = set_outcome(tree, None)
-    if sample.classes != tree.classes or tuple(sample.train_counts.tolist()) != tree.root.sums:
+    if sample.classes != tree.classes or tuple(sample.train_sums.tolist()) != tree.root.sums:
         raise InputError("These are not the rows that the tree was trained on.")
     sets = _training_sets(tree, sample)
     own = sorted(tree_rules(tree).rules, key=lambda rule: -rule.rows)[:MOST_RULES]
@@ -208,7 +208,7 @@ def _counted(
     ]
     rules.append(Rule(len(rules) + 1, (), sums=(), label=default))
     train, aside = (
-        tree.target.totals(sample.cross_counts(deciding[rows], len(rules), rows))
+        sample.cross_totals(deciding[rows], len(rules), rows)
         for rows in (sample.train_rows, sample.aside_rows)
     )
     aside = aside if len(sample.aside_rows) else [Totals()] * len(rules)

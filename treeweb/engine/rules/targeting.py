@@ -8,9 +8,9 @@ from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import rule_numbers
 from treeweb.engine.rules.rule import Rule, RuleSet
+from treeweb.engine.splits.totals import added
 from treeweb.engine.trees.quality.evaluation import Evaluation, stored_evaluation
 from treeweb.engine.trees.target import Figures
-from treeweb.engine.trees.totals import added
 
 MOST_STEPS = 10
 

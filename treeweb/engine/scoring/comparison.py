@@ -28,8 +28,9 @@ from treeweb.engine.trees.quality.evaluation import (
 )
 from treeweb.engine.trees.quality.intervals import Z_95, Interval, wilson_interval
 from treeweb.engine.trees.quality.ranking import rank_groups
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Method, Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 from treeweb.engine.trees.tree import Tree
 
 MOST_ID3_BRANCHES = 20_000
@@ -223,7 +224,7 @@ def _by_mistakes(
     contenders: list[_Contender],
 ) -> dict[_Contender, Entry]:
     sizes = np.bincount(actual, minlength=len(sample.classes))
-    loss = loss_matrix(settings, sample.classes, sample.train_counts)
+    loss = loss_matrix(settings, sample.classes, sample.train_sums)
     guessing = loss.matrix[actual, loss.label(sizes, None)]
     losses = {c: loss.matrix[actual, c.predicted] for c in contenders}
 

@@ -7,6 +7,8 @@ find their set-aside rows here again, so the same input must give the same resul
 import numpy as np
 
 _SET_ASIDE_SEED = 1 << 20
+_CASES_DEALT_SINGLY = 1 << 22
+_NUMBER_STRATA = 10
 
 
 def _shuffled_within_class(y: np.ndarray, seed: int) -> np.ndarray:
@@ -73,3 +75,24 @@ def _set_aside_groups(y: np.ndarray, share: float, groups: np.ndarray) -> np.nda
     for label in np.setdiff1d(y, y[~aside[groups]]):
         aside[groups[np.argmax(y == label)]] = False
     return aside
+
+
+def set_aside_cases(y: np.ndarray, share: float, frequencies: np.ndarray) -> np.ndarray:
+    """How many of each row's cases are set aside: as many as if the table were written out."""
+    counts = frequencies.astype(np.int64)
+    if counts.sum() > _CASES_DEALT_SINGLY:
+        # Too many to write out. RandomState's draws are promised never to change.
+        aside = np.random.RandomState(_SET_ASIDE_SEED).binomial(counts, share)
+        aside[np.unique(y, return_index=True)[1]] -= 1  # Every class keeps a case to learn from.
+        return aside.clip(0)
+    row_of_case = np.repeat(np.arange(len(y)), counts)
+    return np.bincount(row_of_case[set_aside_rows(y[row_of_case], share)], minlength=len(y))
+
+
+def number_strata(values: np.ndarray, frequencies: np.ndarray | None = None) -> np.ndarray:
+    """Which tenth of a number's values each row is in, to stand for its class. A blank gets -1."""
+    filled = ~np.isnan(values)
+    weights = None if frequencies is None else frequencies[filled]
+    tenths = np.arange(1, _NUMBER_STRATA) / _NUMBER_STRATA
+    cuts = np.quantile(values[filled], tenths, method="inverted_cdf", weights=weights)
+    return np.where(filled, np.searchsorted(np.unique(cuts), values), -1).astype(np.int8)

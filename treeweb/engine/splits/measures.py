@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
-def crosstab(first: np.ndarray, second: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """How many rows have each pair of codes."""
+def crosstab(
+    first: np.ndarray, second: np.ndarray, shape: tuple[int, int], weights: np.ndarray | None = None
+) -> np.ndarray:
+    """How many rows have each pair of codes, or what their weights add up to."""
     cells = first.astype(np.int64) * shape[1] + second
-    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)
 
 
 def shares(counts: ArrayLike) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The rows and columns that a tree learns from."""
 
+import copy
+import math
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,25 +9,61 @@ from functools import cached_property
 import numpy as np
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.splits.folds import set_aside_rows, stratified_folds
+from treeweb.engine.splits.folds import (
+    number_strata,
+    set_aside_cases,
+    set_aside_rows,
+    stratified_folds,
+)
 from treeweb.engine.splits.grouping import design_effect, group_numbers
 from treeweb.engine.splits.measures import crosstab
 from treeweb.engine.splits.split import Split
+from treeweb.engine.splits.totals import Totals
+from treeweb.engine.splits.weights import NO_WEIGHTS, Weights
+from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Column, Table
 lazy from treeweb.engine.splits.encoding import encode
 lazy from treeweb.engine.splits.flat import branches_of
 lazy from treeweb.engine.splits.kernels.structures import SortedColumns
+lazy from treeweb.engine.splits.tallies import tally
 
 MAX_CLASSES = 1000
+_LARGEST_NUMBER = 1e100  # Squares of it still add up.
+
+
+def _refuse_empty(column: Column) -> None:
+    if column.blanks == len(column):
+        raise InputError(
+            "“%(name)s” has no values, so there is nothing to predict.", name=column.name
+        )
+
+
+def _number_values(column: Column) -> np.ndarray:
+    _refuse_empty(column)
+    if column.kind == "category":
+        raise InputError("“%(name)s” holds text, so it has no mean.", name=column.name)
+    values = column.data.astype(float)
+    if np.nanmax(np.abs(values)) > _LARGEST_NUMBER:
+        raise InputError("“%(name)s” has numbers too large to predict.", name=column.name)
+    return values
+
+
+def _amount_column(column: Column) -> Column:
+    if column.kind != "number":
+        raise InputError("“%(name)s” does not hold numbers, so it has no total.", name=column.name)
+    return column
+
+
+def _round_mean(values: np.ndarray, weights: np.ndarray | None) -> float:
+    """So round that the order of the rows and the way of adding them do not show in it."""
+    mean, reach = float(np.average(values, weights=weights)), float(np.ptp(values))
+    return round(mean, 3 - math.ceil(math.log10(reach))) if reach else float(values[0])
 
 
 def _class_column(column: Column) -> Column:
     """The target as a category that has only the labels in use."""
+    _refuse_empty(column)
     column = column.as_category()
-    if not column.distinct:
-        raise InputError(
-            "“%(name)s” has no values, so there is nothing to predict.", name=column.name
-        )
     if column.distinct > MAX_CLASSES:
         raise InputError(
             "“%(name)s” has %(count)s different values, too many to predict. "
@@ -43,7 +81,14 @@ class Sample:
     `train_rows` nor `aside_rows`. A sample keeps its sorted columns, so keep it between searches.
     `sources` are the columns that preparation steps read, as they were before. With `all_labels`,
     a label of the target is a class even if no row has it. Rows with one value of `group` are set
-    aside and folded together.
+    aside and folded together. `set_aside` is a share of the rows, or a condition that picks them.
+
+    A target taken `as_number` has no classes: its values are in `number`, and `y` only says which
+    tenth they lie in. Its sums are taken about `offset`.
+
+    With `weights`, `table` is not row for row the one given: a row of weight 0 is left out, and
+    one whose cases are on both sides comes again at the end. `origin` has each row's place in the
+    given table, or is None where nothing moved.
     """
 
     def __init__(
@@ -51,34 +96,79 @@ class Sample:
         table: Table,
         target: str,
         columns: Sequence[str],
-        set_aside: float = 0.0,
+        set_aside: float | Condition = 0.0,
         sources: Sequence[Column] = (),
         all_labels: bool = False,
         group: Column | None = None,
+        *,
+        as_number: bool = False,
+        weights: Weights = NO_WEIGHTS,
+        amounts: Sequence[str] = (),
     ) -> None:
-        self.table, self.sources, self.group = table, tuple(sources), group
+        self.table, self.sources, self.group, self.weights = table, tuple(sources), group, weights
         self.target = table[target].name
         self.columns = tuple(dict.fromkeys(table[name].name for name in columns))
         if self.target in self.columns:
             raise InputError("“%(name)s” cannot be used to predict itself.", name=self.target)
-        labelled = table[target] if all_labels else _class_column(table[target])
-        self.classes, self.y = tuple(labelled.labels), labelled.data
-        rows = np.flatnonzero(self.y >= 0)
-        self.blank_targets = len(table) - len(rows)
-        self.train_rows, self.aside_rows = rows, rows[:0].copy()
-        if set_aside:
-            aside = set_aside_rows(self.y[rows], set_aside, self.groups_of(rows))
-            self.train_rows, self.aside_rows = rows[~aside], rows[aside]
+        self.amounts = tuple(_amount_column(table[name]).name for name in amounts)
+        self.blank_targets = table[target].blanks
+        self.origin: np.ndarray | None = None
+        self.number: np.ndarray | None = None
+        self.y, self.offset = np.zeros(len(table), dtype=np.int8), 0.0
+        if (combined := weights.combined) is not None and not combined.all():
+            self._keep(np.flatnonzero(combined))
+            self.table = Table(tuple(c.without_unused_labels() for c in self.table.columns))
+        self.classes: tuple[str, ...] = ()
+        if as_number:
+            self.number = _number_values(self.table[target])
+            self.y = number_strata(self.number, self.weights.frequencies)
+            filled = np.flatnonzero(self.y >= 0)
+            self.offset = _round_mean(self.number[filled], self.weights.take(filled).combined)
+        else:
+            labelled = self.table[target] if all_labels else _class_column(self.table[target])
+            self.classes, self.y = tuple(labelled.labels), labelled.data
+        self.train_rows, self.aside_rows = self._dealt(np.flatnonzero(self.y >= 0), set_aside)
         self._sorted: SortedColumns | None = None
         self._lock = threading.Lock()
+
+    def _keep(self, rows: np.ndarray) -> None:
+        self.table, self.y = self.table.take(rows), self.y[rows]
+        self.group, self.weights = self.group and self.group.take(rows), self.weights.take(rows)
+        self.number = None if self.number is None else self.number[rows]
+        self.origin = rows if self.origin is None else self.origin[rows]
+
+    def _dealt(self, rows: np.ndarray, set_aside: float | Condition) -> tuple[np.ndarray, ...]:
+        """The training rows and the set-aside rows among these."""
+        if isinstance(set_aside, Condition):
+            aside = set_aside.matches(self.table[set_aside.column])[rows]
+            if aside.all() or not aside.any():
+                raise InputError(
+                    "The choice of test rows by “%(name)s” must take some rows and leave some.",
+                    name=set_aside.column,
+                )
+        elif not set_aside:
+            return rows, rows[:0].copy()
+        elif (cases := self.weights.frequencies) is None or self.groups_of(rows) is not None:
+            aside = set_aside_rows(self.y[rows], set_aside, self.groups_of(rows))
+        else:
+            taken = set_aside_cases(self.y[rows], set_aside, cases[rows])
+            aside = taken == cases[rows]
+            parted = (taken > 0) & ~aside
+            self._keep(np.concatenate([np.arange(len(cases)), rows[parted]]))
+            both = self.weights.frequencies
+            assert both is not None
+            both[rows[parted]] -= taken[parted]
+            both[len(cases) :] = taken[parted]
+            return rows[~aside], np.concatenate([rows[aside], np.arange(len(cases), len(both))])
+        return rows[~aside], rows[aside]
 
     @cached_property
     def inputs(self) -> tuple[Column, ...]:
         return self.table.select(self.columns).columns
 
     @cached_property
-    def train_counts(self) -> np.ndarray:
-        return self.class_counts(self.train_rows)
+    def train_sums(self) -> np.ndarray:
+        return self.sums(self.train_rows)
 
     def groups_of(self, rows: np.ndarray) -> np.ndarray | None:
         """None if the rows are not grouped, or are all of one group and so can only be parted."""
@@ -100,8 +190,14 @@ class Sample:
         return Sample(table, self.target, self.columns, all_labels=True)
 
     def part(self, rows: np.ndarray) -> Sample:
-        part = self.of_other_rows([column.take(rows) for column in self.inputs], self.y[rows])
-        part.group = self.group and self.group.take(rows)
+        """These rows alone, all for training. A row may come more than once."""
+        part = copy.copy(self)
+        for cached in ("inputs", "train_sums", "row_weights"):
+            vars(part).pop(cached, None)
+        part.table = self.table.select(dict.fromkeys((*self.columns, self.target, *self.amounts)))
+        part._keep(rows)
+        part.train_rows, part.aside_rows = np.arange(len(rows)), rows[:0].copy()
+        part._sorted, part._lock = None, threading.Lock()
         return part
 
     @property
@@ -123,12 +219,45 @@ class Sample:
             return int(self.sorted_columns.distinct[self.columns.index(name)])
         return self.table[name].distinct
 
-    def class_counts(self, rows: np.ndarray) -> np.ndarray:
-        return np.bincount(self.y[rows], minlength=len(self.classes))
+    @cached_property
+    def row_weights(self) -> np.ndarray | None:
+        """What each row counts for in sums. None where every row counts once."""
+        return self.weights.combined
 
-    def cross_counts(self, codes: np.ndarray, size: int, rows: np.ndarray) -> np.ndarray:
-        """The class counts, (size, classes), of rows that have the given codes below `size`."""
-        return crosstab(codes, self.y[rows], (size, len(self.classes)))
+    @property
+    def has_only_counts(self) -> bool:
+        """Whether the rows of each class are all there is to know about a node."""
+        return self.number is None and self.row_weights is None and not self.amounts
 
-    def branch_counts(self, split: Split, rows: np.ndarray) -> np.ndarray:
-        return self.cross_counts(branches_of(self.table, split, rows), split.branch_count, rows)
+    def cases(self, rows: np.ndarray) -> int:
+        """What smallest sizes count: real rows or, with frequencies, the cases they stand for."""
+        frequencies = self.weights.frequencies
+        return len(rows) if frequencies is None else int(frequencies[rows].sum())
+
+    def sums(self, rows: np.ndarray) -> np.ndarray:
+        """What these rows add up to, as in `Totals.sums`."""
+        return self.cross_sums(np.zeros(len(rows), dtype=np.int8), 1, rows)[0]
+
+    def cross_sums(self, codes: np.ndarray, size: int, rows: np.ndarray) -> np.ndarray:
+        """The sums, (size, classes or 3), of rows that have the given codes below `size`."""
+        weights = None if self.row_weights is None else self.row_weights[rows]
+        if self.number is None:
+            sums = crosstab(codes, self.y[rows], (size, len(self.classes)), weights)
+            return sums if self.weights.sampling is not None else sums.astype(np.int64, copy=False)
+        distances = self.number[rows] - self.offset
+        first = distances if weights is None else weights * distances
+        moments = [np.bincount(codes, each, size) for each in (weights, first, first * distances)]
+        return np.stack(moments, axis=1, dtype=float)
+
+    def branch_sums(self, split: Split, rows: np.ndarray) -> np.ndarray:
+        return self.cross_sums(branches_of(self.table, split, rows), split.branch_count, rows)
+
+    def totals(self, rows: np.ndarray) -> Totals:
+        return self.cross_totals(np.zeros(len(rows), dtype=np.int8), 1, rows)[0]
+
+    def cross_totals(self, codes: np.ndarray, size: int, rows: np.ndarray) -> list[Totals]:
+        """All that a segment holds about the rows of each code below `size`."""
+        return tally(self, codes, np.full(size, -1), rows)
+
+    def branch_totals(self, split: Split, rows: np.ndarray) -> list[Totals]:
+        return self.cross_totals(branches_of(self.table, split, rows), split.branch_count, rows)

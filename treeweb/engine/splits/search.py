@@ -77,7 +77,7 @@ def _number_counts(sample: Sample, name: str, rows: np.ndarray) -> tuple[np.ndar
     """The distinct numbers, and their class counts followed by the blanks'."""
     levels, codes = np.unique(sample.table[name].data[rows], return_inverse=True)
     levels = levels[~np.isnan(levels)]
-    return levels, sample.cross_counts(codes, len(levels) + 1, rows)
+    return levels, sample.cross_sums(codes, len(levels) + 1, rows)
 
 
 def value_counts(sample: Sample, column: str, rows: np.ndarray) -> ValueCounts:
@@ -85,7 +85,7 @@ def value_counts(sample: Sample, column: str, rows: np.ndarray) -> ValueCounts:
     if source.kind != "category":
         levels, counts = _number_counts(sample, column, rows)
         return ValueCounts(levels.tolist(), counts[:-1], counts[-1])
-    counts = sample.cross_counts(source.data[rows] + np.int32(1), len(source.labels) + 1, rows)
+    counts = sample.cross_sums(source.data[rows] + np.int32(1), len(source.labels) + 1, rows)
     present = np.flatnonzero(counts[1:].any(axis=1))
     return ValueCounts([source.labels[i] for i in present.tolist()], counts[1:][present], counts[0])
 

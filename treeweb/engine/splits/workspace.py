@@ -62,7 +62,7 @@ class SplitWorkspace:
         self.sample, self.rows, self.policy, whole = sample, rows, policy, sample.sorted_columns
         self.priority = np.argsort(whole.distinct, kind="stable")
         self._most_values = int(whole.distinct[policy.kinds != CUT].max(initial=0))
-        self._sums = sample.class_counts(rows).astype(float)
+        self._sums = sample.sums(rows).astype(float)
         wanted = np.zeros((len(sample.y) // 64 + 1) * 64, dtype=bool)
         wanted[rows] = True
         bits = np.packbits(wanted, bitorder="little").view("<u8")

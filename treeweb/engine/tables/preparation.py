@@ -45,6 +45,13 @@ def prepare(table: Table, steps: Iterable[Step], keep_rows: bool = False) -> Tab
     return table
 
 
+def kept_rows(table: Table, steps: Iterable[Step]) -> np.ndarray:
+    """The place in `table` of each row that passes the steps' filters."""
+    # No column of a file has an empty name.
+    numbered = table.with_column(Column("", "number", np.arange(len(table), dtype=float)))
+    return prepare(numbered, steps)[""].data.astype(np.int64)
+
+
 def _filter(table: Table, column: Column, step: FilterRows) -> Table:
     condition, named = step.condition, named_values(step)
     has_range = condition.low is not None or condition.high is not None

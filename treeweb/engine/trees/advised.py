@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 from msgspec.structs import replace
 
 from treeweb.engine.i18n import Message
@@ -11,11 +12,13 @@ from treeweb.engine.profiling.groups import find_group
 from treeweb.engine.profiling.verdict import Advice
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.weights import Weights
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.table import Column, Table
-from treeweb.engine.trees.aims import with_settled_aim
+from treeweb.engine.trees.aims import rarest, with_number_aim, with_settled_aim
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import Fit, bare_root, finish, fit, make_sample, outline
+from treeweb.engine.trees.training import Fit, bare_root, finish, fit, outline
 from treeweb.engine.trees.tree import Tree
 
 # A split by a repeated or constant column is merely redundant; by one of these it misleads.
@@ -28,7 +31,8 @@ class Request:
 
     `left_out` has the reason for each column that is already ruled out. With `advise_columns`,
     the advised ones among the rest replace those in `settings`; with `advise_group`, an
-    identifier that repeats becomes the group. `group` is a column that is not in the table.
+    identifier that repeats becomes the group. `group` and `weights` are for what is not in
+    the table.
     `named` is False for a bare array, whose columns have no headers to judge.
     """
 
@@ -38,6 +42,7 @@ class Request:
     advise_group: bool = False
     group: Column | None = None
     named: bool = True
+    weights: Weights | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +59,7 @@ class Training:
 
 
 def train_tree(table: Table, request: Request, progress: Progress = no_progress) -> Training:
-    sample, advice = _advised_sample(table, request)
-    settings = _aimed(request.settings, sample)
+    sample, settings, advice = _advised_sample(table, request)
     progress(0.05)
     grown = fit(sample, sample.train_rows, settings, stage(progress, 0.05, 0.95))
     tree = _with_advice(outline(sample, settings, grown), request, advice)
@@ -64,20 +68,32 @@ def train_tree(table: Table, request: Request, progress: Progress = no_progress)
 
 def start_by_hand(table: Table, request: Request) -> Tree:
     """A tree of one node, to be split in the studio."""
-    sample, advice = _advised_sample(table, request)
-    settings = _aimed(request.settings, sample, by_hand=True)
+    sample, settings, advice = _advised_sample(table, request, by_hand=True)
     return _with_advice(bare_root(sample, settings), request, advice)
 
 
 def _aimed(settings: Settings, sample: Sample, by_hand: bool = False) -> Settings:
-    counts = sample.train_counts + sample.class_counts(sample.aside_rows)
+    rows = np.concatenate([sample.train_rows, sample.aside_rows])
+    counts = np.bincount(sample.y[rows], sample.weights.take(rows).frequencies, len(sample.classes))
     return with_settled_aim(settings, sample.classes, counts.tolist(), by_hand)
 
 
-def _advised_sample(table: Table, request: Request) -> tuple[Sample, dict[str, Advice]]:
-    settings = request.settings
-    prepared = prepare(table, settings.steps)
-    target = prepared[settings.target].name
+def _with_true_rate_class(settings: Settings, target: Column) -> Settings:
+    """A true rate is that of the outcome or, where none is named, of the rarest class."""
+    if not settings.true_rate or settings.true_rate_of:
+        return settings
+    column = target.as_category().without_unused_labels()
+    counts = np.bincount(column.data[~column.is_blank()]).tolist()
+    return replace(settings, true_rate_of=settings.outcome or rarest(column.labels, counts))
+
+
+def _advised_sample(
+    table: Table, request: Request, by_hand: bool = False
+) -> tuple[Sample, Settings, dict[str, Advice]]:
+    prepared = prepare(table, request.settings.steps)
+    target = prepared[request.settings.target].name
+    settings = with_number_aim(request.settings, prepared[target], by_hand)
+    settings = _with_true_rate_class(settings, prepared[target])
     if request.advise_group:
         settings = settings.grouped_by(find_group(prepared, target))
     if request.advise_columns:
@@ -87,7 +103,8 @@ def _advised_sample(table: Table, request: Request) -> tuple[Sample, dict[str, A
     else:
         chosen = dict.fromkeys(prepared[name].name for name in (*settings.columns, target))
         advice = advise(prepared.select(chosen), target, request.named)
-    return make_sample(table, settings, prepared, request.group), advice
+    sample = make_sample(table, settings, prepared, request.group, request.weights)
+    return sample, _aimed(settings, sample, by_hand), advice
 
 
 def _with_advice(tree: Tree, request: Request, advice: dict[str, Advice]) -> Tree:

@@ -6,6 +6,8 @@ import numpy as np
 
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.tallies import tally
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.tree import Tree
@@ -32,11 +34,11 @@ def predict_classes(tree: Tree, table: Table, rows: np.ndarray | None = None) ->
     return np.array([node.label for node in tree.nodes])[leaf_positions(tree, table, rows)]
 
 
-def node_counts(tree: Tree, sample: Sample, rows: np.ndarray) -> np.ndarray:
-    """The class counts of these rows at each of `tree.nodes`."""
+def node_totals(tree: Tree, sample: Sample, rows: np.ndarray) -> list[Totals]:
+    """The totals of these rows at each of `tree.nodes`."""
     flat, leaves, positions = _route(tree, sample.table, rows)
-    sums = flat.recounted(leaves, sample.y[rows], len(sample.classes)).sums
-    return sums[np.argsort(positions)].astype(np.int64)
+    totals = tally(sample, leaves, flat.parents, rows)
+    return [totals[index] for index in np.argsort(positions).tolist()]
 
 
 def rows_passing(path: Sequence[Condition], table: Table, rows: np.ndarray) -> np.ndarray:

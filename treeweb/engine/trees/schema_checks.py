@@ -8,7 +8,9 @@ from typing import get_args
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.splits import totals
 from treeweb.engine.splits.split import CutSplit, Split
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.conditions import Value
 from treeweb.engine.tables.options import ClockUnit, DateOrder, DecimalMark
 from treeweb.engine.tables.steps import (
@@ -22,7 +24,7 @@ from treeweb.engine.tables.steps import (
 )
 from treeweb.engine.tables.values import Kind, to_seconds
 from treeweb.engine.trees.editing.splits import check_split
-from treeweb.engine.trees.totals import Segment, Totals, added
+from treeweb.engine.trees.totals import Segment
 from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
 
 _CONVENTIONS = {
@@ -43,7 +45,9 @@ def check_tree(tree: Tree) -> None:
 
 
 def _columns_fault(tree: Tree) -> str | None:
-    if not tree.classes or not _all_differ(tree.classes):
+    if (tree.settings.aim == "number") != (tree.number is not None):
+        return _("The number that it predicts does not fit its aim.")
+    if bool(tree.classes) == bool(tree.number) or not _all_differ(tree.classes):
         return _("Its classes are missing or repeated.")
     aim, outcome = tree.settings.aim, tree.settings.outcome
     if outcome not in tree.classes if aim == "rates" else outcome:
@@ -136,15 +140,13 @@ def is_valid_segment(segment: Segment, tree: Tree) -> bool:
     return (
         tree.target.is_valid(segment.train)
         and (segment.aside == Totals() or tree.target.is_valid(segment.aside))
-        and 0 <= segment.label < len(tree.classes)
+        and 0 <= segment.label < max(len(tree.classes), 1)
     )
 
 
 def add_up_to(parts: Sequence[Segment], whole: Segment) -> bool:
-    aside = added(part.aside for part in parts)
-    # Without set-aside rows, their sums may be zeros or be absent.
-    is_aside_right = aside == whole.aside or aside.rows == whole.aside_rows == 0
-    return is_aside_right and added(part.train for part in parts) == whole.train
+    trained, aside = [part.train for part in parts], [part.aside for part in parts]
+    return totals.add_up_to(trained, whole.train) and totals.add_up_to(aside, whole.aside)
 
 
 def _is_valid_split(split: Split, tree: Tree) -> bool:

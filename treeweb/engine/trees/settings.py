@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 import msgspec
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import Step
 
 Method = Literal["auto", "cart", "c45", "id3", "threshold-id3"]
-Aim = Literal["rates", "classes"]
+Aim = Literal["rates", "classes", "number"]
 Criterion = Literal["gini", "entropy"]
 Positive = Annotated[int, msgspec.Meta(ge=1)]
+Share = Annotated[float, msgspec.Meta(gt=0, lt=1)]
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -23,7 +25,13 @@ class Settings(msgspec.Struct, frozen=True):
     Rows with one value of the column `group` are set aside and folded together.
 
     A tree whose `aim` is "rates" tells how likely the class `outcome` is. A stored tree with no aim
-    names the class; in a request for training, no aim leaves the choice to `aims`.
+    names the class; in a request for training, no aim leaves the choice to `aims`. The aim "number"
+    predicts the target's mean.
+
+    A row stands for as many cases as the column `weight` says; `sampling_weight` corrects a sample
+    to its population. In that population the class `true_rate_of` has the share `true_rate`.
+    Every node totals the columns `amounts` and averages the columns `averages`. Rows that pass
+    `test_rows` are set aside in place of a random share.
     """
 
     target: str
@@ -43,6 +51,22 @@ class Settings(msgspec.Struct, frozen=True):
     group: str | msgspec.UnsetType = msgspec.UNSET
     aim: Aim | msgspec.UnsetType = msgspec.UNSET
     outcome: str | msgspec.UnsetType = msgspec.UNSET
+    weight: str | msgspec.UnsetType = msgspec.UNSET
+    sampling_weight: str | msgspec.UnsetType = msgspec.UNSET
+    true_rate: Share | msgspec.UnsetType = msgspec.UNSET
+    true_rate_of: str | msgspec.UnsetType = msgspec.UNSET
+    amounts: tuple[str, ...] | msgspec.UnsetType = msgspec.UNSET
+    averages: tuple[str, ...] | msgspec.UnsetType = msgspec.UNSET
+    test_rows: Condition | msgspec.UnsetType = msgspec.UNSET
+
+    @property
+    def has_weights(self) -> bool:
+        """Whether some rows count for more than others."""
+        return bool(self.weight or self.sampling_weight or self.true_rate)
+
+    @property
+    def amount_columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*(self.amounts or ()), *(self.averages or ()))))
 
     @property
     def is_weighted(self) -> bool:

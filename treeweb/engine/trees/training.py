@@ -6,71 +6,26 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from treeweb.engine.errors import InputError
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.tables.preparation import prepare
-from treeweb.engine.tables.steps import step_column
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.units import Unit
 from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.fitting.losses import LossMatrix, loss_matrix
 from treeweb.engine.trees.fitting.methods import METHODS
 from treeweb.engine.trees.fitting.pruning import PruningPath
 from treeweb.engine.trees.fitting.task import Task
-from treeweb.engine.trees.prediction import node_counts
+from treeweb.engine.trees.prediction import node_totals
 from treeweb.engine.trees.quality.drift import histograms
 from treeweb.engine.trees.redaction import redacted
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.target import ClassTarget
+from treeweb.engine.trees.target.number import NumberInfo
 from treeweb.engine.trees.tree import ColumnInfo, Histogram, Node, SizePoint, Tree
 
-ROWS_TO_SET_ASIDE = 500
 FEW_BRANCHES, FEW_ROWS = 5, 30
-
-
-def default_set_aside(rows: int) -> float:
-    """A quarter, unless the table is too small to spare it."""
-    return 0.25 if rows >= ROWS_TO_SET_ASIDE else 0.0
-
-
-def make_sample(
-    table: Table,
-    settings: Settings,
-    prepared: Table | None = None,
-    group: Column | None = None,
-) -> Sample:
-    """The table after the preparation steps, with its rows dealt for training.
-
-    Pass `prepared` if the steps have already been run. `group` replaces the one in `settings`.
-    """
-    if prepared is None:
-        prepared = prepare(table, settings.steps)
-    read = (table.find(step_column(step)) for step in settings.steps)
-    sources = tuple(dict.fromkeys(column for column in read if column is not None))
-    return Sample(
-        prepared,
-        settings.target,
-        settings.columns,
-        settings.set_aside,
-        sources,
-        group=group_column(prepared, settings) if group is None else group,
-    )
-
-
-def group_column(table: Table, settings: Settings) -> Column | None:
-    if not settings.group:
-        return None
-    column = table[settings.group]
-    if column is table[settings.target]:
-        raise InputError(
-            "Rows cannot be grouped by “%(name)s”, the column to predict.", name=column.name
-        )
-    if column.distinct < 2:
-        raise InputError(
-            "Rows cannot be grouped by “%(name)s”: it has fewer than two values.", name=column.name
-        )
-    return column
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +65,7 @@ def fit(
     progress: Progress = no_progress,
     parent_label: int | None = None,
 ) -> Fit:
-    loss = loss_matrix(settings, sample.classes, sample.train_counts)
+    loss = loss_matrix(settings, sample.classes, sample.train_sums)
     flat, size_curve = METHODS[settings.method](Task(sample, rows, settings, loss, progress))
     if settings.max_rules and flat.leaf_count > settings.max_rules:
         flat = PruningPath.of(flat, loss).subtree(max_leaves=settings.max_rules)
@@ -153,6 +108,14 @@ def described(tree: Tree, sample: Sample) -> Tree:
     return redacted(_with_columns(tree, sample, tree.used_columns))
 
 
+def _number_info(sample: Sample) -> NumberInfo | None:
+    if sample.number is None:
+        return None
+    unit = Unit.of(sample.table[sample.target])
+    is_amount = unit.style != "date" and bool(np.nanmin(sample.number) >= 0)
+    return NumberInfo(sample.offset, unit, is_amount)
+
+
 def outline(sample: Sample, settings: Settings, grown: Fit | None = None) -> Tree:
     """All that a tree needs to stand without the sample, except for its nodes."""
     settings = settings.grouped_by(sample.group.name if sample.group else None)
@@ -163,6 +126,8 @@ def outline(sample: Sample, settings: Settings, grown: Fit | None = None) -> Tre
         blank_targets=sample.blank_targets,
         size_curve=grown.size_curve if grown else (),
         design_effect=round(sample.design_effect(sample.train_rows), 2),
+        number=_number_info(sample),
+        units={name: Unit.of(sample.table[name]) for name in sample.amounts},
         nodes=(),
     )
     used = grown.flat.used_columns if grown else ()
@@ -171,7 +136,7 @@ def outline(sample: Sample, settings: Settings, grown: Fit | None = None) -> Tre
 
 def finish(tree: Tree, grown: Fit, sample: Sample) -> Tree:
     """An outline with its nodes, counted on the set-aside rows too."""
-    return with_aside(redacted(replace(tree, nodes=grown.nodes(sample.inputs))), sample)
+    return with_totals(redacted(replace(tree, nodes=grown.nodes(sample.inputs))), sample)
 
 
 def train(sample: Sample, settings: Settings, progress: Progress = no_progress) -> Tree:
@@ -181,22 +146,27 @@ def train(sample: Sample, settings: Settings, progress: Progress = no_progress) 
 
 
 def bare_root(sample: Sample, settings: Settings) -> Tree:
-    (whole,) = ClassTarget.totals(sample.train_counts[None])
-    label = ClassTarget(settings, sample.classes, whole).best_label(whole, None)
-    root = Node(0, rows=whole.rows, sums=whole.sums, label=label)
-    tree = replace(outline(sample, settings), nodes=(root,), hand_edited=True)
-    return with_aside(redacted(tree), sample)
+    tree, whole = outline(sample, settings), sample.totals(sample.train_rows)
+    label = tree.target_over(whole).best_label(whole, None)
+    root = Node(0, sums=(), label=label).with_totals(whole, Totals())
+    return with_totals(redacted(replace(tree, nodes=(root,), hand_edited=True)), sample)
 
 
-def with_aside(tree: Tree, sample: Sample) -> Tree:
-    """The tree with every node's set-aside rows counted afresh."""
-    if not len(sample.aside_rows):
+def with_totals(tree: Tree, sample: Sample) -> Tree:
+    """A tree whose nodes come from growth, with all that growth does not count."""
+    return recounted(tree, sample, training_rows=not sample.has_only_counts)
+
+
+def recounted(tree: Tree, sample: Sample, training_rows: bool = True) -> Tree:
+    """The tree with every node's set-aside rows, and perhaps its training rows, counted afresh."""
+    if not training_rows and not len(sample.aside_rows):
         return tree
-    aside = tree.target.totals(node_counts(tree, sample, sample.aside_rows))
-    nodes = (
-        node.with_totals(node.train, each) for node, each in zip(tree.nodes, aside, strict=True)
-    )
-    return replace(tree, nodes=tuple(nodes))
+    train, aside = [node.train for node in tree.nodes], [Totals()] * len(tree.nodes)
+    if training_rows:
+        train = node_totals(tree, sample, sample.train_rows)
+    if len(sample.aside_rows):
+        aside = node_totals(tree, sample, sample.aside_rows)
+    return replace(tree, nodes=tuple(map(Node.with_totals, tree.nodes, train, aside, strict=True)))
 
 
 def is_spread(tree: Tree) -> Node | None:
@@ -227,3 +197,5 @@ def warm_up() -> None:
     for method in ("auto", "c45", "id3"):
         settings = Settings("class", ("few", "many", "label"), method=method, set_aside=0.25)
         train(make_sample(table, settings), settings)
+    settings = Settings("many", ("few",), aim="number")
+    bare_root(make_sample(table, settings), settings)

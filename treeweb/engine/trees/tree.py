@@ -5,14 +5,18 @@ from typing import Annotated
 
 import msgspec
 
+from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message
 from treeweb.engine.splits.split import Split
+from treeweb.engine.splits.totals import Count, Totals
 from treeweb.engine.tables.conditions import Condition, merge_conditions
 from treeweb.engine.tables.notation import PLAIN, Notation
+from treeweb.engine.tables.units import Unit
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.settings import Positive, Settings
-from treeweb.engine.trees.target import ClassTarget, RateTarget
-from treeweb.engine.trees.totals import Count, Segment
+from treeweb.engine.trees.target import ClassTarget, NumberTarget, RateTarget, Target
+from treeweb.engine.trees.target.number import NumberInfo
+from treeweb.engine.trees.totals import Segment
 
 FORMAT_VERSION = 2
 
@@ -63,12 +67,13 @@ class SizePoint(msgspec.Struct, frozen=True, omit_defaults=True):
     """Cross-validated accuracy at one number of rules. It tuned the tree, so it is no test.
 
     With balancing or costs, each row counts for what its mistake costs. A tree of rates has an
-    estimate of its `auc` instead.
+    estimate of its `auc` instead, and a tree for a number the share of variance explained, `r2`.
     """
 
     rules: Positive
     accuracy: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
     auc: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+    r2: Annotated[float, msgspec.Meta(le=1)] | None = None
 
 
 class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
@@ -79,6 +84,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     `doubts` gives the advice against each column that is used all the same.
     `hand_edited` says that training with `settings` would not give these splits and classes.
     `design_effect` is how many rows are worth one independent row, where they come in groups.
+    A tree that predicts a `number` has no `classes`. `units` says how each amount is written.
     """
 
     format: int = FORMAT_VERSION
@@ -92,12 +98,27 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     size_curve: tuple[SizePoint, ...] = ()
     hand_edited: bool = False
     design_effect: Annotated[float, msgspec.Meta(ge=1)] = 1.0
+    number: NumberInfo | None = None
+    units: dict[str, Unit] = {}
     nodes: tuple[Node, ...]
 
     @cached_property
-    def target(self) -> ClassTarget:
+    def target(self) -> Target:
+        return self.target_over(self.root.train)
+
+    def target_over(self, whole: Totals) -> Target:
+        """The target with other rows than the root's as the whole."""
+        if self.number:
+            return NumberTarget(self.settings, whole, self.design_effect, self.number)
         kind = RateTarget if self.settings.aim == "rates" else ClassTarget
-        return kind(self.settings, self.classes, self.root.train, self.design_effect)
+        return kind(self.settings, whole, self.design_effect, self.classes)
+
+    @property
+    def class_target(self) -> ClassTarget:
+        """For what exists only for classes, such as costs and the confusion matrix."""
+        if not isinstance(self.target, ClassTarget):
+            raise InputError("This needs a tree of classes, and this tree predicts a number.")
+        return self.target
 
     @property
     def root(self) -> Node:

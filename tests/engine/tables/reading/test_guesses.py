@@ -9,8 +9,9 @@ import pytest
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.reading import read_columns, read_file, read_table
+from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import make_sample, train
+from treeweb.engine.trees.training import train
 
 FAULTS = Path(__file__).parents[3] / "faults"
 YEAR = date.today().year

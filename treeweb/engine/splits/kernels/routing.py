@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from treeweb.engine.compiling import inlined, kernel
+from treeweb.engine.compiling import allocating_kernel, inlined, kernel
 from treeweb.engine.splits.kernels.structures import CUT, LEAF
 
 # In place of a label's index, for a label that the tree's column did not have.
@@ -62,5 +62,29 @@ def route(
 def add_up(parents: np.ndarray, sums: np.ndarray) -> None:
     """Add every node's sums, (nodes, any number), to those of all nodes above it."""
     for node in range(len(parents) - 1, 0, -1):
-        for c in range(sums.shape[1]):
+        for c in range(sums.shape[1] if parents[node] >= 0 else 0):
             sums[parents[node], c] += sums[node, c]
+
+
+@allocating_kernel
+def find_quantiles(
+    parents: np.ndarray,
+    ends: np.ndarray,
+    values: np.ndarray,
+    weights: np.ndarray,
+    marks: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    """Set `found[node, i]` to the value at which the node's weight reaches `marks[node, i]`.
+
+    The rows come in rising order of value, and `ends` has the lowest node of each.
+    """
+    reached, passed = np.zeros(len(parents)), np.zeros(len(parents), dtype=np.int64)
+    for row in range(len(ends)):
+        node = ends[row]
+        while node >= 0:
+            reached[node] += weights[row]
+            while passed[node] < marks.shape[1] and reached[node] >= marks[node, passed[node]]:
+                found[node, passed[node]] = values[row]
+                passed[node] += 1
+            node = parents[node]

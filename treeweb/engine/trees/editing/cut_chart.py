@@ -66,7 +66,7 @@ def cut_chart(
 
     bounds = np.unique(np.concatenate([stops, edges[1:-1]]))
     cells = np.where(np.isnan(data), len(bounds) + 1, np.searchsorted(bounds, data, side="right"))
-    counts = sample.cross_counts(cells, len(bounds) + 2, rows)
+    counts = sample.cross_sums(cells, len(bounds) + 2, rows)
     below, blank, whole = counts[:-1].cumsum(axis=0), counts[-1], counts.sum(axis=0)
     running = np.vstack([0 * blank, below[np.searchsorted(bounds, edges[1:-1])], below[-1]])
     left = below[np.searchsorted(bounds, stops)]

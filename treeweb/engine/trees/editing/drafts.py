@@ -79,7 +79,7 @@ def cut_split(
 ) -> CutSplit:
     if not cuts and blanks != "own":
         raise InputError("Type at least one cut, or click in the chart.")
-    counts = sample.branch_counts(CutSplit(column, cuts, len(cuts) + 1), rows)
+    counts = sample.branch_sums(CutSplit(column, cuts, len(cuts) + 1), rows)
     return CutSplit(column, cuts, _blank_branch(counts[:-1], counts[-1], blanks))
 
 

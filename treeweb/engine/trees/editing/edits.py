@@ -54,7 +54,7 @@ def split_node(
     refuse_if_locked(tree.subtree(node_id))
     rows = training_rows(tree, sample, node_id)
     if not allow_empty:
-        refuse_empty_branch(sample.branch_counts(split, rows))
+        refuse_empty_branch(sample.branch_sums(split, rows))
     children = tuple(islice(fresh_ids(tree), split.branch_count))
     node = replace(with_own_label(tree, tree.by_id[node_id]), split=split, children=children)
     return described(reshaped(tree, _sent_down(tree, sample, node, rows)), sample)
@@ -71,7 +71,7 @@ def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree
     check_split(tree, split)
     refuse_if_locked([node])
     rows = training_rows(tree, sample, node_id)
-    refuse_empty_branch(sample.branch_counts(split, rows))
+    refuse_empty_branch(sample.branch_sums(split, rows))
     ids = fresh_ids(tree)
     matches = match_branches(sample, node.split, split, rows)
     children = tuple(next(ids) if old is None else node.children[old] for old in matches)
@@ -97,7 +97,7 @@ def _sent_down(tree: Tree, sample: Sample, changed: Node, rows: np.ndarray) -> l
         node_id, parent_id, own, aside = pending.pop()
         node = nodes[node_id]
         if node_id != top:
-            counts = sample.class_counts(own), sample.class_counts(aside)
+            counts = sample.sums(own), sample.sums(aside)
             node = counted(tree, node, *counts, done[parent_id].label)
         if node.split is None:
             done[node_id] = node

@@ -19,7 +19,7 @@ from treeweb.engine.trees.editing.structure import (
 )
 from treeweb.engine.trees.editing.suggesting import Order, in_order, suggest_splits
 from treeweb.engine.trees.settings import Method
-from treeweb.engine.trees.training import described, grow, with_aside
+from treeweb.engine.trees.training import described, grow, with_totals
 from treeweb.engine.trees.tree import Node, Tree
 
 # Gains below this are rounding error.
@@ -109,7 +109,7 @@ def _grow(
         report(1)
     if not changed:
         raise InputError("No split here would improve the tree, so nothing was added.")
-    return with_aside(described(reshaped(tree, changed), sample), sample)
+    return with_totals(described(reshaped(tree, changed), sample), sample)
 
 
 def _starts(

@@ -16,7 +16,7 @@ def match_branches(sample: Sample, old: Split, new: Split, rows: np.ndarray) -> 
     stay its two sides however far it moves.
     """
     parts = partition(sample.table, new, rows)
-    shared = np.array([sample.branch_counts(old, part).sum(axis=1) for part in parts])
+    shared = np.array([sample.branch_sums(old, part).sum(axis=1) for part in parts])
     scores = sum(shared / shared.sum(axis=axis, keepdims=True).clip(min=1) for axis in (0, 1))
     matches: list[int | None] = [None] * new.branch_count
     for branch, source in zip(*linear_sum_assignment(scores, maximize=True), strict=True):

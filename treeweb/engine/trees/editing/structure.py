@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.prediction import rows_passing
-from treeweb.engine.trees.totals import Totals
 from treeweb.engine.trees.tree import Node, Tree
 
 

@@ -1,6 +1,8 @@
-"""How far a share that was counted on some rows can be trusted."""
+"""How far a share or a mean that was counted on some rows can be trusted."""
 
 import math
+
+lazy from scipy.special import stdtrit
 
 Interval = tuple[float, float]
 
@@ -38,3 +40,8 @@ def expected_range(hits: float, rows: float, new_rows: float, design_effect: flo
     reach = math.sqrt(shift**2 + spread * share * (1 - share) / scale)
     low, high = share + shift - reach, share + shift + reach
     return (max(low, 0.0) if hits else 0.0), (min(high, 1.0) if hits < rows else 1.0)
+
+
+def student_95(degrees_of_freedom: float) -> float:
+    """How many standard errors a 95% interval for a mean reaches to either side."""
+    return float(stdtrit(max(degrees_of_freedom, 1), 0.975))

@@ -1,119 +1,63 @@
-"""What a tree predicts. The target turns a segment's sums into impurity, prediction, loss and
-words, so that cards, rules, scoring and exports need not know what the sums are."""
+"""Targets whose sums are the weight of each class: naming the class, and one outcome's rate."""
 
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple, Protocol
+from typing import ClassVar, NamedTuple
 
-import msgspec
 lazy import numpy as np
 
-from treeweb.engine.i18n import format_number, format_percent, ngettext
+from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.quality.intervals import Interval, expected_range, wilson_interval
-from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.totals import Segment, Totals
+from treeweb.engine.trees.target.base import FEWEST_CASES, Figures, Finding, Leaf, Result, Target
+from treeweb.engine.trees.totals import Segment
 lazy from treeweb.engine.splits.measures import entropy
 lazy from treeweb.engine.trees.fitting.losses import LossMatrix, loss_matrix
 
-_LARGEST_COUNT = 2**40
 _CHANCE_DECIMALS = 6
-# Set-aside rows disagree only if there are this many and the confidence differs by this much.
-_FEWEST_ROWS, _SMALLEST_GAP = 5, 0.05
+# Set-aside rows disagree only if the confidence differs by this much.
+_SMALLEST_GAP = 0.05
 # One node in a hundred is marked by chance; one in twenty of those whose class would change.
 _Z_ANY_GAP, _Z_OTHER_CLASS = 2.576, 1.645
 
-type Result = str | float
-
-
-class Figures(msgspec.Struct, frozen=True, gc=False):
-    """How a prediction does on some rows. With no rows it has no confidence and no lift.
-
-    `lower_bound` is the low end of Wilson's 95% interval for the confidence.
-    """
-
-    rows: int
-    share: float
-    confidence: float | None = None
-    lower_bound: float | None = None
-    lift: float | None = None
-
 
 class ClassRows(NamedTuple):
-    """One class's training rows in a segment, and their share of it."""
+    """One class's training rows in a segment, weighted, and their share of it."""
 
     name: str
     rows: float
     share: float
 
 
-class Finding(NamedTuple):
-    """What a card leads with in a tree of rates."""
-
-    outcome: str
-    rate: float
-    lift: float
-
-    @property
-    def rate_text(self) -> str:
-        """As in "41.0% Yes". An outcome that could be read as a figure is quoted."""
-        name = self.outcome if self.outcome[:1].isalpha() else f"“{self.outcome}”"
-        return f"{format_percent(self.rate)} {name}"
-
-    @property
-    def lift_text(self) -> str:
-        return f"{format_number(self.lift, 1)}×"
-
-
-class Leaf(Protocol):
-    @property
-    def id(self) -> int: ...
-    @property
-    def label(self) -> int: ...
-
-
 @dataclass(frozen=True, eq=False)
-class ClassTarget:
-    """A column of classes. Its sums are the rows of each class; `whole` holds all training rows.
+class ClassTarget(Target):
+    """A column of classes, of which the tree names one."""
 
-    In intervals and tests, `design_effect` rows count as one.
-    """
-
-    settings: Settings
     classes: tuple[str, ...]
-    whole: Totals
-    design_effect: float = 1.0
-    kind: Kind = "category"
-    # What a scored row gains beside its prediction, confidence and rule.
-    own_results: ClassVar[dict[str, Kind]] = {}
 
-    @property
-    def name(self) -> str:
-        return self.settings.target
-
-    @property
-    def outcome(self) -> str | None:
-        """The class that the tree looks for; None if it names the class."""
-        return None
+    ranks: ClassVar[bool] = False
 
     @staticmethod
     def totals(counts: np.ndarray) -> list[Totals]:
-        """From class counts of shape (segments, classes)."""
+        """From unweighted class counts of shape (segments, classes)."""
         return [Totals(sum(each), tuple(each)) for each in counts.tolist()]
 
-    def is_valid(self, totals: Totals) -> bool:
-        """Whether totals from a file could have been counted for this target."""
-        return (
-            len(totals.sums) == len(self.classes)
-            and all(isinstance(n, int) and 0 <= n <= _LARGEST_COUNT for n in totals.sums)
-            and totals.rows == sum(totals.sums)
-        )
+    def size(self, totals: Totals | Segment) -> float:
+        return sum(totals.sums)
+
+    @property
+    def amount_width(self) -> int:
+        return len(self.classes)
+
+    def _has_valid_sums(self, totals: Totals) -> bool:
+        is_counted = self.settings.has_weights or all(isinstance(n, int) for n in totals.sums)
+        return len(totals.sums) == len(self.classes) and min(totals.sums) >= 0 and is_counted
 
     def impurity(self, segments: Sequence[Segment]) -> np.ndarray:
-        """Each segment's entropy times its rows. A split's gain is the fall in this."""
         counts = np.array([segment.sums for segment in segments])
         return counts.sum(axis=1) * entropy(counts)
 
@@ -132,7 +76,6 @@ class ClassTarget:
         return self.classes[segment.label]
 
     def rule_key(self, leaf: Leaf) -> Hashable:
-        """Sibling leaves with equal keys predict the same, and so make one rule."""
         return leaf.label
 
     @property
@@ -146,16 +89,11 @@ class ClassTarget:
         index = sums.index(max(sums)) if self.sought is None else self.sought
         return self.classes[index], sums[index] / (sum(sums) or 1)
 
-    def finding(self, totals: Totals | Segment) -> Finding | None:
-        """None where the predicted class leads instead."""
-        return None
-
     def hits(self, totals: Totals, label: int) -> float:
         """How many of the rows have this class."""
         return totals.sums[label] if totals.rows else 0
 
     def loss(self, segment: Segment) -> float:
-        """How many training rows the prediction gets wrong."""
         return sum(segment.sums) - segment.sums[segment.label]
 
     def confidence(self, segment: Segment) -> float:
@@ -170,49 +108,63 @@ class ClassTarget:
         total = sum(segment.sums) or 1
         return [ClassRows(c, n, n / total) for c, n in zip(self.classes, segment.sums, strict=True)]
 
+    def _effective(self, totals: Totals, label: int) -> tuple[float, float]:
+        """The class's rows and all rows, scaled to the effective size."""
+        size, effective = self.size(totals), self.effective_size(totals)
+        return effective * (self.hits(totals, label) / (size or 1)), effective
+
     def interval(self, totals: Totals, label: int) -> Interval:
-        """The 95% interval for the share of the rows that have this class."""
-        return wilson_interval(self.hits(totals, label), sum(totals.sums), self.design_effect)
+        return wilson_interval(*self._effective(totals, label))
+
+    def value(self, totals: Totals | Segment) -> float:
+        return totals.sums[self.sought or 0] / sum(totals.sums) if totals.rows else 0.0
+
+    def value_text(self, value: float) -> str:
+        return format_percent(value)
+
+    def difference_text(self, difference: float) -> str:
+        return _("%(points)s points") % {"points": format_number(100 * difference, 1)}
+
+    def value_variance(self, totals: Totals) -> float:
+        # One more row of each kind (Agresti and Caffo), so that a rate of 0 is not certain.
+        hits, size = self._effective(totals, self.sought or 0)
+        rate = (hits + 1) / (size + 2)
+        return rate * (1 - rate) / (size + 2)
+
+    def aside_range(self, segment: Segment) -> Interval:
+        trained = self._effective(segment.train, self.sought or 0)
+        return expected_range(*trained, self.effective_size(segment.aside))
 
     def figures(self, totals: Totals, label: int, whole: Totals) -> Figures:
         if not totals.rows:
-            return Figures(0, 0.0)
+            return Figures(0, 0.0, weight=self.weight(totals))
         hits, size, overall = totals.sums[label], sum(totals.sums), sum(whole.sums)
         lift = hits / size * overall / whole.sums[label] if whole.sums[label] else None
-        lower_bound = self.interval(totals, label)[0]
-        return Figures(totals.rows, size / overall, hits / size, lower_bound, lift)
+        low = self.interval(totals, label)[0]
+        return Figures(
+            totals.rows, size / overall, hits / size, low, lift, None, self.weight(totals)
+        )
 
     def disagrees(self, segment: Segment) -> bool:
         """Whether the confidence on set-aside rows differs by more than chance explains."""
-        if segment.aside_rows < _FEWEST_ROWS or not segment.rows:
+        if self.cases(segment.aside) < FEWEST_CASES or not segment.rows:
             return False
-        trained, tested = sum(segment.sums), sum(segment.aside_sums)
-        hits, aside_hits = segment.sums[segment.label], segment.aside_sums[segment.label]
+        hits, trained = self._effective(segment.train, segment.label)
+        aside_hits, tested = self._effective(segment.aside, segment.label)
         gap = hits / trained - aside_hits / tested
         if abs(gap) < _SMALLEST_GAP:
             return False
         pooled = (hits + aside_hits) / (trained + tested)
-        variance = pooled * (1 - pooled) * (1 / trained + 1 / tested)
-        z = gap / math.sqrt(self.design_effect * variance)
-        overtaken = not self.is_outvoted(segment) and aside_hits < max(segment.aside_sums)
+        z = gap / math.sqrt(pooled * (1 - pooled) * (1 / trained + 1 / tested))
+        is_beaten = segment.aside_sums[segment.label] < max(segment.aside_sums)
+        overtaken = is_beaten and not self.is_outvoted(segment)
         return abs(z) > _Z_ANY_GAP or (overtaken and z > _Z_OTHER_CLASS)
 
     def headline(self, segment: Segment) -> str:
-        """The figure that stands beside the prediction on a card; empty with no rows."""
         return format_percent(self.confidence(segment)) if segment.rows else ""
 
-    def evidence(self, segment: Segment) -> str:
-        if not segment.rows:
-            return _("no training rows")
-        return ngettext(
-            "%(rows)s row, %(confidence)s right",
-            "%(rows)s rows, %(confidence)s right",
-            segment.rows,
-        ) % {"rows": format_number(segment.rows), "confidence": self.headline(segment)}
-
-    def results(self, segment: Segment, name: str) -> dict[str, Result]:
-        """The values of `own_results` for a row of this segment."""
-        return {}
+    def _evidence(self, segment: Segment) -> str:
+        return _("%(confidence)s right") % {"confidence": self.headline(segment)}
 
 
 class RateTarget(ClassTarget):
@@ -221,6 +173,7 @@ class RateTarget(ClassTarget):
     Rates are real shares: costs and balancing change only the predicted class.
     """
 
+    ranks: ClassVar[bool] = True
     own_results: ClassVar[dict[str, Kind]] = {"chance": "number", "segment": "category"}
 
     @property
@@ -239,40 +192,21 @@ class RateTarget(ClassTarget):
 
     def rate(self, totals: Totals | Segment) -> float:
         """The outcome's share of the rows; 0 with no rows."""
-        return totals.sums[self.sought] / sum(totals.sums) if totals.rows else 0.0
+        return self.value(totals)
 
-    def evidence(self, segment: Segment) -> str:
-        if not segment.rows:
-            return super().evidence(segment)
-        return ngettext(
-            "%(rows)s row, %(rate)s “%(outcome)s”",
-            "%(rows)s rows, %(rate)s “%(outcome)s”",
-            segment.rows,
-        ) % {
-            "rows": format_number(segment.rows),
-            "rate": format_percent(self.rate(segment)),
-            "outcome": self.outcome,
-        }
+    def _evidence(self, segment: Segment) -> str:
+        return f"{format_percent(self.rate(segment))} “{self.outcome}”"
 
     def finding(self, totals: Totals | Segment) -> Finding:
-        return Finding(self.outcome, self.rate(totals), self.lift(totals))
+        """As in "41.0% Yes". An outcome that could be read as a figure is quoted."""
+        name = self.outcome if self.outcome[:1].isalpha() else f"“{self.outcome}”"
+        rate = self.rate(totals)
+        return Finding(rate, f"{format_percent(rate)} {name}", self.lift(totals))
 
     def lift(self, totals: Totals | Segment) -> float:
         """The rate over that of all training rows; 0 if none of them has the outcome."""
         overall = self.rate(self.whole)
         return self.rate(totals) / overall if overall else 0.0
-
-    def aside_range(self, segment: Segment) -> Interval:
-        """Where the rate on the set-aside rows should fall, 95 times in 100."""
-        hits, tested = segment.sums[self.sought], sum(segment.aside_sums)
-        return expected_range(hits, sum(segment.sums), tested, self.design_effect)
-
-    def held(self, segment: Segment) -> bool | None:
-        """Whether the set-aside rate is within that range; None with too few rows to tell."""
-        if segment.aside_rows < _FEWEST_ROWS or not segment.rows:
-            return None
-        low, high = self.aside_range(segment)
-        return low <= self.rate(segment.aside) <= high
 
     def disagrees(self, segment: Segment) -> bool:
         return self.held(segment) is False
