@@ -64,7 +64,7 @@ def with_settled_aim(
         return settings.looking_for(settings.outcome)
     if settings.aim == "rates":
         return settings.looking_for(rarest(classes, counts))
-    is_open = not settings.aim and (by_hand or settings.method == "auto")
+    is_open = not settings.aim and (by_hand or settings.method in ("auto", "chaid"))
     return settings.looking_for(usual_outcome(classes, counts) if is_open else None)
 
 

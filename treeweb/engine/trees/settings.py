@@ -8,11 +8,12 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import Step
 
-Method = Literal["auto", "cart", "c45", "id3", "threshold-id3"]
+Method = Literal["auto", "cart", "chaid", "c45", "id3", "threshold-id3"]
 Aim = Literal["rates", "classes", "number"]
 Criterion = Literal["gini", "entropy"]
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 Share = Annotated[float, msgspec.Meta(gt=0, lt=1)]
+Significance = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -32,6 +33,9 @@ class Settings(msgspec.Struct, frozen=True):
     to its population. In that population the class `true_rate_of` has the share `true_rate`.
     Every node totals the columns `amounts` and averages the columns `averages`. Rows that pass
     `test_rows` are set aside in place of a random share.
+
+    CHAID merges values while their p is above `alpha_merge`, and splits a node of at least
+    `min_samples_split` cases if its adjusted p is at most `alpha_split`.
     """
 
     target: str
@@ -58,6 +62,9 @@ class Settings(msgspec.Struct, frozen=True):
     amounts: tuple[str, ...] | msgspec.UnsetType = msgspec.UNSET
     averages: tuple[str, ...] | msgspec.UnsetType = msgspec.UNSET
     test_rows: Condition | msgspec.UnsetType = msgspec.UNSET
+    alpha_merge: Significance | msgspec.UnsetType = msgspec.UNSET
+    alpha_split: Significance | msgspec.UnsetType = msgspec.UNSET
+    min_samples_split: Positive | msgspec.UnsetType = msgspec.UNSET
 
     @property
     def has_weights(self) -> bool:

@@ -1,4 +1,4 @@
-"""The methods. Each is a policy for the one grower, and a way to prune."""
+"""The methods. Each but CHAID is a policy for the one grower, and a way to prune."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +10,7 @@ from treeweb.engine.splits.kernels.structures import CUT, EACH_VALUE, TWO_GROUPS
 from treeweb.engine.splits.policy import has_order, make_policy, split_kinds
 from treeweb.engine.splits.search import is_distinct_valued
 from treeweb.engine.trees.fitting.auto.method import auto
+from treeweb.engine.trees.fitting.chaid import chaid
 from treeweb.engine.trees.fitting.growth import grow_tree
 from treeweb.engine.trees.fitting.pruning import PruningPath, prune_by_errors
 from treeweb.engine.trees.fitting.task import Grown, Task
@@ -73,5 +74,6 @@ METHODS: dict[str, Callable[[Task], Grown]] = {
     "threshold-id3": _threshold_id3,
     "c45": _c45,
     "cart": _cart,
+    "chaid": chaid,
     "auto": auto,
 }
