@@ -116,6 +116,7 @@ def retrain(run: Run, tree_id: int, settings: str, name: str) -> None:
     old, version = stored.tree, _version(run.user, stored)
     chosen = msgspec.json.decode(settings, type=Settings)
     tree = train_on(version, Request(chosen.keeping_aim(), old.left_out), run.progress)
+    tree = replace(tree, title=old.title, conclusion=old.conclusion)
     # A picked size needs no tuning and so brings no curve; the one it was picked from still holds.
     if not tree.size_curve and chosen == replace(
         old.settings, max_rules=chosen.max_rules, prune=chosen.prune

@@ -18,6 +18,7 @@ from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.rules.rule import RuleSetKind
 from treeweb.engine.rules.selection import Selection, select_rules
+from treeweb.engine.trees.editing.report_words import with_report_words
 
 QUICK_PDF_NODES, QUICK_NODES = 100, 10_000
 
@@ -59,6 +60,13 @@ def exported(
     name = f"{stored.name} ({', '.join(marks)})" if marks else stored.name
     content = export_rules(rule_set, order.format, options, progress)
     return content, f"{name}.{EXTENSIONS[order.format]}"
+
+
+def save_report_words(stored: StoredTree, title: str | None, conclusion: str | None) -> None:
+    """An edit that can be undone. None keeps what is there."""
+    tree = with_report_words(stored.tree, title, conclusion)
+    if tree != stored.tree:
+        stored.save_tree(stored.revision, tree, message("Changed the title or the conclusion"))
 
 
 def start_export(user: User, stored: StoredTree, order: Order) -> Job:

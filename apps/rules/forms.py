@@ -5,22 +5,11 @@ from django.http import QueryDict
 from django.template.defaultfilters import truncatechars
 from django.utils.translation import gettext_lazy as _
 
-from treeweb.engine.exports.code.dialects import DIALECTS
 from treeweb.engine.rules.selection import Selection, SortKey
 from treeweb.engine.trees.tree import Tree
 from treeweb.web.fields import ValueField
 
 LARGEST_TREE_MB = 200
-FORMATS = {
-    "pdf": _("PDF report: summary, tree, rules and quality"),
-    "xlsx": _("Excel workbook"),
-    "csv": _("CSV"),
-    "text": _("Plain text"),
-    "sql": _("SQL query that scores a table in your database"),
-    "python": _("Python function that needs no libraries"),
-    "pmml": _("PMML, for scoring engines"),
-    "json": _("Tree JSON, which TreeWeb can import again"),
-}
 
 
 class NumberField(ValueField):
@@ -86,20 +75,6 @@ class FilterForm(forms.Form):
             sort=sort.removeprefix("-") or None,  # type: ignore[arg-type]
             descending=sort.startswith("-"),
         )
-
-
-class ExportForm(forms.Form):
-    format = forms.ChoiceField(
-        label=_("Format"), choices=FORMATS, widget=forms.RadioSelect, initial="pdf"
-    )
-    paper = forms.ChoiceField(
-        label=_("Paper"), choices={"a4": "A4", "letter": "Letter"}, required=False
-    )
-    dialect = forms.ChoiceField(
-        label=_("Database"), choices={name: d.title for name, d in DIALECTS.items()}, required=False
-    )
-    table = forms.CharField(label=_("Table"), initial="data", max_length=200, required=False)
-    whole = forms.BooleanField(label=_("Ignore the filters and export every rule"), required=False)
 
 
 class ImportForm(forms.Form):

@@ -8,6 +8,7 @@ urlpatterns = [
     path("<int:pk>/rules/", browsing.rule_list, name="list"),
     path("<int:pk>/rules/shorten/", browsing.shorten, name="shorten"),
     path("<int:pk>/rules/export/", files.export, name="export"),
+    path("<int:pk>/rules/words/", files.report_words, name="words"),
     path("<int:pk>/rules/<int:number>/", one_rule.rule, name="rule"),
     path("<int:pk>/rules/<int:number>/name/", one_rule.name, name="name"),
 ]

@@ -277,6 +277,7 @@ ROUTES = [
         _get(API_TREE),
         _get(f"{API_TREE}/document"),
         _get(f"{API_TREE}/rules"),
+        _get(f"{API_TREE}/words"),
         _post(f"{API_TREE}/predict", cases=[{"Age": 3}]),
         _post(f"{API_TREE}/predict-file", file=_cases),
     ),
@@ -300,7 +301,9 @@ ROUTES = [
         {"tree": EDIT},
         _post(f"{TREE}/rename/", name="Other"),
         _patch(API_TREE, aim="classes"),
+        _patch(f"{API_TREE}/words", title="Who buys"),
         _post(f"{TREE}/versions/", action="name", name="First", **AT_ROOT),
+        _post(f"{TREE}/rules/words/", title="Who buys"),
         _post(f"{TREE}/rules/1/name/", name="Young", **AT_ROOT),
     ),
     *_needing(

@@ -15,6 +15,7 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.selection import Selection, select_rules
 from treeweb.engine.trees.document import load_tree
+from treeweb.engine.trees.editing.report_words import with_report_words
 from treeweb.engine.trees.tree import Tree
 lazy from treeweb.engine.rules.shortening import shorten
 lazy from treeweb.engine.trees.sampling import make_sample
@@ -28,7 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dialect", choices=DIALECTS, default="sqlite", help=_("the database that runs the SQL"))
     add("--table", default="data", help=_("the table that the SQL reads"))
     add("--paper", choices=("a4", "letter"), default="a4", help=_("the PDF’s page size"))
-    add("--title", default="", help=_("the PDF’s title"))
+    add("--title", help=_("the report’s title; --format json saves it with the tree"))
+    add("--conclusion", help=_("what you recommend, for the first page; saved likewise"))
     add(
         "--shorten",
         dest="file",
@@ -44,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     tree = load_tree(arguments.tree.read_bytes())
+    tree = with_report_words(tree, arguments.title, arguments.conclusion)
     out: Path | None = arguments.out
     format = arguments.format or _format_of(out)
     if out is None and format in ("pdf", "xlsx") and sys.stdout.isatty():
@@ -60,9 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
     rule_set = select_rules(rule_set, Selection(label=arguments.label, min_rows=arguments.min_rows))
     if not rule_set.shown:
         raise InputError("No rule passes these filters.")
-    options = ExportOptions(
-        arguments.dialect, arguments.table, arguments.paper, out is not None, arguments.title
-    )
+    options = ExportOptions(arguments.dialect, arguments.table, arguments.paper, out is not None)
     for sentence in unread_columns(rule_set, format):
         warn(sentence)
     content = export_rules(rule_set, format, options)

@@ -1,14 +1,15 @@
 from django.db.models import QuerySet
 from django.http import FileResponse
-from ninja import Router, Status
+from ninja import Field, Router, Status
 from ninja.pagination import paginate
 
 from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
-from apps.api.schemas import AimOrder, JobOut, TrainingOrder, TreeOut, TreeSummary
+from apps.api.schemas import AimOrder, JobOut, Order, TrainingOrder, TreeOut, TreeSummary
 from apps.api.training import change_aim, start_advised_training
 from apps.datasets.models import Dataset
 from apps.jobs.models import Job
+from apps.rules.exporting import save_report_words
 from apps.trees.models import StoredTree
 from treeweb.engine.exports.code.dialects import DialectName
 from treeweb.engine.exports.rule_formats import EXTENSIONS, ExportOptions, Format, export_rules
@@ -16,6 +17,13 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.web.responses import download
 
 router = Router()
+
+
+class ReportWords(Order):
+    """A field that is left out stays as it is, and an empty one is removed."""
+
+    title: str | None = Field(None, examples=["Who leaves us"])
+    conclusion: str | None = Field(None, examples=["Offer new customers a year's contract."])
 
 
 @router.get("", response=list[TreeSummary], url_name="trees")
@@ -54,6 +62,21 @@ def get_document(request: SignedInRequest, id: int) -> FileResponse:
     """The whole tree as JSON, which `treeweb predict` and `treeweb rules` take."""
     stored = StoredTree.objects.get_for(request.user, id)
     return download(stored.document, f"{stored.name}.json")
+
+
+@router.get("/{int:id}/words", response=ReportWords, url_name="report_words")
+def get_report_words(request: SignedInRequest, id: int) -> ReportWords:
+    """The title and the conclusion that the tree's reports carry."""
+    tree = StoredTree.objects.get_for(request.user, id).tree
+    return ReportWords(title=tree.title, conclusion=tree.conclusion)
+
+
+@router.patch("/{int:id}/words", response=ReportWords, url_name="report_words")
+def change_report_words(request: SignedInRequest, id: int, words: ReportWords) -> ReportWords:
+    """They are saved with the tree, and the studio can undo it."""
+    stored = StoredTree.objects.get_for(request.user, id, Access.EDIT)
+    save_report_words(stored, words.title, words.conclusion)
+    return get_report_words(request, id)
 
 
 @router.get("/{int:id}/rules")

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.requests import SignedInRequest
-from apps.rules.forms import ExportForm, FilterForm
+from apps.rules.export_forms import ExportForm, ReportWordsForm
+from apps.rules.forms import FilterForm
 from apps.rules.lines import line_of
 from apps.rules.rule_sets import own_rules, short_rules, start_shortening
 from apps.trees.models import StoredTree
@@ -67,6 +68,7 @@ def _table(rule_set: RuleSet, selection: Selection, page_number: str | None) -> 
         "steps": preparation_sentences(rule_set.tree),
         "ways": fallback_sentences(rule_set, list(page)),
         "export_form": ExportForm(),
+        "words_form": ReportWordsForm.showing(rule_set.tree),
         "unread_columns": unread_columns(rule_set, "sql"),
     }
 

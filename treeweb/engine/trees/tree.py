@@ -19,6 +19,8 @@ from treeweb.engine.trees.target.number import NumberInfo
 from treeweb.engine.trees.totals import Segment
 
 FORMAT_VERSION = 2
+# As much as a report's first page has room for.
+MAX_TITLE, MAX_CONCLUSION = 120, 600
 
 
 class Node(Segment, frozen=True, omit_defaults=True, gc=False):
@@ -85,6 +87,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     `hand_edited` says that training with `settings` would not give these splits and classes.
     `design_effect` is how many rows are worth one independent row, where they come in groups.
     A tree that predicts a `number` has no `classes`. `units` says how each amount is written.
+    `title` and `conclusion` are the user's words for its report.
     """
 
     format: int = FORMAT_VERSION
@@ -100,6 +103,8 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     design_effect: Annotated[float, msgspec.Meta(ge=1)] = 1.0
     number: NumberInfo | None = None
     units: dict[str, Unit] = {}
+    title: Annotated[str, msgspec.Meta(max_length=MAX_TITLE)] = ""
+    conclusion: Annotated[str, msgspec.Meta(max_length=MAX_CONCLUSION)] = ""
     nodes: tuple[Node, ...]
 
     @cached_property

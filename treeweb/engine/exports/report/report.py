@@ -66,7 +66,7 @@ def report_pdf(
         # Many pages of rules would bury what follows them.
         blocks += [Contents(_("Contents")), overview, *quality, *rules, *ways]
     blocks += parts + list_blocks(lists)
-    return render_pdf(title or _title(tree), blocks, data_name, paper)
+    return render_pdf(tree.title or title or _title(tree), blocks, data_name, paper)
 
 
 def _title(tree: Tree) -> str:
