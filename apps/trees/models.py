@@ -1,5 +1,5 @@
 from functools import lru_cache
-from typing import Any, Self
+from typing import Self
 
 from django.db import models
 from django.urls import reverse
@@ -10,15 +10,14 @@ from apps.datasets.models import Dataset, DatasetVersion
 from apps.history.models import NAME_LENGTH, Revisioned
 from apps.trees.naming import METHOD_NAMES
 from apps.trees.samples import sample_of
+from apps.trees.summary import summarise
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message
-from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.document import dump_tree, load_tree
+from treeweb.engine.trees.editing.joining import joined
 from treeweb.engine.trees.editing.structure import fresh_ids, renumbered
-from treeweb.engine.trees.quality.evaluation import Evaluation, stored_evaluation
-from treeweb.engine.trees.quality.ranking import TOP_SHARE, rank
 from treeweb.engine.trees.tree import Tree
 
 
@@ -27,38 +26,9 @@ def _parsed(document: str) -> Tree:
     return load_tree(document, check=False)
 
 
-def summarise(tree: Tree) -> dict[str, Any]:
-    evaluation, rare = stored_evaluation(tree), tree.target.sought
-    return {
-        "target": one_line(tree.target.name),
-        "method": tree.settings.method,
-        "hand_edited": tree.hand_edited,
-        "rules": rule_count(tree),
-        "leaves": len(tree.leaves),
-        "source": evaluation.source,
-        "rows": evaluation.rows,
-        "accuracy": evaluation.accuracy,
-        "baseline": evaluation.baseline,
-        "baseline_class": one_line(evaluation.baseline_class),
-        "rare_class": None if rare is None else one_line(tree.classes[rare]),
-        "recall": None if rare is None else evaluation.class_scores[rare].recall,
-    } | _finding_figures(tree, evaluation)
-
-
-def _finding_figures(tree: Tree, evaluation: Evaluation) -> dict[str, Any]:
-    """For a tree of rates: the `top_share` of the rows holds `found` of the outcome."""
-    overall, sought = tree.target.finding(tree.root), tree.target.sought
-    if overall is None or sought is None:
-        return {}
-    ranking = rank(evaluation, sought)
-    return {
-        "outcome": one_line(tree.classes[sought]),
-        "rate": overall.value,
-        "highest_rate": max(tree.target.featured(leaf.sums)[1] for leaf in tree.leaves),
-        "top_share": TOP_SHARE,
-        "found": ranking and ranking.gain_at(TOP_SHARE),
-        "auc": ranking and ranking.auc,
-    }
+@lru_cache(maxsize=8)
+def _joined(document: str) -> Tree:
+    return joined(_parsed(document))
 
 
 class StoredTree(Revisioned):
@@ -93,6 +63,11 @@ class StoredTree(Revisioned):
     @property
     def tree(self) -> Tree:
         return _parsed(self.document)
+
+    @property
+    def joined_tree(self) -> Tree:
+        """As it is shown: successive splits of one column are one split."""
+        return _joined(self.document)
 
     @property
     def hand_edited(self) -> bool:

@@ -16,7 +16,7 @@ class Remedy:
 def remedy_for(tree: Tree, evaluation: Evaluation) -> Remedy | None:
     if not (sentence := rare_class_sentence(tree, evaluation)):
         return None
-    counts = [rows for _class, rows, _share in tree.target.mix(tree.root) if rows]
+    counts = [rows for _class, rows, _share in tree.class_target.mix(tree.root) if rows]
     # Classes of about one size are balanced already.
     is_uneven = min(counts) < RARE * max(counts)
     return Remedy(sentence, is_uneven and tree.settings.class_weight != "balanced")

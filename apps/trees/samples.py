@@ -28,6 +28,13 @@ def _key(version: DatasetVersion, settings: Settings) -> Hashable:
         settings.steps,
         settings.set_aside,
         settings.group,
+        settings.test_rows,
+        settings.aim == "number",
+        settings.weight,
+        settings.sampling_weight,
+        settings.true_rate,
+        settings.true_rate_of,
+        settings.amount_columns,
     )
 
 

@@ -8,8 +8,9 @@ from django.http import QueryDict
 from msgspec.structs import replace
 
 from apps.trees.studio.grouping import BRANCHES_SHOWN, VALUES_SHOWN, Grouping
+from apps.trees.studio.previews import Preview
 from apps.trees.studio.state import State, whole_number
-from apps.trees.studio.suggestions import Preview, ranked_splits
+from apps.trees.studio.suggestions import ranked_splits
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.flat import branches_of
 from treeweb.engine.splits.sample import Sample
@@ -18,7 +19,7 @@ from treeweb.engine.splits.split import CutSplit, GroupSplit, Split
 from treeweb.engine.trees.editing import drafts
 from treeweb.engine.trees.editing.edits import refuse_empty_branch
 from treeweb.engine.trees.editing.splits import check_split
-from treeweb.engine.trees.editing.structure import training_rows
+from treeweb.engine.trees.editing.structure import branch_rows, training_rows
 
 
 class Draft:
@@ -125,7 +126,7 @@ class Draft:
         if self.blanks != "same":
             return self._split(self.blanks)
         split = self._split("best")
-        sizes = self.sample.branch_sums(split, self._beside_blanks).sum(axis=1)
+        sizes = branch_rows(self.sample, split, self._beside_blanks)
         return replace(split, blank_branch=int(sizes.argmax()))
 
     def _split(self, blanks: drafts.Blanks) -> Split:
@@ -141,7 +142,7 @@ class Draft:
         try:
             if self.by_groups:
                 context |= self.grouping.context()
-            counts = self.sample.branch_sums(self.split, self.rows)
+            counts = self.sample.branch_totals(self.split, self.rows)
             preview = Preview.of(self.tree, self.split, counts, BRANCHES_SHOWN)
             used = self.grouping.used if self.by_groups else range(len(counts))
             numbers = [*used, max(used, default=-1) + 1]
@@ -152,7 +153,7 @@ class Draft:
                 "blank_choices": branches[: len(counts) - (self.blanks == "own")],
             }
             check_split(self.tree, self.split)
-            refuse_empty_branch(counts)
+            refuse_empty_branch([each.rows for each in counts])
         except InputError as error:
             context["draft_error"] = str(error)
         # The choice for blanks survives a moment in which there is no split to list branches of.

@@ -1,6 +1,7 @@
 """From what a button or form posted to the edited tree, with words for its history."""
 
 from django.http import QueryDict
+from msgspec.structs import replace
 
 from apps.trees.studio.describing import Description
 from apps.trees.studio.draft import Draft
@@ -11,13 +12,15 @@ from treeweb.engine.i18n import Message, message
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.editing import edits
+from treeweb.engine.trees.editing.joining import steps_of
 from treeweb.engine.trees.editing.merging import merge_leaves
+from treeweb.engine.trees.editing.structure import with_nodes
 from treeweb.engine.trees.tree import Tree
 from treeweb.web.queries import chosen_index
 
 
 def edited(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message]:
-    tree, node = state.tree, state.node
+    tree, node = state.grown, state.node
     match data.get("action"):
         case "suggested":
             split = suggestion_for(tree, sample, node, state.style, state.column).split
@@ -30,22 +33,27 @@ def edited(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message
         case "merge":
             return merge_leaves(tree, node.id), message("Merged leaves of one class")
         case "lock":
-            return edits.set_lock(tree, node.id, True, "node"), message("Locked a node")
+            return _locked_split(state, True), message("Locked a node")
         case "lock-all":
             return edits.set_lock(tree, node.id, True), message("Locked a branch")
         case "unlock":
-            return edits.set_lock(tree, node.id, False, "node"), message("Unlocked a node")
+            return _locked_split(state, False), message("Unlocked a node")
         case "unlock-all":
             return edits.set_lock(tree, node.id, False), message("Unlocked a branch")
         case "label":
             tree = edits.set_label(tree, node.id, whole_number(data.get("label")))
-            label = one_line(tree.target.prediction(tree.by_id[node.id]))
+            label = one_line(tree.target.prediction_text(tree.by_id[node.id]))
             return tree, message("Set a leaf to “%(label)s”", label=label)
         case "describe":
             words = Description.posted(node, data)
             tree = edits.describe(tree, node.id, words.name, words.note)
             return tree, message("Changed a node's name or note")
     raise InputError("That did not work. Reload the page and try again.")
+
+
+def _locked_split(state: State, locked: bool) -> Tree:
+    steps = steps_of(state.grown, state.node)
+    return with_nodes(state.grown, [replace(step, locked=locked) for step in steps])
 
 
 def with_outcome(tree: Tree, data: QueryDict) -> tuple[Tree, Message]:
@@ -60,7 +68,7 @@ def with_outcome(tree: Tree, data: QueryDict) -> tuple[Tree, Message]:
 
 def _own_split(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message]:
     draft = Draft(state, sample, data)
-    tree, node, split = state.tree, state.node, draft.split
+    tree, node, split = with_nodes(state.grown, [state.node]), state.node, draft.split
     column = one_line(split.column)
     # With only leaves below there is no box to tick, and their names and chosen classes stay.
     only_leaves = len(tree.subtree(node.id)) == 1 + len(node.children)

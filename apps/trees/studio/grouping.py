@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from django.http import QueryDict
 
+from apps.trees.studio.previews import Branch
 from apps.trees.studio.state import whole_number
-from apps.trees.studio.suggestions import Branch
 from treeweb.engine.profiling.headers import searchable
 from treeweb.engine.rules.wording import shown_value
 from treeweb.engine.splits.search import ValueCounts
 from treeweb.engine.splits.split import CutSplit, GroupSplit, Split
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.conditions import Value
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.editing import drafts
@@ -127,7 +128,12 @@ class Grouping:
             "values": [
                 ValueRow(
                     i,
-                    Branch.of(self.tree, shown_value(kind, values[i]), counts[i].tolist()),
+                    Branch.of(
+                        self.tree,
+                        shown_value(kind, values[i]),
+                        Totals(int(counts[i].sum()), tuple(counts[i].tolist())),
+                        self.tree.root.train,
+                    ),
                     self.branch_of[values[i]],
                 )
                 for i in self.matches[:VALUES_SHOWN]

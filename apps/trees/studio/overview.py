@@ -73,9 +73,9 @@ def next_step(tree: Tree) -> dict[str, Any]:
     """For a tree fresh from training that is likely to disappoint: the way to a better one."""
     if tree.hand_edited or tree.settings.is_weighted:
         return {}
-    remedy = remedy_for(tree, stored_evaluation(tree))
-    # Balancing changes no rate.
-    if remedy and remedy.can_balance and not tree.target.outcome:
+    # Balancing changes no rate and no mean.
+    remedy = None if tree.target.ranks else remedy_for(tree, stored_evaluation(tree))
+    if remedy and remedy.can_balance:
         return {"remedy": remedy}
     is_mixed = not all(map(tree.target.is_pure, tree.leaves))
     return {"tuned_to_one_split": bool(tree.size_curve) and len(tree.leaves) == 2 and is_mixed}
@@ -85,14 +85,23 @@ def _signed(value: float, decimals: int = 0) -> str:
     return ("+" if value > 0 else "−") + format_number(abs(value), decimals)
 
 
+def _r2_effect(change: float) -> tuple[str, str]:
+    if abs(change) < 0.00005:
+        return _("same error"), ""
+    return (
+        f"R² {_signed(change, 3 if abs(change) >= 0.001 else 4)}",
+        "good" if change > 0 else "bad",
+    )
+
+
 def change_effects(change: LastChange, now: dict[str, Any]) -> list[tuple[str, str]]:
     """What the last change did to the rules and to how well the tree does, each with its tone."""
     if now.get("outcome") != change.before.get("outcome"):
         return []
-    figure = "found" if now.get("outcome") else "accuracy"
+    figure = "r2" if "r2" in now else "found" if now.get("outcome") else "accuracy"
     effects = []
     if rules := now["rules"] - change.before["rules"]:
-        if figure == "found":
+        if figure != "accuracy":
             text = ngettext("%(change)s segment", "%(change)s segments", abs(rules))
         else:
             text = ngettext("%(change)s rule", "%(change)s rules", abs(rules))
@@ -101,7 +110,9 @@ def change_effects(change: LastChange, now: dict[str, Any]) -> list[tuple[str, s
         text = ngettext("%(change)s leaf", "%(change)s leaves", abs(leaves))
         effects.append((text % {"change": _signed(leaves)}, ""))
     points = 100 * ((now[figure] or 0) - (change.before[figure] or 0))
-    if abs(points) >= 0.005:
+    if figure == "r2":
+        effects.append(_r2_effect(points / 100))
+    elif abs(points) >= 0.005:
         text = _("%(change)s points") % {"change": _signed(points, 1 if abs(points) >= 0.1 else 2)}
         effects.append((text, "good" if points > 0 else "bad"))
     else:
@@ -111,6 +122,6 @@ def change_effects(change: LastChange, now: dict[str, Any]) -> list[tuple[str, s
 
 def legend(tree: Tree) -> list[tuple[int, str]]:
     """The classes, or the largest of them, with their indexes."""
-    mix = tree.target.mix(tree.root)
+    mix = tree.class_target.mix(tree.root) if tree.classes else []
     largest = sorted(range(len(mix)), key=lambda index: -mix[index].rows)
     return [(index, mix[index].name) for index in sorted(largest[:CLASSES_IN_LEGEND])]

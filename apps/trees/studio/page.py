@@ -20,9 +20,10 @@ from apps.trees.studio.describing import Description
 from apps.trees.studio.draft import Draft
 from apps.trees.studio.growth import GrowForm, growing_jobs
 from apps.trees.studio.node_panel import node_context
+from apps.trees.studio.previews import branch_totals
 from apps.trees.studio.staleness import NODE_GONE, branch_fingerprint
 from apps.trees.studio.state import State, whole_number
-from apps.trees.studio.suggestions import branch_counts, ranked_splits
+from apps.trees.studio.suggestions import ranked_splits
 from apps.trees.studio.working import working_context
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.shading import RateScale
@@ -46,7 +47,7 @@ class Studio:
         trees = StoredTree.objects.select_related("dataset_version")
         stored = trees.get_for(request.user, pk, need)
         data = request.POST if request.method == "POST" else request.GET
-        return cls(request, stored, data, State.read(stored.tree, data))
+        return cls(request, stored, data, State.read(stored, data))
 
     @cached_property
     def dataset(self) -> Dataset | None:
@@ -69,7 +70,7 @@ class Studio:
     def has_lost(self, field: str) -> bool:
         """Whether the request's "node" or "focus" is one that the tree no longer has."""
         number = whole_number(self.data.get(field))
-        return number is not None and number not in self.state.tree.by_id
+        return number is not None and number not in self.state.grown.by_id
 
     def insist_on(self, field: str) -> Self:
         """For an answer that would mislead if it were about the root instead."""
@@ -79,7 +80,7 @@ class Studio:
 
     def follow_change(self, panel: str = "node") -> None:
         """Carry the view over to the tree as it is stored now."""
-        state = State.read(self.stored.tree, self.data, before=self.state.tree)
+        state = State.read(self.stored, self.data, before=self.state.grown)
         self.state = replace(state, panel=panel)
 
     def context(self) -> dict[str, Any]:
@@ -113,7 +114,7 @@ class Studio:
             context |= overview.picture_context(self.state)
             context |= {"legend": overview.legend(tree), "scale": RateScale.of(tree)}
             context["focus_path"] = "" if focus is tree.root else path_text(tree, focus.id)
-            context["warnings"] = overview.tree_warnings(tree)
+            context["warnings"] = overview.tree_warnings(self.state.grown)
             context |= overview.next_step(tree) if self.dataset else {}
         if "score" in parts and (change := self.stored.last_change):
             effects = overview.change_effects(change, self.stored.summary)
@@ -122,8 +123,8 @@ class Studio:
             if self.state.panel in EDITING_PANELS and not self.editable:
                 self.state = replace(self.state, panel="node")
             shares_rules = self.stored.summary["rules"] < self.stored.summary["leaves"]
-            context |= node_context(self.state.tree, self.state.node, shares_rules) | self._panel()
-            context["seen"] = branch_fingerprint(self.state.tree, self.state.node.id)
+            context |= node_context(self.state, shares_rules) | self._panel()
+            context["seen"] = branch_fingerprint(self.state.grown, self.state.node.id)
         return self.context() | context
 
     def _panel(self) -> dict[str, Any]:
@@ -163,7 +164,7 @@ class Studio:
         others = {found.split.column: found for found in ranked}
         found = others.get(column) or (ranked[0] if ranked and not node.split else None)
         if found:
-            context = working_context(tree, node, found.split, found.counts)
+            context = working_context(tree, node, found.split, found.totals)
         else:
-            context = working_context(tree, node, node.split, branch_counts(tree, node))
+            context = working_context(tree, node, node.split, branch_totals(tree, node))
         return context | {"ranked": ranked, "suggested": found}

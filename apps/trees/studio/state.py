@@ -8,13 +8,19 @@ from typing import Self
 from django.http import QueryDict
 from django.utils.http import urlencode, urlsafe_base64_decode, urlsafe_base64_encode
 
+from apps.trees.models import StoredTree
 from treeweb.engine.exports.tree_picture import opening_folds
-from treeweb.engine.splits.search import Style
-from treeweb.engine.splits.split import GroupSplit
-from treeweb.engine.trees.editing.suggesting import Order, default_order
+from treeweb.engine.trees.editing.suggesting import (
+    STYLES,
+    Order,
+    Style,
+    default_order,
+    default_style,
+    orders_for,
+)
 from treeweb.engine.trees.tree import Node, Tree
 
-PANELS = ("node", "draft", "working", "grow", "describe")
+PANELS = ("node", "draft", "working", "grow", "describe", "amounts", "rounding")
 # In cards at the ends of the picture: a tree shown whole, a larger one at first, and at most.
 SMALL_TREE, AT_FIRST, AT_MOST = 14, 8, 1_200
 MORE_AT_A_TIME = 4
@@ -55,17 +61,15 @@ def _numbers(text: str) -> list[int]:
     return [n for n in map(whole_number, text.split(".")) if n is not None]
 
 
-def default_style(tree: Tree) -> Style:
-    """That of the tree's method, unless the tree already has a branch for each of many values."""
-    splits = (node.split for node in tree.nodes if isinstance(node.split, GroupSplit))
-    fanned = any(len(s.groups) > 2 and all(len(group) == 1 for group in s.groups) for s in splits)
-    return "binary" if tree.settings.method in ("auto", "cart") and not fanned else "each-value"
-
-
 @dataclass(frozen=True)
 class State:
-    """`opened` and `closed` are the splits on view; one in neither is new to the picture."""
+    """`tree` is the stored tree `grown`, as it is shown: joined, unless `each_step` is asked for.
 
+    `opened` and `closed` are the splits on view; one in neither is new to the picture.
+    """
+
+    grown: Tree
+    each_step: bool
     tree: Tree
     node: Node
     focus: Node
@@ -77,29 +81,34 @@ class State:
     column: str
 
     @classmethod
-    def read(cls, tree: Tree, data: QueryDict, before: Tree | None = None) -> Self:
-        """A node that is gone gives way to its nearest ancestor in the tree `before`."""
+    def read(cls, stored: StoredTree, data: QueryDict, before: Tree | None = None) -> Self:
+        """A node that is not shown gives way to its nearest ancestor in the tree `before`."""
+        grown, each_step = stored.tree, data.get("steps") == "1"
+        tree = grown if each_step else stored.joined_tree
 
         def find(name: str) -> Node | None:
-            old = node_of(before or tree, data.get(name))
-            line = [old.id, *reversed((before or tree).ancestors(old.id))] if old else []
+            old = node_of(before or grown, data.get(name))
+            line = [old.id, *reversed((before or grown).ancestors(old.id))] if old else []
             return next((tree.by_id[i] for i in line if i in tree.by_id), None)
 
         focus = find("focus") or tree.root
         node = find("node") or focus
         if focus.id not in (node.id, *tree.ancestors(node.id)):
             focus = tree.root
-        styles: dict[str, Style] = {"binary": "binary", "each-value": "each-value"}
-        orders: dict[str, Order] = {"lasting": "lasting", "gain": "gain"}
         panel, column = data.get("panel", ""), data.get("column", "")
         return cls(
+            grown,
+            each_step,
             tree,
             node,
             focus,
             _ids(data.get("opened", "")),
             _ids(data.get("closed", "")),
-            styles.get(data.get("style", ""), default_style(tree)),
-            orders.get(data.get("order", ""), default_order(tree)),
+            next((each for each in STYLES if each == data.get("style")), default_style(grown)),
+            next(
+                (each for each in orders_for(tree) if each == data.get("order")),
+                default_order(tree),
+            ),
             panel if panel in PANELS else "node",
             column if column in tree.column_by_name else "",
         )
@@ -158,6 +167,7 @@ class State:
             "focus": "" if self.focus is self.tree.root else str(self.focus.id),
             "style": self.style,
             "order": self.order,
+            "steps": "1" if self.each_step else "",
             "opened": _text(self.opened),
             "closed": _text(self.closed),
         }
@@ -165,7 +175,7 @@ class State:
     @property
     def query(self) -> str:
         fields = self.fields
-        if self.style == default_style(self.tree):
+        if self.style == default_style(self.grown):
             del fields["style"]
         if self.order == default_order(self.tree):
             del fields["order"]

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from apps.trees.studio.suggestions import Preview
+from apps.trees.studio.previews import Preview
 from treeweb.engine.i18n import format_number
 from treeweb.engine.splits.measures import entropy, gini
 from treeweb.engine.splits.split import Split
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.trees.tree import Node, Tree
 
 BRANCHES_WORKED = 30
@@ -41,7 +42,7 @@ def _classes(tree: Tree, counts: Sequence[int]) -> list[tuple[int, str, int]]:
 
 
 def working_context(
-    tree: Tree, node: Node, split: Split | None, counts: np.ndarray
+    tree: Tree, node: Node, split: Split | None, totals: Sequence[Totals]
 ) -> dict[str, Any]:
     """Without a split there is only the node's own entropy to work out."""
     context: dict[str, Any] = {
@@ -50,7 +51,8 @@ def working_context(
     }
     if split is None:
         return context
-    preview = Preview.of(tree, split, counts, BRANCHES_WORKED)
+    preview = Preview.of(tree, split, totals, BRANCHES_WORKED)
+    counts = np.array([each.sums for each in totals])
     sizes, entropies = counts.sum(axis=1).tolist(), entropy(counts).tolist()
     weighted = [
         f"{_fraction(size, node.rows)} × {format_number(value, DECIMALS)}"
@@ -59,7 +61,7 @@ def working_context(
     return context | {
         "worked": preview,
         "worked_branches": [
-            (branch, _classes(tree, branch.counts), entropy_terms(branch.counts), value)
+            (branch, _classes(tree, branch.totals.sums), entropy_terms(branch.totals.sums), value)
             for branch, value in zip(preview.branches, entropies, strict=False)
         ],
         "expected_terms": _added(weighted),

@@ -1,11 +1,25 @@
+from typing import Any
+
 from django import template
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from apps.datasets.models import Dataset
 from apps.trees.models import StoredTree
+from treeweb.engine.tables.units import Unit
 
 register = template.Library()
+
+
+@register.filter
+def as_value(summary: dict[str, Any], value: float) -> str:
+    """A figure of a tree's summary, in the unit of the number that the tree predicts."""
+    return Unit(**summary["unit"]).text(value, 10 * summary["spread"] or None)
+
+
+@register.filter
+def as_distance(summary: dict[str, Any], distance: float) -> str:
+    return Unit(**summary["unit"]).distance_text(distance)
 
 
 @register.simple_tag(takes_context=True)

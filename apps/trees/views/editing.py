@@ -50,7 +50,8 @@ def _edit(studio: Studio) -> HttpResponse:
         stored.save_tree(revision, *with_outcome(stored.tree, data))
         return _changed(studio)
     sample = studio.sample
-    if node_of(stored.tree, data.get("node")) is None:
+    # A node that has since been joined to the one above it must not pass its edit on to that one.
+    if node_of(studio.state.tree, data.get("node")) is None:
         studio.follow_change()
         unsaved = "\n".join(filter(None, (data.get("name"), data.get("note"))))
         return studio.parts(status=409, notice=str(NODE_GONE), unsaved=unsaved)
@@ -92,7 +93,7 @@ def _grow(studio: Studio) -> HttpResponse:
 
     if state.node.rows * len(state.tree.columns) <= QUICK_CELLS and not compiling.is_set():
         try:
-            change = grown(state.tree, studio.sample, state.node.id, options, give_up_if_slow)
+            change = grown(state.grown, studio.sample, state.node.id, options, give_up_if_slow)
         except Cancelled:
             pass
         else:

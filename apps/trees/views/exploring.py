@@ -11,6 +11,7 @@ from apps.trees.rows import pin_rows, reasons_first, rows_csv, rows_page
 from apps.trees.studio.node_panel import node_title
 from apps.trees.studio.overview import node_warnings
 from apps.trees.studio.page import Studio
+from apps.trees.studio.previews import bar_length
 from apps.trees.studio.staleness import NODE_GONE
 from apps.trees.studio.state import node_of
 from treeweb.engine.exports.tree_picture import draw_tree
@@ -33,7 +34,7 @@ def search(request: SignedInRequest, pk: int) -> HttpResponse:
     wording = Wording(tree)
 
     def matches(node: Node) -> bool:
-        label = "" if node.split or tree.target.finding(node) else tree.target.prediction(node)
+        label = "" if node.split or tree.target.ranks else tree.target.prediction_text(node)
         way = node_title(tree, node, wording, named=False)
         text = searchable(" ".join((way, node.name, node.note, label)))
         return all(word in text for word in words)
@@ -72,6 +73,9 @@ def outline(request: SignedInRequest, pk: int) -> HttpResponse:
             "label": tree.target.prediction(node),
             "confidence": tree.target.headline(node),
             "finding": tree.target.finding(node),
+            "bar": bar_length(tree.target, node.train, tree.root.train),
+            "median": node.quantiles and tree.target.value_text(node.quantiles[1]),
+            "weight": tree.target.weight(node),
             "warning": warnings.get(node.id),
         }
         for node in page
@@ -83,7 +87,7 @@ def outline(request: SignedInRequest, pk: int) -> HttpResponse:
 def rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
     """The training or set-aside rows of one node, or of the several that make up a rule."""
     studio = Studio.load(request, pk)
-    tree, sample = studio.state.tree, studio.sample
+    tree, sample = studio.state.grown, studio.sample
     asked = [node_of(tree, text) for text in request.GET.getlist("node")] or [tree.root]
     nodes = list({node.id: node for node in asked if node}.values())
     if None in asked:

@@ -9,9 +9,10 @@ from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
 from apps.trees.studio.growth import PARTLY_GROWN
 from apps.trees.studio.page import EDITING_PANELS, PARTS, Studio
+from apps.trees.studio.previews import Preview
 from apps.trees.studio.staleness import NODE_GONE
 from apps.trees.studio.state import node_of
-from apps.trees.studio.suggestions import Preview, ranked_splits
+from apps.trees.studio.suggestions import ranked_splits
 
 SUGGESTIONS_SHOWN = 25
 
@@ -47,7 +48,7 @@ def suggestions(request: SignedInRequest, pk: int) -> HttpResponse:
     listed = ranked if "all" in request.GET else ranked[:SUGGESTIONS_SHOWN]
     by_gain = shown.state.order == "gain"
     scores = [found.measures.gain if by_gain else found.lasting_gain for found in ranked]
-    previews = [Preview.of(tree, found.split, found.counts) for found in listed]
+    previews = [Preview.of(tree, found.split, found.totals) for found in listed]
     context = {
         "suggestions": previews,
         "scored": zip(previews, scores, strict=False),

@@ -44,7 +44,7 @@ def test_the_working_of_a_leaf_is_that_of_its_best_split(owner, ask):
 
 
 def test_a_large_tree_opens_folded_and_unfolds_to_any_node(large, ask):
-    tree = large.tree
+    tree = large.joined_tree
     assert len(tree.nodes) > 1000
     assert len(drawn(ask("studio", large))) < 20
     deepest = max(tree.depths, key=tree.depths.get)

@@ -96,7 +96,7 @@ def test_children_partition_their_parent_and_undo_restores_the_same_json(owner, 
         return response.status_code
 
     for _ in range(40):
-        before, edit = stored.tree, random_edit(rng, stored.tree)
+        before, edit = stored.tree, random_edit(rng, stored.joined_tree)
         status = post(edit)
         assert status in (200, 400, 422)
         if status != 200 or stored.document == documents[-1]:
@@ -147,7 +147,7 @@ def test_every_suggestion_can_be_taken_as_it_is_or_through_its_form(owner, ask, 
     stored = stored_tree(owner, table, "class", COLUMNS, by_hand=True, set_aside=0.25 * (seed % 2))
     sample, pending, taken = stored.sample(), [0], 0
     while pending and taken < 12:
-        where = {"node": pending.pop(rng.randrange(len(pending))), "style": style}
+        where = {"node": pending.pop(rng.randrange(len(pending))), "style": style, "steps": 1}
         page = ask("suggestions", stored, **where).text
         offered = re.findall(r'"suggested"}\' name="column" value="(\w+)"', page)
         for column in rng.sample(offered, len(offered)):

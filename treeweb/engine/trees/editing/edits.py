@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import ArrayLike
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.flat import partition
@@ -14,6 +15,7 @@ from treeweb.engine.trees.editing.matching import match_branches
 from treeweb.engine.trees.editing.splits import check_split, without_empty_branches
 from treeweb.engine.trees.editing.structure import (
     aside_rows,
+    branch_rows,
     counted,
     fresh_ids,
     new_leaf,
@@ -33,9 +35,8 @@ MAX_NOTE = 2_000
 LockScope = Literal["node", "subtree"]
 
 
-def refuse_empty_branch(counts: np.ndarray) -> None:
-    """`counts` are (branches, classes)."""
-    empty = np.flatnonzero(counts.sum(axis=1) == 0)
+def refuse_empty_branch(sizes: ArrayLike) -> None:
+    empty = np.flatnonzero(np.equal(sizes, 0))
     if len(empty):
         raise InputError(
             "Branch %(number)s would have no rows. Every branch needs at least one.",
@@ -54,7 +55,7 @@ def split_node(
     refuse_if_locked(tree.subtree(node_id))
     rows = training_rows(tree, sample, node_id)
     if not allow_empty:
-        refuse_empty_branch(sample.branch_sums(split, rows))
+        refuse_empty_branch(branch_rows(sample, split, rows))
     children = tuple(islice(fresh_ids(tree), split.branch_count))
     node = replace(with_own_label(tree, tree.by_id[node_id]), split=split, children=children)
     return described(reshaped(tree, _sent_down(tree, sample, node, rows)), sample)
@@ -71,7 +72,7 @@ def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree
     check_split(tree, split)
     refuse_if_locked([node])
     rows = training_rows(tree, sample, node_id)
-    refuse_empty_branch(sample.branch_sums(split, rows))
+    refuse_empty_branch(branch_rows(sample, split, rows))
     ids = fresh_ids(tree)
     matches = match_branches(sample, node.split, split, rows)
     children = tuple(next(ids) if old is None else node.children[old] for old in matches)
@@ -97,8 +98,9 @@ def _sent_down(tree: Tree, sample: Sample, changed: Node, rows: np.ndarray) -> l
         node_id, parent_id, own, aside = pending.pop()
         node = nodes[node_id]
         if node_id != top:
-            counts = sample.sums(own), sample.sums(aside)
-            node = counted(tree, node, *counts, done[parent_id].label)
+            node = counted(
+                tree, node, sample.totals(own), sample.totals(aside), done[parent_id].label
+            )
         if node.split is None:
             done[node_id] = node
             continue

@@ -9,7 +9,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.flat import partition
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.search import Style
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.trees.editing.structure import (
     counted,
     new_leaf,
@@ -17,7 +17,7 @@ from treeweb.engine.trees.editing.structure import (
     training_rows,
     with_own_label,
 )
-from treeweb.engine.trees.editing.suggesting import Order, in_order, suggest_splits
+from treeweb.engine.trees.editing.suggesting import Order, Style, in_order, suggest_splits
 from treeweb.engine.trees.settings import Method
 from treeweb.engine.trees.training import described, grow, with_totals
 from treeweb.engine.trees.tree import Node, Tree
@@ -76,8 +76,8 @@ def grow_one_level(
         if best is None:
             return (leaf,)
         leaves = [
-            counted(tree, new_leaf(first_id + i), counts, 0 * counts, leaf.label)
-            for i, counts in enumerate(best.counts)
+            counted(tree, new_leaf(first_id + i), totals, Totals(), leaf.label)
+            for i, totals in enumerate(best.totals)
         ]
         return (replace(leaf, split=best.split, children=tuple(n.id for n in leaves)), *leaves)
 

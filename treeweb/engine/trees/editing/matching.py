@@ -6,6 +6,7 @@ lazy from scipy.optimize import linear_sum_assignment
 from treeweb.engine.splits.flat import partition
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.split import Split
+from treeweb.engine.trees.editing.structure import branch_rows
 
 
 def match_branches(sample: Sample, old: Split, new: Split, rows: np.ndarray) -> list[int | None]:
@@ -16,7 +17,7 @@ def match_branches(sample: Sample, old: Split, new: Split, rows: np.ndarray) -> 
     stay its two sides however far it moves.
     """
     parts = partition(sample.table, new, rows)
-    shared = np.array([sample.branch_sums(old, part).sum(axis=1) for part in parts])
+    shared = np.array([branch_rows(sample, old, part) for part in parts])
     scores = sum(shared / shared.sum(axis=axis, keepdims=True).clip(min=1) for axis in (0, 1))
     matches: list[int | None] = [None] * new.branch_count
     for branch, source in zip(*linear_sum_assignment(scores, maximize=True), strict=True):

@@ -9,7 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.splits.flat import branches_of
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.split import Split
 from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.traversal import depth_first
@@ -50,12 +52,16 @@ def renumbered(tree: Tree, earlier: Tree, first_id: int) -> Tree:
     return replace(tree, nodes=tuple(map(moved, tree.nodes))) if ids else tree
 
 
-def counted(tree: Tree, node: Node, counts: np.ndarray, aside: np.ndarray, above: int) -> Node:
-    """The node with these class counts, and the class they give it unless the user chose one."""
-    train, tested = tree.target.totals(np.stack([counts, aside]))
+def branch_rows(sample: Sample, split: Split, rows: np.ndarray) -> np.ndarray:
+    """How many real rows take each branch."""
+    return np.bincount(branches_of(sample.table, split, rows), minlength=split.branch_count)
+
+
+def counted(tree: Tree, node: Node, train: Totals, aside: Totals, above: int) -> Node:
+    """The node with these totals, and the class they give it unless the user chose one."""
     label = node.label if node.label_fixed else tree.target.best_label(train, above)
     return replace(node, label=label).with_totals(
-        train, tested if tree.root.aside_rows else Totals()
+        train, aside if tree.root.aside_rows else Totals()
     )
 
 
