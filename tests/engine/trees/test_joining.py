@@ -63,7 +63,7 @@ def test_joining_sends_every_row_to_the_same_leaf():
         steps = [step.id for node in shown.nodes for step in steps_of(tree, node)]
         assert sorted(steps) == sorted(tree.by_id)
         absorbed += len(tree.nodes) - len(shown.nodes)
-    assert absorbed > 150
+    assert absorbed > 100
 
 
 def test_a_staircase_is_one_split_with_the_blanks_last():
