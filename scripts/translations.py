@@ -22,7 +22,7 @@ COMPILED = SOURCE.with_suffix(".mo")
 # Each marking function, and which of its arguments hold the context and the text.
 MARKERS = {
     **dict.fromkeys(["_", "gettext", "gettext_lazy", "gettext_noop"]),
-    **dict.fromkeys(["message", "InputError", "TableLost", "Unanswered"]),
+    **dict.fromkeys(["message", "InputError", "FormulaError", "TableLost", "Unanswered"]),
     **dict.fromkeys(["ngettext", "ngettext_lazy"], (1, 2)),
     **dict.fromkeys(["pgettext", "pgettext_lazy"], ((1, "c"), 2)),
     "npgettext": ((1, "c"), 2, 3),

@@ -3,16 +3,18 @@
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.wording import condition_text, one_line
 from treeweb.engine.tables.steps import (
+    AddFormula,
     BandNumber,
     DeriveFromDate,
     FilterRows,
     MergeCategories,
     OrderCategories,
     Step,
-    step_column,
+    step_columns,
 )
 from treeweb.engine.tables.values import Kind, listed
 from treeweb.engine.trees.tree import ColumnInfo
+lazy from treeweb.engine.tables.formulas.tokens import shown
 
 _MOST_LISTED = 12
 
@@ -22,7 +24,7 @@ def describe_step(step: Step, kind: Kind = "number", has_blanks: bool | None = N
 
     Unless `has_blanks` says whether that column has any, blanks are mentioned where they pass.
     """
-    words = {"name": step_column(step)}
+    words = {"name": step_columns(step)[0]}
     match step:
         case FilterRows():
             template = _("Only rows where %(condition)s are used.")
@@ -44,4 +46,7 @@ def describe_step(step: Step, kind: Kind = "number", has_blanks: bool | None = N
         case DeriveFromDate():
             template = _("“%(new)s” is the weekday of “%(name)s”.")
             words["new"] = step.name
+        case AddFormula():
+            template = _("“%(new)s” is calculated as: %(formula)s")
+            words |= {"new": step.name, "formula": shown(step.formula)}
     return one_line(template % words)

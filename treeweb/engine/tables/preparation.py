@@ -1,11 +1,12 @@
 """Carrying out preparation steps, on the training table and again on rows to be scored."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.steps import (
+    AddFormula,
     BandNumber,
     DeriveFromDate,
     FilterRows,
@@ -13,24 +14,33 @@ from treeweb.engine.tables.steps import (
     OrderCategories,
     Step,
     named_values,
-    step_column,
+    step_columns,
 )
 from treeweb.engine.tables.table import BLANK_CODE, Column, Table
 from treeweb.engine.tables.values import DAY
+lazy from treeweb.engine.tables.formulas.compiler import KINDS
+lazy from treeweb.engine.tables.formulas.evaluation import evaluate
+lazy from treeweb.engine.tables.typing.respelling import respell
 
 _THURSDAY = 3  # The weekday of 1 January 1970, counting Monday as 0.
 
 
-def prepare(table: Table, steps: Iterable[Step], keep_rows: bool = False) -> Table:
+def prepare(
+    table: Table,
+    steps: Iterable[Step],
+    keep_rows: bool = False,
+    labels: Mapping[str, Sequence[str]] = {},
+) -> Table:
     """The table after the steps.
 
     `keep_rows` is for scoring: filters are passed over, and so are steps on a column that the
-    table lacks, such as the target.
+    table lacks, such as the target. A formula's text is spelled as in its column's `labels`.
     """
     for step in steps:
-        if keep_rows and (isinstance(step, FilterRows) or table.find(step_column(step)) is None):
+        names = step_columns(step)
+        if keep_rows and (isinstance(step, FilterRows) or None in map(table.find, names)):
             continue
-        column = table[step_column(step)]
+        column = table[names[0]]
         match step:
             case FilterRows():
                 table = _filter(table, column, step)
@@ -42,6 +52,8 @@ def prepare(table: Table, steps: Iterable[Step], keep_rows: bool = False) -> Tab
                 table = table.with_column(_band(column, step))
             case DeriveFromDate():
                 table = table.with_column(_derive(column, step))
+            case AddFormula():
+                table = table.with_column(_calculate(table, step, labels.get(step.name)))
     return table
 
 
@@ -105,3 +117,16 @@ def _derive(column: Column, step: DeriveFromDate) -> Column:
     else:
         parts = (days + _THURSDAY) % 7
     return Column.from_codes(step.name, np.where(blank, BLANK_CODE, parts), step.labels)
+
+
+def _calculate(table: Table, step: AddFormula, labels: Sequence[str] | None) -> Column:
+    columns = {name: table[name] for name, _type in step.reads}
+    for name, type in step.reads:
+        if columns[name].kind != KINDS[type] and not _is_empty(columns[name]):
+            raise InputError(
+                "The formula for “%(new)s” was made when “%(name)s” had another type.",
+                new=step.name,
+                name=name,
+            )
+    column = evaluate(step.compiled(), columns, step.name)
+    return respell(column, labels) if labels else column

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import (
+    AddFormula,
     BandNumber,
     FilterRows,
     MergeCategories,
     OrderCategories,
     Step,
     named_values,
-    step_column,
+    step_columns,
 )
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.values import listed
@@ -36,15 +37,20 @@ def check_steps(table: Table, steps: Iterable[Step]) -> CheckedSteps:
     unfiltered = table
     faults = {}
     for place, step in enumerate(steps):
-        name = step_column(step)
+        name = step_columns(step)[0]
         try:
+            if isinstance(step, AddFormula) and table.find(step.name):
+                raise InputError("There is already a column “%(name)s”.", name=step.name)
             _check_type(step, table[name])
             if table[name].kind == "category":
                 _check_values(step, table[name], unfiltered[name].labels)
             after = prepare(unfiltered, [step], keep_rows=True)
             if isinstance(step, BandNumber) and after[name].distinct < 2:
                 raise InputError("These limits put every row in the same range.")
-            table, unfiltered = prepare(table, [step]), after
+            if isinstance(step, AddFormula) and (made := after.find(step.name)):
+                _check_filled(made)
+            has_all_rows = table is unfiltered and not isinstance(step, FilterRows)
+            table, unfiltered = after if has_all_rows else prepare(table, [step]), after
         except InputError as fault:
             faults[place] = fault
     return CheckedSteps(table, faults)
@@ -56,6 +62,11 @@ def _check_type(step: Step, column: Column) -> None:
             "“%(name)s” is no longer a category, so its values cannot be merged or put in order.",
             name=column.name,
         )
+
+
+def _check_filled(column: Column) -> None:
+    if column.blanks == len(column):
+        raise InputError("The formula gives a blank in every row.")
 
 
 def _check_values(step: Step, column: Column, known: Sequence[str]) -> None:

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from treeweb.engine.splits.split import GroupSplit
 from treeweb.engine.tables.conditions import Value
 from treeweb.engine.tables.steps import (
+    AddFormula,
     BandNumber,
     DeriveFromDate,
     FilterRows,
@@ -38,6 +39,15 @@ def redacted(tree: Tree) -> Tree:
     if (columns, sources) == (tree.columns, tree.sources):
         return tree
     return replace(tree, columns=columns, sources=sources)
+
+
+def formula_labels(tree: Tree) -> dict[str, tuple[str, ...]]:
+    """For each column of text that a formula makes, the values of it that the tree holds."""
+    steps = (step for step in tree.settings.steps if isinstance(step, AddFormula))
+    names = [step.name for step in steps if step.compiled().kind == "category"]
+    named = _named_values(tree) if names else {}
+    kept = {column.name: column.labels for column in tree.columns}
+    return {name: tuple(sorted({*kept.get(name, ()), *map(str, named[name])})) for name in names}
 
 
 def _named_values(tree: Tree) -> dict[str, set[Value]]:

@@ -1,7 +1,7 @@
 """The checks that a tree from outside must pass, beyond the types and ranges of its fields."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import chain, pairwise
 from typing import get_args
@@ -14,18 +14,21 @@ from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.conditions import Value
 from treeweb.engine.tables.options import ClockUnit, DateOrder, DecimalMark
 from treeweb.engine.tables.steps import (
+    AddFormula,
     BandNumber,
     DeriveFromDate,
     FilterRows,
     MergeCategories,
     OrderCategories,
     Step,
-    step_column,
+    made_column,
+    step_columns,
 )
 from treeweb.engine.tables.values import Kind, to_seconds
 from treeweb.engine.trees.editing.splits import check_split
 from treeweb.engine.trees.totals import Segment
 from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
+lazy from treeweb.engine.tables.formulas.compiler import KINDS
 
 _CONVENTIONS = {
     "category": ("",),
@@ -81,18 +84,23 @@ def _steps_fault(tree: Tree) -> str | None:
     """Follow each column's type through the steps: it must end as the tree describes it."""
     kinds = {column.name: column.kind for column in (*tree.columns, *tree.sources)}
     for number, step in enumerate(tree.settings.steps, 1):
-        if not _is_valid_step(step, kinds.get(step_column(step))):
+        if not _is_valid_step(step, kinds):
             return _("Preparation step %(number)s is wrong.") % {"number": number}
-        if not isinstance(step, FilterRows):
-            kinds[step.name if isinstance(step, DeriveFromDate) else step.column] = "category"
+        if isinstance(step, AddFormula):
+            kinds[step.name] = step.compiled().kind
+        elif not isinstance(step, FilterRows):
+            kinds[made_column(step) or step.column] = "category"
     for column in tree.columns:
         if kinds[column.name] != column.kind:
             return _("The description of column “%(name)s” is wrong.") % {"name": column.name}
     return None
 
 
-def _is_valid_step(step: Step, kind: Kind | None) -> bool:
+def _is_valid_step(step: Step, kinds: Mapping[str, Kind]) -> bool:
+    kind = kinds.get(next(iter(step_columns(step)), ""))
     match step:
+        case AddFormula():
+            return _is_valid_formula(step, kinds)
         case FilterRows(condition=test):
             values = [*(test.values or ()), *test.excluded]
             values += [bound for bound in (test.low, test.high) if bound is not None]
@@ -106,6 +114,15 @@ def _is_valid_step(step: Step, kind: Kind | None) -> bool:
             return kind is not None and _all_differ(order)
         case MergeCategories(into=into):
             return kind is not None and bool(into)
+
+
+def _is_valid_formula(step: AddFormula, kinds: Mapping[str, Kind]) -> bool:
+    try:
+        step.compiled()
+    except InputError:
+        return False
+    fits = all(kinds.get(name) == KINDS[type] for name, type in step.reads)
+    return fits and bool(step.name and step.reads) and step.name not in step_columns(step)
 
 
 def _shape_fault(nodes: Sequence[Node]) -> str | None:

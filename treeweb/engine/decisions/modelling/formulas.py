@@ -1,6 +1,7 @@
 """Stored numbers: 40, 70%, 1/3, or arithmetic on named values. Read here, never run as code.
 
-Stored text has a decimal point and no digit grouping, whatever language it was typed in.
+Stored text has a decimal point and no digit grouping, whatever language it was typed in. A
+name needs no brackets and may hold spaces, ^, & or <, so only + - * / are signs here.
 """
 
 import operator
@@ -9,6 +10,7 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.tables.formulas.syntax import FormulaError, Token, postfix
 from treeweb.engine.tables.values import spelling_key
 
 # Far above any sum of money, and low enough that squares of totals stay finite.
@@ -28,7 +30,6 @@ _BINARY: dict[str, Callable[[float, float], float]] = {
     "*": operator.mul,
     "/": operator.truediv,
 }
-_PRECEDENCE = {"(": 0, "+": 1, "-": 1, "*": 2, "/": 2, _NEGATE: 3}
 
 # Postfix order. A string is an operator or the key of a named value, which holds no operator.
 Program = tuple[float | str, ...]
@@ -102,32 +103,20 @@ def _compile(text: str) -> Program:
 
 
 def _to_postfix(text: str) -> Program | None:
-    """Dijkstra's shunting yard; None where the text is not arithmetic."""
-    program: list[float | str] = []
-    waiting = ["("]
-    wants_operand = True
-    for token in [*filter(None, map(str.strip, split_formula(text))), ")"]:
-        if not waiting:
+    """None where the text is not arithmetic."""
+    tokens = []
+    for part in filter(None, map(str.strip, split_formula(text))):
+        is_sign = part in (*_BINARY, "(", ")")
+        if not (is_sign or is_number(part) or is_name(part)):
             return None
-        if wants_operand:
-            if token in ("(", "-"):
-                waiting.append(_NEGATE if token == "-" else token)
-            elif number := _NUMBER.fullmatch(token):
-                program.append(float(number[1]) / (100 if number[2] else 1))
-                wants_operand = False
-            elif is_name(token):
-                program.append(spelling_key(token))
-                wants_operand = False
-            elif token != "+":
-                return None
-        elif token == ")" or token in _BINARY:
-            while _PRECEDENCE[waiting[-1]] >= _PRECEDENCE.get(token, 1):
-                program.append(waiting.pop())
-            if token == ")":
-                waiting.pop()
-            else:
-                waiting.append(token)
-                wants_operand = True
-        else:
-            return None
-    return None if waiting else tuple(program)
+        tokens.append(Token("sign" if is_sign else "name", part))
+    try:
+        return tuple(map(_instruction, postfix(tokens)))
+    except FormulaError:
+        return None
+
+
+def _instruction(token: Token) -> float | str:
+    if number := _NUMBER.fullmatch(token.text):
+        return float(number[1]) / (100 if number[2] else 1)
+    return _NEGATE if token.operands == 1 else spelling_key(token.text)
