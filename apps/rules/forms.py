@@ -71,7 +71,7 @@ class FilterForm(forms.Form):
             column=None if column is None else self.tree.columns[column].name,
             min_rows=get("rows", 0),
             min_confidence=get("confidence", 0) / 100,
-            min_rate=get("rate", 0) / 100,
+            min_rate=get("rate", 0) / 100 or None,
             sort=sort.removeprefix("-") or None,  # type: ignore[arg-type]
             descending=sort.startswith("-"),
         )

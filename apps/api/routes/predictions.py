@@ -25,16 +25,8 @@ def predict_cases(request: SignedInRequest, id: int, order: PredictionOrder) -> 
             raise InputError(
                 "Case %(number)s: %(cause)s", number=number, cause=str(error)
             ) from None
-        predictions.append(
-            Prediction(
-                prediction=answer.prediction,
-                confidence=tree.target.confidence(answer.rule),
-                rule=answer.rule.number,
-                sentence=answer.sentence,
-                notes=answer.notes,
-                **answer.results,
-            )
-        )
+        fields = {"sentence": answer.sentence, "notes": answer.notes, **answer.results}
+        predictions.append(Prediction.model_validate(fields))
     return predictions
 
 

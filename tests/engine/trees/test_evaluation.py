@@ -30,7 +30,7 @@ def random_case(seed):
     np.add.at(tested, (leaf, actual), 1)
     labels = trained.argmax(1)
     evaluation = Evaluation(
-        "set-aside", tuple("abcde"[:classes]), labels.tolist(), trained.tolist(), tested.tolist()
+        tuple("abcde"[:classes]), labels.tolist(), trained.tolist(), tested.tolist(), source="file"
     )
     return evaluation, actual, labels[leaf], (trained / trained.sum(1, keepdims=True))[leaf]
 

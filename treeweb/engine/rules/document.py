@@ -25,7 +25,7 @@ class ExportedRules(msgspec.Struct):
         """Raises InputError unless the list could have been made from this tree."""
         if (rules := self.shortened_list) is None:
             return None
-        if tree.target.outcome or not (
+        if tree.target.ranks or not (
             _is_list(rules, tree) and add_up_to(rules, tree.root) and _uses_tree_splits(rules, tree)
         ):
             raise _damaged()

@@ -5,46 +5,62 @@ from itertools import chain, count
 
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.rule import Rule
-from treeweb.engine.tables.values import Kind
-from treeweb.engine.trees.target import Result
+from treeweb.engine.tables.values import Kind, date_text
+from treeweb.engine.trees.quality.empty_leaves import nearest_with_rows
+from treeweb.engine.trees.target import ClassTarget, Result
 from treeweb.engine.trees.totals import Segment
 from treeweb.engine.trees.tree import Tree
 
 _CONFIDENCE_DECIMALS = 4
+_ORDER = ("prediction", "confidence", "low", "high", "rule", "chance", "segment")
 
 
 def result_kinds(tree: Tree) -> dict[str, Kind]:
     """The names in `rule_results`, each with its type."""
-    usual: dict[str, Kind] = {"prediction": "category", "confidence": "number", "rule": "number"}
-    return usual | tree.target.own_results
+    target = tree.target
+    kinds: dict[str, Kind] = {"prediction": target.kind, "rule": "number", **target.own_results}
+    if isinstance(target, ClassTarget):
+        kinds["confidence"] = "number"
+    return {name: kinds[name] for name in _ORDER if name in kinds}
 
 
 def rule_results(tree: Tree, rule: Rule) -> dict[str, Result]:
-    target = tree.target
+    """A date is in seconds, as in a column."""
+    target, known = tree.target, _speaker(tree, rule)
+    results: dict[str, Result] = {"rule": rule.number}
+    if isinstance(target, ClassTarget):
+        results["prediction"] = target.prediction(rule)
+        results["confidence"] = round(target.confidence(rule), _CONFIDENCE_DECIMALS)
+    else:
+        results["prediction"] = target.prediction(known)
+    if target.own_results:
+        name = rule.name or _("Segment %(number)s") % {"number": rule.number}
+        results |= target.results(known, name)
+    return {name: results[name] for name in _ORDER if name in results}
+
+
+def json_results(tree: Tree, rule: Rule) -> dict[str, Result]:
+    """With dates as text."""
+    kinds = result_kinds(tree)
     return {
-        "prediction": target.prediction(rule),
-        "confidence": round(target.confidence(rule), _CONFIDENCE_DECIMALS),
-        "rule": rule.number,
-        **own_results(tree, rule),
+        name: date_text(float(value)) if kinds[name] == "date" else value
+        for name, value in rule_results(tree, rule).items()
     }
 
 
-def own_results(tree: Tree, rule: Rule) -> dict[str, Result]:
-    """Those that only this kind of tree gives."""
-    if not tree.target.own_results:
-        return {}
-    name = rule.name or _("Segment %(number)s") % {"number": rule.number}
-    return tree.target.results(rule if rule.rows else _rows_above(tree, rule), name)
-
-
-def _rows_above(tree: Tree, rule: Rule) -> Segment:
-    """The nearest node that has rows speaks for a rule with none."""
-    above = tree.ancestors(rule.nodes[0]) if rule.nodes else []
-    return next((tree.by_id[id] for id in reversed(above) if tree.by_id[id].rows), tree.root)
+def _speaker(tree: Tree, rule: Rule) -> Segment:
+    if rule.rows:
+        return rule
+    return nearest_with_rows(tree, rule.nodes[0]) if rule.nodes else tree.root
 
 
 def result_notes(tree: Tree) -> list[str]:
-    """What a program must say of its results, since `chance` does not name its outcome."""
+    """What a program must say of its results, since their names do not say it all."""
+    if tree.number:
+        note = _(
+            "“prediction” is the segment’s mean. 80% of its training rows lie from “low” to “high”."
+        )
+        return [note]
     outcome = tree.target.outcome
     return [_("“chance” is that of “%(outcome)s”.") % {"outcome": outcome}] if outcome else []
 

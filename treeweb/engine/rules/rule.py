@@ -6,7 +6,7 @@ from typing import Literal
 
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.tables.conditions import Condition
-from treeweb.engine.trees.target import Figures, RateTarget
+from treeweb.engine.trees.target import Figures
 from treeweb.engine.trees.totals import Segment
 from treeweb.engine.trees.tree import Tree
 lazy from treeweb.engine.rules.gains import Gains, Standing
@@ -40,15 +40,14 @@ class RuleSet:
     @cached_property
     def gains(self) -> Gains | None:
         """None for a tree that names the class."""
-        target = self.tree.target
-        return Gains(self.tree, target) if isinstance(target, RateTarget) else None
+        return Gains(self.tree) if self.tree.target.ranks else None
 
     def standing(self, rule: Rule) -> Standing | None:
         return self.gains.by_leaf[rule.nodes[0]] if self.gains else None
 
     @cached_property
     def in_order(self) -> tuple[Rule, ...]:
-        """As they are read: highest rate first in a tree of rates, and otherwise by number."""
+        """As they are read: highest rate or mean first, and otherwise by number."""
         if not (gains := self.gains):
             return self.rules
         return tuple(sorted(self.rules, key=lambda rule: gains.by_leaf[rule.nodes[0]].place))
@@ -64,7 +63,7 @@ class RuleSet:
     @property
     def shown_share(self) -> float:
         """The part of the training rows that the shown rules decide."""
-        return sum(r.rows for r in self.shown) / self.tree.root.rows if self.is_partial else 1.0
+        return sum(map(self.tree.target.share, self.shown)) if self.is_partial else 1.0
 
     def showing(self, rules: tuple[Rule, ...]) -> RuleSet:
         return replace(self, chosen=rules)
@@ -76,9 +75,8 @@ class RuleSet:
     @cached_property
     def accuracy(self) -> float:
         """On the training rows."""
-        return (
-            sum(self.tree.target.hits(r.train, r.label) for r in self.rules) / self.tree.root.rows
-        )
+        target = self.tree.class_target
+        return sum(target.hits(r.train, r.label) for r in self.rules) / target.size(self.tree.root)
 
     @property
     def has_aside(self) -> bool:
@@ -88,8 +86,9 @@ class RuleSet:
     def aside_accuracy(self) -> float | None:
         if not self.has_aside:
             return None
-        right = sum(self.tree.target.hits(rule.aside, rule.label) for rule in self.rules)
-        return right / self.tree.root.aside_rows
+        target = self.tree.class_target
+        right = sum(target.hits(rule.aside, rule.label) for rule in self.rules)
+        return right / target.size(self.tree.root.aside)
 
     def figures(self, rule: Rule) -> Figures:
         return self.tree.target.figures(rule.train, rule.label, self.tree.root.train)
@@ -106,5 +105,5 @@ class RuleSet:
         if standing := self.standing(rule):
             return wording.finding(rule.conditions, standing.train.rate, standing.train.lift)
         return wording.sentence(
-            rule.conditions, self.tree.target.prediction(rule), self.follows(rule)
+            rule.conditions, self.tree.target.prediction_text(rule), self.follows(rule)
         )

@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 
 from treeweb.engine.profiling.headers import has_words
+from treeweb.engine.rules.amounts import leading_figure
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.wording import Wording, shown_value
 from treeweb.engine.tables.conditions import Condition
@@ -15,7 +16,7 @@ from treeweb.engine.trees.tree import Tree
 SortKey = Literal[
     "number", "label", "conditions", "rows", "confidence", "lower_bound", "lift",
     "aside_rows", "aside_confidence", "aside_lower_bound", "aside_lift",
-    "rate", "aside_rate",
+    "rate", "aside_rate", "amount", "outcome_amount",
 ]  # fmt: skip
 
 _SIGN = re.compile(r"([<>!=]=|=[<>]|<>|[<>=≤≥≠]) *")
@@ -27,7 +28,8 @@ _COMPARISON = re.compile(r"[<>=≤≥¬]\S*")
 class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
     """Every word of `search` must occur in a rule's sentence or name, with or without accents.
 
-    Without `sort`, the rules keep the order of their set.
+    Without `sort`, the rules keep the order of their set. For a number, the rate is the mean.
+    `amount` names the column of a sort by amount.
     """
 
     search: str = ""
@@ -35,27 +37,30 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
     column: str | None = None
     min_rows: float = 0
     min_confidence: float = 0.0
-    min_rate: float = 0.0
+    min_rate: float | None = None
     sort: SortKey | None = None
+    amount: str | None = None
     descending: bool = False
 
 
 def select_rules(rule_set: RuleSet, selection: Selection) -> RuleSet:
     if selection == Selection():
         return rule_set.showing(rule_set.in_order)
+    target = rule_set.tree.target
+    figure = partial(_figure, rule_set, selection.amount)
     rules = [
         rule
         for rule in rule_set.in_order
-        if selection.label in (None, rule_set.tree.target.prediction(rule))
+        if selection.label in (None, target.prediction(rule))
         and (selection.column is None or any(c.column == selection.column for c in rule.conditions))
-        and rule.rows >= selection.min_rows
-        and rule_set.tree.target.confidence(rule) >= selection.min_confidence
-        and (not selection.min_rate or _figure(rule_set, "rate", rule) >= selection.min_rate)
+        and target.cases(rule.train) >= selection.min_rows
+        and (not selection.min_confidence or figure("confidence", rule) >= selection.min_confidence)
+        and (selection.min_rate is None or figure("rate", rule) >= selection.min_rate)
     ]
     if selection.search.strip():
         rules = _search(rule_set, rules, selection.search)
     if selection.sort:
-        rules.sort(key=partial(_figure, rule_set, selection.sort), reverse=selection.descending)
+        rules.sort(key=partial(figure, selection.sort), reverse=selection.descending)
     return rule_set.showing(tuple(rules))
 
 
@@ -92,12 +97,18 @@ def _plain_signs(text: str) -> str:
     return _SIGN.sub(lambda found: " " + _SIGNS.get(found[1], found[1]), text)
 
 
-def _figure(rule_set: RuleSet, key: SortKey, rule: Rule) -> float:
+def _figure(rule_set: RuleSet, amount: str | None, key: SortKey, rule: Rule) -> float:
     """0 for a figure that the rule lacks."""
     if key == "conditions":
         return len(rule.conditions)
     if key in ("number", "label"):
         return int(getattr(rule, key))
+    target = rule_set.tree.target
+    if key in ("amount", "outcome_amount"):
+        chosen = (each for each in target.amounts(rule) if each.column == amount)
+        return sum(leading_figure(rule_set.tree, each, key != "amount") or 0 for each in chosen)
+    if key in ("rows", "aside_rows"):
+        return target.size(rule.train if key == "rows" else rule.aside)
     name, is_aside = key.removeprefix("aside_"), key.startswith("aside_")
     figures: object
     if name in ("rate", "lift") and (standing := rule_set.standing(rule)):

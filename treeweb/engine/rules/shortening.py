@@ -47,11 +47,15 @@ def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> Rul
 
     The list names the class, so a tree of rates gives that of the same tree with no outcome.
     """
+    if tree.number:
+        raise InputError("A shortened list names a class, and this tree predicts a number.")
     tree = set_outcome(tree, None)
-    if sample.classes != tree.classes or tuple(sample.train_sums.tolist()) != tree.root.sums:
+    if sample.classes != tree.classes or not np.allclose(
+        sample.train_sums, tree.root.sums, 1e-9, 0
+    ):
         raise InputError("These are not the rows that the tree was trained on.")
     sets = _training_sets(tree, sample)
-    own = sorted(tree_rules(tree).rules, key=lambda rule: -rule.rows)[:MOST_RULES]
+    own = sorted(tree_rules(tree).rules, key=lambda rule: -tree.target.size(rule))[:MOST_RULES]
     drafts: dict[tuple[frozenset[Condition], int], Draft] = {}
     for done, rule in enumerate(own):
         draft = _generalised(rule, sets)
@@ -65,7 +69,7 @@ def shorten(tree: Tree, sample: Sample, progress: Progress = no_progress) -> Rul
     starts = [(start, default) for start in (general, exact) for default in defaults]
     # The form that people expect: the exceptions, and the commonest class for the rest.
     starts.append(([draft for draft in exact if draft.label != defaults[0]], defaults[0]))
-    penalty = _condition_penalty(tree, len(own))
+    penalty = _condition_penalty(tree, len(own), sets.all.bit_count())
     lists: list[tuple[float, list[Draft], int]] = []
     for start, default in starts:
         progress(0.5 + 0.3 * len(lists) / len(starts))
@@ -88,24 +92,35 @@ def deciding_rules(
 
 
 def _training_sets(tree: Tree, sample: Sample) -> RowSets:
-    rows, classes = sample.train_rows, sample.y.copy()
-    if len(rows) > MOST_ROWS:
-        rows = np.sort(np.random.default_rng(0).choice(rows, MOST_ROWS, replace=False))
+    rows, classes = _searched_rows(sample), sample.y.copy()
     for leaf in tree.leaves:
         if leaf.label_fixed:
             # Where the user chose the class, agreeing with the user is what counts as right.
             classes[rows_at(tree, leaf.id, sample.table, rows)] = leaf.label
     table = sample.table.select(tree.used_columns).take(rows)
-    return RowSets(table, classes[rows], tree.target.loss_matrix.class_weights)
+    return RowSets(table, classes[rows], tree.class_target.loss_matrix.class_weights)
 
 
-def _condition_penalty(tree: Tree, rules: int) -> float:
+def _searched_rows(sample: Sample) -> np.ndarray:
+    """Training rows that each count once, so a row comes as often as its weight calls for."""
+    rows = sample.train_rows
+    size = min(sample.cases(rows), MOST_ROWS)
+    if sample.row_weights is not None:
+        # Even steps through the weights. With frequencies, that is the table written out.
+        ends = sample.row_weights[rows].cumsum()
+        return rows[np.searchsorted(ends, (np.arange(size) + 0.5) * (ends[-1] / size))]
+    if size < len(rows):
+        return np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
+    return rows
+
+
+def _condition_penalty(tree: Tree, rules: int, rows: int) -> float:
     """How many more rows a condition must put right to stay.
 
     The mistakes that the tree leaves show how much a condition can gain by luck. Where they are
     few for each rule, as with many clean classes, small rules are real and the penalty stays low.
     """
-    mistakes = sum(map(tree.target.loss, tree.leaves)) * min(MOST_ROWS / tree.root.rows, 1)
+    mistakes = sum(map(tree.target.loss, tree.leaves)) * (rows / tree.target.size(tree.root))
     return max(min(math.sqrt(mistakes) / 12, mistakes / rules / 2), LEAST_PENALTY)
 
 

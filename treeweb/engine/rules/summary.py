@@ -6,11 +6,28 @@ from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.fallback_routes import fallback_sentences, preparation_sentences
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.wording import one_line
+from treeweb.engine.trees.target import Target
 from treeweb.engine.trees.tree import Tree
+lazy from treeweb.engine.rules.gains import Gains
 
 
 def set_name(rule_set: RuleSet) -> str:
     return _("The tree’s own rules") if rule_set.kind == "tree" else _("Shortened list")
+
+
+def size_title(target: Target) -> str:
+    """The heading over weighted sizes."""
+    if target.settings.weight:
+        return _("Cases")
+    return _("Weighted rows") if target.settings.has_weights else _("Rows")
+
+
+def value_heading(target: Target) -> str:
+    return _("Rate") if target.outcome else _("Mean")
+
+
+def so_far_title(target: Target) -> str:
+    return _("Found so far") if target.outcome else _("Total so far")
 
 
 def reading_sentence(rule_set: RuleSet) -> str:
@@ -29,7 +46,7 @@ def weighting_note(rule_set: RuleSet) -> str:
     tree = rule_set.tree
     if rule_set.gains or not tree.settings.is_weighted:
         return ""
-    if not any(map(tree.target.is_outvoted, rule_set.shown)):
+    if not any(map(tree.class_target.is_outvoted, rule_set.shown)):
         return ""
     return _(
         "This tree looks for rare or costly classes, so a rule can name a class that most of its "
@@ -89,6 +106,7 @@ def doubt_sentences(tree: Tree) -> list[str]:
 def export_notes(rule_set: RuleSet, fallbacks: bool = True) -> list[str]:
     """All that someone needs, beside the rules themselves, to apply them as the tree does."""
     notes = [reading_sentence(rule_set), partial_sentence(rule_set), weighting_note(rule_set)]
+    notes.append(weights_note(rule_set.tree))
     notes += [comparison_sentence(rule_set)] if rule_set.kind == "short" else []
     notes += doubt_sentences(rule_set.tree) + preparation_sentences(rule_set.tree)
     notes += fallback_sentences(rule_set) if fallbacks else []
@@ -103,8 +121,64 @@ def rule_remark(tree: Tree, rule: Rule) -> str:
 
 
 def figure_meanings(rule_set: RuleSet) -> list[str]:
-    if rule_set.gains:
-        return _gains_meanings(one_line(rule_set.gains.target.outcome), rule_set.has_aside)
+    tree = rule_set.tree
+    if not rule_set.gains:
+        meanings = _class_meanings()
+    elif outcome := tree.target.outcome:
+        meanings = _gains_meanings(one_line(outcome), rule_set.has_aside)
+    else:
+        meanings = _number_meanings(rule_set.gains, rule_set.has_aside)
+    return [*meanings, *filter(None, [weights_note(tree), amounts_note(tree)])]
+
+
+def weights_note(tree: Tree) -> str:
+    """Empty without weights."""
+    settings, notes = tree.settings, []
+    if settings.weight:
+        note = _(
+            "Each row stands for as many cases as “%(name)s” says, and all figures count cases."
+        )
+        notes.append(note % {"name": settings.weight})
+    if settings.sampling_weight:
+        note = _("The figures are weighted by “%(name)s”. Intervals allow for unequal weights.")
+        notes.append(note % {"name": settings.sampling_weight})
+    if settings.true_rate:
+        note = _("The figures are corrected to a true rate of %(rate)s “%(label)s”.")
+        words = {"rate": format_percent(settings.true_rate), "label": settings.true_rate_of}
+        notes.append(note % words)
+    return one_line(" ".join(notes))
+
+
+def amounts_note(tree: Tree) -> str:
+    """Empty without amounts."""
+    if not tree.settings.amount_columns:
+        return ""
+    return _("Totals and averages leave out blank cells. A share is of the same column’s total.")
+
+
+def _number_meanings(gains: Gains, has_aside: bool) -> list[str]:
+    name = {"name": one_line(gains.target.name)}
+    meanings = [
+        _("Mean: the average “%(name)s” of the segment’s rows, which is its prediction.") % name,
+        _("Middle 80%: a tenth of the segment’s rows lie below this range, and a tenth above."),
+    ]
+    if gains.has_total:
+        meanings += [
+            _("Lift: the segment’s mean divided by the mean of all rows."),
+            _(
+                "Rows so far, total so far: the part of all rows, and of the total of “%(name)s”, "
+                "in this segment and all those that rank above it by training mean."
+            )
+            % name,
+        ]
+    held = _(
+        "Held: the mean of the set-aside rows is within the 95% range that the training mean, the "
+        "spread and both numbers of rows give. About one segment in twenty falls outside by chance."
+    )
+    return [*meanings, held] if has_aside else meanings
+
+
+def _class_meanings() -> list[str]:
     return [
         _("Rows: how many training rows the rule decides."),
         _("Confidence: the part of those rows for which the rule is right."),

@@ -6,9 +6,10 @@ if it had any. `fallback_routes` says once, apart, where other blanks and unseen
 
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from functools import cache, cached_property, partial
 
-from treeweb.engine.i18n import format_number, format_percent, local_marks, ngettext, pgettext
+from treeweb.engine.i18n import format_number, local_marks, ngettext, pgettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.value_lists import ValueLists
 from treeweb.engine.splits.split import GroupSplit, Split
@@ -94,8 +95,7 @@ def branch_text(split: Split, branch: int, column: ColumnInfo, limit: int | None
     elif not split.cuts:
         return pgettext("branch of a tree", "not blank")
     else:
-        both = condition.low is not None and condition.high is not None
-        text = _range_text(condition, "…" if both else "", column.kind).strip()
+        text = _band_text(condition, split.cuts, column.kind)
     return _or_blank(text, condition, column)
 
 
@@ -163,9 +163,13 @@ class Wording:
     def finding(
         self, conditions: Sequence[Condition], rate: float | None, lift: float | None
     ) -> str:
-        """The sentence of a segment, which has no rate if no training row reached it."""
+        """The sentence of a segment, which has no rate, or mean, if no training row reached it."""
         if rate is None:
             template = _("There are no training rows where %(conditions)s")
+        elif self.tree.number and not conditions:
+            template = _("%(target)s averages %(rate)s over all rows")
+        elif self.tree.number:
+            template = _("%(target)s averages %(rate)s where %(conditions)s")
         elif conditions:
             template = _(
                 "%(target)s is %(label)s for %(rate)s of the rows (lift %(lift)s) where "
@@ -177,7 +181,7 @@ class Wording:
             "conditions": self.premise(conditions),
             "target": one_line(self.tree.target.name),
             "label": one_line(self.tree.target.outcome or ""),
-            "rate": format_percent(rate or 0),
+            "rate": self.tree.target.value_text(rate or 0),
             "lift": format_number(lift or 0, 2),
         }
 
@@ -224,6 +228,25 @@ def _range_text(condition: Condition, name: str, kind: Kind) -> str:
         assert low is not None
         return f"{name} ≥ {shown(low)}"
     return f"{name} < {shown(high)}" if low is None else f"{shown(low)} ≤ {name} < {shown(high)}"
+
+
+def _band_text(condition: Condition, cuts: Sequence[float], kind: Kind) -> str:
+    """A range between `cuts`. Numbers get thousands marks, unless they could all be years."""
+    is_marked = kind == "number" and not all(1800 <= cut <= 2200 for cut in cuts)
+
+    def shown(cut: float) -> str:
+        text = value_text(kind, cut)
+        if not is_marked or "e" in text:
+            return shown_value(kind, cut)
+        return local_marks(f"{Decimal(text):,f}")
+
+    low, high = condition.low, condition.high
+    if high is None:
+        assert low is not None
+        return f"≥ {shown(low)}"
+    if low is None:
+        return f"< {shown(high)}"
+    return _("%(low)s to < %(high)s") % {"low": shown(low), "high": shown(high)}
 
 
 def _is_run(values: Sequence[Value], column: ColumnInfo) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules.extraction import tree_rules
-from treeweb.engine.rules.results import own_results
+from treeweb.engine.rules.results import json_results
 from treeweb.engine.rules.rule import Rule
 from treeweb.engine.scoring.inputs import missing_columns, needed_inputs
 from treeweb.engine.scoring.scores import score_table
@@ -23,6 +23,7 @@ from treeweb.engine.tables.table import BLANK_CODE, Column, Table
 from treeweb.engine.tables.typing.markers import NO_VALUE
 from treeweb.engine.tables.typing.respelling import respell
 from treeweb.engine.tables.values import spelling_key, value_text
+from treeweb.engine.trees.quality.empty_leaves import nearest_with_rows
 from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
 
 Typed = str | float | bool | None
@@ -30,7 +31,7 @@ Typed = str | float | bool | None
 
 @dataclass(frozen=True)
 class Answer:
-    """`results` are those that only this kind of tree gives, by name."""
+    """`results` are those of a scored row, by name. `prediction` is written for a reader."""
 
     prediction: str
     leaf: Node
@@ -57,13 +58,15 @@ def score_case(tree: Tree, values: Mapping[str, Typed]) -> Answer:
     scores = score_table(tree, Table(tuple(cells) or (Column("", "number", np.zeros(1)),)))
     own = tree_rules(tree)
     rule = own.rules[scores.rule_numbers[0] - 1]
+    leaf = tree.nodes[scores.positions[0]]
+    known = nearest_with_rows(tree, leaf.id)
     return Answer(
-        prediction=tree.target.prediction(rule),
-        leaf=tree.nodes[scores.positions[0]],
+        prediction=tree.target.prediction_text(rule if rule.rows or not tree.number else known),
+        leaf=leaf,
         rule=rule,
         sentence=own.sentence(rule),
         notes=list(dict.fromkeys(sentence for sentence, _rows in scores.remarks)),
-        results=own_results(tree, rule),
+        results=json_results(tree, rule),
     )
 
 

@@ -265,8 +265,9 @@ def _by_ranking(
         auc, reach = aucs[contender], margin(placements[contender])
         behind = aucs[best] - auc > margin(placements[best] - placements[contender])
         label, rows = contender.evaluation.classes[index], np.ones(len(has_outcome))
-        ranking = rank_groups(label, contender.priorities(index), rows, has_outcome, effect)
-        assert ranking is not None
+        ranking = rank_groups(
+            label, contender.priorities(index), rows, has_outcome, (effect, effect)
+        )
         return msgspec.structs.replace(
             entries[contender],
             auc=auc,

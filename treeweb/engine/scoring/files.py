@@ -66,7 +66,7 @@ class FileScores:
         """The added columns, under names that the file's own do not have."""
         taken = {spelling_key(name) for name in self.cells.column_names}
         columns = [
-            replace(c, data=self.in_place(c.data, np.nan if c.kind == "number" else BLANK_CODE))
+            replace(c, data=self.in_place(c.data, BLANK_CODE if c.kind == "category" else np.nan))
             for c in self.scores.columns()
         ]
         if notes:

@@ -38,7 +38,7 @@ class Scores:
 
     @cached_property
     def predicted(self) -> np.ndarray:
-        """Indexes into the tree's classes."""
+        """Indexes into the tree's classes, if it has any."""
         return np.array([node.label for node in self.tree.nodes], dtype=np.int16)[self.positions]
 
     @cached_property
@@ -61,7 +61,7 @@ class Scores:
         columns = []
         for name, kind in result_kinds(self.tree).items():
             values = [each[name] for each in results]
-            if kind == "number":
+            if kind != "category":
                 columns.append(Column(name, kind, np.array(values, dtype=float)[places]))
                 continue
             # A prediction's code is its class's index.

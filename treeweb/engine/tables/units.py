@@ -48,12 +48,18 @@ class Unit(msgspec.Struct, frozen=True, omit_defaults=True):
                 break
         return cls("number", before, after, convention)
 
+    def rounded(self, value: float, scale: float | None = None) -> float:
+        """A date to the day or, where `scale` is finer, to the minute. A number stays as it is."""
+        if self.style != "date":
+            return value
+        unit = DAY if scale is None or scale >= 3 * DAY else 60
+        return float(min(max(round(value / unit) * unit, _DATES[0]), _DATES[1]))
+
     def text(self, value: float, scale: float | None = None) -> str:
         """With three digits, or with more where they are needed to show a step of `scale`."""
         step = min((abs(each) for each in (value, scale) if each), default=100)
         if self.style == "date":
-            unit = DAY if scale is None or scale >= 3 * DAY else 60
-            return date_text(min(max(round(value / unit) * unit, _DATES[0]), _DATES[1]))
+            return date_text(self.rounded(value, scale))
         sign = "-" * (value < 0)
         if self.style == "clock":
             whole, sixtieths = divmod(round(abs(value) * 60), 60)

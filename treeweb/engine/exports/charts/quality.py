@@ -8,9 +8,11 @@ from treeweb.engine.exports.charts.chart import Chart, Spec
 from treeweb.engine.exports.palette import ACCENT, INK, MUTED
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import rule_count
+from treeweb.engine.tables.units import Unit
 from treeweb.engine.trees.quality.evaluation import column_importance
-from treeweb.engine.trees.quality.intervals import wilson_interval
-from treeweb.engine.trees.quality.ranking import Ranking
+from treeweb.engine.trees.quality.intervals import Z_95
+from treeweb.engine.trees.quality.number_evaluation import NumberEvaluation
+from treeweb.engine.trees.quality.ranking import GainsCurve, Ranking
 from treeweb.engine.trees.tree import Tree
 
 MOST_POINTS = 200
@@ -27,9 +29,13 @@ def roc_chart(ranking: Ranking) -> Chart:
     return Chart(spec, _("ROC curve for “%(label)s”") % {"label": ranking.label})
 
 
-def gains_chart(ranking: Ranking) -> Chart:
-    x = _SHARE | {"title": _("Rows picked, likeliest first")}
-    y = _SHARE | {"title": _("“%(label)s” rows found") % {"label": ranking.label}}
+def gains_chart(ranking: GainsCurve) -> Chart:
+    """For a class, or for a number that has a total."""
+    titles = _("Rows picked, highest prediction first"), _("Share of “%(label)s”")
+    if isinstance(ranking, Ranking):
+        titles = _("Rows picked, likeliest first"), _("“%(label)s” rows found")
+    x = _SHARE | {"title": titles[0]}
+    y = _SHARE | {"title": titles[1] % {"label": ranking.label}}
     spec = _against_chance(ranking.taken, ranking.recall, (0, 1), x, y)
     return Chart(spec, _("Gains chart for “%(label)s”") % {"label": ranking.label})
 
@@ -49,20 +55,65 @@ def promise_chart(ranking: Ranking) -> Chart:
     bands = bands if len(bands) <= MOST_SEGMENTS else ranking.tenths()
     values: list[Spec] = []
     for band in bands:
-        low, high = wilson_interval(min(band.found, band.rows), band.rows, ranking.design_effect)
+        low, high = ranking.interval(band)
         values.append({"x": band.promised, "y": band.rate, "low": low, "high": high})
     end = min(1, math.ceil(10 * max(max(v["x"], v["high"]) for v in values)) / 10)
     share = _SHARE | {"scale": {"domain": [0, end]}}
     x = share | {"field": "x", "title": _("Rate promised by training")}
     y = share | {"field": "y", "title": _("Rate observed")}
-    spec = {
+    title = _("Promised against observed rates of “%(label)s”") % {"label": ranking.label}
+    return Chart(_against_diagonal(values, x, y), title)
+
+
+def predicted_chart(evaluation: NumberEvaluation) -> Chart:
+    """Each segment's actual mean, with its interval, against its prediction.
+
+    Many segments are drawn as fewer groups of neighbours, about equal in weight.
+    """
+    predicted, sizes, means, squares = evaluation.by_leaf[:, np.argsort(evaluation.by_leaf[0])]
+    group = np.arange(len(sizes))
+    if len(sizes) > MOST_SEGMENTS:
+        places = (sizes.cumsum() - sizes / 2) / evaluation.rows * (MOST_SEGMENTS // 2)
+        group = np.unique(places.astype(int), return_inverse=True)[1]
+    weights = np.bincount(group, sizes)
+    xs, ys = (np.bincount(group, sizes * each) / weights for each in (predicted, means))
+    variances = np.bincount(group, squares + sizes * (means - ys[group]) ** 2) / weights
+    # One row has no spread of its own, so it takes that of all rows about their predictions.
+    freedom = weights / evaluation.effect() - 1
+    errors = np.sqrt(variances / freedom.clip(1))
+    reach = Z_95 * np.where(freedom < 1, evaluation.typical_error, errors)
+    lows = (ys - reach).clip(0 if evaluation.is_amount else None)
+    points = np.array([xs, ys, lows, ys + reach])
+    points *= 1000 if evaluation.unit.style == "date" else 1  # Vega counts milliseconds.
+    values = [dict(zip(("x", "y", "low", "high"), p, strict=True)) for p in points.T.tolist()]
+    axis = _number_axis(evaluation.unit, points.min(), points.max())
+    unit = (evaluation.unit.before + evaluation.unit.after).strip()
+    ending = f" ({unit})" if unit else ""
+    x = axis | {"field": "x", "title": _("Predicted") + ending}
+    y = axis | {"field": "y", "title": _("Actual mean") + ending}
+    title = _("Predicted against actual “%(name)s”") % {"name": evaluation.name}
+    return Chart(_against_diagonal(values, x, y), title)
+
+
+def _number_axis(unit: Unit, low: float, high: float) -> Spec:
+    scale = {"domain": [low, high], "zero": False}
+    axis = {"labelOverlap": "greedy", "labelSeparation": 6, "tickCount": 5}
+    if unit.style == "date":
+        axis["format"] = "%Y-%m-%d"
+        return {"type": "temporal", "scale": scale | {"type": "utc"}, "axis": axis}
+    axis["format"] = "~%" if unit.style == "percent" else ",~f"
+    return {"type": "quantitative", "scale": scale, "axis": axis}
+
+
+def _against_diagonal(values: list[Spec], x: Spec, y: Spec) -> Spec:
+    return {
         "width": 270,
         "height": 210,
         "data": {"values": values},
         "encoding": {"x": x, "y": y},
         "layer": [
             {
-                "data": {"values": [{"x": 0, "y": 0}, {"x": end, "y": end}]},
+                "data": {"values": [{"x": end, "y": end} for end in x["scale"]["domain"]]},
                 "mark": {"type": "line", "strokeDash": [4, 4], "color": MUTED},
             },
             {
@@ -72,8 +123,6 @@ def promise_chart(ranking: Ranking) -> Chart:
             {"mark": {"type": "circle", "size": 40, "color": ACCENT, "opacity": 1}},
         ],
     }
-    title = _("Promised against observed rates of “%(label)s”") % {"label": ranking.label}
-    return Chart(spec, title)
 
 
 def _against_chance(
@@ -124,8 +173,8 @@ def importance_chart(tree: Tree, most: int = MOST_COLUMNS) -> Chart:
 
 
 def size_chart(tree: Tree) -> Chart:
-    """Accuracy or AUC against the number of rules, with the tree's own size marked."""
-    by_auc = tree.size_curve[0].auc is not None
+    """Accuracy, AUC or R² against the number of rules, with the tree's own size marked."""
+    by_auc, by_r2 = tree.size_curve[0].auc is not None, tree.size_curve[0].r2 is not None
     sizes = [point.rules for point in tree.size_curve] + [rule_count(tree)]
     scale = {"type": "log" if max(sizes) > 20 else "linear", "domain": [1, max(*sizes, 2)]}
     ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
@@ -135,7 +184,7 @@ def size_chart(tree: Tree) -> Chart:
     x = {
         "field": "rules",
         "type": "quantitative",
-        "title": _("Segments") if by_auc else _("Rules"),
+        "title": _("Segments") if by_auc or by_r2 else _("Rules"),
         "scale": scale,
         "axis": axis | {"format": ",d"},
     }
@@ -150,7 +199,13 @@ def size_chart(tree: Tree) -> Chart:
     if by_auc:
         y |= {"title": _("AUC, estimated"), "axis": {"format": ".3~f"}}
         title = _("AUC against the number of segments")
-    curve = [{"rules": p.rules, "score": p.auc if by_auc else p.accuracy} for p in tree.size_curve]
+    if by_r2:
+        y |= {"title": _("R², estimated"), "axis": {"format": ".3~f"}}
+        title = _("R² against the number of segments")
+    curve = [
+        {"rules": p.rules, "score": p.r2 if by_r2 else p.auc if by_auc else p.accuracy}
+        for p in tree.size_curve
+    ]
     here = {"data": {"values": [{"rules": rule_count(tree)}]}, "encoding": {"x": x}}
     caption = {"type": "text", "text": _("This tree"), "y": -8}
     spec = {

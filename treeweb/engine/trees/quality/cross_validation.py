@@ -85,11 +85,11 @@ def _pooled(classes: tuple[str, ...], *by_fold: list[np.ndarray]) -> tuple[Evalu
     totals = np.zeros((len(kinds), len(classes)), dtype=np.int64)
     np.add.at(totals, kind.ravel(), tested[reached])
     pooled = Evaluation(
-        "cross-validation",
         classes,
         kinds[:, 0].tolist(),
         kinds[:, 2:].tolist(),
         totals.tolist(),
+        source="cross-validation",
         folds=kinds[:, 1].tolist(),
         wholes=[counts.sum(axis=0).tolist() for counts in by_fold[1]],
     )

@@ -1,30 +1,30 @@
-"""How well a tree does, worked out from class counts alone: no figure here needs the rows."""
+"""How well a tree does, worked out from its leaves' sums alone: no figure here needs the rows."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
-import msgspec
 import numpy as np
 
 from treeweb.engine.splits.measures import crosstab, shares
+from treeweb.engine.trees.quality.empty_leaves import nearest_with_rows
 from treeweb.engine.trees.quality.intervals import Interval, wilson_interval
+from treeweb.engine.trees.quality.number_evaluation import NumberEvaluation
+from treeweb.engine.trees.quality.tested_rows import BaseEvaluation, Source, Weighting
+from treeweb.engine.trees.target import NumberTarget
 from treeweb.engine.trees.tree import Tree
-
-Source = Literal["training", "set-aside", "cross-validation", "file"]
 
 
 @dataclass(frozen=True)
 class ClassScore:
-    """`rows` have the class, `predicted` were given it, and `hits` are both."""
+    """`rows` have the class, `predicted` were given it, and `hits` are both. All are weighted."""
 
     index: int
     label: str
-    rows: int
-    predicted: int
-    hits: int
+    rows: float
+    predicted: float
+    hits: float
 
     @property
     def precision(self) -> float | None:
@@ -40,22 +40,18 @@ class ClassScore:
         return 2 * self.hits / total if total else None
 
 
-class Evaluation(msgspec.Struct, frozen=True, dict=True):
+class Evaluation(BaseEvaluation, frozen=True):
     """Rows with a known class, counted by the leaf they reached; the leaves may be of many trees.
 
     Leaf i predicts `labels[i]`, learned from the class counts `trained[i]` and was tried on
-    `tested[i]`. Classes that only the tested rows have come after the tree's own. Where the rows
-    come in groups by the column `group`, `design_effect` of them are worth one independent row.
+    `tested[i]`. Classes that only the tested rows have come after the tree's own.
     In cross-validation, leaf i is of a tree that learned from the class counts `wholes[folds[i]]`.
     """
 
-    source: Source
     classes: tuple[str, ...]
     labels: list[int]
     trained: list[list[int | float]]
-    tested: list[list[int]]
-    group: str = ""
-    design_effect: float = 1.0
+    tested: list[list[int | float]]
     folds: list[int] = []
     wholes: list[list[int | float]] = []
 
@@ -70,44 +66,42 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
         overall = shares(self.wholes)[self.folds, index]
         return np.divide(rates, overall, out=np.ones(len(rates)), where=overall > 0)
 
-    @property
-    def is_test(self) -> bool:
-        return self.source != "training"
-
     @cached_property
     def confusion(self) -> np.ndarray:
         """Rows by (actual class, predicted class)."""
-        by_prediction = np.zeros((len(self.classes),) * 2, dtype=np.int64)
-        np.add.at(by_prediction, self.labels, self.tested)
+        tested = np.array(self.tested)
+        by_prediction = np.zeros((len(self.classes),) * 2, dtype=tested.dtype)
+        np.add.at(by_prediction, self.labels, tested)
         return by_prediction.T
 
     @cached_property
     def class_scores(self) -> list[ClassScore]:
         rows, predicted = self.confusion.sum(axis=1), self.confusion.sum(axis=0)
         return [
-            ClassScore(i, label, int(rows[i]), int(predicted[i]), int(self.confusion[i, i]))
+            ClassScore(i, label, rows[i].item(), predicted[i].item(), self.confusion[i, i].item())
             for i, label in enumerate(self.classes)
         ]
 
     @property
-    def rows(self) -> int:
-        return int(self.confusion.sum())
+    def rows(self) -> float:
+        return self.confusion.sum().item()
 
     @property
-    def hits(self) -> int:
-        return int(self.confusion.trace())
+    def hits(self) -> float:
+        return self.confusion.trace().item()
 
     @property
     def accuracy(self) -> float:
-        return self.hits / max(self.rows, 1)
+        return min(self.hits / (self.rows or 1), 1.0)
 
     @property
     def effective_rows(self) -> float:
-        return self.rows / self.design_effect
+        squares = sum(score.rows * self.effect(score.index) for score in self.class_scores)
+        return self.rows**2 / (squares or 1)
 
     @property
     def effective_hits(self) -> float:
-        return self.hits / self.design_effect
+        return self.accuracy * self.effective_rows
 
     @property
     def interval(self) -> Interval:
@@ -120,7 +114,7 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
 
     @property
     def baseline(self) -> float:
-        return max(score.rows for score in self.class_scores) / max(self.rows, 1)
+        return max(score.rows for score in self.class_scores) / (self.rows or 1)
 
     @property
     def beats_baseline(self) -> bool:
@@ -143,7 +137,7 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
     def beats_balanced_baseline(self) -> bool:
         # The classes' Wilson margins are independent, so they add in squares.
         margins = [
-            s.hits / s.rows - wilson_interval(s.hits, s.rows, self.design_effect)[0]
+            s.hits / s.rows - wilson_interval(s.hits, s.rows, self.effect(s.index))[0]
             for s in self._present
         ]
         lowest = self.balanced_accuracy - math.hypot(*margins) / len(margins)
@@ -161,27 +155,39 @@ class Evaluation(msgspec.Struct, frozen=True, dict=True):
         return float((self.confusion * table).sum()) / self.rows, float(guessing) / self.rows
 
 
+type AnyEvaluation = Evaluation | NumberEvaluation
+
+
 def evaluate(
-    tree: Tree, source: Source, tested: np.ndarray, other_classes: Sequence[str] = ()
+    tree: Tree,
+    source: Source,
+    tested: np.ndarray,
+    other_classes: Sequence[str] = (),
+    weighting: Weighting | None = None,
 ) -> Evaluation:
-    """From the tested rows' counts, of shape (leaves, the tree's and the other classes)."""
+    """From the tested rows' sums, of shape (leaves, the tree's and the other classes)."""
     padding = [0] * len(other_classes)
-    trained = []
-    for node in tree.leaves:
-        while not node.rows and node.id in tree.parents:
-            node = tree.parents[node.id][0]
-        trained.append([*node.sums, *padding])
-    labels = [leaf.label for leaf in tree.leaves]
-    classes, group = (*tree.classes, *other_classes), tree.settings.group or ""
-    return Evaluation(source, classes, labels, trained, tested.tolist(), group, tree.design_effect)
+    return Evaluation(
+        (*tree.classes, *other_classes),
+        [leaf.label for leaf in tree.leaves],
+        [[*nearest_with_rows(tree, leaf.id).sums, *padding] for leaf in tree.leaves],
+        tested.tolist(),
+        source=source,
+        group=tree.settings.group or "",
+        design_effect=tree.design_effect,
+        weighting=weighting,
+    )
 
 
 def count_by_leaf(
-    tree: Tree, positions: np.ndarray, actual: np.ndarray, classes: int
+    tree: Tree,
+    positions: np.ndarray,
+    actual: np.ndarray,
+    classes: int,
+    weights: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Counts of shape (leaves, classes), from each row's index in `tree.nodes` and its class."""
-    by_node = crosstab(positions, actual, (len(tree.nodes), classes))
-    return by_node[[node.split is None for node in tree.nodes]]
+    """Sums of shape (leaves, classes), from each row's index in `tree.nodes` and its class."""
+    return crosstab(leaf_places(tree, positions), actual, (len(tree.leaves), classes), weights)
 
 
 def leaf_places(tree: Tree, positions: np.ndarray) -> np.ndarray:
@@ -195,15 +201,22 @@ def leaf_sums(tree: Tree, aside: bool = False) -> np.ndarray:
     return np.array([leaf.aside_sums or none if aside else leaf.sums for leaf in tree.leaves])
 
 
-def training_evaluation(tree: Tree) -> Evaluation:
-    return evaluate(tree, "training", leaf_sums(tree))
+def training_evaluation(tree: Tree) -> AnyEvaluation:
+    return _from_leaves(tree, "training")
 
 
-def stored_evaluation(tree: Tree) -> Evaluation:
+def stored_evaluation(tree: Tree) -> AnyEvaluation:
     """On the set-aside rows if the tree has any, or else on the training rows."""
-    if not tree.root.aside_rows:
-        return training_evaluation(tree)
-    return evaluate(tree, "set-aside", leaf_sums(tree, aside=True))
+    return _from_leaves(tree, "set-aside" if tree.root.aside_rows else "training")
+
+
+def _from_leaves(tree: Tree, source: Source) -> AnyEvaluation:
+    aside = source == "set-aside"
+    leaves = [leaf.aside if aside else leaf.train for leaf in tree.leaves]
+    weighting = Weighting.of_leaves(tree.settings, leaves, len(tree.classes) or 1)
+    if isinstance(tree.target, NumberTarget):
+        return NumberEvaluation.of_leaves(tree, tree.target, source, leaves, weighting)
+    return evaluate(tree, source, leaf_sums(tree, aside), weighting=weighting)
 
 
 def column_importance(tree: Tree) -> dict[str, float]:
@@ -220,7 +233,6 @@ def column_importance(tree: Tree) -> dict[str, float]:
 
 def never_predicted(tree: Tree) -> dict[str, float]:
     """The classes that have training rows but no rule, each with its share of those rows."""
-    predicted = set(map(tree.target.prediction, tree.leaves))
-    return {
-        c: share for c, rows, share in tree.target.mix(tree.root) if rows and c not in predicted
-    }
+    target = tree.class_target
+    predicted = set(map(target.prediction, tree.leaves))
+    return {c: share for c, rows, share in target.mix(tree.root) if rows and c not in predicted}

@@ -1,4 +1,4 @@
-"""How well a tree puts the rows of one class first: gains, lift and ROC."""
+"""How well a tree puts the rows of one class, or the highest numbers, first: gains, lift and ROC."""
 
 import math
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeweb.engine.splits.measures import shares
-from treeweb.engine.trees.quality.evaluation import Evaluation
-from treeweb.engine.trees.quality.intervals import Z_95
+from treeweb.engine.trees.quality.evaluation import AnyEvaluation, Evaluation
+from treeweb.engine.trees.quality.intervals import Z_95, Interval, wilson_interval
+from treeweb.engine.trees.quality.number_evaluation import NumberEvaluation
 from treeweb.engine.trees.tree import Tree
 
 TOP_SHARE = 0.2
@@ -19,7 +20,9 @@ class Band:
 
     `found` of its `rows` have the class, where training `promised` that rate. `taken` and `recall`
     are the shares of all rows and of the class that it holds together with the bands before it.
-    With no rows it has no rate and no lift.
+    With no rows it has no rate and no lift. Rows are weighted.
+
+    For a number, `found` is its total and `rate` its mean. Only an amount has a lift and a recall.
     """
 
     rows: float
@@ -28,38 +31,70 @@ class Band:
     rate: float | None
     lift: float | None
     taken: float
-    recall: float
+    recall: float | None
 
 
 @dataclass(frozen=True)
-class Ranking:
-    """Rows taken leaf by leaf, likeliest first by the class's share in training.
+class GainsCurve:
+    """Rows taken leaf by leaf, highest first by the leaf's value in training.
 
-    `found` and `others` are running counts, from 0, of the rows with and without the class, and
-    `promised` is what `found` would be at the training rates. Leaves of equal rate make one step.
+    `rows` and `found` are running sums, from 0, of the rows and of the class or number `label`, and
+    `promised` is what `found` would be at the training values. Leaves of equal value make one step.
+    Without `has_total`, a share of what is found means nothing, as with dates or temperatures.
     """
 
     label: str
+    rows: np.ndarray
     found: np.ndarray
-    others: np.ndarray
     promised: np.ndarray
-    design_effect: float = 1.0
-
-    @property
-    def rows(self) -> np.ndarray:
-        return self.found + self.others
+    has_total: bool
 
     @property
     def recall(self) -> np.ndarray:
         return self.found / self.found[-1]
 
     @property
-    def false_alarms(self) -> np.ndarray:
-        return self.others / self.others[-1]
-
-    @property
     def taken(self) -> np.ndarray:
         return self.rows / self.rows[-1]
+
+    def gain_at(self, taken: float = TOP_SHARE) -> float:
+        """The share of the total found in this share of the rows; ties are taken at random."""
+        return float(np.interp(taken, self.taken, self.recall))
+
+    def rates_at(self, taken: float = TOP_SHARE) -> tuple[float, float]:
+        """The promised and the observed rate, or mean, in this share of the rows."""
+        promised, found = (np.interp(taken, self.taken, n) for n in (self.promised, self.found))
+        return float(promised / taken / self.rows[-1]), float(found / taken / self.rows[-1])
+
+    def steps(self) -> list[Band]:
+        return self._between(self.taken)
+
+    def tenths(self) -> list[Band]:
+        """A leaf that lies across two tenths is shared between them."""
+        return self._between(np.linspace(0, 1, 11))
+
+    def _between(self, edges: np.ndarray) -> list[Band]:
+        rows, found, promised = (
+            np.diff(np.interp(edges, self.taken, running))
+            for running in (self.rows, self.found, self.promised)
+        )
+        return bands(rows, found, promised / rows, self.has_total)
+
+
+@dataclass(frozen=True)
+class Ranking(GainsCurve):
+    """The curve of a class. `effects` are the weights that tell as much as one independent row,
+    among the rows with the class and among the others."""
+
+    effects: tuple[float, float]
+
+    @property
+    def others(self) -> np.ndarray:
+        return self.rows - self.found
+
+    @property
+    def false_alarms(self) -> np.ndarray:
+        return self.others / self.others[-1]
 
     @property
     def auc(self) -> float:
@@ -68,48 +103,33 @@ class Ranking:
     @property
     def beats_chance(self) -> bool:
         """By the Mann-Whitney test, corrected for the ties within a leaf."""
-        found, others = float(self.found[-1]), float(self.others[-1])
-        rows = found + others
-        tied = np.diff(self.rows).astype(float)
-        untied = max(rows + 1 - float((tied**3 - tied).sum()) / (rows * (rows - 1)), 0.0)
-        variance = self.design_effect * untied / (12 * found * others)
-        return len(tied) > 1 and self.auc - 0.5 > Z_95 * math.sqrt(variance)
+        found, others = self.found / self.effects[0], self.others / self.effects[1]
+        tied = np.diff(found + others)
+        rows = tied.sum()
+        if len(tied) < 2 or rows <= 1:
+            return False
+        untied = max(1 - ((tied / rows) ** 3).sum(), 0.0) * rows**2 / (rows - 1)
+        return self.auc - 0.5 > Z_95 * math.sqrt(untied / (12 * found[-1] * others[-1]))
 
-    def gain_at(self, taken: float = TOP_SHARE) -> float:
-        """The share of the class found in this share of the rows; ties are taken at random."""
-        return float(np.interp(taken, self.taken, self.recall))
-
-    def rates_at(self, taken: float = TOP_SHARE) -> tuple[float, float]:
-        """The promised and the observed rate in this share of the rows."""
-        promised, found = (np.interp(taken, self.taken, n) for n in (self.promised, self.found))
-        return float(promised / taken / self.rows[-1]), float(found / taken / self.rows[-1])
-
-    def steps(self) -> list[Band]:
-        rows = np.diff(self.rows)
-        return _bands(rows, np.diff(self.found), np.diff(self.promised) / rows)
-
-    def tenths(self) -> list[Band]:
-        """A leaf that lies across two tenths is shared between them."""
-        edges = np.linspace(0, 1, 11)
-        rows, found, promised = (
-            np.diff(np.interp(edges, self.taken, running))
-            for running in (self.rows, self.found, self.promised)
-        )
-        return _bands(rows, found, promised / rows)
+    def interval(self, band: Band) -> Interval:
+        """The 95% interval for the rate of one of this curve's bands."""
+        found = min(max(band.found, 0), band.rows)
+        squares = found * self.effects[0] + (band.rows - found) * self.effects[1]
+        return wilson_interval(found, band.rows, squares / band.rows)
 
 
 def rank(evaluation: Evaluation, index: int) -> Ranking | None:
     """None unless the tested rows hold both this class and another."""
     tested, rates = np.array(evaluation.tested), shares(evaluation.trained)[:, index]
-    label, effect = evaluation.classes[index], evaluation.design_effect
+    others = [score for score in evaluation.class_scores if score.index != index and score.rows]
+    if not others or not evaluation.class_scores[index].rows:
+        return None
+    effect = np.average(
+        [evaluation.effect(each.index) for each in others], weights=[each.rows for each in others]
+    )
+    label, effects = evaluation.classes[index], (evaluation.effect(index), float(effect))
     rows, found = tested.sum(axis=1), tested[:, index]
-    return rank_groups(label, evaluation.priorities(index), rows, found, effect, rates)
-
-
-def outcome_ranking(tree: Tree, evaluation: Evaluation) -> Ranking | None:
-    """None for a tree that is not judged by how it ranks."""
-    outcome = tree.target.outcome
-    return rank(evaluation, tree.classes.index(outcome)) if outcome else None
+    return rank_groups(label, evaluation.priorities(index), rows, found, effects, rates)
 
 
 def rank_groups(
@@ -117,40 +137,62 @@ def rank_groups(
     priorities: np.ndarray,
     rows: np.ndarray,
     found: np.ndarray,
-    design_effect: float,
+    effects: tuple[float, float],
     rates: np.ndarray | float = 0.0,
-) -> Ranking | None:
+) -> Ranking:
     """From each group's priority, its tested rows, those of them that have the class, and the rate
     that it promised."""
+    running = _running(priorities, rows, found, rates * rows)
+    return Ranking(label, *running, has_total=True, effects=effects)
+
+
+def outcome_ranking(tree: Tree, evaluation: AnyEvaluation) -> Ranking | None:
+    """None for a tree that is not judged by how it ranks an outcome."""
+    outcome = tree.target.outcome
+    if outcome and isinstance(evaluation, Evaluation):
+        return rank(evaluation, tree.classes.index(outcome))
+    return None
+
+
+def number_curve(evaluation: NumberEvaluation) -> GainsCurve:
+    predicted, sizes, means = evaluation.by_leaf[:3]
+    running = _running(predicted, sizes, sizes * means, sizes * predicted)
+    return GainsCurve(evaluation.name, *running, has_total=evaluation.has_total)
+
+
+def gains_curve(tree: Tree, evaluation: AnyEvaluation) -> GainsCurve | None:
+    """That of the tree's number or outcome, if it has one."""
+    if isinstance(evaluation, NumberEvaluation):
+        return number_curve(evaluation)
+    return outcome_ranking(tree, evaluation)
+
+
+def _running(
+    priorities: np.ndarray, rows: np.ndarray, found: np.ndarray, promised: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """From each leaf's figures to running sums over the levels of priority that have rows."""
     level = np.unique(-priorities, return_inverse=True)[1]
-    rows, found, promised = (np.bincount(level, counts) for counts in (rows, found, rates * rows))
-    if not 0 < found.sum() < rows.sum():
-        return None
-    found, others, promised = (
-        np.append(0, counts[rows > 0].cumsum()) for counts in (found, rows - found, promised)
+    reached = np.bincount(level, rows) > 0
+    rows, found, promised = (
+        np.append(0, np.bincount(level, each)[reached].cumsum()) for each in (rows, found, promised)
     )
-    return Ranking(label, found, others, promised, design_effect)
+    return rows, found, promised
 
 
-def leaf_gains(evaluation: Evaluation, index: int) -> dict[int, Band]:
-    """By the leaf's place in the evaluation, highest training rate first. Ties keep their order."""
-    promised = shares(evaluation.trained)[:, index]
-    order = np.argsort(-promised, kind="stable")
-    tested = np.array(evaluation.tested)[order]
-    bands = _bands(tested.sum(axis=1), tested[:, index], promised[order])
-    return dict(zip(order.tolist(), bands, strict=True))
-
-
-def _bands(rows: np.ndarray, found: np.ndarray, promised: np.ndarray) -> list[Band]:
+def bands(
+    rows: np.ndarray, found: np.ndarray, promised: np.ndarray, has_total: bool = True
+) -> list[Band]:
+    """The lines of a gains table, from each one's rows, find and promised rate, in their order."""
     overall = float(found.sum() / (rows.sum() or 1))
-    taken, recall = (counts.cumsum() / (counts.sum() or 1) for counts in (rows, found))
+    taken, recall = (each.cumsum() / (each.cumsum()[-1] or 1) for each in (rows, found))
     columns = (each.tolist() for each in (rows, found, promised, taken, recall))
-    bands = []
-    for size, hits, promise, *so_far in zip(*columns, strict=True):
+    lines = []
+    for size, hits, promise, rows_so_far, found_so_far in zip(*columns, strict=True):
         rate = hits / size if size else None
-        lift = rate / overall if rate is not None and overall else None
-        bands.append(Band(size, hits, promise, rate, lift, *so_far))
-    return bands
+        lift = rate / overall if rate is not None and overall and has_total else None
+        so_far = rows_so_far, found_so_far if has_total else None
+        lines.append(Band(size, hits, promise, rate, lift, *so_far))
+    return lines
 
 
 def class_of_interest(evaluation: Evaluation) -> int:

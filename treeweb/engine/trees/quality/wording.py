@@ -3,9 +3,17 @@
 from treeweb.engine.i18n import format_number, format_percent, message, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import listed
-from treeweb.engine.trees.quality.evaluation import Evaluation, column_importance, never_predicted
+from treeweb.engine.trees.quality import number_wording
+from treeweb.engine.trees.quality.evaluation import (
+    AnyEvaluation,
+    Evaluation,
+    column_importance,
+    never_predicted,
+)
+from treeweb.engine.trees.quality.number_evaluation import NumberEvaluation
 from treeweb.engine.trees.quality.ranking import (
     TOP_SHARE,
+    GainsCurve,
     Ranking,
     class_of_interest,
     outcome_ranking,
@@ -29,8 +37,8 @@ def choice_words(settings: Settings) -> list[str]:
     return words
 
 
-def source_sentence(evaluation: Evaluation) -> str:
-    rows = evaluation.rows
+def source_sentence(evaluation: AnyEvaluation) -> str:
+    rows = evaluation.real_rows
     sentences = {
         "training": message(
             "Measured on the rows that the tree learned from (%(rows)s). That is no test: "
@@ -47,13 +55,29 @@ def source_sentence(evaluation: Evaluation) -> str:
         ),
         "file": message("Tested on the rows of a second file (%(rows)s).", rows=rows),
     }
-    if not evaluation.group or evaluation.source not in ("set-aside", "cross-validation"):
-        return str(sentences[evaluation.source])
-    grouping = _(
-        "Rows with the same “%(name)s” were kept together: each “%(name)s” was either "
-        "learned from or tested on, never both."
-    ) % {"name": evaluation.group}
-    return f"{sentences[evaluation.source]} {grouping}"
+    said = [str(sentences[evaluation.source]), weights_sentence(evaluation)]
+    if evaluation.group and evaluation.source in ("set-aside", "cross-validation"):
+        grouping = _(
+            "Rows with the same “%(name)s” were kept together: each “%(name)s” was either "
+            "learned from or tested on, never both."
+        )
+        said.append(grouping % {"name": evaluation.group})
+    return " ".join(filter(None, said))
+
+
+def weights_sentence(evaluation: AnyEvaluation) -> str:
+    """Empty without weights."""
+    if not evaluation.weighting:
+        return ""
+    templates = {
+        "frequency": _("These rows stand for %(cases)s cases, which all figures count."),
+        "sampling": _("The figures are weighted, and as sure as those of %(effective)s rows."),
+        "true-rate": _("The figures are corrected to the true rate."),
+    }
+    return templates[evaluation.weighting.kind] % {
+        "cases": format_number(evaluation.rows),
+        "effective": format_number(evaluation.effective_rows),
+    }
 
 
 def accuracy_sentence(evaluation: Evaluation) -> str:
@@ -134,8 +158,12 @@ def sought_sentence(evaluation: Evaluation) -> str:
     }
 
 
-def verdict(tree: Tree, evaluation: Evaluation) -> str:
-    """How well a tree of rates finds. For others the accuracy, and what else they aim at."""
+def verdict(tree: Tree, evaluation: AnyEvaluation) -> str:
+    """How near a number comes, how well an outcome is found, or else the accuracy and what else
+    the tree aims at."""
+    if isinstance(evaluation, NumberEvaluation):
+        said = number_wording.error_sentence(evaluation), number_wording.r2_sentence(evaluation)
+        return " ".join(filter(None, said))
     if ranking := outcome_ranking(tree, evaluation):
         return f"{gains_sentence(evaluation, ranking)} {auc_sentence(evaluation, ranking)}"
     sentences = [accuracy_sentence(evaluation)]
@@ -216,7 +244,10 @@ def promise_sentence(evaluation: Evaluation, ranking: Ranking) -> str:
     }
 
 
-def top_phrase(ranking: Ranking) -> str:
+def top_phrase(ranking: GainsCurve) -> str:
+    """Empty for a number that has no total."""
+    if not ranking.has_total:
+        return ""
     return _("the top %(top)s hold %(found)s of “%(label)s”") % {
         "top": format_percent(TOP_SHARE, 0),
         "found": format_percent(ranking.gain_at(TOP_SHARE), 0),
@@ -260,12 +291,12 @@ def importance_sentence(tree: Tree) -> str:
     ) % {"column": column, "share": format_percent(share, 0)}
 
 
-def rare_class_sentence(tree: Tree, evaluation: Evaluation) -> str:
+def rare_class_sentence(tree: Tree, evaluation: AnyEvaluation) -> str:
     """Empty unless a class has no rule, or a rare one is missed more often than it is found.
 
     A tree of rates finds its outcome without predicting it.
     """
-    if tree.target.outcome:
+    if tree.target.outcome or isinstance(evaluation, NumberEvaluation):
         return ""
     missed = never_predicted(tree)
     if not missed:

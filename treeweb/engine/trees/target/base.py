@@ -89,8 +89,8 @@ class Target(ABC):
     design_effect: float
 
     ranks: ClassVar[bool]
-    # What a scored row gains beside its prediction and rule.
-    own_results: ClassVar[dict[str, Kind]] = {}
+    # Whether a `value` is a part of the rows, from 0 to 1.
+    is_share: ClassVar[bool] = True
 
     @property
     def name(self) -> str:
@@ -218,11 +218,32 @@ class Target(ABC):
         """The sought class's share of the rows, or the number's mean."""
 
     @abstractmethod
+    def total(self, totals: Totals | Segment) -> float:
+        """The weight of the sought class, or the number's weighted sum."""
+
+    @abstractmethod
     def value_text(self, value: float) -> str: ...
 
     @abstractmethod
     def value_variance(self, totals: Totals) -> float:
         """The squared standard error of `value`."""
+
+    @property
+    def value_title(self) -> str:
+        """What `value` is, for a legend or an axis."""
+        names = {"target": self.name, "outcome": self.outcome}
+        return _("%(target)s: rate of “%(outcome)s”") % names
+
+    def span(self, segment: Segment) -> Interval:
+        """What a card's bar covers, on the scale of `value`."""
+        return 0.0, self.value(segment)
+
+    def median(self, segment: Totals | Segment) -> float | None:
+        return segment.quantiles[1] if segment.quantiles else None
+
+    def spread_figures(self, segment: Segment) -> list[tuple[str, str]]:
+        """Named figures that say how the rows lie around their `value`."""
+        return []
 
     def difference_text(self, difference: float) -> str:
         """The distance between two values."""
@@ -260,6 +281,11 @@ class Target(ABC):
 
     @abstractmethod
     def _evidence(self, segment: Segment) -> str: ...
+
+    @property
+    def own_results(self) -> dict[str, Kind]:
+        """What a scored row gains beside its prediction, its rule and a class's confidence."""
+        return {}
 
     def results(self, segment: Segment, name: str) -> dict[str, Result]:
         """The values of `own_results` for a row of this segment."""

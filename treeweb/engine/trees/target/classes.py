@@ -119,6 +119,9 @@ class ClassTarget(Target):
     def value(self, totals: Totals | Segment) -> float:
         return totals.sums[self.sought or 0] / sum(totals.sums) if totals.rows else 0.0
 
+    def total(self, totals: Totals | Segment) -> float:
+        return totals.sums[self.sought or 0] if totals.rows else 0
+
     def value_text(self, value: float) -> str:
         return format_percent(value)
 
@@ -174,7 +177,6 @@ class RateTarget(ClassTarget):
     """
 
     ranks: ClassVar[bool] = True
-    own_results: ClassVar[dict[str, Kind]] = {"chance": "number", "segment": "category"}
 
     @property
     def outcome(self) -> str:
@@ -186,6 +188,10 @@ class RateTarget(ClassTarget):
 
     def rule_key(self, leaf: Leaf) -> Hashable:
         return leaf.id
+
+    @property
+    def own_results(self) -> dict[str, Kind]:
+        return {"chance": "number", "segment": "category"}
 
     def results(self, segment: Segment, name: str) -> dict[str, Result]:
         return {"chance": round(self.rate(segment), _CHANCE_DECIMALS), "segment": name}

@@ -39,11 +39,7 @@ class NumberTarget(Target):
     info: NumberInfo
 
     ranks: ClassVar[bool] = True
-    own_results: ClassVar[dict[str, Kind]] = {
-        "low": "number",
-        "high": "number",
-        "segment": "category",
-    }
+    is_share: ClassVar[bool] = False
 
     @property
     def kind(self) -> Kind:
@@ -63,6 +59,9 @@ class NumberTarget(Target):
         digits = _DIGITS - math.ceil(math.log10(reach)) if reach else _DIGITS
         return round(self.info.offset + first / weight, digits) + 0.0
 
+    def total(self, totals: Totals | Segment) -> float:
+        return self.size(totals) * self.value(totals)
+
     def squared_error(self, totals: Totals | Segment, about: float | None = None) -> float:
         """The weighted sum of squared distances from `about`, or from the rows' own mean."""
         if not totals.rows:
@@ -78,8 +77,17 @@ class NumberTarget(Target):
         """The standard deviation: the typical distance of a row from the mean."""
         return math.sqrt(self.squared_error(totals) / (self.size(totals) or 1))
 
-    def median(self, segment: Totals | Segment) -> float | None:
-        return segment.quantiles[1] if segment.quantiles else None
+    @property
+    def value_title(self) -> str:
+        return _("%(target)s: mean") % {"target": self.name}
+
+    def span(self, segment: Segment) -> Interval:
+        return self.usual_range(segment)
+
+    def spread_figures(self, segment: Segment) -> list[tuple[str, str]]:
+        median = self.median(segment)
+        middle = [] if median is None else [(_("Median"), self.value_text(median))]
+        return [*middle, (_("Spread"), self.headline(segment))]
 
     def usual_range(self, segment: Totals | Segment) -> Interval:
         """The range that holds the middle 80% of the rows."""
@@ -96,7 +104,11 @@ class NumberTarget(Target):
         return self.squared_error(segment)
 
     def prediction(self, segment: Segment) -> float:
-        return self.value(segment)
+        return self.rounded(self.value(segment))
+
+    def rounded(self, value: float) -> float:
+        """A date as finely as it is shown. A number stays as it is."""
+        return self.info.unit.rounded(value, self._scale or None)
 
     def prediction_text(self, segment: Segment) -> str:
         return self.value_text(self.value(segment))
@@ -161,6 +173,10 @@ class NumberTarget(Target):
     def _evidence(self, segment: Segment) -> str:
         low, high = map(self.value_text, self.usual_range(segment))
         return _("80%% of them from %(low)s to %(high)s") % {"low": low, "high": high}
+
+    @property
+    def own_results(self) -> dict[str, Kind]:
+        return {"low": self.kind, "high": self.kind, "segment": "category"}
 
     def results(self, segment: Segment, name: str) -> dict[str, Result]:
         low, high = self.usual_range(segment)
