@@ -136,7 +136,7 @@ def weights_note(tree: Tree) -> str:
     settings, notes = tree.settings, []
     if settings.weight:
         note = _(
-            "Each row stands for as many cases as “%(name)s” says, and all figures count cases."
+            "Each row stands for as many cases as “%(name)s” says; the figures count cases."
         )
         notes.append(note % {"name": settings.weight})
     if settings.sampling_weight:

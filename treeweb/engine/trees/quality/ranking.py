@@ -1,4 +1,4 @@
-"""How well a tree puts the rows of one class, or the highest numbers, first: gains, lift and ROC."""
+"""How well a tree puts one class, or the highest numbers, first: gains, lift and ROC."""
 
 import math
 from dataclasses import dataclass
