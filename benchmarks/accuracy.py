@@ -20,10 +20,10 @@ from treeweb.engine import TreeClassifier, read_table
 from treeweb.engine.trees.training import warm_up
 
 
-def peer_folds(path: Path) -> np.ndarray:
+def peer_folds(path: Path, stratified: bool = True) -> np.ndarray:
     fold_of_each_row = runpy.run_path(str(path.parent.parent / "folds.py"))["fold_of_each_row"]
     spelled = pd.read_csv(path, dtype=str, keep_default_na=False).iloc[:, -1]
-    return np.array(fold_of_each_row(spelled.tolist()))
+    return np.array(fold_of_each_row(spelled.tolist() if stratified else [""] * len(spelled)))
 
 
 def measure(path: Path, method: str) -> dict[str, object]:

@@ -250,7 +250,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):
         leaves = self.apply(X)
         flat, labels = self._fit.flat, self._fit.labels
         # A leaf with no rows speaks for its parent.
-        sums = np.where(flat.rows[:, None], flat.sums, flat.sums[flat.parents])
+        sums = np.where(flat.cases[:, None], flat.sums, flat.sums[flat.parents])
         sums = sums.astype(float)
         # In a tie, the highest probability is still that of the predicted class.
         sums[np.arange(len(labels)), labels] *= 1 + 1e-12

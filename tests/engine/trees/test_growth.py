@@ -128,9 +128,9 @@ def test_children_share_out_their_parents_rows_and_sums(method):
     sample = random_sample(6, 2000, classes=3, blanks=0.1)
     settings = Settings(sample.target, sample.columns, method=method, class_weight="balanced")
     flat = fit(sample, sample.train_rows, settings).flat
-    assert len(flat.inner) and flat.rows[0] == 2000
+    assert len(flat.inner) and flat.cases[0] == 2000
     for node in flat.inner:
-        assert flat.rows[flat.children(node)].sum() == flat.rows[node]
+        assert flat.cases[flat.children(node)].sum() == flat.cases[node]
         assert (flat.sums[flat.children(node)].sum(axis=0) == flat.sums[node]).all()
 
 

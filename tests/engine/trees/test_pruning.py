@@ -7,6 +7,7 @@ from tests.engine.splits.random_tables import random_sample
 from tests.engine.splits.test_search import sample_of
 from tests.engine.trees.test_growth import trained
 from treeweb.engine.splits.flat import branches_of
+from treeweb.engine.splits.tallies import counted
 from treeweb.engine.trees.fitting.kernels.pessimistic import expected_errors
 from treeweb.engine.trees.fitting.pruning import PruningPath
 from treeweb.engine.trees.settings import Settings
@@ -112,9 +113,8 @@ def test_c45_raises_subtrees_as_a_plain_recursion_does(seed):
     mending = shape_of(PruningPath.of(whole.flat, whole.loss).subtree())
     assert shape_of(pruned) == plainly_pruned(sample, mending, rows, raised)
     assert raised
-    leaves = pruned.leaves_of(sample.inputs, rows)
-    recounted = pruned.recounted(leaves, sample.y, len(sample.classes))
-    assert (pruned.rows == recounted.rows).all() and (pruned.sums == recounted.sums).all()
+    recounted = counted(pruned, sample, rows)
+    assert (pruned.cases == recounted.cases).all() and (pruned.sums == recounted.sums).all()
 
 
 def test_c45_drops_a_split_that_mends_too_little():

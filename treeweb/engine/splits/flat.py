@@ -41,13 +41,14 @@ class FlatTree:
 
     A node's cuts or grouped values are a rising range of `values`, and a grouped value's branch is
     at the same place in `branches`. A label stands as its index in the column's labels.
-    `rows` (nodes,) counts real rows. `sums` (nodes, classes) is what those rows add up to.
+    `cases` (nodes,) counts rows, each as often as its frequency says. `sums` (nodes, classes or 3)
+    is what they add up to, as in `Totals.sums`.
     """
 
     nodes: np.ndarray
     values: np.ndarray
     branches: np.ndarray
-    rows: np.ndarray
+    cases: np.ndarray
     sums: np.ndarray
 
     @classmethod
@@ -110,14 +111,11 @@ class FlatTree:
         first = int(self.nodes["first_child"][index])
         return range(first, first + int(self.nodes["branches"][index]))
 
-    def recounted(self, leaves: np.ndarray, y: np.ndarray, classes: int) -> FlatTree:
-        """The tree with the counts of other rows, whose leaves and classes `y` are given."""
-        rows = np.bincount(leaves, minlength=len(self))
-        sums = np.zeros((len(self), classes))
-        np.add.at(sums.reshape(-1), leaves.astype(np.int64) * classes + y, 1.0)
-        add_up(self.parents, rows.reshape(-1, 1))
+    def added_up(self, own: np.ndarray) -> np.ndarray:
+        """For each node, the sum of `own`, (nodes,) or (nodes, any), over it and all below it."""
+        sums = np.array(own.reshape(len(self), -1), dtype=float, order="C")
         add_up(self.parents, sums)
-        return replace(self, rows=rows, sums=sums)
+        return sums.reshape(own.shape)
 
     def without_sums(self) -> FlatTree:
         """With many classes the sums are nearly all of a tree's memory. Routing needs none."""
@@ -135,7 +133,7 @@ class FlatTree:
         nodes["kind"][~stays_split[kept]] = LEAF
         nodes["branches"][~stays_split[kept]] = 0
         nodes["first_child"] = np.cumsum(nodes["branches"]) - nodes["branches"] + 1
-        return replace(self, nodes=nodes, rows=self.rows[kept], sums=self.sums.take(kept, axis=0))
+        return replace(self, nodes=nodes, cases=self.cases[kept], sums=self.sums.take(kept, 0))
 
     def leaves_at(self, cells: np.ndarray) -> np.ndarray:
         """The leaf of each row of `cells_of`."""

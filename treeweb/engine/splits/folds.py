@@ -51,6 +51,21 @@ def stratified_folds(
     return fold if groups is None else fold[groups]
 
 
+def cases_by_fold(y: np.ndarray, folds: int, frequencies: np.ndarray) -> np.ndarray:
+    """How many of each row's cases are in each fold, (folds, rows).
+
+    A row's first case is dealt as the row would be. The others fall at random: shared out evenly,
+    they would make each fold a copy of the rest, on which any tree tests well.
+    """
+    left, random = frequencies.astype(np.int64) - 1, np.random.RandomState(0)
+    dealt = (stratified_folds(y, folds) == np.arange(folds)[:, None]).astype(float)
+    for fold in range(folds):
+        taken = random.binomial(left, 1 / (folds - fold))
+        dealt[fold] += taken
+        left -= taken
+    return dealt
+
+
 def set_aside_rows(y: np.ndarray, share: float, groups: np.ndarray | None = None) -> np.ndarray:
     """Whether each row is set aside. Every class keeps a row to learn from."""
     if groups is not None:

@@ -1,4 +1,4 @@
-"""Entropy, gain and their kin, from class counts. These are the figures that users see."""
+"""Entropy, gain and their kin, from the sums of a split. These are the figures that users see."""
 
 from dataclasses import dataclass
 
@@ -44,12 +44,17 @@ def cut_gains(left: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Measures:
+    """For a number, `gain` is the share of the variance that the split explains: the fall from
+    `squared_error` to `squared_error_left`, over the first. Its entropies and Gini are 0."""
+
     entropy: float
     expected_entropy: float
     gain: float
     split_information: float
     gain_ratio: float
     gini_gain: float
+    squared_error: float = 0.0
+    squared_error_left: float = 0.0
 
 
 def measure(counts: np.ndarray) -> Measures:
@@ -61,3 +66,35 @@ def measure(counts: np.ndarray) -> Measures:
     gini_gain = max(float(gini(whole) - shares(sizes) @ gini(counts)), 0.0)
     ratio = gain / information if information else 0.0
     return Measures(before, after, gain, information, ratio, gini_gain)
+
+
+def means(sums: np.ndarray) -> np.ndarray:
+    """The mean distance from the offset, for a number's sums (..., 3); 0 with no rows."""
+    return sums[..., 1] / np.where(sums[..., 0] > 0, sums[..., 0], 1)
+
+
+def squared_error(sums: np.ndarray) -> np.ndarray:
+    """About the rows' own mean. What is within the rounding of the sums is none."""
+    error = sums[..., 2] - sums[..., 1] * means(sums)
+    return np.where(error > 1e-12 * sums[..., 2], error, 0.0)
+
+
+def explained_shares(sums: np.ndarray) -> np.ndarray:
+    """The share of the variance that lies between the branches; sums are (..., branches, 3)."""
+    whole = sums.sum(axis=-2)
+    between = (sums[..., 0] * (means(sums) - means(whole)[..., None]) ** 2).sum(axis=-1)
+    error = squared_error(whole)
+    return np.minimum(between / np.where(error > 0, error, np.inf), 1)
+
+
+def cut_shares(left: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """`cut_gains` for a number."""
+    return explained_shares(np.stack([left, whole - left], axis=-2))
+
+
+def measure_number(sums: np.ndarray) -> Measures:
+    """The measures of one split of a number; sums are (branches, 3)."""
+    error, share = float(squared_error(sums.sum(axis=0))), float(explained_shares(sums))
+    information = float(entropy(sums[:, 0]))
+    ratio = share / information if information else 0.0
+    return Measures(0.0, 0.0, share, information, ratio, 0.0, error, error * (1 - share))

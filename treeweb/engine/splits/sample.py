@@ -16,7 +16,14 @@ from treeweb.engine.splits.folds import (
     stratified_folds,
 )
 from treeweb.engine.splits.grouping import design_effect, group_numbers
-from treeweb.engine.splits.measures import crosstab
+from treeweb.engine.splits.measures import (
+    Measures,
+    crosstab,
+    cut_gains,
+    cut_shares,
+    measure,
+    measure_number,
+)
 from treeweb.engine.splits.split import Split
 from treeweb.engine.splits.totals import Totals
 from treeweb.engine.splits.weights import NO_WEIGHTS, Weights
@@ -79,9 +86,9 @@ class Sample:
 
     `y` is each row's index into `classes`, or -1 for a blank target; such a row is in neither
     `train_rows` nor `aside_rows`. A sample keeps its sorted columns, so keep it between searches.
-    `sources` are the columns that preparation steps read, as they were before. With `all_labels`,
-    a label of the target is a class even if no row has it. Rows with one value of `group` are set
-    aside and folded together. `set_aside` is a share of the rows, or a condition that picks them.
+    `sources` are the columns that preparation steps read, as they were before. Rows with one
+    value of `group` are set aside and folded together. `set_aside` is a share of the rows, or a
+    condition that picks them.
 
     A target taken `as_number` has no classes: its values are in `number`, and `y` only says which
     tenth they lie in. Its sums are taken about `offset`.
@@ -98,7 +105,6 @@ class Sample:
         columns: Sequence[str],
         set_aside: float | Condition = 0.0,
         sources: Sequence[Column] = (),
-        all_labels: bool = False,
         group: Column | None = None,
         *,
         as_number: bool = False,
@@ -125,10 +131,10 @@ class Sample:
             filled = np.flatnonzero(self.y >= 0)
             self.offset = _round_mean(self.number[filled], self.weights.take(filled).combined)
         else:
-            labelled = self.table[target] if all_labels else _class_column(self.table[target])
+            labelled = _class_column(self.table[target])
             self.classes, self.y = tuple(labelled.labels), labelled.data
         self.train_rows, self.aside_rows = self._dealt(np.flatnonzero(self.y >= 0), set_aside)
-        self._sorted: SortedColumns | None = None
+        self._sorted: list[SortedColumns] = []  # Copies with the same rows share it.
         self._lock = threading.Lock()
 
     def _keep(self, rows: np.ndarray) -> None:
@@ -184,28 +190,49 @@ class Sample:
         groups = self.groups_of(rows)
         return 1.0 if groups is None else design_effect(groups, self.y[rows], *others)
 
-    def of_other_rows(self, inputs: Sequence[Column], y: np.ndarray) -> Sample:
-        """A sample with the same columns and classes, whose trees also fit this one."""
-        table = Table((*inputs, Column.from_codes(self.target, y, self.classes)))
-        return Sample(table, self.target, self.columns, all_labels=True)
+    def with_inputs(self, inputs: Sequence[Column], rows: np.ndarray) -> Sample:
+        """A `part` whose rows have other input cells. Its trees also fit this one."""
+        part = self.part(rows)
+        part.table = Table((*inputs, part.table[self.target]))
+        return part
+
+    def with_weights(self, weights: Weights) -> Sample:
+        """The same rows and sorted columns. Rows whose weight is now 0 must not be searched."""
+        other = copy.copy(self)
+        for cached in ("train_sums", "row_weights"):
+            vars(other).pop(cached, None)
+        other.weights = weights
+        return other
+
+    def with_number(self, number: np.ndarray, strata: np.ndarray | None = None) -> Sample:
+        """The same rows and sorted columns, with these values, which lie about 0, to predict.
+
+        `strata` replace `y`.
+        """
+        other = self.with_weights(self.weights)
+        if self.classes:  # Its own entries must hold the classes, which the other's would lack.
+            other._sorted = list(self._sorted)
+        other.y = self.y if strata is None else strata
+        other.number, other.offset, other.classes = number, 0.0, ()
+        return other
 
     def part(self, rows: np.ndarray) -> Sample:
         """These rows alone, all for training. A row may come more than once."""
-        part = copy.copy(self)
-        for cached in ("inputs", "train_sums", "row_weights"):
-            vars(part).pop(cached, None)
+        part = self.with_weights(self.weights)
+        vars(part).pop("inputs", None)
         part.table = self.table.select(dict.fromkeys((*self.columns, self.target, *self.amounts)))
         part._keep(rows)
         part.train_rows, part.aside_rows = np.arange(len(rows)), rows[:0].copy()
-        part._sorted, part._lock = None, threading.Lock()
+        part._sorted, part._lock = [], threading.Lock()
         return part
 
     @property
     def sorted_columns(self) -> SortedColumns:
         with self._lock:
-            if self._sorted is None:
-                self._sorted = encode(self.inputs, self.y, len(self.classes))
-            return self._sorted
+            if not self._sorted:
+                y = self.y if self.classes else np.zeros_like(self.y)
+                self._sorted.append(encode(self.inputs, y, len(self.classes)))
+            return self._sorted[0]
 
     @property
     def nbytes(self) -> int:
@@ -234,6 +261,47 @@ class Sample:
         frequencies = self.weights.frequencies
         return len(rows) if frequencies is None else int(frequencies[rows].sum())
 
+    def cases_of(self, rows: np.ndarray) -> np.ndarray:
+        frequencies = self.weights.frequencies
+        return (np.ones(len(rows)) if frequencies is None else frequencies[rows]).astype(np.int64)
+
+    def weights_of(self, rows: np.ndarray) -> np.ndarray:
+        return np.ones(len(rows)) if self.row_weights is None else self.row_weights[rows]
+
+    def effective_size(self, rows: np.ndarray) -> float:
+        """How many cases of equal weight would tell as much as these rows (Kish)."""
+        weights = self.weights.take(rows)
+        if weights.sampling is None or not len(rows):
+            return self.cases(rows)
+        relative = weights.sampling / weights.sampling.max()
+        combined = relative if weights.frequencies is None else relative * weights.frequencies
+        return float(combined.sum() ** 2 / (combined * relative).sum())
+
+    def normalised(self, rows: np.ndarray) -> Sample:
+        """With sampling weights that add up to these rows' effective size, so that whatever takes
+        a weight for an amount of evidence is right, and their scale does not matter."""
+        if self.row_weights is None or self.weights.sampling is None or not len(rows):
+            return self
+        factor = self.effective_size(rows) / self.row_weights[rows].sum()
+        return self.with_weights(Weights(self.weights.frequencies, self.weights.sampling * factor))
+
+    @property
+    def width(self) -> int:
+        """How many sums a set of rows has."""
+        return len(self.classes) if self.number is None else 3
+
+    def sizes(self, sums: np.ndarray) -> np.ndarray:
+        """The weight in each of these sums, (..., width)."""
+        return sums.sum(axis=-1) if self.number is None else sums[..., 0]
+
+    def measure(self, sums: np.ndarray) -> Measures:
+        """The measures of the split whose branches have these sums, (branches, width)."""
+        return measure(sums) if self.number is None else measure_number(sums)
+
+    def cut_gains(self, left: np.ndarray, whole: np.ndarray) -> np.ndarray:
+        """`Measures.gain` of parting each of `left` (..., width) from the rest of `whole`."""
+        return cut_gains(left, whole) if self.number is None else cut_shares(left, whole)
+
     def sums(self, rows: np.ndarray) -> np.ndarray:
         """What these rows add up to, as in `Totals.sums`."""
         return self.cross_sums(np.zeros(len(rows), dtype=np.int8), 1, rows)[0]
@@ -242,12 +310,16 @@ class Sample:
         """The sums, (size, classes or 3), of rows that have the given codes below `size`."""
         weights = None if self.row_weights is None else self.row_weights[rows]
         if self.number is None:
-            sums = crosstab(codes, self.y[rows], (size, len(self.classes)), weights)
-            return sums if self.weights.sampling is not None else sums.astype(np.int64, copy=False)
+            return self.typed(crosstab(codes, self.y[rows], (size, len(self.classes)), weights))
         distances = self.number[rows] - self.offset
         first = distances if weights is None else weights * distances
         moments = [np.bincount(codes, each, size) for each in (weights, first, first * distances)]
         return np.stack(moments, axis=1, dtype=float)
+
+    def typed(self, sums: np.ndarray) -> np.ndarray:
+        """Sums as whole numbers, where they count cases."""
+        are_counts = self.number is None and self.weights.sampling is None
+        return sums.astype(np.int64 if are_counts else float, copy=False)
 
     def branch_sums(self, split: Split, rows: np.ndarray) -> np.ndarray:
         return self.cross_sums(branches_of(self.table, split, rows), split.branch_count, rows)

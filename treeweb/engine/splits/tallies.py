@@ -1,9 +1,11 @@
 """The totals of every node of a tree, from the node that each row ends in."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.kernels.routing import add_up, find_quantiles
 from treeweb.engine.splits.measures import crosstab
 from treeweb.engine.splits.totals import Totals
@@ -14,6 +16,14 @@ if TYPE_CHECKING:
 # The shares of the weight at which the quantiles are read. The median is the middle of two values,
 # as in a spreadsheet, and the outer two keep at least 80% between them.
 _SHARES = np.array([0.1, 0.5, 0.5, 0.9]) + 1e-11 * np.array([1, -1, 1, -1])
+
+
+def counted(tree: FlatTree, sample: Sample, rows: np.ndarray) -> FlatTree:
+    """The tree with the cases and sums of these rows."""
+    leaves = tree.leaves_of(sample.inputs, rows)
+    cases = tree.added_up(np.bincount(leaves, sample.weights.take(rows).frequencies, len(tree)))
+    sums = tree.added_up(sample.cross_sums(leaves, len(tree), rows))
+    return replace(tree, cases=cases.astype(np.int64), sums=sums)
 
 
 def tally(sample: Sample, ends: np.ndarray, parents: np.ndarray, rows: np.ndarray) -> list[Totals]:

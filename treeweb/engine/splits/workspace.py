@@ -22,6 +22,7 @@ from treeweb.engine.splits.kernels.structures import (
     GrowingTree,
     Histogram,
     Policy,
+    RowFacts,
     Scratch,
 )
 from treeweb.engine.splits.sample import Sample
@@ -32,10 +33,10 @@ from treeweb.engine.threads import parallel_slices
 Subtrees = tuple[list[int], GrowingTree]
 
 
-def new_tree(roots: np.ndarray, sums: np.ndarray) -> GrowingTree:
+def new_tree(roots: np.ndarray, sums: np.ndarray, cases: np.ndarray) -> GrowingTree:
     """A tree of these nodes alone, with none pending."""
     pending, used = np.zeros(len(roots), dtype=np.int32), np.array([len(roots), 0, 0])
-    return GrowingTree(roots, sums, np.zeros(0, dtype=SPLIT_VALUE), pending, used)
+    return GrowingTree(roots, sums, cases, np.zeros(0, dtype=SPLIT_VALUE), pending, used)
 
 
 def with_room(tree: GrowingTree, room: int) -> GrowingTree:
@@ -48,8 +49,18 @@ def with_room(tree: GrowingTree, room: int) -> GrowingTree:
         larger[:used] = array[:used]
         return larger
 
-    nodes, sums, pending = (enlarged(a, tree.used[NODES]) for a in (*tree[:2], tree.pending))
-    return GrowingTree(nodes, sums, enlarged(tree.values, tree.used[VALUES]), pending, tree.used)
+    nodes, sums, cases, pending = (enlarged(a, tree.used[NODES]) for a in (*tree[:3], tree.pending))
+    values = enlarged(tree.values, tree.used[VALUES])
+    return GrowingTree(nodes, sums, cases, values, pending, tree.used)
+
+
+def row_facts(sample: Sample) -> RowFacts:
+    """Each field always gets the same type, so that the kernels are compiled only once."""
+    number, weights, frequencies = (
+        np.require(() if array is None else array, float, ["C", "W"])
+        for array in (sample.number, sample.row_weights, sample.weights.frequencies)
+    )
+    return RowFacts(number, float(sample.offset), weights, frequencies)
 
 
 class SplitWorkspace:
@@ -62,7 +73,7 @@ class SplitWorkspace:
         self.sample, self.rows, self.policy, whole = sample, rows, policy, sample.sorted_columns
         self.priority = np.argsort(whole.distinct, kind="stable")
         self._most_values = int(whole.distinct[policy.kinds != CUT].max(initial=0))
-        self._sums = sample.sums(rows).astype(float)
+        self.facts, self._sums = row_facts(sample), sample.sums(rows).astype(float)
         wanted = np.zeros((len(sample.y) // 64 + 1) * 64, dtype=bool)
         wanted[rows] = True
         bits = np.packbits(wanted, bitorder="little").view("<u8")
@@ -80,7 +91,8 @@ class SplitWorkspace:
         """A forest of `count` unsplit roots, which each hold all the rows."""
         nodes = np.zeros(count, dtype=NODE)
         nodes["stop"] = len(self.rows)
-        return new_tree(nodes, np.tile(self._sums, (count, 1)))
+        cases = np.full(count, self.sample.cases(self.rows))
+        return new_tree(nodes, np.tile(self._sums, (count, 1)), cases)
 
     def most_bins(self, rows: int) -> int:
         """The most bins, children or split values that one split of so many rows can have."""
@@ -91,13 +103,14 @@ class SplitWorkspace:
         classes, bins, table_rows = len(self._sums), self.most_bins(rows), len(self.sample.y)
         starts, branch, order, buckets = np.empty((4, bins + 1), dtype=np.int32)
         sums, key = np.empty((min(bins, rows + 3), classes)), np.empty(bins)
+        cases = np.empty(bins, dtype=np.int64)
         return Scratch(
             best=np.empty(len(self.priority), dtype=BEST_SPLIT),
             goes_right=np.empty(table_rows // 64 + 1, dtype=np.uint64),
             branch_of_row=np.empty(table_rows * (EACH_VALUE in self.policy.kinds), dtype=np.int32),
             sums=np.empty((4, classes)),
             classes=np.empty((2, classes), dtype=np.int32),
-            histogram=Histogram(starts, sums, branch, key, order, buckets),
+            histogram=Histogram(starts, sums, cases, branch, key, order, buckets),
             block_sums=np.empty((min(MAX_BLOCKS, rows) + 1, classes)),
             block_bounds=np.empty(MAX_BLOCKS),
             batch=np.empty(BATCH, dtype=np.uint32),
@@ -112,7 +125,7 @@ class SplitWorkspace:
         tree.pending[0], tree.used[PENDING] = index, 1
         while tree.used[PENDING]:
             tree = with_room(tree, room + 256)
-            grow_pending(self.columns, self.policy, tree, room, candidates, scratch)
+            grow_pending(self.columns, self.facts, self.policy, tree, room, candidates, scratch)
         return tree
 
     def flatten(
@@ -124,6 +137,7 @@ class SplitWorkspace:
         """
         size, value_count = top.used[NODES], top.used[VALUES]
         nodes, sums, values = [top.nodes[:size]], [top.sums[:size]], [top.values[:value_count]]
+        cases = [top.cases[:size]]
         for roots, part in subtrees:
             grown = part.nodes[: part.used[NODES]]
             grown["first_child"] += size - len(roots)
@@ -132,12 +146,12 @@ class SplitWorkspace:
             top.nodes[roots] = grown[: len(roots)]
             nodes.append(grown[len(roots) :])
             sums.append(part.sums[len(roots) : len(grown)])
+            cases.append(part.cases[len(roots) : len(grown)])
             values.append(part.values[: part.used[VALUES]])
             size, value_count = size + len(nodes[-1]), value_count + len(values[-1])
         joined, recorded = np.concatenate(nodes), np.concatenate(values)
-        rows = (joined["stop"] - joined["start"]).astype(np.int64)
-        looked_up = self._values_of(recorded, joined, at_observed)
-        return FlatTree(joined, looked_up, recorded["branch"].copy(), rows, np.concatenate(sums))
+        looked_up, branches = self._values_of(recorded, joined, at_observed), recorded["branch"]
+        return FlatTree(joined, looked_up, branches.copy(), *map(np.concatenate, (cases, sums)))
 
     def _values_of(self, recorded: np.ndarray, nodes: np.ndarray, at_observed: bool) -> np.ndarray:
         """The value of each recorded row. A cut's two become one threshold, and `nodes` follow."""

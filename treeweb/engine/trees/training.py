@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.tallies import tally
 from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.units import Unit
 from treeweb.engine.traversal import depth_first
-from treeweb.engine.trees.fitting.losses import LossMatrix, loss_matrix
+from treeweb.engine.trees.fitting.losses import Loss, loss_for
 from treeweb.engine.trees.fitting.methods import METHODS
 from treeweb.engine.trees.fitting.pruning import PruningPath
 from treeweb.engine.trees.fitting.task import Task
@@ -30,12 +31,16 @@ FEW_BRANCHES, FEW_ROWS = 5, 30
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A grown tree, still as arrays, with the class of each node."""
+    """A grown tree, still as arrays, with the class of each node.
+
+    It has each node's `totals` unless the flat tree's counts are all there is to know.
+    """
 
     flat: FlatTree
     labels: np.ndarray
-    loss: LossMatrix
+    loss: Loss
     size_curve: tuple[SizePoint, ...]
+    totals: list[Totals] | None
 
     def nodes(self, columns: Sequence[Column], first_id: int = 0) -> tuple[Node, ...]:
         flat = self.flat
@@ -43,15 +48,19 @@ class Fit:
         ends = (flat.nodes["first_child"] + flat.nodes["branches"]).tolist()
         order = list(depth_first(0, lambda index: range(firsts[index], ends[index])))
         ids = tuple((np.argsort(order) + first_id).tolist())
-        counts, rows = flat.sums.astype(np.int64).tolist(), flat.rows.tolist()
         labels, splits = self.labels.tolist(), flat.splits(columns)
+        counts = map(tuple, flat.sums.astype(np.int64).tolist()) if not self.totals else iter(())
+        totals = self.totals or list(map(Totals, flat.cases.tolist(), counts, strict=True))
         return tuple(
             Node(
                 ids[i],
                 splits.get(i),
                 ids[firsts[i] : ends[i]],
-                rows=rows[i],
-                sums=tuple(counts[i]),
+                rows=totals[i].rows,
+                sums=totals[i].sums,
+                squares=totals[i].squares,
+                amounts=totals[i].amounts,
+                quantiles=totals[i].quantiles,
                 label=labels[i],
             )
             for i in order
@@ -65,11 +74,15 @@ def fit(
     progress: Progress = no_progress,
     parent_label: int | None = None,
 ) -> Fit:
-    loss = loss_matrix(settings, sample.classes, sample.train_sums)
-    flat, size_curve = METHODS[settings.method](Task(sample, rows, settings, loss, progress))
+    normalised = sample.normalised(rows)
+    loss = loss_for(normalised, rows, settings)
+    flat, size_curve = METHODS[settings.method](Task(normalised, rows, settings, loss, progress))
     if settings.max_rules and flat.leaf_count > settings.max_rules:
         flat = PruningPath.of(flat, loss).subtree(max_leaves=settings.max_rules)
-    return Fit(flat, loss.labels(flat, parent_label), loss, size_curve)
+    totals = None
+    if not sample.has_only_counts:
+        totals = tally(sample, flat.leaves_of(sample.inputs, rows), flat.parents, rows)
+    return Fit(flat, loss.labels(flat, parent_label), loss, size_curve, totals)
 
 
 def grow(
@@ -136,7 +149,8 @@ def outline(sample: Sample, settings: Settings, grown: Fit | None = None) -> Tre
 
 def finish(tree: Tree, grown: Fit, sample: Sample) -> Tree:
     """An outline with its nodes, counted on the set-aside rows too."""
-    return with_totals(redacted(replace(tree, nodes=grown.nodes(sample.inputs))), sample)
+    tree = redacted(replace(tree, nodes=grown.nodes(sample.inputs)))
+    return recounted(tree, sample, training_rows=False)
 
 
 def train(sample: Sample, settings: Settings, progress: Progress = no_progress) -> Tree:
@@ -194,8 +208,8 @@ def warm_up() -> None:
             Column.from_codes("class", row // 30 % 2, ("no", "yes")),
         )
     )
-    for method in ("auto", "c45", "id3"):
+    for method in ("auto", "c45", "id3", "chaid"):
         settings = Settings("class", ("few", "many", "label"), method=method, set_aside=0.25)
         train(make_sample(table, settings), settings)
     settings = Settings("many", ("few",), aim="number")
-    bare_root(make_sample(table, settings), settings)
+    train(make_sample(table, settings), settings)

@@ -6,10 +6,11 @@ Every kind of split is first put as bins of the column's entries, each with its 
 import numpy as np
 
 from treeweb.engine.compiling import inlined
-from treeweb.engine.splits.kernels.criterion import add_rows, clear, node_sums
-from treeweb.engine.splits.kernels.cuts import count_blanks
+from treeweb.engine.splits.kernels.criterion import node_sums
+from treeweb.engine.splits.kernels.cuts import bin_cut, count_blanks
 from treeweb.engine.splits.kernels.groups import best_two_groups
-from treeweb.engine.splits.kernels.histogram import fill_histogram, rows_in
+from treeweb.engine.splits.kernels.histogram import fill_histogram
+from treeweb.engine.splits.kernels.moments import add_shifted
 from treeweb.engine.splits.kernels.structures import (
     CUT,
     FEW_VALUES,
@@ -20,6 +21,7 @@ from treeweb.engine.splits.kernels.structures import (
     GrowingTree,
     Histogram,
     Policy,
+    RowFacts,
     Scratch,
     SortedColumns,
 )
@@ -62,41 +64,42 @@ def _branch_for_each_value(
 
 @inlined
 def _lay_out_children(tree: GrowingTree, parent: np.void, histogram: Histogram, bins: int) -> int:
-    """Give each child its part of the parent's range. Returns the branch with the most rows."""
-    children = tree.nodes[parent["first_child"] :]
+    """Give each child its part of the parent's range. Returns the branch with the most cases."""
+    children, cases = tree.nodes[parent["first_child"] :], tree.cases[parent["first_child"] :]
     # A new node's range starts at 0, so at first `stop` is its number of rows.
     for i in range(bins):
-        children[histogram.branch[i]]["stop"] += rows_in(histogram, i)
-    start, largest, most = parent["start"], 0, -1
+        children[histogram.branch[i]]["stop"] += histogram.starts[i + 1] - histogram.starts[i]
+        cases[histogram.branch[i]] += histogram.cases[i]
+    start, largest = parent["start"], 0
     for branch in range(parent["branches"]):
         child, rows = children[branch], children[branch]["stop"]
         child["start"], child["stop"], child["depth"] = start, start + rows, parent["depth"] + 1
         start += rows
-        if rows > most:
-            largest, most = branch, rows
+        if cases[branch] > cases[largest]:
+            largest = branch
     return largest
 
 
 @inlined
 def add_children(
-    columns: SortedColumns, policy: Policy, tree: GrowingTree, index: int, scratch: Scratch
+    columns: SortedColumns,
+    facts: RowFacts,
+    policy: Policy,
+    tree: GrowingTree,
+    index: int,
+    scratch: Scratch,
 ) -> int:
     """Split node `index` on its column. Returns the number of bins left in `scratch.histogram`."""
     parent, histogram = tree.nodes[index], scratch.histogram
     column, row_mask = parent["column"], (1 << columns.row_bits) - 1
     entries = columns.entries[column][parent["start"] : parent["stop"]]
-    node = node_sums(tree.sums[index], len(entries), columns.row_bits, policy, scratch)
+    node = node_sums(tree, index, entries, columns.row_bits, facts, policy, scratch)
     starts, branch, blanks = histogram.starts, histogram.branch, count_blanks(entries)
     parent["kind"], parent["branches"], parent["unseen_branch"] = policy.kinds[column], 2, -1
     parent["values_start"] = parent["values_stop"] = tree.used[VALUES]
     if parent["kind"] == CUT:
-        # The bins are the blanks, the entries left of the cut and those right of it.
-        bins, position = 3, scratch.best[column]["position"]
-        starts[0], starts[1], starts[2], starts[3] = 0, blanks, position, len(entries)
-        branch[0], branch[1], branch[2] = 1 - scratch.best[column]["blanks_left"], 0, 1
-        for i in range(bins):
-            clear(histogram.sums[i], node)
-            add_rows(histogram.sums[i], entries[starts[i] : starts[i + 1]], node)
+        bins = bin_cut(histogram, entries, scratch.best[column], node)
+        position = scratch.best[column]["position"]
         if position < len(entries):
             _add_split_value(tree, parent, entries[position - 1] & row_mask, 0)
             _add_split_value(tree, parent, entries[position] & row_mask, 1)
@@ -116,8 +119,12 @@ def add_children(
     parent["first_child"] = tree.used[NODES]
     tree.used[NODES] += parent["branches"]
     for i in range(bins):
-        for c in range(len(node.total)):
-            tree.sums[parent["first_child"] + branch[i], node.classes[c]] += histogram.sums[i, c]
+        sums = tree.sums[parent["first_child"] + branch[i]]
+        if node.is_number:
+            add_shifted(sums, histogram.sums[i], node.centre - facts.offset)
+        else:
+            for c in range(len(node.total)):
+                sums[node.classes[c]] += histogram.sums[i, c]
     largest = _lay_out_children(tree, parent, histogram, bins)
     parent["blank_branch"] = branch[0] if blanks else largest
     if parent["unseen_branch"] < 0:

@@ -12,14 +12,18 @@ from treeweb.engine.compiling import inlined
 from treeweb.engine.splits.kernels.criterion import (
     NodeSums,
     add_rows,
+    cases_of,
     clear,
+    count_cases,
     from_terms,
     lowest_between,
     next_run,
     split_impurity,
     term,
 )
-from treeweb.engine.splits.kernels.structures import NEW_VALUE, Scratch
+from treeweb.engine.splits.kernels.histogram import sum_bins
+from treeweb.engine.splits.kernels.moments import error_of_sides
+from treeweb.engine.splits.kernels.structures import FIRST, NEW_VALUE, WEIGHT, Histogram, Scratch
 
 MAX_BLOCKS = 2048
 _FEWEST_BLOCKS = 6
@@ -34,11 +38,38 @@ def count_blanks(entries: np.ndarray) -> int:
 
 
 @inlined
+def _rows_to_reach(cases: int, entries: np.ndarray, from_end: bool, node: NodeSums) -> int:
+    """How many entries at one end hold so many cases. If all fall short, more than there are."""
+    rows = 0
+    while cases > 0 and rows < len(entries) and len(node.facts.frequencies):
+        cases -= cases_of(entries[len(entries) - 1 - rows if from_end else rows], node)
+        rows += 1
+    return rows + max(cases, 0)
+
+
+@inlined
+def _scan_number(entries: np.ndarray, first: int, last: int, node: NodeSums) -> tuple[float, int]:
+    weight, moment, facts = node.left[WEIGHT], node.left[FIRST], node.facts
+    best, position = np.inf, -1
+    for at in range(min(len(entries), last + 1)):
+        if entries[at] >= NEW_VALUE and at >= first:
+            found = error_of_sides(weight, moment, node.total)
+            better = found < best - node.tie
+            best, position = (found if better else best), (at if better else position)
+        row = np.uint64(entries[at] & node.row_mask)
+        amount = facts.weights[row] if len(facts.weights) else 1.0
+        weight, moment = weight + amount, moment + amount * (facts.number[row] - node.centre)
+    return best, position
+
+
+@inlined
 def _scan(entries: np.ndarray, first: int, last: int, node: NodeSums) -> tuple[float, int]:
     """The lowest impurity of a cut before one of the entries `first` to `last`, and that entry.
 
     `node.left` starts as the sums of all that is left of these entries.
     """
+    if node.is_number:
+        return _scan_number(entries, first, last, node)
     entropy = node.entropy
     left = right = left_terms = right_terms = 0.0
     for c in range(len(node.total)):
@@ -92,11 +123,14 @@ def best_cut(
     size, blocks = _sum_blocks(filled, node, sums)
     clear(node.blank, node)
     add_rows(node.blank, entries[:blanks], node)
+    blank_cases = count_cases(entries[:blanks], node)
 
     best, position, blanks_left, tie = np.inf, -1, False, node.tie
     for side in range(2 if blanks else 1):
-        left_blanks = blanks * side  # Blanks are tried on the right, then on the left.
-        for b in range(blocks + 1 if left_blanks else 0):
+        # Blanks are tried on the right, then on the left.
+        first = max(_rows_to_reach(min_leaf - blank_cases * side, filled, False, node), 1)
+        last = len(filled) - _rows_to_reach(min_leaf - blank_cases * (1 - side), filled, True, node)
+        for b in range(blocks + 1 if side else 0):
             for c in range(len(node.total)):
                 sums[b, c] += node.blank[c]
         promising = 0
@@ -111,13 +145,23 @@ def best_cut(
             for c in range(len(node.total)):
                 node.left[c] = sums[b, c]
             start = b * size
-            first, last = max(min_leaf - left_blanks, 1), node.rows - min_leaf - left_blanks
             found, at = _scan(filled[start : start + size], first - start, last - start, node)
             at += blanks + start
             if found < best - tie or (found < best + tie and at < position):
                 best, position, blanks_left = found, at, side == 1
-    if min(blanks, len(filled)) >= min_leaf:
+    if min(blank_cases, node.cases - blank_cases) >= min_leaf:
         found = split_impurity(node.blank, node.blank, node)
         if found < best + tie:
             best, position, blanks_left = found, len(entries), False
     return best, position, blanks_left
+
+
+@inlined
+def bin_cut(histogram: Histogram, entries: np.ndarray, cut: np.void, node: NodeSums) -> int:
+    """Put a BEST_SPLIT as three bins: the blanks, the entries left of it and those right of it."""
+    starts, branch, bins = histogram.starts, histogram.branch, np.int64(3)
+    starts[0], starts[1], starts[2] = 0, count_blanks(entries), cut["position"]
+    starts[3] = len(entries)
+    branch[0], branch[1], branch[2] = 1 - cut["blanks_left"], 0, 1
+    sum_bins(histogram, bins, entries, node)
+    return bins  # type: ignore[return-value]

@@ -7,8 +7,8 @@ import numpy as np
 
 from treeweb.engine.compiling import inlined, routine
 from treeweb.engine.splits.kernels.criterion import NodeSums, clear, impurity, split_impurity
-from treeweb.engine.splits.kernels.histogram import rows_in, sort_by_share
-from treeweb.engine.splits.kernels.structures import Histogram
+from treeweb.engine.splits.kernels.histogram import sort_by_share
+from treeweb.engine.splits.kernels.structures import FIRST, Histogram
 
 # With more than two classes, every grouping is tried up to this many values. Beyond that, the
 # values are ordered by each of the largest classes, and the best grouping is then improved.
@@ -19,16 +19,16 @@ _IMPROVING_ROUNDS = 3
 
 @inlined
 def _move(histogram: Histogram, i: int, sign: int, node: NodeSums) -> int:
-    """Move bin i to the left (1) or back (-1). Returns the change in rows on the left."""
+    """Move bin i to the left (1) or back (-1). Returns the change in cases on the left."""
     for c in range(len(node.left)):
         node.left[c] += sign * histogram.sums[i, c]
-    return sign * rows_in(histogram, i)
+    return sign * histogram.cases[i]
 
 
 @inlined
-def _current_impurity(left_rows: int, node: NodeSums, min_leaf: int) -> float:
-    """The impurity of the split being tried; infinite if a side has too few rows."""
-    if min(left_rows, node.rows - left_rows) < min_leaf:
+def _current_impurity(left_cases: int, node: NodeSums, min_leaf: int) -> float:
+    """The impurity of the split being tried; infinite if a side has too few cases."""
+    if min(left_cases, node.cases - left_cases) < min_leaf:
         return np.inf
     return split_impurity(node.left, node.left, node)
 
@@ -37,7 +37,7 @@ def _current_impurity(left_rows: int, node: NodeSums, min_leaf: int) -> float:
 def _best_in_order(
     histogram: Histogram, bins: int, node: NodeSums, min_leaf: int, best: float
 ) -> float:
-    """Cut the sorted bins in two, if that beats `best`. Exact for two classes (Breiman)."""
+    """Cut the sorted bins in two, if that beats `best`. Exact for two classes or a number."""
     key, order = histogram.key, histogram.order
     clear(node.left, node)
     left, last_left = 0, -1
@@ -96,7 +96,7 @@ def _improve(histogram: Histogram, bins: int, node: NodeSums, min_leaf: int, bes
 
 @routine
 def best_two_groups(histogram: Histogram, bins: int, node: NodeSums, min_leaf: int) -> float:
-    classes = len(node.total)
+    classes = 2 if node.is_number else len(node.total)  # Means sort as shares of a class do.
     if bins <= (_EXHAUSTIVE if classes > 2 else 2):
         return _best_subset(histogram, bins, node, min_leaf)
     best = np.inf
@@ -105,7 +105,7 @@ def best_two_groups(histogram: Histogram, bins: int, node: NodeSums, min_leaf: i
         for other in range(classes):
             larger += (node.total[other], -other) > (node.total[c], -c)
         if larger < _LARGEST_CLASSES:
-            sort_by_share(histogram, bins, np.int64(c), node)
+            sort_by_share(histogram, bins, np.int64(FIRST if node.is_number else c), node)
             best = _best_in_order(histogram, bins, node, min_leaf, best)
     if classes > 2 and best < np.inf:
         best = _improve(histogram, bins, node, min_leaf, best)
@@ -114,9 +114,9 @@ def best_two_groups(histogram: Histogram, bins: int, node: NodeSums, min_leaf: i
 
 @inlined
 def each_value(histogram: Histogram, bins: int, node: NodeSums, min_leaf: int) -> float:
-    """A branch for each value, if at least two of them have `min_leaf` rows."""
+    """A branch for each value, if at least two of them have `min_leaf` cases."""
     total, large = 0.0, 0
     for i in range(bins):
-        total += impurity(histogram.sums[i], node.weights, node.entropy)
-        large += rows_in(histogram, i) >= min_leaf
+        total += impurity(histogram.sums[i], node)
+        large += histogram.cases[i] >= min_leaf
     return total if large >= 2 else np.inf

@@ -7,7 +7,7 @@ import numpy as np
 
 from treeweb.engine.compiling import kernel
 from treeweb.engine.splits.kernels.children import add_children
-from treeweb.engine.splits.kernels.criterion import is_pure
+from treeweb.engine.splits.kernels.criterion import has_one_class
 from treeweb.engine.splits.kernels.partition import mark_branches, partition_columns
 from treeweb.engine.splits.kernels.search import choose_column, search_columns
 from treeweb.engine.splits.kernels.structures import (
@@ -16,22 +16,25 @@ from treeweb.engine.splits.kernels.structures import (
     VALUES,
     GrowingTree,
     Policy,
+    RowFacts,
     Scratch,
     SortedColumns,
 )
 
 
 @kernel
-def can_split(policy: Policy, tree: GrowingTree, index: int) -> bool:
+def can_split(facts: RowFacts, policy: Policy, tree: GrowingTree, index: int) -> bool:
+    """Sums cannot tell for sure whether a number is constant, so that is left to the search."""
     node = tree.nodes[index]
-    if node["stop"] - node["start"] < 2 * policy.min_leaf or node["depth"] >= policy.max_depth:
+    if tree.cases[index] < 2 * policy.min_leaf or node["depth"] >= policy.max_depth:
         return False
-    return not is_pure(tree.sums[index], policy)
+    return len(facts.number) > 0 or not has_one_class(tree.sums[index], policy)
 
 
 @kernel
 def split_node(
     columns: SortedColumns,
+    facts: RowFacts,
     policy: Policy,
     tree: GrowingTree,
     index: int,
@@ -46,9 +49,9 @@ def split_node(
     if column < 0:
         return False
     parent["column"] = column
-    bins, before = add_children(columns, policy, tree, index, scratch), tree.used[PENDING]
+    bins, before = add_children(columns, facts, policy, tree, index, scratch), tree.used[PENDING]
     for child in range(parent["first_child"], tree.used[NODES]):
-        if can_split(policy, tree, child):
+        if can_split(facts, policy, tree, child):
             tree.pending[tree.used[PENDING]] = child
             tree.used[PENDING] += 1
     if tree.used[PENDING] == before:
@@ -60,6 +63,7 @@ def split_node(
 @kernel
 def grow_pending(
     columns: SortedColumns,
+    facts: RowFacts,
     policy: Policy,
     tree: GrowingTree,
     room: int,
@@ -72,6 +76,6 @@ def grow_pending(
             return
         tree.used[PENDING] -= 1
         index = np.int64(tree.pending[tree.used[PENDING]])  # as from Python, to compile once
-        search_columns(columns, policy, tree, index, candidates, scratch)
-        if split_node(columns, policy, tree, index, candidates, scratch):
+        search_columns(columns, facts, policy, tree, index, candidates, scratch)
+        if split_node(columns, facts, policy, tree, index, candidates, scratch):
             partition_columns(columns, tree, index, candidates, scratch)

@@ -60,12 +60,25 @@ class SortedColumns(NamedTuple):
     row_of_rank: np.ndarray  # (columns, FEW_VALUES) one row that has each value
 
 
+class RowFacts(NamedTuple):
+    """What an entry has no room for. Each array is (table rows,), or empty where there is none."""
+
+    number: np.ndarray  # the target, if it is a number
+    offset: float  # a tree's sums of the number are taken about this
+    weights: np.ndarray
+    frequencies: np.ndarray  # the cases that each row stands for, which smallest sizes count
+
+
+# The sums of a number: the weight, and the weighted sums of a distance and of its square.
+WEIGHT, FIRST, SECOND = range(3)
+
+
 class Policy(NamedTuple):
     """The choices that make a method."""
 
     kinds: np.ndarray  # (columns,) how each is split
-    class_weights: np.ndarray  # (classes,)
-    entropy: bool  # else Gini
+    class_weights: np.ndarray  # (classes,); a number has three ones
+    entropy: bool  # else Gini. A number always has squared error
     gain_ratio: bool  # with C4.5's other rules for choosing
     mdl_penalty: float  # gain lost for each bit of a split's description length; 1 in C4.5
     min_leaf: int
@@ -78,7 +91,8 @@ class GrowingTree(NamedTuple):
     """Arrays that are longer than the tree needs yet, since kernels cannot allocate."""
 
     nodes: np.ndarray  # of NODE
-    sums: np.ndarray  # (nodes, classes)
+    sums: np.ndarray  # (nodes, classes or 3)
+    cases: np.ndarray  # (nodes,)
     values: np.ndarray  # of SPLIT_VALUE
     pending: np.ndarray  # a stack of the nodes that are still to be split
     used: np.ndarray  # (3,) how much of each is filled: see the indexes below
@@ -92,6 +106,7 @@ class Histogram(NamedTuple):
 
     starts: np.ndarray  # (bins + 1,)
     sums: np.ndarray  # (bins, classes)
+    cases: np.ndarray  # (bins,)
     branch: np.ndarray  # (bins,) where the best split sends each
     key: np.ndarray  # this and the next two are for sorting the bins
     order: np.ndarray

@@ -81,11 +81,11 @@ def chaid(task: Task) -> Grown:
     while level:
         found = [search.split(rows) if reached < depth else None for rows in level]
         splits += found
-        sizes += map(len, level)
+        sizes += map(sample.cases, level)
         sums += map(sample.sums, level)
         parted = zip(found, level, strict=True)
         level = [part for s, rows in parted if s for part in partition(sample.table, s, rows)]
         reached += 1
         task.progress(reached / (depth + 1))
     tree = FlatTree.of_splits(splits, {column.name: column for column in sample.inputs})
-    return replace(tree, rows=np.array(sizes), sums=np.array(sums, dtype=float)), ()
+    return replace(tree, cases=np.array(sizes), sums=np.array(sums, dtype=float)), ()

@@ -31,7 +31,7 @@ def grow_tree(
     """
     workspace = SplitWorkspace(sample, rows, policy)
     top, columns = workspace.roots(), len(sample.columns)
-    if not columns or not can_split(policy, top, 0):
+    if not columns or not can_split(workspace.facts, policy, top, 0):
         return workspace.flatten(top)
     threads = available_threads()
     fair_share = len(rows) * columns // (_SUBTREES_A_THREAD * threads if threads > 1 else 1)
@@ -51,7 +51,7 @@ def grow_tree(
         pending += _split_large_node(workspace, top, index, size)
 
     def grow_subtrees(roots: list[int]) -> Subtrees:
-        tree = new_tree(top.nodes[roots], top.sums[roots])
+        tree = new_tree(top.nodes[roots], top.sums[roots], top.cases[roots])
         scratch = workspace.scratch(max(small[root] for root in roots))
         for index in range(len(roots)):
             tree = workspace.grow(tree, index, workspace.priority, scratch)
@@ -70,7 +70,7 @@ def _split_large_node(
 ) -> list[int]:
     """One round of `grow_pending`, on all cores. Returns the children that can be split."""
     columns, policy, priority = workspace.columns, workspace.policy, workspace.priority
-    shared = workspace.scratch(rows)
+    facts, shared = workspace.facts, workspace.scratch(rows)
 
     def own_scratch() -> Scratch:
         return workspace.scratch(rows)._replace(
@@ -78,13 +78,14 @@ def _split_large_node(
         )
 
     def search(column_slice: slice) -> None:
-        search_columns(columns, policy, tree, index, priority[column_slice].copy(), own_scratch())
+        candidates = priority[column_slice].copy()
+        search_columns(columns, facts, policy, tree, index, candidates, own_scratch())
 
     def partition(column_slice: slice) -> None:
         partition_columns(columns, tree, index, priority[column_slice].copy(), own_scratch())
 
     tree.used[PENDING] = 0
     parallel_slices(search, len(priority), cells=rows * len(priority))
-    if split_node(columns, policy, tree, index, priority, shared):
+    if split_node(columns, facts, policy, tree, index, priority, shared):
         parallel_slices(partition, len(priority), cells=rows * len(priority))
     return tree.pending[: tree.used[PENDING]].tolist()

@@ -9,6 +9,8 @@ import numpy as np
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.flat import FlatTree
+from treeweb.engine.splits.measures import means, squared_error
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.values import listed
 from treeweb.engine.trees.settings import Settings
 
@@ -71,8 +73,61 @@ class LossMatrix:
                 return labels
             labels[tied] = settled
 
+    def predictions(self, tree: FlatTree) -> np.ndarray:
+        return self.labels(tree)
+
+    def actual(self, sample: Sample, rows: np.ndarray) -> np.ndarray:
+        return sample.y[rows].astype(int)
+
     def of_rows(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         return self.matrix[actual, predicted]
+
+
+@dataclass(frozen=True, eq=False)
+class SquaredError:
+    """For a number, in units of its `variance`: guessing the mean loses 1 on the average row.
+
+    Values and predictions are distances from the sample's offset.
+    """
+
+    variance: float
+
+    @property
+    def class_weights(self) -> np.ndarray:
+        return np.ones(3)
+
+    def as_leaf(self, tree: FlatTree) -> np.ndarray:
+        """What each node would lose as a leaf, beyond the loss of the leaves below it.
+
+        It comes from the means alone, which keep more digits than the sums of squares.
+        """
+        mean, parents = means(tree.sums), tree.parents[1:]
+        between = tree.sums[1:, 0] * (mean[1:] - mean[parents]) ** 2
+        return tree.added_up(np.bincount(parents, between, len(tree))) / self.variance
+
+    def labels(self, tree: FlatTree, parent_label: int | None = None) -> np.ndarray:
+        return np.zeros(len(tree), dtype=int)
+
+    def predictions(self, tree: FlatTree) -> np.ndarray:
+        return means(tree.sums)
+
+    def actual(self, sample: Sample, rows: np.ndarray) -> np.ndarray:
+        assert sample.number is not None
+        return sample.number[rows] - sample.offset
+
+    def of_rows(self, actual: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return (actual - predicted) ** 2 / self.variance
+
+
+type Loss = LossMatrix | SquaredError
+
+
+def loss_for(sample: Sample, rows: np.ndarray, settings: Settings) -> Loss:
+    """For a tree that is grown on these rows."""
+    if sample.number is None:
+        return loss_matrix(settings, sample.classes, sample.train_sums)
+    sums = sample.sums(rows)
+    return SquaredError(float(squared_error(sums) / (sums[0] or 1)) or 1.0)
 
 
 def _checked(value: float) -> float:
@@ -101,10 +156,12 @@ def refuse_unknown_class(label: str, classes: Sequence[str]) -> None:
 
 
 def loss_matrix(settings: Settings, classes: Sequence[str], counts: np.ndarray) -> LossMatrix:
-    """`counts` are the classes' rows in the whole training sample."""
+    """`counts` are the classes' weights in the whole training sample."""
     losses = 1 - np.eye(len(classes))
     if not settings.costs and not settings.class_weight:
         return LossMatrix(losses)
+    # A class with no rows counts as the smallest there can be.
+    counts = np.where(counts > 0, counts, np.min(counts[counts > 0], initial=1))
     index = {label: i for i, label in enumerate(classes)}
     for actual, row in (settings.costs or {}).items():
         for predicted, cost in row.items():
@@ -113,12 +170,12 @@ def loss_matrix(settings: Settings, classes: Sequence[str], counts: np.ndarray) 
     if isinstance(settings.class_weight, dict):
         losses *= np.array([[_checked(settings.class_weight.get(c, 1.0))] for c in classes])
     elif settings.class_weight:
-        losses /= np.maximum(counts, 1)[:, None]
+        losses /= counts[:, None]
     if len(classes) < 2:
         return LossMatrix(losses)
     if not losses.any():
         raise InputError("At least one kind of mistake must cost more than 0.")
     # A class that weighs nothing at all would make its nodes look empty.
     losses = np.maximum(losses, 1e-9 * losses.max() * (1 - np.eye(len(classes))))
-    average = np.average(LossMatrix(losses).class_weights, weights=np.maximum(counts, 1))
+    average = np.average(LossMatrix(losses).class_weights, weights=counts)
     return LossMatrix(losses / average)

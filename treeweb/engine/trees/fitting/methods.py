@@ -1,20 +1,21 @@
 """The methods. Each but CHAID is a policy for the one grower, and a way to prune."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import numpy as np
-
-from treeweb.engine.progress import Progress, stage
+from treeweb.engine.progress import stage
 from treeweb.engine.splits.kernels.structures import CUT, EACH_VALUE, TWO_GROUPS, Policy
-from treeweb.engine.splits.policy import has_order, make_policy, split_kinds
+from treeweb.engine.splits.policy import c45_policy, has_order, make_policy, split_kinds
 from treeweb.engine.splits.search import is_distinct_valued
 from treeweb.engine.trees.fitting.auto.method import auto
 from treeweb.engine.trees.fitting.chaid import chaid
 from treeweb.engine.trees.fitting.growth import grow_tree
-from treeweb.engine.trees.fitting.pruning import PruningPath, prune_by_errors
+from treeweb.engine.trees.fitting.pruning import prune_by_errors
 from treeweb.engine.trees.fitting.task import Grown, Task
-from treeweb.engine.trees.fitting.tuning import ValidationCurve, fit_folds, held_out_masks
+from treeweb.engine.trees.fitting.tuning import ValidationCurve, fit_folds, grown_path, make_folds
+
+_ROWS_FOR_A_MEAN = 7  # as in rpart
 
 
 def _policy(task: Task, kinds: list[int], usual_min_leaf: int = 1, **choices: Any) -> Policy:
@@ -46,8 +47,8 @@ def _threshold_id3(task: Task) -> Grown:
 
 def _c45(task: Task) -> Grown:
     sample, settings = task.sample, task.settings
-    kinds = split_kinds(sample.inputs, EACH_VALUE)
-    policy = _policy(task, kinds, usual_min_leaf=2, gain_ratio=True, mdl_penalty=1.0)
+    limits = settings.min_samples_leaf, settings.max_depth
+    policy = c45_policy(sample.inputs, task.loss.class_weights, *limits)
     tree = grow_tree(sample, task.rows, policy, stage(task.progress, 0, 0.8))
     return (prune_by_errors(tree, sample, task.rows, task.loss) if settings.prune else tree), ()
 
@@ -55,18 +56,17 @@ def _c45(task: Task) -> Grown:
 def _cart(task: Task) -> Grown:
     sample, settings, rows = task.sample, task.settings, task.rows
     kinds = split_kinds(sample.inputs, TWO_GROUPS)
-    policy = _policy(task, kinds, entropy=settings.criterion == "entropy")
+    # A mean of a few rows is noise, and one huge value would get a leaf to itself.
+    needs_rows = settings.prune and sample.number is not None
+    min_leaf = min(max(task.cases // 10, 2), _ROWS_FOR_A_MEAN) if needs_rows else 1
+    policy = _policy(task, kinds, min_leaf, entropy=settings.criterion == "entropy")
     if not settings.prune or len(rows) < 2:
         return grow_tree(sample, rows, policy, task.progress), ()
-
-    def grow(rows: np.ndarray, progress: Progress) -> PruningPath:
-        return PruningPath.of(grow_tree(sample, rows, policy, progress), task.loss)
-
-    masks = held_out_masks(sample, rows, folds=10 if len(rows) <= 50_000 else 5)
-    folds = fit_folds(task, masks, grow, stage(task.progress, 0, 0.85))
-    path = grow(rows, stage(task.progress, 0.85, 1))
-    curve = ValidationCurve.of(path, folds)
-    return path.subtree(curve.best_alpha()), curve.points(curve.best_alpha())
+    folds = make_folds(sample, rows, folds=10 if task.cases <= 50_000 else 5)
+    fitted = fit_folds(task, folds, partial(grown_path, policy), stage(task.progress, 0, 0.85))
+    path = grown_path(policy, task.between(0.85, 1))
+    curve = ValidationCurve.of(path, fitted)
+    return path.subtree(curve.best_alpha()), curve.points(curve.best_alpha(), sample)
 
 
 METHODS: dict[str, Callable[[Task], Grown]] = {

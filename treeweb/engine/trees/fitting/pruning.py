@@ -9,7 +9,7 @@ from treeweb.engine.splits.flat import FlatTree, cells_of
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.fitting.kernels.pessimistic import prune_pessimistically
 from treeweb.engine.trees.fitting.kernels.weakest_link import collapse_alphas
-from treeweb.engine.trees.fitting.losses import LossMatrix
+from treeweb.engine.trees.fitting.losses import Loss
 
 ROUNDING = 1e-9  # a loss or an alpha below this is none
 
@@ -25,7 +25,7 @@ class PruningPath:
     losses: np.ndarray
 
     @classmethod
-    def of(cls, tree: FlatTree, loss: LossMatrix) -> PruningPath:
+    def of(cls, tree: FlatTree, loss: Loss) -> PruningPath:
         return cls(tree, loss.as_leaf(tree))
 
     @cached_property
@@ -57,6 +57,11 @@ class PruningPath:
         while not np.array_equal(higher := found[found], found):
             found = higher
         return found
+
+    def leaves(self, alpha: float) -> np.ndarray:
+        """The nodes that are leaves at this alpha."""
+        above = np.append(np.inf, self.alphas[self.tree.parents[1:]])
+        return np.flatnonzero((self.alphas <= alpha) & (above > alpha))
 
     def leaf_counts(self, alphas: np.ndarray) -> np.ndarray:
         """The number of leaves at each of these rising alphas."""
@@ -106,7 +111,7 @@ def _add_child(before: np.ndarray, child: np.ndarray, limit: int) -> tuple[np.nd
     return total, child_leaves
 
 
-def prune_by_errors(tree: FlatTree, sample: Sample, rows: np.ndarray, loss: LossMatrix) -> FlatTree:
+def prune_by_errors(tree: FlatTree, sample: Sample, rows: np.ndarray, loss: Loss) -> FlatTree:
     """C4.5: collapse the splits that lower no training error, then prune by expected errors."""
     tree = PruningPath.of(tree, loss).subtree()
     leaves = tree.leaves_of(sample.inputs, rows)
@@ -116,6 +121,7 @@ def prune_by_errors(tree: FlatTree, sample: Sample, rows: np.ndarray, loss: Loss
     order = np.sort(starts << 32 | np.arange(len(rows))) & 0xFFFFFFFF
     rows, leaves = rows[order], leaves[order]
     cells, y = cells_of(sample.inputs, tree.used_columns, rows), sample.y[rows].astype(np.int16)
-    arrays = tree.nodes, tree.values, tree.branches, tree.rows, tree.sums
-    prune_pessimistically(arrays, cells, y, leaves, loss.class_weights)
+    arrays = tree.nodes, tree.values, tree.branches, tree.cases, tree.sums
+    weights, frequencies = sample.weights_of(rows), sample.cases_of(rows)
+    prune_pessimistically(arrays, cells, y, weights, frequencies, leaves, loss.class_weights)
     return tree.pruned()

@@ -6,6 +6,7 @@ import numpy as np
 
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.tallies import counted
 from treeweb.engine.trees.fitting.losses import LossMatrix
 from treeweb.engine.trees.fitting.pruning import PruningPath
 
@@ -13,17 +14,13 @@ from treeweb.engine.trees.fitting.pruning import PruningPath
 _REAL_SHARE = 0.2
 
 
-def counted(tree: FlatTree, sample: Sample, rows: np.ndarray) -> FlatTree:
-    return tree.recounted(tree.leaves_of(sample.inputs, rows), sample.y[rows], len(sample.classes))
-
-
 def without_thin_branches(tree: FlatTree, min_leaf: int) -> FlatTree:
-    """In a binary tree, a split with too few rows on one side is replaced by its other side."""
-    nodes, rows = tree.nodes.copy(), tree.rows
+    """In a binary tree, a split with too few cases on one side is replaced by its other side."""
+    nodes, cases = tree.nodes.copy(), tree.cases
     left = nodes["first_child"][tree.inner]
-    thin = np.minimum(rows[left], rows[left + 1]) < min_leaf
+    thin = np.minimum(cases[left], cases[left + 1]) < min_leaf
     for index, child in zip(tree.inner[thin][::-1], left[thin][::-1], strict=True):
-        nodes[index] = nodes[child + (rows[child] < rows[child + 1])]
+        nodes[index] = nodes[child + (cases[child] < cases[child + 1])]
     return replace(tree, nodes=nodes).pruned()
 
 
@@ -34,6 +31,7 @@ def path_on_real_rows(
     the real rows alone. Its loss is taken 20% on those, and 80% on all rows."""
     tree = counted(PruningPath.of(tree, loss).subtree(), enlarged, real_rows)
     tree = counted(without_thin_branches(tree, min_leaf), enlarged, real_rows)
-    of_all = counted(tree, enlarged, enlarged.train_rows).sums * (len(real_rows) / len(enlarged.y))
+    of_all = counted(tree, enlarged, enlarged.train_rows).sums
+    of_all *= tree.sums[0].sum() / of_all[0].sum()
     losses = loss.of_each_label(_REAL_SHARE * tree.sums + (1 - _REAL_SHARE) * of_all)
     return PruningPath(tree, losses[np.arange(len(tree)), loss.labels(tree)])

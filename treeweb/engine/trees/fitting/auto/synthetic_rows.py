@@ -62,4 +62,6 @@ def with_synthetic_rows(
     cells = cells_of(inputs, range(len(inputs)), len(rows) + np.arange(count))
     votes = vote_shares(forest, cells, len(sample.classes))
     votes[np.arange(count), y[bases]] += _BASE_VOTE
-    return sample.of_other_rows(inputs, np.concatenate([y, votes.argmax(axis=1)]))
+    enlarged = sample.with_inputs(inputs, np.concatenate([rows, rows[bases]]))
+    enlarged.y[len(rows) :] = votes.argmax(axis=1)
+    return enlarged

@@ -83,16 +83,18 @@ def prune_pessimistically(
     tree: tuple[np.ndarray, ...],
     cells: np.ndarray,
     y: np.ndarray,
+    row_weights: np.ndarray,
+    frequencies: np.ndarray,
     leaves: np.ndarray,
     weights: np.ndarray,
 ) -> None:
-    """Prune a FlatTree's arrays in place. `cells` is (columns, rows); `y` and `leaves` (rows,).
+    """Prune a FlatTree's arrays in place. `cells` is (columns, rows); the next four are (rows,).
 
     From the bottom up, a node stays, becomes a leaf or is replaced by its largest child, whichever
     has the fewest expected errors. Raising that child moves only the other children's rows, so
     only they are routed, and only the nodes on their paths are pruned again.
     """
-    nodes, values, branches, row_counts, sums = tree
+    nodes, values, branches, cases, sums = tree
     lists = RowLists(np.full(len(nodes), -1, dtype=np.int32), np.empty_like(leaves))
     for row in range(len(y) - 1, -1, -1):
         _list_row(lists, leaves[row], row)
@@ -119,15 +121,15 @@ def prune_pessimistically(
         as_tree, largest, most = 0.0, 0, -1
         for child in children:
             as_tree += estimate[child]
-            if row_counts[child] > most:
-                largest, most = child, row_counts[child]
+            if cases[child] > most:
+                largest, most = child, cases[child]
         moved, count = rows[: _rows_of_siblings(nodes, index, largest, lists, stack, rows)], 0
         for start in range(0, len(moved), _ROWS_A_BATCH):
             batch = moved[start : start + _ROWS_A_BATCH].copy()
             route(nodes, values, branches, cells, largest, batch, leaves)
         for row in moved:
             leaf = leaves[row]
-            raised_sums[leaf, y[row]] += 1
+            raised_sums[leaf, y[row]] += row_weights[row]
             reached[count] = leaf
             count += not touched[leaf]
             touched[leaf] = True
@@ -147,8 +149,8 @@ def prune_pessimistically(
                 at = leaves[row]
                 _list_row(lists, at, row)
                 while at != largest:
-                    row_counts[at] += 1
-                    sums[at, y[row]] += 1
+                    cases[at] += frequencies[row]
+                    sums[at, y[row]] += row_weights[row]
                     visited[at], at = False, parents[at]
             nodes[index], lists.first[index] = nodes[largest], lists.first[largest]
             pending.append((index, False))
