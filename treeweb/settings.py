@@ -55,6 +55,7 @@ INSTALLED_APPS = [
     "apps.quality",
     "apps.rules",
     "apps.scoring",
+    "apps.changes",
     "apps.decisions",
     "apps.api",
 ]

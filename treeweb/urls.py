@@ -21,5 +21,6 @@ urlpatterns = [
     path("trees/", include("apps.quality.urls")),
     path("trees/", include("apps.rules.urls")),
     path("trees/", include("apps.scoring.urls")),
+    path("trees/", include("apps.changes.urls")),
     path("decisions/", include("apps.decisions.urls")),
 ]

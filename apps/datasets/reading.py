@@ -44,9 +44,12 @@ def too_large() -> InputError:
 
 
 def start_upload(
-    user: User, upload: File, options: ReadingOptions | None = None, name: str = ""
+    user: User, upload: File, options: ReadingOptions | None = None, name: str = "", then: str = ""
 ) -> Job:
-    """The job's result is {"dataset": pk}. If the file cannot be read, nothing is kept."""
+    """The job's result is {"dataset": pk}. If the file cannot be read, nothing is kept.
+
+    `then` is the page that takes the dataset next, in place of its profile.
+    """
     if upload.size > largest_upload():
         raise too_large()
     upload.name = one_line(PurePath(upload.name or "").name)[-NAME_LENGTH:] or "table"
@@ -59,6 +62,7 @@ def start_upload(
         back_url=reverse("datasets:list"),
         upload=upload,
         name=name,
+        then=then,
         options=_encode(options or ReadingOptions()),
     )
 
@@ -84,7 +88,7 @@ def _give_way(file_bytes: int) -> None:
 
 
 @job
-def read_upload(run: Run, name: str, options: str) -> None:
+def read_upload(run: Run, name: str, options: str, then: str = "") -> None:
     upload = run.job.upload
     version, size = _read(run, upload, options), upload.size
     with run.commit() as result:
@@ -97,6 +101,8 @@ def read_upload(run: Run, name: str, options: str) -> None:
         )
         version.save()
         _lead_on(result, version, to_profile=True)
+        if then and not version.report.questions:
+            result.url = f"{then}?dataset={version.dataset_id}"
 
 
 @job

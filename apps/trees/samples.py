@@ -35,6 +35,7 @@ def _key(version: DatasetVersion, settings: Settings) -> Hashable:
         settings.true_rate,
         settings.true_rate_of,
         settings.amount_columns,
+        settings.classes,
     )
 
 

@@ -23,6 +23,7 @@ from treeweb.engine.exports.rule_formats import EXTENSIONS
 from treeweb.engine.i18n import message
 from treeweb.engine.tables.steps import OrderCategories
 from treeweb.engine.trees.editing.edits import set_outcome
+from treeweb.engine.trees.refreshing import refresh
 
 # In every row of the dataset and of the scored file, in columns that no tree uses.
 SECRET = "hush"
@@ -33,10 +34,11 @@ PAYOFFS = "action=Call&payoff-0-0=14&payoff-0-1=-7&action=Skip&payoff-1-0=0&payo
 def table_csv(rows, note=SECRET):
     lines = (
         f"{row % 40},{'SML'[row % 3]},{note}-{row % 2}{row * 7919 % 10007:05},{note},"
+        + f"2026-{row % 4 + 1:02}-15,"
         + ("Yes" if (row % 40 > 20) != (row % 11 == 0) else "No")
         for row in range(rows)
     )
-    return "\n".join(["Age,Size,Customer ID,Note,Buys", *lines])
+    return "\n".join(["Age,Size,Customer ID,Note,Day,Buys", *lines])
 
 
 class Work:
@@ -95,10 +97,14 @@ class Route:
         return kind == "private" or f"{kind}.pk" in names
 
     def prepare(self, work):
-        """Only a tree that names classes has a shortened list. Call this inside `undone`."""
+        """Give the tree what the route needs: classes, or a past. Call this inside `undone`."""
         if "short" in self.path:
             stored = StoredTree.objects.get(pk=work.tree.pk)
             stored.save_tree(stored.revision, set_outcome(stored.tree, None), message("Edit"))
+        if self.path.endswith("/change"):
+            stored = StoredTree.objects.get(pk=work.tree.pk)
+            refreshed = refresh(stored.tree, work.dataset.current.table()).tree
+            stored.save_tree(stored.revision, refreshed, message("Edit"))
 
     def send(self, client, work):
         data = {name: work.fill(value) for name, value in self.data.items()}
@@ -274,7 +280,10 @@ ROUTES = [
         _post(f"/decisions/from-tree/{{tree.pk}}/?{PAYOFFS}"),
         _get("/decisions/from-tree/{tree.pk}/list/"),
         _post("/decisions/from-tree/{tree.pk}/list/?limit=20"),
+        _get(f"{TREE}/changes/"),
+        _post(f"{TREE}/changes/upload/", file=_cases),
         _get(API_TREE),
+        _get("/api/v1/trees/{tree.pk}/change"),
         _get(f"{API_TREE}/document"),
         _get(f"{API_TREE}/rules"),
         _get(f"{API_TREE}/words"),
@@ -284,6 +293,10 @@ ROUTES = [
     *_needing(
         {"tree": VIEW, "dataset": VIEW},
         _get(f"{TREE}/suggestions/"),
+        _get(f"{TREE}/changes/refresh/?dataset={{dataset.pk}}"),
+        _post(f"{TREE}/changes/refresh/?dataset={{dataset.pk}}", **{"column-0": 5, "column-1": 0}),
+        _post(f"{API_TREE}/refresh", dataset="{dataset.pk}"),
+        _get(f"{API_TREE}/periods?date=Day"),
         _get(f"{TREE}/rows/", rows=True),
         _get(f"{TREE}/rows/?set=aside&format=csv", rows=True),
         _get(f"{TREE}/rules/1/?format=csv", rows=True),

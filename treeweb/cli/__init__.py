@@ -16,6 +16,7 @@ COMMANDS = {
     "train": gettext_noop("train a tree on a file"),
     "rules": gettext_noop("print or export a tree's rules"),
     "predict": gettext_noop("score a file with a tree"),
+    "refresh": gettext_noop("count a tree on new rows, and say what changed"),
     "decide": gettext_noop("evaluate a decision model"),
     "worker": gettext_noop("run background jobs"),
     "backup": gettext_noop("save all data to one file"),

@@ -44,6 +44,7 @@ def tree_tabs(context: template.Context, stored: StoredTree) -> list[tuple[str, 
         (_("Rules"), "rules:list", stored.pk),
         (_("Predict"), "scoring:predict", stored.pk),
         (_("Profit"), profit, stored.pk),
+        (_("Over time"), "changes:changes", stored.pk),
     ]
     if dataset:
         source = [(_("Data"), "datasets:detail"), (_("Profile"), "profiling:profile")]

@@ -25,6 +25,7 @@ from treeweb.engine.tables.steps import (
     step_columns,
 )
 from treeweb.engine.tables.values import Kind, to_seconds
+from treeweb.engine.trees.earlier import Earlier
 from treeweb.engine.trees.editing.splits import check_split
 from treeweb.engine.trees.totals import Segment
 from treeweb.engine.trees.tree import ColumnInfo, Node, Tree
@@ -150,7 +151,15 @@ def _nodes_fault(tree: Tree) -> str | None:
             return _("The split of node %(id)s is wrong.") % {"id": node.id}
         if not add_up_to(below, node):
             return _("The rows below node %(id)s do not add up to its own.") % {"id": node.id}
+    if tree.earlier and not _is_valid_earlier(tree, tree.earlier):
+        return _("The counts of its earlier rows are wrong.")
     return None if tree.root.rows else _("It was trained on no rows.")
+
+
+def _is_valid_earlier(tree: Tree, earlier: Earlier) -> bool:
+    root = earlier.nodes.get(tree.root.id)
+    are_valid = all(tree.target.is_valid(node.totals) for node in earlier.nodes.values())
+    return are_valid and root is not None and root.totals.rows > 0
 
 
 def is_valid_segment(segment: Segment, tree: Tree) -> bool:

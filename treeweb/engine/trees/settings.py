@@ -32,7 +32,7 @@ class Settings(msgspec.Struct, frozen=True):
     A row stands for as many cases as the column `weight` says; `sampling_weight` corrects a sample
     to its population. In that population the class `true_rate_of` has the share `true_rate`.
     Every node totals the columns `amounts` and averages the columns `averages`. Rows that pass
-    `test_rows` are set aside in place of a random share.
+    `test_rows` are set aside in place of a random share. `classes` stay even if no row has them.
 
     CHAID merges values while their p is above `alpha_merge`, and splits a node of at least
     `min_samples_split` cases if its adjusted p is at most `alpha_split`.
@@ -62,6 +62,7 @@ class Settings(msgspec.Struct, frozen=True):
     amounts: tuple[str, ...] | msgspec.UnsetType = msgspec.UNSET
     averages: tuple[str, ...] | msgspec.UnsetType = msgspec.UNSET
     test_rows: Condition | msgspec.UnsetType = msgspec.UNSET
+    classes: tuple[str, ...] | msgspec.UnsetType = msgspec.UNSET
     alpha_merge: Significance | msgspec.UnsetType = msgspec.UNSET
     alpha_split: Significance | msgspec.UnsetType = msgspec.UNSET
     min_samples_split: Positive | msgspec.UnsetType = msgspec.UNSET

@@ -13,6 +13,7 @@ from treeweb.engine.tables.conditions import Condition, merge_conditions
 from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.units import Unit
 from treeweb.engine.tables.values import Kind
+from treeweb.engine.trees.earlier import Earlier
 from treeweb.engine.trees.settings import Positive, Settings
 from treeweb.engine.trees.target import ClassTarget, NumberTarget, RateTarget, Target
 from treeweb.engine.trees.target.number import NumberInfo
@@ -87,6 +88,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     `hand_edited` says that training with `settings` would not give these splits and classes.
     `design_effect` is how many rows are worth one independent row, where they come in groups.
     A tree that predicts a `number` has no `classes`. `units` says how each amount is written.
+    A tree that was counted afresh on new rows remembers the `earlier` counts.
     `title` and `conclusion` are the user's words for its report.
     """
 
@@ -105,6 +107,7 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     units: dict[str, Unit] = {}
     title: Annotated[str, msgspec.Meta(max_length=MAX_TITLE)] = ""
     conclusion: Annotated[str, msgspec.Meta(max_length=MAX_CONCLUSION)] = ""
+    earlier: Earlier | None = None
     nodes: tuple[Node, ...]
 
     @cached_property
