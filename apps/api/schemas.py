@@ -1,12 +1,12 @@
 """What the API takes and gives."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from uuid import UUID
 
 from django.urls import reverse
 from ninja import Field, Schema
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from apps.accounts.access import Access, Owned
 from apps.datasets.models import Dataset
@@ -25,6 +25,22 @@ class Order(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
+class TestRowsOrder(Order):
+    column: str
+    values: list[str | float] | None = Field(
+        None, description='Rows with these values or, for a date, in periods such as "2025-03"'
+    )
+    start: str | float | None = Field(
+        None, alias="from", description="Rows from this date or number on"
+    )
+
+    @model_validator(mode="after")
+    def choose_one_way(self) -> Self:
+        if (self.values is None) == (self.start is None):
+            raise ValueError("give either values or from")
+        return self
+
+
 class TrainingOrder(Order):
     dataset: int
     target: str
@@ -33,12 +49,27 @@ class TrainingOrder(Order):
     method: Method = "auto"
     aim: Aim | None = Field(
         None,
-        description="Tell how likely one outcome is, or name the class; otherwise by the table",
+        description="Tell an outcome's rate, the class or a number's mean; otherwise by the table",
     )
     outcome: str | None = Field(None, description="The class to look for; otherwise the rarer")
+    band: bool | list[str | float] = Field(
+        False, description="Predict ranges of a number: at these limits, or three of equal size"
+    )
+    weight: str | None = Field(
+        None,
+        description="The column that says how many cases each row stands for. A table that looks "
+        'like one of counts needs it, or "" if each row is one case',
+    )
+    sampling_weight: str | None = Field(None, description="Corrects a sample to its population")
+    true_rate: float | None = Field(None, description="The outcome's share in real life")
+    amounts: list[str] = Field([], description="Columns to total in every node")
+    averages: list[str] = Field([], description="Columns to average in every node")
     criterion: Criterion | None = None
     max_depth: int | None = None
     min_samples_leaf: int | None = None
+    min_samples_split: int | None = Field(None, description="CHAID: fewest cases to split")
+    alpha_merge: float | None = Field(None, description="CHAID: values merge while p is above it")
+    alpha_split: float | None = Field(None, description="CHAID: the largest adjusted p of a split")
     max_rules: int | None = None
     prune: bool = True
     class_weight: Literal["balanced"] | dict[str, float] | None = None
@@ -46,6 +77,7 @@ class TrainingOrder(Order):
     set_aside: float | None = Field(
         None, description="Share of the rows kept for testing; otherwise as on the pages"
     )
+    test_rows: TestRowsOrder | None = Field(None, description="In place of a share set aside")
     group: str | None = Field(
         None,
         description="Rows with one value of this column are set aside and folded together; "
@@ -54,6 +86,12 @@ class TrainingOrder(Order):
     steps: list[dict[str, Any]] = Field([], description="Preparation steps, as in a tree's JSON")
 
     model_config = ConfigDict(json_schema_extra={"example": {"dataset": 1, "target": "Left"}})
+
+    @model_validator(mode="after")
+    def choose_test_rows_once(self) -> Self:
+        if self.set_aside and self.test_rows:
+            raise ValueError("give either set_aside or test_rows")
+        return self
 
 
 class AimOrder(Order):
@@ -74,11 +112,13 @@ class PredictionOrder(Order):
 
 
 class Prediction(Schema):
-    prediction: str
-    confidence: float
+    prediction: str | float
+    confidence: float | None = Field(None, description="Not for a number")
+    low: float | str | None = Field(None, description="Only for a number; see high")
+    high: float | str | None = Field(None, description="From low to high lie 80% of the rule's rows")
     rule: int
     chance: float | None = Field(None, description="Of the outcome; only from a tree of rates")
-    segment: str | None = Field(None, description="The rule's name; only from a tree of rates")
+    segment: str | None = Field(None, description="The rule's name; for rates and numbers")
     sentence: str
     notes: list[str]
 
@@ -162,8 +202,15 @@ class TreeSummary(OwnedOut):
     target: str = Field(alias="summary.target")
     method: str = Field(alias="summary.method")
     rules: int = Field(alias="summary.rules")
-    accuracy: float = Field(alias="summary.accuracy")
-    baseline: float = Field(alias="summary.baseline", description="Of always guessing one class")
+    accuracy: float | None = Field(None, alias="summary.accuracy", description="For classes")
+    baseline: float | None = Field(
+        None, alias="summary.baseline", description="Of always guessing one class"
+    )
+    r2: float | None = Field(None, alias="summary.r2", description="For a number")
+    error: float | None = Field(None, alias="summary.error", description="Root mean square")
+    baseline_error: float | None = Field(
+        None, alias="summary.baseline_error", description="Of always guessing the mean"
+    )
     measured_on: str = Field(alias="summary.source")
 
 
@@ -173,6 +220,11 @@ class TreeOut(TreeSummary):
     outcome: str | None = Field(alias="tree.target.outcome", description="The class looked for")
     columns: list[str] = Field(alias="tree.settings.columns")
     group: str | None = Field(description="The column whose rows were kept together in tests")
+    weight: str | None
+    sampling_weight: str | None
+    true_rate: float | None
+    amounts: list[str]
+    averages: list[str]
     left_out: dict[str, str] = Field(
         description="Columns not used, each with the reason",
         examples=[{"Customer ID": "It is an identifier."}],
@@ -189,6 +241,26 @@ class TreeOut(TreeSummary):
     @staticmethod
     def resolve_group(stored: StoredTree) -> str | None:
         return stored.tree.settings.group or None
+
+    @staticmethod
+    def resolve_weight(stored: StoredTree) -> str | None:
+        return stored.tree.settings.weight or None
+
+    @staticmethod
+    def resolve_sampling_weight(stored: StoredTree) -> str | None:
+        return stored.tree.settings.sampling_weight or None
+
+    @staticmethod
+    def resolve_true_rate(stored: StoredTree) -> float | None:
+        return stored.tree.settings.true_rate or None
+
+    @staticmethod
+    def resolve_amounts(stored: StoredTree) -> list[str]:
+        return list(stored.tree.settings.amounts or ())
+
+    @staticmethod
+    def resolve_averages(stored: StoredTree) -> list[str]:
+        return list(stored.tree.settings.averages or ())
 
     @staticmethod
     def resolve_left_out(stored: StoredTree) -> dict[str, str]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from treeweb.engine.profiling.profile import ColumnProfile, Profile
@@ -16,6 +17,7 @@ from treeweb.engine.tables.steps import (
     Step,
     step_column,
 )
+from treeweb.engine.trees.settings import Settings
 
 MOST_QUESTIONS = 5
 
@@ -24,11 +26,12 @@ class Selection(msgspec.Struct):
     """The choices that belong to one target.
 
     `ticks` has only the columns that the person ruled on; the others follow the advice. `options`
-    is the train form as it was last sent.
+    is the train form as it was last sent. `aim` overrules whether a number is predicted as one.
     """
 
     ticks: dict[str, bool] = {}
-    options: dict[str, str] = {}
+    options: dict[str, str | list[str]] = {}
+    aim: Literal["", "number", "classes"] = ""
 
     def uses(self, column: ColumnProfile) -> bool:
         return self.ticks.get(column.name, column.advised)
@@ -59,12 +62,29 @@ class Choices(msgspec.Struct):
     target: str | None = None
     steps: tuple[Step, ...] = ()
     selections: dict[str, Selection] = {}
+    weight: str = ""
+    sampling_weight: str = ""
+    # Whether the person has said what a row counts for, be it one case.
+    weights_settled: bool = False
     # A digest of the form that last changed the steps, to know it if it comes again.
     last_form: str = ""
 
     @property
     def selection(self) -> Selection:
         return self.selections.setdefault(self.target or "", Selection())
+
+    @property
+    def basis(self) -> Settings:
+        """The settings on which the profile depends."""
+        is_banded = any(isinstance(s, BandNumber) and s.column == self.target for s in self.steps)
+        return Settings(
+            self.target or "",
+            (),
+            self.steps,
+            aim=UNSET if is_banded else self.selection.aim or UNSET,
+            weight=self.weight or UNSET,
+            sampling_weight=self.sampling_weight or UNSET,
+        )
 
     def remove_step(self, place: int) -> list[Step]:
         """Remove it, and later steps on the ranges or the column that it made. Gives those."""

@@ -1,7 +1,7 @@
 """Profiling a table that is too large to wait for."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -13,12 +13,14 @@ from apps.jobs.models import Job, State, Worker
 from apps.jobs.running import Run, job, job_under_way, start_job
 from apps.jobs.warm_up import compiling
 from apps.profiling.workspace import Workspace, profile_key, store_profile, stored_profile
+from apps.trees.training import file_rows
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
-from treeweb.engine.profiling.profile import Profile, profile_table
-from treeweb.engine.tables.preparation import prepare
-from treeweb.engine.tables.steps import Step
+from treeweb.engine.profiling.profile import Profile
 from treeweb.engine.tables.table import Table
+from treeweb.engine.trees.aims import with_number_aim
+from treeweb.engine.trees.profiled import profile_for
+from treeweb.engine.trees.settings import Settings
 from treeweb.web.unavailable import EngineNotReady, NotReady
 
 # A table up to this size is profiled in well under a second.
@@ -27,31 +29,32 @@ CELLS_WITHOUT_A_JOB = 4_000_000
 CLASSES_A_PASS = 10
 
 
-def takes_long(version: DatasetVersion, target: str | None, table: Callable[[], Table]) -> bool:
+def takes_long(version: DatasetVersion, basis: Settings, table: Callable[[], Table]) -> bool:
     """`table` is called only if the table is small."""
     cells = version.rows * version.column_count
     if cells > CELLS_WITHOUT_A_JOB or compiling.is_set():
         return True
-    classes = 0 if target is None else table()[target].distinct
+    if not basis.target or with_number_aim(basis, table()[basis.target]).aim == "number":
+        return False
+    classes = table()[basis.target].distinct
     return cells * (classes // CLASSES_A_PASS) > CELLS_WITHOUT_A_JOB
 
 
 @job
-def work_out_profile(run: Run, version_id: int, target: str | None, steps_json: str) -> None:
+def work_out_profile(run: Run, version_id: int, basis_json: str) -> None:
     version = DatasetVersion.objects.get(pk=version_id)
-    steps = msgspec.json.decode(steps_json, type=tuple[Step, ...])
-    profile = profile_table(prepare(version.table(), steps), target, run.progress)
+    basis = msgspec.json.decode(basis_json, type=Settings)
+    profile = profile_for(version.table(), basis, file_rows(version), run.progress)
     with run.commit() as result:
-        store_profile(version, profile_key(version, target, steps), profile)
+        store_profile(version, profile_key(version, basis), profile)
         result.url = reverse("profiling:profile", args=[version.dataset_id])
 
 
-def _start(user: User, version: DatasetVersion, target: str | None, steps: Sequence[Step]) -> Job:
+def _start(user: User, version: DatasetVersion, basis: Settings) -> Job:
     """Asking again joins the job that is already under way."""
     arguments: dict[str, Any] = {
         "version_id": version.pk,
-        "target": target,
-        "steps_json": msgspec.json.encode(steps).decode(),
+        "basis_json": msgspec.json.encode(basis).decode(),
     }
     return job_under_way(work_out_profile, user, **arguments) or start_job(
         work_out_profile,
@@ -64,18 +67,18 @@ def _start(user: User, version: DatasetVersion, target: str | None, steps: Seque
 
 
 def start_profiling(work: Workspace) -> Job:
-    return _start(work.user, work.version, work.choices.target, work.choices.steps)
+    return _start(work.user, work.version, work.basis)
 
 
-def wait_for_profile(user: User, version: DatasetVersion, target: str | None) -> Profile:
+def wait_for_profile(user: User, version: DatasetVersion, basis: Settings) -> Profile:
     """For a script, which takes its answer in one request however long that is."""
-    if not takes_long(version, target, version.table):
-        return profile_table(version.table(), target)
-    key = profile_key(version, target, ())
+    if not takes_long(version, basis, version.table):
+        return profile_for(version.table(), basis, file_rows(version))
+    key = profile_key(version, basis)
     while (profile := stored_profile(version, key)) is None:
         if compiling.is_set():
             raise EngineNotReady
-        started = _start(user, version, target, ())
+        started = _start(user, version, basis)
         while started.is_unfinished:
             if not Worker.objects.alive().exists():
                 raise NotReady(message("No worker is running. Try again when one is."))

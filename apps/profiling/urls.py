@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.profiling.views import column, profile, reports, steps, target, train
+from apps.profiling.views import column, profile, reports, steps, target, train, weights
 
 app_name = "profiling"
 urlpatterns = [
@@ -9,6 +9,8 @@ urlpatterns = [
     path("<int:pk>/profile/ticks/", profile.tick_columns, name="ticks"),
     path("<int:pk>/profile/target/", target.choose_target, name="target"),
     path("<int:pk>/profile/target/<int:place>/", target.band_target, name="band_target"),
+    path("<int:pk>/profile/weights/", weights.choose_weights, name="weights"),
+    path("<int:pk>/profile/test-rows/", train.offer_test_rows, name="test_rows"),
     path("<int:pk>/profile/reports/", reports.show_reports, name="reports"),
     path("<int:pk>/profile/train/", train.train_tree, name="train"),
     path("<int:pk>/profile/columns/<int:place>/", column.show_column, name="column"),

@@ -1,7 +1,7 @@
 """A dataset together with one person's choices for it: what every profile view starts from."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -9,24 +9,32 @@ import msgspec
 from django.db import transaction
 from django.http import Http404, QueryDict
 from django.urls import reverse
+from msgspec import UnsetType
+from msgspec.structs import replace
 
 from apps.accounts.models import User
 from apps.datasets.models import Dataset, DatasetVersion
 from apps.profiling.choices import Choices
 from apps.profiling.models import Plan, StoredProfile
+from apps.trees.training import file_rows
 from treeweb.engine.errors import InputError
-from treeweb.engine.profiling.profile import Profile, profile_table
+from treeweb.engine.profiling.profile import Profile
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.step_checks import CheckedSteps, check_steps
-from treeweb.engine.tables.steps import Step
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.aims import with_number_aim
+from treeweb.engine.trees.profiled import profile_for, profile_target
+from treeweb.engine.trees.sampling import make_sample, weights_of
+from treeweb.engine.trees.settings import Aim, Settings
+from treeweb.engine.trees.target import Target
 
 # Raise this when a change to the engine should replace the stored profiles.
-PROFILE_FORMAT = 3
+PROFILE_FORMAT = 4
 PROFILES_KEPT = 12
 
 
-def profile_key(version: DatasetVersion, target: str | None, steps: Sequence[Step]) -> str:
-    described = msgspec.json.encode([PROFILE_FORMAT, version.pk, target, steps])
+def profile_key(version: DatasetVersion, basis: Settings) -> str:
+    described = msgspec.json.encode([PROFILE_FORMAT, version.pk, basis])
     return hashlib.sha256(described).hexdigest()[:32]
 
 
@@ -56,9 +64,13 @@ class Workspace:
         self.choices = msgspec.json.decode((self.plans.first() or Plan()).document, type=Choices)
 
     @property
+    def basis(self) -> Settings:
+        return self.choices.basis
+
+    @property
     def key(self) -> str:
         """Forms name columns and values by position, which holds while this stays the same."""
-        return profile_key(self.version, self.choices.target, self.choices.steps)
+        return profile_key(self.version, self.basis)
 
     def check_current(self, posted: QueryDict) -> None:
         if posted.get("key") != self.key:
@@ -112,9 +124,33 @@ class Workspace:
             raise InputError("Choose the column to predict first.")
         if self.faults:
             raise next(iter(self.faults.values()))
-        profile = profile_table(self.table, self.choices.target)
+        profile = profile_for(self.version.table(), self.basis, file_rows(self.version))
         store_profile(self.version, self.key, profile)
         return profile
+
+    @cached_property
+    def target(self) -> Target:
+        return profile_target(self.profile, self.basis)
+
+    def sample(self, columns: Iterable[str]) -> Sample:
+        """All rows, weighted and with the target as in the profile."""
+        aim: Aim = "number" if self.profile.unit else "classes"
+        settings = replace(self.basis, columns=tuple(columns), aim=aim)
+        return make_sample(self.version.table(), settings, self.table)
+
+    def check_target(self, table: Table, name: str, aim: Aim | UnsetType) -> None:
+        """Refuses a column that cannot be predicted in the way that is asked for."""
+        aimed = with_number_aim(Settings(name, (), aim=aim), table[name])
+        Sample(table, name, (), as_number=aimed.aim == "number" and table[name].kind != "category")
+
+    def weigh_by(self, weight: str, sampling_weight: str) -> None:
+        """Without a target it is not yet known which rows need a weight, so the profile checks."""
+        chosen = replace(self.choices, weight=weight, sampling_weight=sampling_weight).basis
+        if self.table.find(chosen.target) and not self.faults:
+            weights_of(self.version.table(), self.table, chosen, file_rows(self.version))
+        with self.changing() as choices:
+            choices.weight, choices.sampling_weight = weight, sampling_weight
+            choices.weights_settled = True
 
     def url(self, name: str = "profile", *parts: int | str) -> str:
         return reverse(f"profiling:{name}", args=[self.dataset.pk, *parts])

@@ -17,12 +17,19 @@ from apps.trees.naming import marked_name
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.rules.wording import one_line
+from treeweb.engine.splits.weights import FileRows
 from treeweb.engine.trees.advised import Request, start_by_hand, train_tree
 from treeweb.engine.trees.quality.wording import choice_words
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Tree
 
 LONGEST_TARGET = 80
+
+
+def file_rows(version: DatasetVersion) -> FileRows | None:
+    """The rows' numbers as the Data tab shows them, where it shows any."""
+    numbers = version.report.row_numbers()
+    return FileRows(numbers, version.report.notes) if len(numbers) == version.rows else None
 
 
 def train_on(
@@ -32,7 +39,8 @@ def train_on(
     by_hand: bool = False,
 ) -> Tree:
     settings = replace(request.settings, blank_markers=version.options.blank_markers)
-    table, request = version.table(), dataclasses.replace(request, settings=settings)
+    table = version.table()
+    request = dataclasses.replace(request, settings=settings, file_rows=file_rows(version))
     return start_by_hand(table, request) if by_hand else train_tree(table, request, progress).tree()
 
 

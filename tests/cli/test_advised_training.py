@@ -95,6 +95,6 @@ def test_degenerate_table_gives_a_tree_or_a_message(train, capsys, columns):
         assert capsys.readouterr().err.splitlines()[-1].startswith("treeweb: ")
 
 
-def test_target_with_5000_numbers_is_to_be_banded(rng, train, capsys):
-    assert train({"x": rng.random(5000), "y": rng.random(5000)}) is None
+def test_target_with_5000_numbers_is_too_many_classes(rng, train, capsys):
+    assert train({"x": rng.random(5000), "y": rng.random(5000)}, "--aim", "classes") is None
     assert "Band it into ranges" in capsys.readouterr().err

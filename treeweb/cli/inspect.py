@@ -6,12 +6,17 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from treeweb.cli.reading_options import add_reading_options, read_from_arguments
+from treeweb.cli.weight_options import add_weight_options, weight_settings
 from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.profiling.profile import Profile, profile_table
+from treeweb.engine.profiling.profile import Profile
 from treeweb.engine.profiling.wording import kind_name
 from treeweb.engine.rules.wording import one_line
+from treeweb.engine.splits.weights import FileRows
 from treeweb.engine.tables.report import Report
+from treeweb.engine.tables.values import listed
+from treeweb.engine.trees.profiled import profile_for, profile_target, summary_figures
+from treeweb.engine.trees.settings import Settings, checked_settings
 
 _CLASSES_SHOWN = 10
 
@@ -19,21 +24,31 @@ _CLASSES_SHOWN = 10
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help=_("a spreadsheet or a delimited text file"))
     parser.add_argument("--target", metavar="COL", help=_("the column to predict"))
+    parser.add_argument(
+        "--aim",
+        choices=("number", "classes"),
+        help=_("predict a number's mean, or each value as a class; default: by the table"),
+    )
     parser.add_argument("--json", action="store_true", help=_("print JSON"))
+    add_weight_options(parser)
     add_reading_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     reading = read_from_arguments(arguments)
-    profile = profile_table(reading.table, arguments.target)
+    chosen = {"target": arguments.target or "", "columns": ()}
+    chosen |= {"aim": arguments.aim} if arguments.aim else {}
+    settings = checked_settings({**chosen, **weight_settings(arguments, reading.table)})
+    file_rows = FileRows(reading.row_numbers, reading.report.notes)
+    profile = profile_for(reading.table, settings, file_rows)
     if arguments.json:
         print(json.dumps(profile.to_json(), ensure_ascii=False))
         return
-    lines = [*_reading_lines(reading.report, profile), "", *_column_lines(profile)]
+    lines = [*_reading_lines(reading.report, profile, settings), "", *_column_lines(profile)]
     print("\n".join(map(one_line, lines)))
 
 
-def _reading_lines(report: Report, profile: Profile) -> Iterator[str]:
+def _reading_lines(report: Report, profile: Profile, settings: Settings) -> Iterator[str]:
     facts = [
         (_("Format"), report.format),
         (_("Sheet"), report.sheet),
@@ -45,35 +60,47 @@ def _reading_lines(report: Report, profile: Profile) -> Iterator[str]:
         (_("Rows"), format_number(profile.rows)),
     ]
     if profile.target is not None:
-        by_size = sorted(
-            zip(profile.classes, profile.class_counts, strict=True), key=lambda c: -c[1]
-        )
-        mix = [f"{label} {format_percent(n / profile.labelled_rows)}" for label, n in by_size]
-        mix[_CLASSES_SHOWN:] = ["…"] if mix[_CLASSES_SHOWN:] else []
-        facts.append((_("Column to predict"), f"{profile.target} ({'; '.join(mix)})"))
-        facts.append((_("Entropy"), format_number(profile.entropy, 4)))
+        facts += _target_facts(profile, settings)
     yield from _aligned([(name, value) for name, value in facts if value], "ll")
     yield from (str(note) for note in report.notes if not note.warning)
 
 
+def _target_facts(profile: Profile, settings: Settings) -> Iterator[tuple[str, str]]:
+    target = profile_target(profile, settings)
+    if settings.has_weights:
+        yield _("Weights"), target.size_text(profile.whole)
+    if profile.unit:
+        yield _("Column to predict"), str(profile.target)
+        yield from summary_figures(target)
+        return
+    by_size = sorted(zip(profile.classes, profile.class_counts, strict=True), key=lambda c: -c[1])
+    size = target.size(profile.whole)
+    mix = [f"{label} {format_percent(count / size)}" for label, count in by_size]
+    yield _("Column to predict"), f"{profile.target} ({listed(mix, _CLASSES_SHOWN, '; ')})"
+    yield _("Entropy"), format_number(profile.entropy, 4)
+
+
 def _column_lines(profile: Profile) -> Iterator[str]:
     header = [_("Column"), _("Type"), _("Values"), _("Blanks")]
-    columns = profile.columns
+    columns, sides = profile.columns, "llrr"
     if profile.target is not None:
-        header += [_("Gain"), _("Gain ratio"), _("Gini gain"), _("Used")]
+        gains = [_("Gain"), _("Gain ratio"), _("Gini gain")]
+        header += [*([_("Variance explained")] if profile.unit else gains), _("Used")]
+        sides = sides.ljust(len(header) - 1, "r") + "l"
         columns = tuple(sorted(profile.inputs, key=lambda c: (not c.advised, -c.gain)))
     rows = [header]
     for column in columns:
-        counts = map(format_number, (column.distinct, column.blanks))
-        rows.append([column.name, kind_name(column.kind), *counts])
+        row = [column.name, kind_name(column.kind)]
+        row += map(format_number, (column.distinct, column.blanks))
         if found := column.measures:
-            rows[-1] += [
-                format_number(x, 4) for x in (found.gain, found.gain_ratio, found.gini_gain)
-            ]
-            rows[-1].append(_("yes") if column.advised else _("no"))
-    yield from _aligned(rows, "llrrrrrl")
-    if reasons := [f"{c.name}: {c.advice.reason}" for c in columns if c.advice]:
-        yield from ("", *reasons)
+            row += [format_number(x, 4) for x in (found.gain, found.gain_ratio, found.gini_gain)]
+        elif column.variance:
+            row.append(format_percent(column.gain))
+        rows.append([*row, _("yes") if column.advised else _("no")][: len(header)])
+    yield from _aligned(rows, sides)
+    reasons = {c.name: c.advice.reason for c in columns if c.advice} | profile.reserved
+    if reasons:
+        yield from ("", *(f"{name}: {reason}" for name, reason in reasons.items()))
 
 
 def _width(text: str) -> int:

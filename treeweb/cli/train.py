@@ -6,18 +6,24 @@ from pathlib import Path
 from typing import get_args
 
 from treeweb.cli.reading_options import add_reading_options, read_from_arguments, warn
+from treeweb.cli.weight_options import add_weight_options, weight_settings
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.advice import leak_warnings
+from treeweb.engine.profiling.bands import bands_at
 from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE, Advice
 from treeweb.engine.rules.extraction import rule_count
+from treeweb.engine.splits.weights import FileRows
+from treeweb.engine.tables.numbers import parse_number
+from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.advised import Request, train_tree
 from treeweb.engine.trees.document import dump_tree
+from treeweb.engine.trees.holdout import rows_from, rows_with
 from treeweb.engine.trees.quality.evaluation import stored_evaluation
 from treeweb.engine.trees.quality.ranking import rank
 from treeweb.engine.trees.quality.wording import top_phrase
-from treeweb.engine.trees.settings import Aim, Criterion, Method, checked_settings
+from treeweb.engine.trees.settings import Aim, Criterion, Method, Settings, checked_settings
 from treeweb.engine.trees.training import is_spread
 from treeweb.engine.trees.tree import Tree
 
@@ -32,13 +38,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--aim",
         choices=get_args(Aim),
         default=argparse.SUPPRESS,
-        help=_("tell how likely one outcome is, or name the class; default: by the table"),
+        help=_("tell an outcome's rate, the class or a number's mean; default: by the table"),
     )
     add(
         "--outcome",
         metavar="VALUE",
         default=argparse.SUPPRESS,
         help=_("the class to look for; default: the rarer one"),
+    )
+    add(
+        "--band",
+        nargs="*",
+        metavar="LIMIT",
+        help=_("predict ranges of a number; default: three of about equal size"),
     )
     pick = partial(parser.add_mutually_exclusive_group().add_argument, nargs="+", metavar="COL")
     pick("--columns", help=_("use exactly these, not the advised ones"))
@@ -68,7 +80,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         const="balanced",
         help=_("give rare classes as much weight as common ones"),
     )
+    optional = partial(add, default=argparse.SUPPRESS)
+    optional("--true-rate", metavar="SHARE", help=_("the outcome's rate in real life, as in 0.02"))
+    several = partial(optional, nargs="+", action="extend", metavar="COL")
+    several("--amount", dest="amounts", help=_("columns to total in every node"))
+    several("--average", dest="averages", help=_("columns to average in every node"))
+    _add_chaid_options(parser)
+    _add_test_options(parser)
+    add_weight_options(parser)
     add_reading_options(parser)
+
+
+def _add_chaid_options(parser: argparse.ArgumentParser) -> None:
+    add = partial(parser.add_argument_group("CHAID").add_argument, default=argparse.SUPPRESS)
+    add("--alpha-merge", type=float, metavar="P", help=_("merge values while p is above this"))
+    add("--alpha-split", type=float, metavar="P", help=_("split if the adjusted p is at most this"))
+    add("--min-samples-split", type=int, metavar="N", help=_("fewest cases in a node to split"))
+
+
+def _add_test_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(_("rows to test on; default: none"))
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--set-aside", default="0", metavar="SHARE", help=_("this share of them, as in 0.25"))
+    add(
+        "--test-on",
+        nargs="+",
+        metavar=("COL", "VALUE"),
+        help=_("those with these values or, for a date, in a period such as 2025-03"),
+    )
+    add(
+        "--test-from", nargs=2, metavar=("COL", "DATE"), help=_("those from this date or number on")
+    )
 
 
 def _explain(advice: dict[str, Advice], advised: bool) -> None:
@@ -92,6 +134,10 @@ def _report(tree: Tree, path: Path) -> None:
     if (node := is_spread(tree)) and node.split:
         text = _("The tree is spread: “%(name)s” has %(count)s branches at one node.")
         warn(text % {"name": node.split.column, "count": format_number(len(node.children))})
+    if tree.root.aside_rows:
+        print(
+            _("Set aside for testing: %(size)s.") % {"size": tree.target.size_text(tree.root.aside)}
+        )
     sizes = {"rules": format_number(rule_count(tree)), "rows": format_number(tree.root.rows)}
     print(_("Saved %(path)s. Rules: %(rules)s. Rows: %(rows)s.") % {"path": path, **sizes})
     if (outcome := tree.target.outcome) is not None:
@@ -100,8 +146,7 @@ def _report(tree: Tree, path: Path) -> None:
 
 def _finding(tree: Tree, outcome: str) -> str:
     index = tree.classes.index(outcome)
-    share = tree.target.hits(tree.root.train, index) / sum(tree.root.sums)
-    words = {"outcome": outcome, "share": format_percent(share)}
+    words = {"outcome": outcome, "share": format_percent(tree.target.value(tree.root))}
     sought = _("Looking for “%(outcome)s”: %(share)s of the rows.") % words
     ranking = rank(stored_evaluation(tree), index) if tree.root.split else None
     if ranking is None:
@@ -110,24 +155,37 @@ def _finding(tree: Tree, outcome: str) -> str:
     return f"{sought} {found % {'finding': top_phrase(ranking)}}"
 
 
+def _settings(arguments: argparse.Namespace, table: Table) -> Settings:
+    typed = {k: v for k, v in vars(arguments).items() if k not in ("weight", "sampling_weight")}
+    typed |= weight_settings(arguments, table)
+    typed |= {k: parse_number(typed[k]) for k in ("true_rate", "set_aside") if k in typed}
+    typed |= {k: [table[n].name for n in typed[k]] for k in ("amounts", "averages") if k in typed}
+    typed |= {"columns": arguments.columns or (), "blank_markers": arguments.blank or ()}
+    typed["group"] = arguments.group or ""
+    if arguments.band is not None:
+        typed["steps"] = (bands_at(table[arguments.target], arguments.band),)
+    if arguments.test_on:
+        typed["test_rows"] = rows_with(table[arguments.test_on[0]], arguments.test_on[1:])
+    if arguments.test_from:
+        typed["test_rows"] = rows_from(table[arguments.test_from[0]], arguments.test_from[1])
+    return checked_settings(typed)
+
+
 def run(arguments: argparse.Namespace) -> None:
     if arguments.out.exists() and arguments.out.samefile(arguments.file):
         raise InputError("The tree would overwrite the data. Give --out another name.")
-    table = read_from_arguments(arguments).table
+    reading = read_from_arguments(arguments)
+    table = reading.table
     target = table[arguments.target].name
     unwanted = {table[name].name: LEFT_OUT_BY_CHOICE for name in arguments.without}
     if target in unwanted:
         raise InputError("“%(name)s” is to be predicted, and cannot be left out.", name=target)
-    chosen = {
-        "columns": arguments.columns or (),
-        "blank_markers": arguments.blank or (),
-        "group": arguments.group or "",
-    }
     request = Request(
-        checked_settings({**vars(arguments), **chosen}),
+        _settings(arguments, table),
         unwanted,
         advise_columns=arguments.columns is None,
         advise_group=arguments.group is None,
+        file_rows=FileRows(reading.row_numbers, reading.report.notes),
     )
     training = train_tree(table, request)
     _explain(training.advice, request.advise_columns)

@@ -1,6 +1,7 @@
-from typing import Any
+from typing import Any, Literal
 
 from django.db.models import QuerySet
+from msgspec import UNSET
 from ninja import File, Form, Router, Status, UploadedFile
 from ninja.pagination import paginate
 
@@ -12,6 +13,8 @@ from apps.datasets.models import Dataset
 from apps.datasets.reading import start_rereading, start_upload
 from apps.jobs.models import Job
 from apps.profiling.tasks import wait_for_profile
+from treeweb.engine.profiling.counts import refuse_counts
+from treeweb.engine.trees.settings import Settings
 
 router = Router()
 OPTIONS = Form("", description=DESCRIPTION)
@@ -72,7 +75,26 @@ def read_again(request: SignedInRequest, id: int, options: str = OPTIONS) -> Sta
         "responses": {200: {"content": {"application/json": {"example": PROFILE_EXAMPLE}}}}
     },
 )
-def get_profile(request: SignedInRequest, id: int, target: str | None = None) -> dict[str, Any]:
-    """What `treeweb inspect --json` prints. With a target, each column's gain and advice."""
-    dataset = Dataset.objects.get_for(request.user, id)
-    return wait_for_profile(request.user, dataset.current, target).to_json()
+def get_profile(
+    request: SignedInRequest,
+    id: int,
+    target: str | None = None,
+    aim: Literal["number", "classes"] | None = None,
+    weight: str | None = None,
+    sampling_weight: str | None = None,
+) -> dict[str, Any]:
+    """What `treeweb inspect --json` prints. With a target, each column's gain and advice.
+
+    A table that looks like one of counts needs `weight`, which is empty if each row is one case.
+    """
+    version = Dataset.objects.get_for(request.user, id).current
+    if weight is None:
+        refuse_counts(version.table(), target, sampling_weight)
+    basis = Settings(
+        target or "",
+        (),
+        aim=aim or UNSET,
+        weight=weight or UNSET,
+        sampling_weight=sampling_weight or UNSET,
+    )
+    return wait_for_profile(request.user, version, basis).to_json()

@@ -11,14 +11,23 @@ from apps.accounts.requests import SignedInRequest
 from apps.profiling.forms.steps import step_forms
 from apps.profiling.gain_table import GainTable
 from apps.profiling.workspace import Workspace
-from treeweb.engine.exports.charts.profile import gain_chart, rate_chart, values_chart
-from treeweb.engine.profiling.detail import MOST_BARS, gain_curve, histogram, tenths, top_values
+from treeweb.engine.exports.charts.profile import (
+    finding_chart,
+    gain_chart,
+    size_title,
+    values_chart,
+)
+from treeweb.engine.profiling.detail import gain_curve, histogram, tenths, top_values
 from treeweb.engine.profiling.orders import MOST_ORDERED
-from treeweb.engine.profiling.profile import ColumnProfile
+from treeweb.engine.profiling.profile import ColumnProfile, Profile
+from treeweb.engine.profiling.ranges import MOST_BARS
 from treeweb.engine.rules.wording import shown_value
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.values import DAY
-from treeweb.engine.trees.aims import usual_outcome
+from treeweb.engine.trees.aims import rarest
+from treeweb.engine.trees.profiled import profile_target
+from treeweb.engine.trees.target import NumberTarget, Target
 from treeweb.web.queries import chosen_index
 
 TOP_VALUES = 10
@@ -36,8 +45,10 @@ def show_column(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
     if rank is None:
         raise Http404
     row = table.rows[rank]
-    assert profile.target is not None
-    sample = Sample(work.table, profile.target, [row.column.name])
+    sample = work.sample([row.column.name])
+    target = work.target
+    if profile.classes:
+        target = profile_target(profile, work.basis.looking_for(_sought(request, profile)))
     context = {
         "work": work,
         "dataset": work.dataset,
@@ -45,19 +56,20 @@ def show_column(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
         "table": table,
         "row": row,
         "column": row.column,
-        "share_explained": row.column.gain / (profile.entropy or 1),
+        "share_explained": profile.share_told(row.column),
         "better": table.rows[rank - 1] if rank else None,
         "worse": table.rows[rank + 1] if rank + 1 < len(table.rows) else None,
-        "actions": [(name, form.title) for name, form in step_forms(sample.inputs[0]).items()],
+        "actions": [(name, form.title) for name, form in step_forms(work.column(place)).items()],
     }
-    context |= _values(sample, row.column)
-    context |= _rates(sample, row.column, _sought(request, sample))
-    if row.column.kind != "category":
+    context |= _values(sample, row.column, target) | _findings(sample, row.column, target)
+    if isinstance(target, NumberTarget):
+        context["spread"] = target.difference_text(target.spread(profile.whole))
+    elif row.column.kind != "category":
         context |= _cuts(sample, row.column)
     return render(request, "profiling/column.html", context)
 
 
-def _values(sample: Sample, facts: ColumnProfile) -> dict[str, Any]:
+def _values(sample: Sample, facts: ColumnProfile, target: Target) -> dict[str, Any]:
     column = sample.inputs[0]
     top = top_values(sample, column.name, TOP_VALUES)
     ranges = column.kind != "category" and facts.distinct > MOST_BARS
@@ -68,36 +80,39 @@ def _values(sample: Sample, facts: ColumnProfile) -> dict[str, Any]:
             sample, column.name, MOST_BARS, column.kind != "category" or column.ordered
         )
     names = [shown_value(column.kind, value) for value in top.values]
-    tallies = [*zip(names, top.counts, strict=True)]
+    tallies = [*zip(names, top.totals, strict=True)]
     tallies += [(_("(others)"), top.others), (_("(blank)"), top.blank)]
     return {
-        "values_chart": values_chart(bars, column, sample.classes, ranges),
+        "values_chart": values_chart(bars, column, target, sample.classes, ranges),
+        "size_title": size_title(target),
         "top": [
-            {
-                "name": name,
-                "is_value": place < len(names),
-                "rows": int(counts.sum()),
-                "counts": counts.tolist(),
-                "label": int(counts.argmax()),
-                "class": sample.classes[counts.argmax()],
-                "share": counts.max() / counts.sum(),
-            }
-            for place, (name, counts) in enumerate(tallies)
-            if counts.any()
+            {"name": name, "is_value": place < len(names), "rows": part.rows}
+            | _value_figures(part, target, sample.classes)
+            for place, (name, part) in enumerate(tallies)
+            if part.rows
         ],
     }
 
 
-def _sought(request: SignedInRequest, sample: Sample) -> int:
+def _value_figures(part: Totals, target: Target, classes: tuple[str, ...]) -> dict[str, Any]:
+    size = target.size(part)
+    if isinstance(target, NumberTarget):
+        mean, median = map(target.value_text, (target.value(part), part.quantiles[1]))
+        return {"size": size, "mean": mean, "median": median}
+    label = part.sums.index(max(part.sums))
+    commonest = {"label": label, "class": classes[label], "share": part.sums[label] / size}
+    return {"size": size, "counts": part.sums, **commonest}
+
+
+def _sought(request: SignedInRequest, profile: Profile) -> str:
     """The class in the address, or else the rarest."""
-    if (asked := chosen_index(request.GET, "outcome", sample.classes)) is not None:
-        return asked
-    usual = usual_outcome(sample.classes, sample.train_sums.tolist())
-    return sample.classes.index(usual) if usual else int(sample.train_sums.argmin())
+    asked = chosen_index(request.GET, "outcome", profile.classes)
+    classes = profile.classes
+    return rarest(classes, profile.class_counts) if asked is None else classes[asked]
 
 
-def _rates(sample: Sample, facts: ColumnProfile, sought: int) -> dict[str, Any]:
-    column, outcome = sample.inputs[0], sample.classes[sought]
+def _findings(sample: Sample, facts: ColumnProfile, target: Target) -> dict[str, Any]:
+    column = sample.inputs[0]
     ranges = column.kind != "category" and facts.distinct > MOST_BARS
     if ranges:
         tally = tenths(sample, column.name)
@@ -105,9 +120,9 @@ def _rates(sample: Sample, facts: ColumnProfile, sought: int) -> dict[str, Any]:
         most = MOST_ORDERED if column.ordered else MOST_BARS
         tally = top_values(sample, column.name, most, in_order=True)
     return {
-        "outcome": outcome,
-        "overall_rate": sample.train_sums[sought] / sample.train_sums.sum(),
-        "rate_chart": rate_chart(tally, column, sought, outcome, ranges),
+        "outcome": target.outcome,
+        "overall": target.value_text(target.value(target.whole)),
+        "finding_chart": finding_chart(tally, column, target, ranges),
     }
 
 
@@ -118,7 +133,7 @@ def _cuts(sample: Sample, facts: ColumnProfile) -> dict[str, Any]:
     cuts = [
         {
             "value": shown_value(facts.kind, curve.values[place]),
-            "sides": [(side.tolist(), int(side.sum())) for side in curve.counts[place]],
+            "sides": [(side.tolist(), side.sum()) for side in curve.counts[place]],
             "expected": curve.expected_entropy[place],
             "gain": curve.gain[place],
             "is_best": place == curve.best,

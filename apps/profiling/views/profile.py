@@ -1,5 +1,6 @@
 """The gain table, with the ticks that choose the columns."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.http import HttpResponse, QueryDict
@@ -16,9 +17,11 @@ from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.profile import Profile
 from treeweb.engine.profiling.targets import MOST_OUTCOMES
+from treeweb.engine.trees.profiled import summary_figures
 from treeweb.web.responses import go_to
 
 CLASSES_NAMED = 6
+FIGURES_COOKIE = "treeweb_figures"
 
 
 @require_safe
@@ -32,16 +35,26 @@ def show_profile(request: SignedInRequest, pk: int) -> HttpResponse:
     try:
         if work.stored_profile is None and not work.faults and _takes_long(work):
             return render(request, "profiling/waiting.html", context | _steps(work))
-        form = TrainForm(work.profile, work.choices)
+        if work.profile.counts and not work.choices.weights_settled:
+            return redirect(work.url("weights"))
+        form = TrainForm(work)
     except InputError as problem:
         return render(
             request, "profiling/waiting.html", context | _steps(work) | {"problem": problem}
         )
-    return render_profile(request, work, form)
+    response = render_profile(request, work, form)
+    if "figures" in request.GET:
+        choice = "all" if _wants_all_figures(request) else "main"
+        response.set_cookie(FIGURES_COOKIE, choice, max_age=timedelta(days=365), samesite="Lax")
+    return response
+
+
+def _wants_all_figures(request: SignedInRequest) -> bool:
+    return request.GET.get("figures", request.COOKIES.get(FIGURES_COOKIE)) == "all"
 
 
 def _takes_long(work: Workspace) -> bool:
-    return takes_long(work.version, work.choices.target, lambda: work.table)
+    return takes_long(work.version, work.basis, lambda: work.table)
 
 
 def _steps(work: Workspace) -> dict[str, Any]:
@@ -49,7 +62,9 @@ def _steps(work: Workspace) -> dict[str, Any]:
 
 
 def _context(request: SignedInRequest, work: Workspace, form: TrainForm) -> dict[str, Any]:
-    table = GainTable(work.profile, work.choices.selection, request.GET)
+    table = GainTable(
+        work.profile, work.choices.selection, request.GET, _wants_all_figures(request)
+    )
     shared = {"work": work, "dataset": work.dataset, "profile": work.profile}
     return shared | {"table": table, "page": table.page, "form": form}
 
@@ -57,12 +72,17 @@ def _context(request: SignedInRequest, work: Workspace, form: TrainForm) -> dict
 def render_profile(request: SignedInRequest, work: Workspace, form: TrainForm) -> HttpResponse:
     profile = work.profile
     place = next(i for i, column in enumerate(profile.columns) if column.name == profile.target)
+    column, size = profile.columns[place], work.target.size(profile.whole)
     largest = sorted(range(len(profile.classes)), key=lambda label: -profile.class_counts[label])
     context = {
         "target_place": place,
-        "offer_bands": profile.columns[place].kind != "category" and len(largest) > MOST_OUTCOMES,
+        "size": work.target.size_text(profile.whole),
+        "number": summary_figures(work.target),
+        "few_values": column.distinct <= MOST_OUTCOMES,
+        "has_mean": column.kind != "category" and column.distinct > 2,
+        "offer_bands": column.kind != "category" and len(largest) > MOST_OUTCOMES,
         "classes": [
-            (label, profile.classes[label], profile.class_counts[label] / profile.labelled_rows)
+            (label, profile.classes[label], profile.class_counts[label] / size)
             for label in sorted(largest[:CLASSES_NAMED])
         ],
         "more_classes": max(len(largest) - CLASSES_NAMED, 0),
@@ -100,7 +120,7 @@ def tick_columns(request: SignedInRequest, pk: int) -> HttpResponse:
     profile, preset = work.profile, request.POST.get("preset")
     with work.changing() as choices:
         selection = choices.selection
-        asked = set(TrainForm(profile, choices).leaks)
+        asked = set(TrainForm(work).leaks)
         if preset == "advised":
             selection.ticks.clear()
         elif preset in ("all", "none", "telling"):
@@ -111,7 +131,7 @@ def tick_columns(request: SignedInRequest, pk: int) -> HttpResponse:
             apply_ticks(selection, profile, request.POST)
     if preset or not request.htmx:
         return go_to(request, work.url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
-    form = TrainForm(profile, choices)
+    form = TrainForm(work)
     context = _context(request, work, form) | {"answered": asked.difference(form.leaks)}
     shown = set(request.POST.getlist("shown"))
     rows = GainTable(profile, selection, QueryDict()).rows

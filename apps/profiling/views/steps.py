@@ -18,7 +18,6 @@ from apps.profiling.forms.steps import editing_form, step_forms
 from apps.profiling.step_list import step_sentence
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
-from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.step_checks import check_steps
 from treeweb.engine.tables.steps import MergeCategories, step_column
 from treeweb.web.addresses import as_last_shown
@@ -78,7 +77,7 @@ def save_step(
             raise checked.faults[place]
         # Otherwise the profile page says what is left to mend.
         if target is not None and not checked.faults and checked.table.find(target):
-            Sample(checked.table, target, ())
+            work.check_target(checked.table, target, work.basis.aim)
         with _changing_once(request, work) as choices:
             if choices:
                 choices.steps, choices.target = steps, target

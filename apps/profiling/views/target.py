@@ -1,8 +1,11 @@
 """Choosing the column to predict."""
 
+from typing import Literal
+
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
+from msgspec import UNSET
 
 from apps.accounts.requests import SignedInRequest
 from apps.profiling.forms.steps import BandForm
@@ -10,11 +13,13 @@ from apps.profiling.step_list import step_lines
 from apps.profiling.views.steps import is_repeat, save_step
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
-from treeweb.engine.profiling.targets import needs_bands, target_options
-from treeweb.engine.splits.sample import MAX_CLASSES, Sample
+from treeweb.engine.profiling.counts import find_counts
+from treeweb.engine.profiling.targets import target_options
+from treeweb.engine.splits.sample import MAX_CLASSES
 from treeweb.web.queries import chosen_index
 
 CARDS = 12
+AIMS: dict[str, Literal["number", "classes"]] = {"number": "number", "classes": "classes"}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -22,6 +27,8 @@ def choose_target(request: SignedInRequest, pk: int) -> HttpResponse:
     work = Workspace(request.user, pk)
     if work.version.report.questions:
         return redirect(work.dataset)
+    if not work.choices.weights_settled and find_counts(work.table, work.choices.target):
+        return redirect(work.url("weights"))
     places = {name: place for place, name in enumerate(work.table.names)}
     problem = None
     if request.method == "POST":
@@ -32,6 +39,8 @@ def choose_target(request: SignedInRequest, pk: int) -> HttpResponse:
             problem = error
     options = [(places[option.name], option) for option in target_options(work.table)]
     offered = {option.name for _place, option in options}
+    weights = work.choices.weight, work.choices.sampling_weight
+    options = [(place, option) for place, option in options if option.name not in weights]
     context = {
         "work": work,
         "dataset": work.dataset,
@@ -49,11 +58,11 @@ def _set_target(request: SignedInRequest, work: Workspace) -> HttpResponse:
     if place is None:
         raise InputError("Choose the column to predict first.")
     column = work.column(place)
-    if needs_bands(column) and "unbanded" not in request.POST:
-        return redirect(work.url("band_target", place))
-    target = Sample(work.table, column.name, ()).target
+    aim = AIMS.get(request.POST.get("aim", ""))
+    work.check_target(work.table, column.name, aim or UNSET)
     with work.changing() as choices:
-        choices.target = target
+        choices.target = column.name
+        choices.selection.aim = aim or ""
     return redirect(work.url())
 
 

@@ -9,9 +9,11 @@ def test_profile_first_asks_for_the_target_and_suggests_one(pages_for):
     assert pages.get("target").context["cards"][0][1].name == "MuaMáy"
 
 
-def test_target_with_5000_numbers_is_offered_in_bands(pages_for):
+def test_target_with_5000_numbers_is_a_number_with_bands_a_click_away(pages_for):
     pages = pages_for(PRICES)
-    assert pages.post("target", column=1).url == pages.url("band_target", 1)
+    page = pages.predict("price").get()
+    assert dict(page.context["number"])["Median"] == "33,494"
+    assertContains(page, pages.url("band_target", 1))
     offer = pages.get("band_target", 1)
     assertContains(offer, "5,000 different values")
     assert pages.post("band_target", 1, limits=offer.context["form"]["limits"].value()).url
@@ -22,7 +24,7 @@ def test_target_with_5000_numbers_is_offered_in_bands(pages_for):
 
 def test_target_with_too_many_classes_is_refused_and_not_kept(pages_for):
     pages = pages_for(PRICES)
-    assertContains(pages.post("target", column=1, unbanded=""), "too many", status_code=422)
+    assertContains(pages.post("target", column=1, aim="classes"), "too many", status_code=422)
     assert pages.work.choices.target is None
 
 

@@ -42,7 +42,7 @@ def test_target_and_missing_columns_have_no_page(purchases):
 
 
 def rates(page):
-    points = page.context["rate_chart"].spec["data"]["values"]
+    points = page.context["finding_chart"].spec["data"]["values"]
     return [(point["value"], point["rate"]) for point in points]
 
 

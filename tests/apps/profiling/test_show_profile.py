@@ -20,7 +20,7 @@ def used(pages):
 def test_best_column_is_first_and_record_keeping_ones_are_last_with_reasons(purchases):
     assert list(purchases.rows())[:4] == used(purchases) == ADVISED
     for text in ("0.2467", "0.1022", "0.6935", "It holds names."):
-        assertContains(purchases.get(), text)
+        assertContains(purchases.get(figures="all"), text)
 
 
 def test_sorting_and_searching(purchases):

@@ -13,6 +13,7 @@ from treeweb.engine.profiling.profile import Profile, profile_table
 from treeweb.engine.profiling.targets import target_options
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import cut_table, distinct_value_limit, rank_splits
+from treeweb.engine.splits.totals import added
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.frames import table_of
 from treeweb.engine.tables.preparation import prepare
@@ -107,7 +108,7 @@ def test_gain_of_a_category_is_its_mutual_information_on_labelled_rows():
     frame.loc[::9, "y"] = None
     profile, known = profile_table(table_of(frame), "y"), frame.dropna()
     assert profile.columns[0].gain == pytest.approx(mutual_info_score(known.x, known.y) / np.log(2))
-    assert (profile.rows, profile.labelled_rows) == (500, len(known))
+    assert (profile.rows, profile.whole.rows) == (500, len(known))
 
 
 @pytest.mark.parametrize("values", [300, 1000, 10**9])
@@ -159,9 +160,9 @@ def test_thinned_curve_is_exact_and_keeps_the_best_cut(large_sample):
 
 def test_bars_and_top_values_account_for_every_row(large_sample):
     for tally in (histogram(large_sample, "x"), top_values(large_sample, "x", 10)):
-        counted = tally.counts.sum(axis=0) + tally.others + tally.blank
+        counted = np.array(added([*tally.totals, tally.others, tally.blank]).sums)
         assert counted.tolist() == large_sample.sums(large_sample.train_rows).tolist()
-        assert tally.blank.sum() == 715
+        assert tally.blank.rows == 715
 
 
 @pytest.mark.parametrize("name", TARGETS)
@@ -169,10 +170,10 @@ def test_last_column_is_suggested_as_the_target(name):
     assert target_options(example(name))[0].name == TARGETS[name]
 
 
-def test_target_is_suggested_by_its_header_and_a_quantity_needs_bands():
+def test_target_is_suggested_by_its_header_and_a_quantity_is_told_apart():
     rng = np.random.default_rng(3)
     frame = pd.DataFrame(
         {"sex": [*"FM"] * 50, "Đã rời bỏ": [0, 0, 1, 0] * 25, "fee": rng.random(100)}
     )
-    options = [(o.name, o.needs_bands) for o in target_options(table_of(frame))]
-    assert options == [("Đã rời bỏ", False), ("sex", False), ("fee", True)]
+    options = [(o.name, o.is_quantity) for o in target_options(table_of(frame))]
+    assert options == [("Đã rời bỏ", False), ("fee", True), ("sex", False)]

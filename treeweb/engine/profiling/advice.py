@@ -8,24 +8,41 @@ from dataclasses import replace
 import numpy as np
 
 from treeweb.engine.i18n import Message, message
+from treeweb.engine.profiling.cases import written_out
 from treeweb.engine.profiling.groups import find_group
-from treeweb.engine.profiling.identifiers import CODE, judge_column
+from treeweb.engine.profiling.identifiers import CODE, RUNNING, judge_column
 from treeweb.engine.profiling.leaks import find_leaks
+from treeweb.engine.profiling.number_leaks import find_number_leaks
 from treeweb.engine.profiling.probe import PROBE_ROWS, Outcomes, probe_values, scattered
 from treeweb.engine.profiling.repeats import find_repeats
 from treeweb.engine.profiling.verdict import Advice
+from treeweb.engine.splits.weights import NO_WEIGHTS, Weights
 from treeweb.engine.tables.table import Column, Table
 
 _EMPTY = Advice("empty", message("It is empty."))
 _CONSTANT = Advice("constant", message("It has the same value in every row."))
 
 
-def advise(table: Table, target: str | None = None, named: bool = True) -> dict[str, Advice]:
+def advise(
+    table: Table,
+    target: str | None = None,
+    named: bool = True,
+    *,
+    as_number: bool = False,
+    weights: Weights = NO_WEIGHTS,
+) -> dict[str, Advice]:
     """The advice on each column that calls for any, in the table's order.
 
     Columns that are not `named` come from a bare array, which holds measurements and no records:
     only those with nothing in them are left out.
     """
+    cases = written_out(table, target, weights) if named else table
+    found = _advise(cases, target, named, as_number)
+    found |= dict.fromkeys(set(table.names) - set(cases.names), RUNNING)
+    return {name: found[name] for name in table.names if name in found}
+
+
+def _advise(table: Table, target: str | None, named: bool, as_number: bool) -> dict[str, Advice]:
     target_column = None if target is None else table[target]
     columns = [column for column in table.columns if column is not target_column]
     if not columns or not len(table):
@@ -33,7 +50,9 @@ def advise(table: Table, target: str | None = None, named: bool = True) -> dict[
     probe = probe_values(columns, scattered(len(table), PROBE_ROWS))
     varies = np.fmin.reduce(probe, axis=1) < np.fmax.reduce(probe, axis=1)
 
-    outcomes = Outcomes.of(target_column) if named and target_column is not None else None
+    outcomes = None
+    if named and target_column is not None:
+        outcomes = (Outcomes.of_quarters if as_number else Outcomes.of)(target_column)
     found: dict[str, Advice] = {}
     for place, column in enumerate(columns):
         advice = None if varies[place] else _judge_flat(column)
@@ -48,9 +67,12 @@ def advise(table: Table, target: str | None = None, named: bool = True) -> dict[
         places = [place for place, column in enumerate(columns) if column.name not in found]
         remaining = [columns[place] for place in places]
         repeats = find_repeats(remaining, probe[places], outcomes)
-        leaks = find_leaks(remaining, outcomes) if outcomes else {}
+        if as_number and target_column is not None:
+            leaks = find_number_leaks(remaining, target_column)
+        else:
+            leaks = find_leaks(remaining, outcomes) if outcomes else {}
         found |= _settle(leaks, repeats, len(remaining))
-    return {column.name: found[column.name] for column in columns if column.name in found}
+    return found
 
 
 def _judge_flat(column: Column) -> Advice | None:
@@ -92,10 +114,15 @@ def leak_warnings(advice: dict[str, Advice]) -> list[Message]:
 
 
 def choose_columns(
-    table: Table, target: str, named: bool = True
+    table: Table,
+    target: str,
+    named: bool = True,
+    *,
+    as_number: bool = False,
+    weights: Weights = NO_WEIGHTS,
 ) -> tuple[tuple[str, ...], dict[str, Message], dict[str, Advice]]:
     """The columns to use, the reason for each one left out, and the whole advice."""
-    advice = advise(table, target, named)
+    advice = advise(table, target, named, as_number=as_number, weights=weights)
     left_out = {name: each.reason for name, each in advice.items() if not each.use}
     unused = {*left_out, table[target].name}
     return tuple(name for name in table.names if name not in unused), left_out, advice

@@ -1,7 +1,7 @@
 """Ranges for a number: round cuts that share the rows evenly, and names for the ranges."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -10,11 +10,14 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import local_marks
 from treeweb.engine.profiling.probe import WIDE_ROWS, scattered
+from treeweb.engine.tables.dates import parse_date
+from treeweb.engine.tables.numbers import parse_number
 from treeweb.engine.tables.steps import BandNumber
 from treeweb.engine.tables.table import Column, as_floats
 from treeweb.engine.tables.values import DAY, value_text
 
 MOST_BANDS = 20
+USUAL_BANDS = 3
 
 
 def even_cuts(column: Column, bands: int) -> tuple[float, ...]:
@@ -44,6 +47,14 @@ def _roundest(low: float, aim: float, high: float, whole: bool) -> float:
         if low < (rounded := round(float(aim), decimals)) <= high:
             return rounded + 0.0
     return float(aim)
+
+
+def bands_at(column: Column, limits: Sequence[str]) -> BandNumber:
+    """The step for limits as they were typed. With none, three ranges share the rows evenly."""
+    if column.kind == "category":
+        raise InputError("“%(name)s” holds text, so it cannot be banded.", name=column.name)
+    read = parse_date if column.kind == "date" else parse_number
+    return band_step(column, map(read, limits) if limits else even_cuts(column, USUAL_BANDS))
 
 
 def band_step(column: Column, cuts: Iterable[float]) -> BandNumber:

@@ -10,7 +10,7 @@ lazy from scipy.special import binom, chdtri, entr
 
 from treeweb.engine.splits.measures import entropy, shares
 
-_RISK = 0.05
+RISK = 0.05
 # From this many rows on, a branch's loss of entropy follows the chi-square law closely enough.
 _LARGE_BRANCH = 40
 
@@ -18,7 +18,7 @@ _LARGE_BRANCH = 40
 def _gain_limit(freedom: float, risk: float, whole: np.ndarray) -> float:
     """The G test's critical value as a gain in bits, which can never exceed the entropy."""
     statistic = float(chdtri(freedom, risk)) if freedom > 0 else 0.0
-    return min(statistic / (2 * math.log(2) * int(whole.sum())), float(entropy(whole)))
+    return min(statistic / (2 * math.log(2) * float(whole.sum())), float(entropy(whole)))
 
 
 def chance_gain_of_cut(whole: np.ndarray, cuts: int) -> float:
@@ -26,7 +26,7 @@ def chance_gain_of_cut(whole: np.ndarray, cuts: int) -> float:
     freedom = np.count_nonzero(whole) - 1
     # Neighbouring cuts part nearly the same rows, so they count as far fewer separate tries.
     tries = min(max(cuts, 1), 1 + 1.8 * math.log(max(cuts, 1)) ** 2)
-    return _gain_limit(int(freedom), _RISK / tries, whole)
+    return _gain_limit(int(freedom), RISK / tries, whole)
 
 
 def chance_gain_of_branches(whole: np.ndarray, sizes: np.ndarray) -> float:
@@ -40,7 +40,7 @@ def chance_gain_of_branches(whole: np.ndarray, sizes: np.ndarray) -> float:
         lost = float(entropy(p)) - _mean_entropy(int(size), p)
         expected += small[size] * 2 * math.log(2) * size * lost
     freedom = expected * (1 - 1 / np.count_nonzero(sizes))
-    return _gain_limit(float(freedom), _RISK, whole)
+    return _gain_limit(float(freedom), RISK, whole)
 
 
 def _mean_entropy(size: int, p: np.ndarray) -> float:

@@ -1,48 +1,53 @@
-"""One column close up: its values by class and the gain at each cut, at a bounded size."""
+"""One column close up: the target along its values and the gain at each cut, at a bounded size."""
 
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from treeweb.engine.profiling.cases import case_rows
 from treeweb.engine.profiling.probe import WIDE_ROWS, scattered
+from treeweb.engine.profiling.ranges import MOST_BARS, tenth_edges
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import CutTable, cut_table
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.conditions import Value
 from treeweb.engine.tables.table import Column
 from treeweb.engine.tables.values import DAY
 
 MOST_CUTS = 200
-MOST_BARS = 24
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """`counts` is (values, classes). `others` and `blank`, each (classes,), hold the other rows."""
+    """The totals of the rows with each of `values`, with any other value, and with a blank."""
 
     values: list[Value]
-    counts: np.ndarray
-    others: np.ndarray
-    blank: np.ndarray
+    totals: list[Totals]
+    others: Totals
+    blank: Totals
 
 
 def _tally(sample: Sample, values: list[Value], codes: np.ndarray, column: Column) -> Tally:
     """`codes` index `values` for each row of the table, and are one past the end for others."""
     codes = np.where(column.is_blank(), len(values) + 1, codes)[sample.train_rows]
-    counts = sample.cross_sums(codes, len(values) + 2, sample.train_rows)
-    return Tally(values, counts[:-2], counts[-2], counts[-1])
+    *totals, others, blank = sample.cross_totals(codes, len(values) + 2, sample.train_rows)
+    return Tally(values, totals, others, blank)
 
 
-def commonest(column: Column, most: int) -> np.ndarray:
+def commonest(column: Column, most: int, weights: np.ndarray | None = None) -> np.ndarray:
     """The numbers, or label codes, that most rows have; the commonest first."""
-    levels, sizes = np.unique(column.data[~column.is_blank()], return_counts=True)
+    filled = ~column.is_blank()
+    levels, codes = np.unique(column.data[filled], return_inverse=True)
+    sizes = np.bincount(codes, None if weights is None else weights[filled])
     return levels[np.argsort(-sizes, kind="stable")[:most]]
 
 
 def top_values(sample: Sample, name: str, most: int, in_order: bool = False) -> Tally:
     """The commonest values, the commonest first unless they are wanted in the column's order."""
     column = sample.table[name]
-    top = commonest(column.take(sample.train_rows), most)
+    rows = sample.train_rows
+    top = commonest(column.take(rows), most, sample.weights.take(rows).combined)
     top = np.sort(top) if in_order else top
     codes = np.full(len(column), len(top))
     for place, level in enumerate(top):
@@ -69,16 +74,9 @@ def histogram(sample: Sample, name: str) -> Tally:
 
 
 def tenths(sample: Sample, name: str) -> Tally:
-    """About ten ranges of as many rows, each named by its lowest value.
-
-    A value that fills a tenth by itself, as 0 often does, is a range of its own.
-    """
+    """About ten ranges of as many cases, each named by its lowest value."""
     column = sample.table[name]
-    filled = column.data[~column.is_blank()]
-    probed = np.sort(filled[scattered(len(filled), WIDE_ROWS)])
-    starts, times = np.unique(probed[np.arange(10) * len(probed) // 10], return_counts=True)
-    after = np.searchsorted(probed, starts[times > 1], side="right")
-    edges = np.unique([filled.min(), *starts[1:], *probed[after[after < len(probed)]]])
+    edges = tenth_edges(column.take(case_rows(sample.table, sample.weights)))
     ranges = np.searchsorted(edges[1:], column.data, side="right")
     return _tally(sample, edges.tolist(), ranges, column)
 
@@ -105,12 +103,13 @@ class GainCurve(CutTable):
 def gain_curve(sample: Sample, name: str, best_cut: float | None) -> GainCurve | None:
     """None for a column with no cut. The profile's `best_cut` is kept when cuts are thinned."""
     column, rows = sample.table[name], sample.train_rows
-    filled = column.data[rows].astype(float)
-    filled = filled[~np.isnan(filled)]
+    known = rows[~column.is_blank()[rows]]
+    filled = column.data[known].astype(float)
     levels = np.unique(filled)
     if len(levels) < 2:
         return None
-    mean = float((filled / len(filled)).sum())
+    mean = float(np.average(filled / len(filled), weights=sample.weights.take(known).combined))
+    mean *= len(filled)
     below_mean = levels[max(int(np.searchsorted(levels, mean, side="right")) - 1, 0)]
     complete = len(levels) <= MOST_CUTS + 1
     if not complete:
@@ -120,7 +119,9 @@ def gain_curve(sample: Sample, name: str, best_cut: float | None) -> GainCurve |
         kept = np.unique([*spaced, above_best, below_mean])
         moved = kept[np.searchsorted(kept, column.data, side="right") - 1]
         column = replace(column, data=np.where(column.is_blank(), np.nan, moved))
-        sample = Sample(sample.table.with_column(column), sample.target, [name])
+        sample = Sample(
+            sample.table.with_column(column), sample.target, [name], weights=sample.weights
+        )
     cuts = cut_table(sample, name, rows)
     at_mean = np.flatnonzero(cuts.values == below_mean)
     return GainCurve(

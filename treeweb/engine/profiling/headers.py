@@ -7,6 +7,7 @@ from typing import Literal
 
 # "record" names a thing that may be numbered (an order, a phone) or counted.
 Hint = Literal["identifier", "record", "person", "name", "text", "measure", ""]
+WeightHint = Literal["count", "sampling", "weight", ""]
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_]+|#")
@@ -104,6 +105,27 @@ _TARGET = _any_of(
 )
 # As often an input: a ticket's class, an earlier default.
 _MAYBE_TARGET = _any_of("class, left, default, response, status")
+_AMOUNT_TARGET = _any_of(
+    """price, spend, spent, sales, revenue, profit, claims?, wage, salary, ^gia$, gia ban, gia nha,
+    doanh thu, doanh so, loi nhuan, chi tieu"""
+)
+_WEIGHTS: tuple[tuple[re.Pattern[str], WeightHint], ...] = (
+    (
+        _any_of(
+            """freq, frequency, counts?, cnt, ^n$, n obs, n cases, ^cases$, ^total$, ^number$,
+            ^number of, ^no of, tan so, so luong, so nguoi, so ca, so truong hop, so luot"""
+        ),
+        "count",
+    ),
+    (
+        re.compile(
+            r"wgt$|\b(?:per|hh|final|fnl|samp|pop) ?wt$|trong ?so|quyen ?so"
+            r"|\b(?:sampl\w+|survey|design|final|population|case|person|household|p) ?weights?$"
+        ),
+        "sampling",
+    ),
+    (_any_of("^weights?$, ^wt$, ^w$"), "weight"),
+)
 _FILLERS = _any_of(
     """the, has, was, will, for, and, not, type, class, label, flag, target, col, column, var,
     variable, field, feature, attr, attribute, loai, cua, cot"""
@@ -136,6 +158,11 @@ def header_hint(header: str) -> Hint:
     return next((hint for pattern, hint in _HINTS if pattern.search(words)), "")
 
 
+def weight_hint(header: str) -> WeightHint:
+    words = plain_words(header)
+    return next((hint for pattern, hint in _WEIGHTS if pattern.search(words)), "")
+
+
 def names_individuals(header: str) -> bool:
     """Customers or invoices, rather than products or towns."""
     return bool(_INDIVIDUAL.search(plain_words(header)))
@@ -161,7 +188,8 @@ def numbers_individuals(header: str) -> bool:
 def target_likeness(header: str) -> float:
     """1 for a header that names an outcome, a half for one that may, else 0."""
     words = plain_words(header)
-    return 1 if _TARGET.search(words) else 0.5 * bool(_MAYBE_TARGET.search(words))
+    may_be = _MAYBE_TARGET.search(words) or _AMOUNT_TARGET.search(words)
+    return 1 if _TARGET.search(words) else 0.5 * bool(may_be)
 
 
 def speaks_of_outcome(header: str, target: str) -> bool:

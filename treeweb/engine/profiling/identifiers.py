@@ -31,7 +31,7 @@ from treeweb.engine.tables.table import Column, as_floats
 FEWEST_VALUES = 5
 FEWEST_PEOPLE = 21
 
-_RUNNING = Advice(
+RUNNING = Advice(
     "identifier", message("It is a running number: it says where a row is, not what it is like.")
 )
 CODE = Advice(
@@ -82,7 +82,7 @@ def _judge_number(column: Column, probe: np.ndarray, outcomes: Outcomes | None) 
     distinct = 1 + int(np.count_nonzero(np.diff(values)))
     all_differ = distinct >= 0.98 * len(values)
     if all_differ and (_is_running(column, values, hint) or _is_stepped(column, values)):
-        return _RUNNING
+        return RUNNING
     # A sample makes any long list of codes look all different.
     if hint == "identifier" and _is_many(column, column.distinct):
         return CODE
@@ -275,6 +275,14 @@ def judge_column(column: Column, probe: np.ndarray, outcomes: Outcomes | None) -
     return _judge_number(column, probe, outcomes) if may_number else None
 
 
+def _judged_alone(column: Column) -> Advice | None:
+    return judge_column(column, as_floats(column, scattered(len(column), PROBE_ROWS)), None)
+
+
 def is_identifier(column: Column) -> bool:
-    advice = judge_column(column, as_floats(column, scattered(len(column), PROBE_ROWS)), None)
+    advice = _judged_alone(column)
     return advice is not None and advice.finding == "identifier"
+
+
+def numbers_rows(column: Column) -> bool:
+    return _judged_alone(column) is RUNNING

@@ -20,9 +20,9 @@ from treeweb.engine.tables.typing.markers import NO_VALUE
 from treeweb.engine.tables.values import spelling_key
 
 # The share of the mistakes of always guessing the largest class that a leak may still make.
-_MISTAKES_LEFT = 0.02
+MISTAKES_LEFT = 0.02
 # In a smaller table one column often decides everything, honestly.
-_FEWEST_ROWS = 50
+FEWEST_ROWS = 50
 _FEWEST_ROWS_WITH_HINT = 8
 _MANY_VALUES = 10
 _NO_VALUE = re.compile(NO_VALUE)
@@ -31,12 +31,22 @@ _NO_VALUE = re.compile(NO_VALUE)
 def find_leaks(columns: Sequence[Column], outcomes: Outcomes) -> dict[str, Advice]:
     if len(outcomes.rows) < _FEWEST_ROWS_WITH_HINT or not columns:
         return {}
-    chosen = outcomes.balanced()
-    probe, y = probe_values(columns, outcomes.rows[chosen]), outcomes.y[chosen]
+    probe, y = _balanced_probe(columns, outcomes)
     leaks = {}
     for place in np.flatnonzero(_values_follow_class(probe, y)).tolist():
         if advice := _by_values(columns[place], outcomes):
             leaks[columns[place].name] = advice
+    return leaks | leaks_by_blanks(columns, outcomes)
+
+
+def _balanced_probe(columns: Sequence[Column], outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
+    chosen = outcomes.balanced()
+    return probe_values(columns, outcomes.rows[chosen]), outcomes.y[chosen]
+
+
+def leaks_by_blanks(columns: Sequence[Column], outcomes: Outcomes) -> dict[str, Advice]:
+    probe, y = _balanced_probe(columns, outcomes)
+    leaks = {}
     fillers = [_filler(column, values) for column, values in zip(columns, probe, strict=True)]
     blank = np.isnan(probe) | (probe == np.array(fillers)[:, None])
     for place in np.flatnonzero(_blanks_follow_class(blank, y)).tolist():
@@ -122,7 +132,7 @@ def _only_class(counts: np.ndarray, totals: np.ndarray, cover: float, chance: fl
     label = int(counts.argmax())
     own, strays = counts[label], counts.sum() - counts[label]
     others = totals.sum() - totals[label]
-    exclusive = strays <= _MISTAKES_LEFT * min(own, others)
+    exclusive = strays <= MISTAKES_LEFT * min(own, others)
     # The chance that so many rows, drawn at random, would all be of this class.
     log_chance = _log_choose(totals[label], own) - _log_choose(totals.sum(), own)
     unlikely = log_chance < math.log(chance)
@@ -136,7 +146,7 @@ def _log_choose(total: int, chosen: int) -> float:
 def _by_values(column: Column, outcomes: Outcomes) -> Advice | None:
     rows, classes = len(outcomes.rows), len(outcomes.classes)
     hinted = speaks_of_outcome(column.name, outcomes.name) or _has_class_labels(column, outcomes)
-    if rows < _FEWEST_ROWS and not hinted:
+    if rows < FEWEST_ROWS and not hinted:
         return None
     counts = outcomes.counts_by_value(column)
     if column.kind == "category" or len(counts) <= classes:
@@ -144,9 +154,9 @@ def _by_values(column: Column, outcomes: Outcomes) -> Advice | None:
             return None
         mistakes = rows - counts.max(axis=1).sum()
     else:
-        mistakes = _mistakes_of_ranges(counts)
+        mistakes = mistakes_of_ranges(counts)
     guessing = rows - counts.sum(axis=0).max()
-    if guessing < 4 or mistakes > _MISTAKES_LEFT * guessing:
+    if guessing < 4 or mistakes > MISTAKES_LEFT * guessing:
         return None
     reason = message(
         "It alone tells “%(target)s” for nearly every row, so it may be the outcome in another "
@@ -163,7 +173,7 @@ def _has_class_labels(column: Column, outcomes: Outcomes) -> bool:
     return set(map(spelling_key, column.labels)) == set(map(spelling_key, outcomes.classes))
 
 
-def _mistakes_of_ranges(counts: np.ndarray) -> int:
+def mistakes_of_ranges(counts: np.ndarray) -> int:
     """Rows that are misplaced when each class gets one range of the rising values."""
     middles = np.arange(len(counts)) @ counts / counts.sum(axis=0)
     by_class = counts[:, np.argsort(middles)]

@@ -27,6 +27,12 @@ def probe_values(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
     return np.stack([as_floats(column, rows) for column in columns])
 
 
+def ranks(values: np.ndarray) -> np.ndarray:
+    """From 0 to the number of values; equal values share the middle of their places."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - counts / 2)[codes]
+
+
 @dataclass(frozen=True)
 class Outcomes:
     """Up to WIDE_ROWS rows that have a target, and the index in `classes` of each one's class."""
@@ -46,6 +52,15 @@ class Outcomes:
             return None
         named = target.take(rows[first]).as_category()
         return cls(target.name, rows, y, tuple(named.labels[code] for code in named.data))
+
+    @classmethod
+    def of_quarters(cls, target: Column) -> Outcomes | None:
+        """For a number: which quarter of its values each row is in."""
+        probed = as_floats(target, scattered(len(target), WIDE_ROWS))
+        if np.isnan(probed).all():
+            return None
+        quarters = np.searchsorted(np.nanquantile(probed, [0.25, 0.5, 0.75]), target.data)
+        return cls.of(Column(target.name, "number", np.where(target.is_blank(), np.nan, quarters)))
 
     def balanced(self) -> np.ndarray:
         """Positions in `rows` with the classes about equally often, well mixed."""

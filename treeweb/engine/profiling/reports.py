@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from treeweb.engine.profiling.probe import scattered
+from treeweb.engine.profiling.probe import ranks, scattered
 from treeweb.engine.splits.measures import crosstab
 from treeweb.engine.tables.table import Column, as_floats
 
@@ -29,8 +29,13 @@ class RowReport:
     unavoidable: int
 
 
-def report_rows(columns: Sequence[Column], y: np.ndarray, rows: np.ndarray) -> RowReport:
-    """`y` is the class of every row of the table; only `rows` are looked at."""
+def report_rows(
+    columns: Sequence[Column], y: np.ndarray, rows: np.ndarray, cases: np.ndarray | None = None
+) -> RowReport:
+    """`y` is the target of every row of the table; only `rows` are looked at.
+
+    Given each row's `cases`, contradictions are counted in cases.
+    """
     keys, rows = _fingerprints(columns, rows)
     if not len(rows):
         return RowReport(0, 0, 0)
@@ -39,7 +44,7 @@ def report_rows(columns: Sequence[Column], y: np.ndarray, rows: np.ndarray) -> R
     new_inputs = np.concatenate([[True], keys[1:] != keys[:-1]])
     new_row = new_inputs | np.concatenate([[True], np.diff(y[rows]) != 0])
     starts = np.flatnonzero(new_row)
-    copies = np.diff(starts, append=len(rows))
+    copies = np.add.reduceat(np.ones(len(rows)) if cases is None else cases[rows], starts)
     groups = np.flatnonzero(new_inputs[starts])
     sizes, largest = np.add.reduceat(copies, groups), np.maximum.reduceat(copies, groups)
 
@@ -72,9 +77,9 @@ def _fingerprints(columns: Sequence[Column], rows: np.ndarray) -> tuple[np.ndarr
     return keys, rows
 
 
-def rare_classes(class_counts: Sequence[int]) -> list[int]:
+def rare_classes(class_counts: Sequence[float]) -> list[int]:
     """The classes that a tree will tend to ignore: far below an even share, or a handful."""
-    rows, even = sum(class_counts), sum(class_counts) / len(class_counts)
+    rows, even = sum(class_counts), sum(class_counts) / (len(class_counts) or 1)
     return [
         label
         for label, count in enumerate(class_counts)
@@ -95,12 +100,20 @@ class Dependency:
     strength: float
 
 
-def near_dependencies(columns: Sequence[Column]) -> list[Dependency]:
-    """Among the first MOST_COLUMNS_COMPARED columns, on a sample of rows; strongest first."""
+def near_dependencies(
+    columns: Sequence[Column], cases: np.ndarray | None = None
+) -> list[Dependency]:
+    """Among the first MOST_COLUMNS_COMPARED columns, on a sample of rows; strongest first.
+
+    `cases` has each row as often as it counts.
+    """
     columns = columns[:MOST_COLUMNS_COMPARED]
-    if len(columns) < 2 or len(columns[0]) < _FEWEST_ROWS:
+    if len(columns) < 2:
         return []
-    rows = scattered(len(columns[0]), _SAMPLE_ROWS)
+    cases = np.arange(len(columns[0])) if cases is None else cases
+    if len(cases) < _FEWEST_ROWS:
+        return []
+    rows = cases[scattered(len(cases), _SAMPLE_ROWS)]
     coded = [_Coded(column, rows) for column in columns]
     links = (_correlation(a, b) or _tells(a, b) or _tells(b, a) for a, b in combinations(coded, 2))
     return sorted(filter(None, links), key=lambda link: -link.strength)
@@ -113,14 +126,14 @@ class _Coded:
         self.is_number = column.kind != "category"
         self.filled = ~np.isnan(values)
         _, self.codes, self.counts = np.unique(values, return_inverse=True, return_counts=True)
-        self.ranks = (self.counts.cumsum() - self.counts / 2)[self.codes]
+        self.ranks = ranks(values)
 
 
 def _correlation(first: _Coded, second: _Coded) -> Dependency | None:
     both = first.filled & second.filled
     if not (first.is_number and second.is_number) or both.sum() < _FEWEST_ROWS:
         return None
-    x, y = (ranks - ranks.mean() for ranks in (first.ranks[both], second.ranks[both]))
+    x, y = (each - each.mean() for each in (first.ranks[both], second.ranks[both]))
     scale = np.sqrt((x @ x) * (y @ y))
     strength = float(abs(x @ y) / scale) if scale else 0.0
     return Dependency(first.name, second.name, True, strength) if strength >= _NEARLY else None

@@ -1,4 +1,4 @@
-"""Which column is the likely one to predict, and which must be banded first."""
+"""Which column is the likely one to predict."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,21 +20,17 @@ _EXAMPLES = 4
 
 @dataclass(frozen=True)
 class TargetOption:
-    """`examples` are the column's commonest values; `more` says that it has others."""
+    """`examples` are the column's commonest values; `more` says that it has others.
+
+    A quantity is predicted as a number.
+    """
 
     name: str
     kind: Kind
     examples: tuple[str, ...]
     more: bool
-    needs_bands: bool
+    is_quantity: bool
     score: float
-
-
-def needs_bands(column: Column) -> bool:
-    if column.kind == "category":
-        return False
-    values = np.unique(column.data[scattered(len(column), _SAMPLE_ROWS)])
-    return len(values[~np.isnan(values)]) > MOST_OUTCOMES
 
 
 def target_options(table: Table) -> list[TargetOption]:
@@ -68,8 +64,9 @@ def _option(
         + (len(counts) == 2)
         + 0.5 * (column.kind == "category")
         - 2 * (len(filled) < 0.7 * len(rows))
-        - (2 if column.kind == "category" else 4) * many
+        - (2 if column.kind == "category" else 0.75) * many
         - 10 * for_the_record
     )
-    banded = many and column.kind != "category"
-    return TargetOption(column.name, column.kind, examples, len(counts) > _EXAMPLES, banded, score)
+    is_quantity = many and column.kind != "category"
+    more = len(counts) > _EXAMPLES
+    return TargetOption(column.name, column.kind, examples, more, is_quantity, score)

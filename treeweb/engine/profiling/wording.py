@@ -13,6 +13,21 @@ def kind_name(kind: Kind) -> str:
     }[kind]
 
 
+def strength_name(share: float, within_chance: bool) -> str:
+    """How much a column tells, from the share of entropy or of variance that it accounts for."""
+    if not share:
+        return pgettext("how much a column tells", "nothing")
+    if within_chance:
+        return pgettext("how much a column tells", "could be luck")
+    if share < 0.01:
+        return pgettext("how much a column tells", "very little")
+    if share < 0.05:
+        return pgettext("how much a column tells", "a little")
+    if share < 0.2:
+        return pgettext("how much a column tells", "a fair amount")
+    return pgettext("how much a column tells", "a lot")
+
+
 def finding_name(finding: Finding) -> str:
     return {
         "empty": pgettext("advice on a column", "empty"),

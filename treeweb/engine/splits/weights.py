@@ -1,12 +1,15 @@
 """What each row counts for: how many cases it stands for, and its weight in the population."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.notation.numbers import read_number
+from treeweb.engine.tables.row_ranges import parse_ranges, spans
 from treeweb.engine.tables.table import Column
+lazy from treeweb.engine.tables.report import Note
 
 _MOST_CASES = 2**40
 
@@ -31,49 +34,73 @@ class Weights:
 NO_WEIGHTS = Weights()
 
 
-def checked_weights(
-    column: Column, needed: np.ndarray, is_frequency: bool, row_numbers: np.ndarray | None = None
-) -> np.ndarray:
-    """The column as weights; 0 for the rows that are not `needed`.
+@dataclass(frozen=True, eq=False)
+class FileRows:
+    """Each row's number as a spreadsheet shows it, and what the reader noted about the cells."""
 
-    An error names a row by its place in `row_numbers`, which count from 0 below the header.
+    numbers: np.ndarray
+    notes: Sequence[Note] = ()
+
+    def strays(self, column: str, row: int) -> dict[str, str | int] | None:
+        """The `cells` that were not numbers and their `rows`, if this row is among them."""
+        for note in self.notes:
+            if note.column == column and note.topic == "unreadable" and note.remedy:
+                rows = spans(parse_ranges(str(note.message.values["rows"]).rstrip("…")))
+                if any(first <= row <= last for first, last in rows):
+                    return note.message.values
+        return None
+
+
+def checked_weights(
+    column: Column, needed: np.ndarray, is_frequency: bool, file_rows: FileRows | None = None
+) -> np.ndarray:
+    """The column as weights. A row that is not `needed` may lack one, and then has 0.
+
+    Without `file_rows`, an error counts the rows from 1.
     """
     if column.kind == "category":
         numbers = [read_number(label, ".") for label in column.labels]
         values = np.array([*numbers, None], dtype=float)[column.data]
     else:
         values = np.where(column.kind == "number", column.data.astype(float), np.nan)
-    values[~needed] = 0
     wrong = ~(values >= 0)
     if is_frequency:
         wrong |= (values % 1 > 0) | (values > _MOST_CASES)
-    if wrong.any():
-        place = int(wrong.argmax())
-        row = place if row_numbers is None else int(row_numbers[place])
-        raise _bad_weight(column.take(slice(place, place + 1)), values[place], row + 1)
-    if not values.any():
+    if (faults := wrong & needed).any():
+        place = int(faults.argmax())
+        file_rows = file_rows or FileRows(np.arange(len(column)) + 1)
+        raise _bad_weight(column, place, values[place], file_rows)
+    values[wrong] = 0
+    if needed.any() and not values[needed].any():
         raise InputError("Every weight in “%(name)s” is 0, so no row is left.", name=column.name)
     return values
 
 
-def _bad_weight(cell: Column, value: float, row: int) -> InputError:
-    where: dict[str, str | int] = {"name": cell.name, "row": row}
+def _bad_weight(column: Column, place: int, value: float, file_rows: FileRows) -> InputError:
+    cell, row = column.take(slice(place, place + 1)), int(file_rows.numbers[place])
+    where = {"name": column.name, "row": str(row), "cell": cell.texts()[0]}
+    if cell.blanks and (strays := file_rows.strays(column.name, row)):
+        return InputError(
+            "The weight “%(name)s” is not a number in row %(rows)s: %(cells)s. "
+            "A weight must be a number of 0 or more.",
+            name=column.name,
+            rows=strays["rows"],
+            cells=strays["cells"],
+        )
     if cell.blanks:
         return InputError(
-            "The weight “%(name)s” is blank or not a number in data row %(row)s. "
+            "The weight “%(name)s” is blank in row %(row)s. "
             "Give the row a weight, or 0 to leave it out.",
             **where,
         )
     if value >= 0:
         return InputError(
-            "“%(name)s” is %(cell)s in data row %(row)s, which is no count of cases. If the "
+            "“%(name)s” is %(cell)s in row %(row)s, which is no count of cases. If the "
             "column corrects a sample, choose it as a sampling weight (--sampling-weight).",
-            cell=cell.texts()[0],
             **where,
         )
     return InputError(
-        "The weight “%(name)s” is “%(cell)s” in data row %(row)s. "
+        "The weight “%(name)s” is “%(cell)s” in row %(row)s. "
         "A weight must be a number of 0 or more.",
-        cell=cell.texts()[0],
         **where,
     )

@@ -6,19 +6,18 @@ from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.trees.settings import Settings
+lazy from treeweb.engine.profiling.targets import MOST_OUTCOMES
 lazy from treeweb.engine.tables.table import Column
 lazy from treeweb.engine.trees.fitting.losses import refuse_unknown_class
 
 # On fewer rows, a segment's rate says too little.
 ROWS_FOR_RATES = 100
-# A number with more values than this is predicted as a number.
-MOST_NUMBER_CLASSES = 20
 CLASS_METHODS = ("c45", "id3", "threshold-id3")
 
 
 def is_number_target(column: Column) -> bool:
     """Whether the column is predicted as a number by default."""
-    return column.kind != "category" and column.distinct > MOST_NUMBER_CLASSES
+    return column.kind != "category" and column.distinct > MOST_OUTCOMES
 
 
 def with_number_aim(settings: Settings, target: Column, by_hand: bool = False) -> Settings:
@@ -30,14 +29,16 @@ def with_number_aim(settings: Settings, target: Column, by_hand: bool = False) -
     if settings.method in CLASS_METHODS and not by_hand:
         raise InputError(
             "The method %(method)s needs classes, and “%(name)s” is a number. Band it into ranges "
-            "(--band), or choose a method that predicts a number (--method auto).",
+            "(--band), take each value for a class (--aim classes), or choose a method that "
+            "predicts a number (--method auto).",
             method=settings.method,
             name=target.name,
         )
     if settings.outcome or settings.true_rate or settings.is_weighted:
         raise InputError(
             "“%(name)s” is predicted as a number, so it has no outcome, true rate, costs or "
-            "balancing. Leave those out, or band it into ranges (--band).",
+            "balancing. Leave those out, band it into ranges (--band), or take each value for a "
+            "class (--aim classes).",
             name=target.name,
         )
     return settings

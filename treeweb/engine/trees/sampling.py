@@ -3,8 +3,9 @@
 import numpy as np
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import Message, message
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.weights import Weights, checked_weights
+from treeweb.engine.splits.weights import FileRows, Weights, checked_weights
 from treeweb.engine.tables.preparation import kept_rows, prepare
 from treeweb.engine.tables.steps import step_column
 from treeweb.engine.tables.table import Column, Table
@@ -35,11 +36,11 @@ def make_sample(
         prepared = prepare(table, settings.steps)
     read = (table.find(step_column(step)) for step in settings.steps)
     sources = tuple(dict.fromkeys(column for column in read if column is not None))
-    weighing = [prepared[name].name for name in (settings.weight, settings.sampling_weight) if name]
+    reserved = reserved_columns(prepared, settings)
     return Sample(
         prepared,
         settings.target,
-        [name for name in settings.columns if prepared[name].name not in weighing],
+        [name for name in settings.columns if prepared[name].name not in reserved],
         settings.test_rows or settings.set_aside,
         sources,
         group=group_column(prepared, settings) if group is None else group,
@@ -47,6 +48,17 @@ def make_sample(
         weights=weights or weights_of(table, prepared, settings),
         amounts=settings.amount_columns,
     )
+
+
+def reserved_columns(table: Table, settings: Settings) -> dict[str, Message]:
+    """The columns that have another job and so are never inputs, each with the reason."""
+    tested = settings.test_rows.column if settings.test_rows else ""
+    jobs = (
+        (tested, message("It chooses the rows to test on.")),
+        (settings.weight, message("It says how many cases each row stands for.")),
+        (settings.sampling_weight, message("It is the sampling weight.")),
+    )
+    return {table[name].name: reason for name, reason in jobs if name}
 
 
 def group_column(table: Table, settings: Settings) -> Column | None:
@@ -64,14 +76,31 @@ def group_column(table: Table, settings: Settings) -> Column | None:
     return column
 
 
-def weights_of(table: Table, prepared: Table, settings: Settings) -> Weights:
+def weighed_target(prepared: Table, settings: Settings, weights: Weights) -> Column:
+    """The target in the rows that count for something."""
+    target, each = prepared[settings.target], weights.combined
+    return target if each is None else target.take(np.flatnonzero(each))
+
+
+def weights_of(
+    table: Table, prepared: Table, settings: Settings, file_rows: FileRows | None = None
+) -> Weights:
     """Those of the prepared rows. A row with a blank target needs none."""
     target = prepared[settings.target]
+    if settings.weight and prepared[settings.weight] is prepared.find(
+        settings.sampling_weight or ""
+    ):
+        raise InputError(
+            "“%(name)s” cannot be both a count of cases and a sampling weight.",
+            name=settings.weight,
+        )
 
     def column_of(name: str, is_frequency: bool) -> np.ndarray:
         if prepared[name] is target:
             raise InputError("“%(name)s” cannot be both the target and a weight.", name=name)
-        rows = kept_rows(table, settings.steps) if len(prepared) < len(table) else None
+        rows = file_rows or FileRows(np.arange(len(table)) + 1)
+        if len(prepared) < len(table):
+            rows = FileRows(rows.numbers[kept_rows(table, settings.steps)], rows.notes)
         return checked_weights(prepared[name], ~target.is_blank(), is_frequency, rows)
 
     weights = Weights(

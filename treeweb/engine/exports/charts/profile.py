@@ -1,4 +1,4 @@
-"""A column's values by class, an outcome's rate along them, and its gain at each cut."""
+"""A column's values by class, a rate or a mean along them, and its gain at each cut."""
 
 from collections.abc import Sequence
 
@@ -10,25 +10,30 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.detail import GainCurve, Tally
 from treeweb.engine.rules.wording import shown_value
 from treeweb.engine.splits.policy import has_order
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.table import Column
-from treeweb.engine.trees.quality.intervals import wilson_interval
+from treeweb.engine.trees.target import NumberTarget, Target
 
 _WIDTH = 770
 
 
-def _bars(tally: Tally, column: Column) -> tuple[list[str], np.ndarray]:
-    names = [shown_value(column.kind, value) for value in tally.values]
-    counts = list(tally.counts)
+def _bars(tally: Tally, column: Column) -> tuple[list[str], list[Totals]]:
+    names, parts = [shown_value(column.kind, value) for value in tally.values], list(tally.totals)
     for name, rest in ((_("(others)"), tally.others), (_("(blank)"), tally.blank)):
-        if rest.any():
+        if rest.rows:
             names.append(name)
-            counts.append(rest)
-    return names, np.array(counts)
+            parts.append(rest)
+    return names, parts
 
 
-def values_chart(tally: Tally, column: Column, classes: Sequence[str], ranges: bool) -> Chart:
-    """Stacked bars: upright along a number or date, lying for the labels of a category."""
-    names, counts = _bars(tally, column)
+def values_chart(
+    tally: Tally, column: Column, target: Target, classes: Sequence[str], ranges: bool
+) -> Chart:
+    """Bars, stacked by any classes: upright along a number or date, lying for a category."""
+    names, parts = _bars(tally, column)
+    counts = np.array([part.sums if classes else [target.size(part)] for part in parts])
+    title = _("Rows of each class by “%(column)s”") if classes else _("Rows by “%(column)s”")
+    has_legend, classes = bool(classes), classes or [""]
     shown = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[: len(CLASS_COLOURS)])
     legend, colours = [classes[i] for i in shown], [class_colour(i) for i in shown]
     rest, counts = counts.sum(axis=1) - counts[:, shown].sum(axis=1), counts[:, shown]
@@ -41,13 +46,13 @@ def values_chart(tally: Tally, column: Column, classes: Sequence[str], ranges: b
     ]
     value: Spec = {"field": "value", "type": "nominal", "scale": {"domain": names}, "title": None}
     axis = {"format": ",.0f", "tickMinStep": 1}
-    rows = {"field": "rows", "type": "quantitative", "title": _("Rows"), "axis": axis}
+    rows = {"field": "rows", "type": "quantitative", "title": size_title(target), "axis": axis}
     if column.kind == "category":
         layout: Spec = {"width": _WIDTH - 130, "height": {"step": 24}}
         placing = {"y": value, "x": rows}
     else:
-        title = _("%(column)s (each bar starts at its label)") if ranges else "%(column)s"
-        value["title"] = title % {"column": column.name}
+        along = _("%(column)s (each bar starts at its label)") if ranges else "%(column)s"
+        value["title"] = along % {"column": column.name}
         value["axis"] = {"labelAngle": 0, "labelOverlap": "greedy", "labelSeparation": 8}
         layout = {"width": min(_WIDTH, 90 * len(names) + 60), "height": 190}
         placing = {"x": value, "y": rows}
@@ -55,7 +60,7 @@ def values_chart(tally: Tally, column: Column, classes: Sequence[str], ranges: b
         "field": "class",
         "type": "nominal",
         "scale": {"domain": legend, "range": colours},
-        "legend": {"title": None, "columns": 6},
+        "legend": {"title": None, "columns": 6} if has_legend else None,
     }
     spec = {
         **layout,
@@ -63,22 +68,45 @@ def values_chart(tally: Tally, column: Column, classes: Sequence[str], ranges: b
         "mark": "bar",
         "encoding": {**placing, "color": colour, "order": {"field": "place"}},
     }
-    return Chart(spec, _("Rows of each class by “%(column)s”") % {"column": column.name})
+    return Chart(spec, title % {"column": column.name})
 
 
-def rate_chart(tally: Tally, column: Column, sought: int, outcome: str, ranges: bool) -> Chart:
-    """A dot for the rate at each value with its 95% interval, against the rate in all rows."""
-    names, counts = _bars(tally, column)
+def size_title(target: Target) -> str:
+    """What the sizes of a weighted table count."""
+    if target.settings.sampling_weight:
+        return _("Weighted rows")
+    return _("Cases") if target.settings.weight else _("Rows")
+
+
+def _value_axis(target: Target) -> tuple[Spec, float]:
+    """The axis of a rate or a mean, and what a value is multiplied by to lie on it."""
+    if not isinstance(target, NumberTarget):
+        return {"type": "quantitative", "title": _("Rate"), "axis": {"format": ".1~%"}}, 1
+    unit, title = target.info.unit, _("Mean")
+    if unit.style == "date":
+        axis: Spec = {"format": "%Y-%m-%d", "tickCount": 5}
+        return {"type": "temporal", "title": title, "scale": {"type": "utc"}, "axis": axis}, 1000
+    if sign := (unit.before + unit.after).strip():
+        title = f"{title} ({sign})"
+    axis = {"format": ".1~%" if unit.style == "percent" else ",~r", "tickCount": 6}
+    return {"type": "quantitative", "title": title, "scale": {"zero": False}, "axis": axis}, 1
+
+
+def finding_chart(tally: Tally, column: Column, target: Target, ranges: bool) -> Chart:
+    """A dot for the rate or mean at each value with its 95% interval, against that of all rows."""
+    names, parts = _bars(tally, column)
+    rate, factor = _value_axis(target)
     if ranges:
         for place in range(len(tally.values)):
             names[place] = _("from %(value)s") % {"value": names[place]}
-    points = []
-    for place, (hits, rows) in enumerate(zip(counts[:, sought], counts.sum(axis=1), strict=True)):
-        if rows:
-            low, high = wilson_interval(hits, rows)
+    points: list[Spec] = []
+    for place, part in enumerate(parts):
+        if part.rows:
+            low, high = _reach(target, part)
+            figures = {"rate": target.value(part), "low": low, "high": high}
             points.append(
-                {"value": names[place], "rate": hits / rows, "low": low, "high": high}
-                | {"is_value": place < len(tally.values)}
+                {"value": names[place], "is_value": place < len(tally.values)}
+                | {name: figure * factor for name, figure in figures.items()}
             )
     in_order = has_order(column)
     if not in_order:
@@ -92,11 +120,10 @@ def rate_chart(tally: Tally, column: Column, sought: int, outcome: str, ranges: 
     else:
         along, up = "y", "x"
         layout = {"width": _WIDTH - 130, "height": {"step": 24}}
-    rate = {"type": "quantitative", "title": _("Rate"), "axis": {"format": ".1~%"}}
     dots = {along: value, up: rate | {"field": "rate"}}
     layers: list[Spec] = [
         {
-            "data": {"values": [{"rate": counts[:, sought].sum() / counts.sum()}]},
+            "data": {"values": [{"rate": target.value(target.whole) * factor}]},
             "mark": {"type": "rule", "strokeDash": [4, 4]},
             "encoding": {up: dots[up]},
         },
@@ -109,8 +136,19 @@ def rate_chart(tally: Tally, column: Column, sought: int, outcome: str, ranges: 
     if in_order:
         joined = [point for point in points if point["is_value"]]
         layers.append({"data": {"values": joined}, "mark": "line", "encoding": dots})
-    title = _("Rate of “%(outcome)s” by “%(column)s”") % {"outcome": outcome, "column": column.name}
+    title = _("Rate of “%(outcome)s” by “%(column)s”")
+    title = title if target.outcome else _("Mean of “%(outcome)s” by “%(column)s”")
+    title %= {"outcome": target.outcome or target.name, "column": column.name}
     return Chart({**layout, "data": {"values": points}, "layer": layers}, title)
+
+
+def _reach(target: Target, part: Totals) -> tuple[float, float]:
+    """The interval, cut short where that of a few rows would flatten the whole chart."""
+    low, high = target.interval(part, target.sought or 0)
+    if not isinstance(target, NumberTarget):
+        return low, high
+    mean, most = target.value(part), 2 * target.spread(target.whole)
+    return max(low, mean - most), min(high, mean + most)
 
 
 def gain_chart(curve: GainCurve, column: Column) -> Chart:
