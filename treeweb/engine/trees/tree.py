@@ -90,6 +90,8 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     A tree that predicts a `number` has no `classes`. `units` says how each amount is written.
     A tree that was counted afresh on new rows remembers the `earlier` counts.
     `title` and `conclusion` are the user's words for its report.
+    On a large source the splits are found on `sample_rows` rows, and the figures counted on all.
+    Between an edit and that count, those of the new nodes are `estimated`.
     """
 
     format: int = FORMAT_VERSION
@@ -108,6 +110,8 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     title: Annotated[str, msgspec.Meta(max_length=MAX_TITLE)] = ""
     conclusion: Annotated[str, msgspec.Meta(max_length=MAX_CONCLUSION)] = ""
     earlier: Earlier | None = None
+    sample_rows: Count = 0
+    estimated: bool = False
     nodes: tuple[Node, ...]
 
     @cached_property

@@ -152,12 +152,16 @@ def _read(
     types, size = dict.fromkeys(map(str, range(width)), pa.string()), limits.MAX_ROW_BYTES
     # The threaded parser cannot tell a ragged row's number.
     reading = arrow_csv.ReadOptions(use_threads=False, block_size=size, column_names=[*types])
+    converting = arrow_csv.ConvertOptions(column_types=types, check_utf8=False)
+    with file:
+        return arrow_csv.read_csv(file, reading, parse_options(dialect, on_ragged), converting).columns
+
+
+def parse_options(dialect: Dialect, on_ragged: object) -> arrow_csv.ParseOptions:
     parsing = arrow_csv.ParseOptions(delimiter=dialect.separator, invalid_row_handler=on_ragged)
     parsing.quote_char, parsing.escape_char = dialect.quote, dialect.escape or False
     parsing.newlines_in_values, parsing.ignore_empty_lines = True, False
-    converting = arrow_csv.ConvertOptions(column_types=types, check_utf8=False)
-    with file:
-        return arrow_csv.read_csv(file, reading, parsing, converting).columns
+    return parsing
 
 
 def _check_quotes(path: Path, encoding: str, dialect: Dialect, width: int, one_break: bool) -> None:
