@@ -134,7 +134,7 @@ class RereadForm(OptionsForm):
         unused = ["sheet"] if len(report.sheets) < 2 else []
         unused += ["separator", "skip_long_rows"] if report.format != "text" else []
         unused += [] if report.encoding else ["encoding"]
-        unused += ["header_row", "last_row"] if report.format == "parquet" else []
+        unused += ["header_row", "last_row"] if report.names_columns else []
         # These are seldom in doubt, and then the page asks.
         unused += [name for name in ("clock", "century") if initial[name] is None]
         for name in unused:

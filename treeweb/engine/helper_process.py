@@ -112,6 +112,16 @@ class HelperPool:
         return Helper(self._function)
 
 
+def cap_memory(size: int) -> None:
+    """For a function that runs in a helper. Windows has no such limit."""
+    if sys.platform != "win32":
+        import resource
+
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            resource.setrlimit(resource.RLIMIT_AS, (size, size))
+
+
 def _send(pipe: IO[bytes], value: object) -> None:
     data = msgspec.msgpack.encode(value)
     pipe.writelines([len(data).to_bytes(8), data])

@@ -52,6 +52,8 @@ def store_table(table: Table, destination: Source) -> None:
 
 def _fields(column: Column) -> Iterator[pa.Field]:
     facts = {"kind": column.kind, "notation": msgspec.json.encode(column.notation).decode()}
+    if column.label:
+        facts["label"] = column.label
     if column.kind == "category":
         facts |= {"labels": str(len(column.labels)), "ordered": "yes" if column.ordered else ""}
     yield pa.field(column.name, pa.from_numpy_dtype(column.data.dtype), metadata=facts)
@@ -101,9 +103,10 @@ class _StoredFile:
         field = self._fields[number]
         kind = field.metadata[b"kind"].decode()
         notation = msgspec.json.decode(field.metadata[b"notation"], type=Notation)
+        label = field.metadata.get(b"label", b"").decode()
         cells = self._read(number, *(rows or slice(None)).indices(self._rows)[:2])
         if kind != "category":
-            return Column(field.name, kind, to_numpy(cells, np.nan), notation=notation)
+            return Column(field.name, kind, to_numpy(cells, np.nan), notation=notation, label=label)
         if pa.types.is_dictionary(field.type):
             cells = cells.combine_chunks()
             labels, ordered = PackedLabels(cells.dictionary), field.type.ordered
@@ -117,7 +120,7 @@ class _StoredFile:
             texts = self._pick(number + 1, used)
         else:
             texts = self._read(number + 1, 0, int(field.metadata[b"labels"]))
-        return Column(field.name, kind, codes, PackedLabels(texts), ordered, notation)
+        return Column(field.name, kind, codes, PackedLabels(texts), ordered, notation, label)
 
     def _read(self, number: int, start: int, stop: int) -> pa.ChunkedArray:
         groups = np.flatnonzero((self._starts[:-1] < stop) & (self._starts[1:] > start)).tolist()

@@ -1,7 +1,7 @@
 """From a file to a typed table, with a report of how it was read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,13 @@ import pyarrow as pa
 
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.tables.files.formats import open_grid
-from treeweb.engine.tables.files.grid import Grid
+from treeweb.engine.tables.files.grid import Grid, Variable
 from treeweb.engine.tables.layout.excerpt import with_excerpt
 from treeweb.engine.tables.layout.locate import Locator, TableLocation
 from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.report import Report, unanswered
-from treeweb.engine.tables.table import Table, no_such_column
+from treeweb.engine.tables.table import Column, Table, no_such_column
 from treeweb.engine.tables.typing.respelling import respell
 from treeweb.engine.tables.typing.whole_table import Untyped, type_columns
 from treeweb.engine.tables.values import Kind, spelling_key
@@ -41,7 +41,7 @@ class Reading:
 
 
 def read_table(path: str | Path, options: ReadingOptions | None = None, **fields: Any) -> Table:
-    """The table in a CSV, TSV, XLSX, XLS, XLSB, ODS, HTML or Parquet file.
+    """The table in a text, workbook, Parquet, SPSS, Stata or SAS file, which may be zipped.
 
     `fields` are those of ReadingOptions. Anything skipped, merged or unreadable is in the report
     that `read_file` gives; cells that can be read in two ways raise InputError.
@@ -69,7 +69,7 @@ def read_file(
     for name in [*options.types, *options.keep_spellings, *options.merge_spellings]:
         if spelling_key(name) not in keys and not can_ask:
             raise no_such_column(name, list(untyped.columns))
-    table, report = type_columns(untyped, options, stage(progress, _PARSED, 1))
+    table, report = _typed(untyped, grid, options, stage(progress, _PARSED, 1))
     if report.questions and not can_ask:
         raise unanswered(report.questions[0])
     report = msgspec.structs.replace(report, questions=(*grid.questions, *report.questions))
@@ -93,6 +93,7 @@ def read_columns(
     With `every_row`, the table has its empty rows too, and the cells also those that were skipped.
     """
     options = options or ReadingOptions()
+    options = msgspec.structs.replace(options, types={**options.types, **kinds})
     grid = open_grid(Path(path), options, stage(progress, 0, _PARSED))
     layout = Locator(grid, options, for_scoring=every_row).locate()
     rows = shown = layout.rows
@@ -109,10 +110,9 @@ def read_columns(
     untyped = _untyped(grid, layout, rows)
     wanted = {spelling_key(name) for name in kinds}
     known = {spelling_key(name): values for name, values in (labels or {}).items()}
-    # The other columns are typed too: they can show the file's conventions.
-    options = msgspec.structs.replace(options, types={**options.types, **kinds})
     earlier = {spelling_key(name): each for name, each in (notations or {}).items()}
-    table, report = type_columns(untyped, options, stage(progress, _PARSED, 1), earlier)
+    # The other columns are typed too: they can show the file's conventions.
+    table, report = _typed(untyped, grid, options, stage(progress, _PARSED, 1), earlier)
     for asked in report.questions:
         if spelling_key(asked.column) in wanted:
             raise unanswered(asked)
@@ -125,6 +125,35 @@ def read_columns(
     report = msgspec.structs.replace(report, notes=tuple(notes), questions=())
     positions = np.searchsorted(shown, rows)
     return Reading(Table(tuple(columns)), report, untyped.row_numbers, cells, positions, types)
+
+
+def _typed(
+    untyped: Untyped,
+    grid: Grid,
+    options: ReadingOptions,
+    progress: Progress,
+    earlier: Mapping[str, Notation] | None = None,
+) -> tuple[Table, Report]:
+    """What the file says of its variables comes before any guess."""
+    variables = dict(zip(untyped.columns, grid.variables, strict=False))
+    labelled = [name for name, variable in variables.items() if variable.levels is not None]
+    options = msgspec.structs.replace(
+        options,
+        types=dict.fromkeys(labelled, "category") | options.types,
+        keep_spellings=(*options.keep_spellings, *labelled),
+    )
+    table, report = type_columns(untyped, options, progress, earlier)
+    columns = (_described(c, variables[c.name]) if variables else c for c in table.columns)
+    return Table(tuple(columns)), report
+
+
+def _described(column: Column, variable: Variable) -> Column:
+    if variable.levels and column.kind == "category":
+        places = {level: place for place, level in enumerate(variable.levels)}
+        labels = sorted(column.labels, key=lambda label: places.get(label, len(places)))
+        in_order = column.relabel(labels, column.labels, variable.ordered)
+        column = replace(in_order, notation=column.notation)
+    return replace(column, label=variable.label)
 
 
 def _untyped(grid: Grid, layout: TableLocation, rows: np.ndarray) -> Untyped:

@@ -1,7 +1,7 @@
 """How a file was read: what the preview shows and the command line warns of."""
 
 import zlib
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 import numpy as np
@@ -12,7 +12,10 @@ from treeweb.engine.tables.options import DateOrder, DecimalMark
 from treeweb.engine.tables.row_ranges import RowRanges, ranges_text, to_ranges
 from treeweb.engine.tables.values import Kind
 
-Format = Literal["text", "xlsx", "xlsb", "xls", "ods", "html", "xml", "parquet"]
+StatisticsFormat = Literal["sav", "dta", "sas7bdat", "xpt"]
+Format = Literal[
+    "text", "xlsx", "xlsb", "xls", "ods", "html", "xml", "parquet", "database", StatisticsFormat
+]
 Topic = Literal["sheet", "layout", "skipped", "merged", "apart", "unreadable", "blanks", "type"]
 _GRAVITY: dict[Topic, int] = {"unreadable": 0, "type": 1, "merged": 2}
 
@@ -92,6 +95,11 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
     def row_numbers(self) -> np.ndarray:
         bits = zlib.decompress(self.kept) if self.kept else b""
         return np.flatnonzero(np.unpackbits(np.frombuffer(bits, np.uint8)))
+
+    @property
+    def names_columns(self) -> bool:
+        """Whether the format has names and rows of its own, so that no table has to be found."""
+        return self.format in ("parquet", "database", *get_args(StatisticsFormat))
 
     @property
     def skipped_rows(self) -> int:

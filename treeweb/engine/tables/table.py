@@ -29,7 +29,8 @@ class Column:
 
     A number is a finite float32 or float64 and a date is float64 seconds since 1970, with NaN for
     a blank. A category is a signed index into `labels`, with -1 for a blank. In an `ordered`
-    category the order of the labels has a meaning, and splits keep to it.
+    category the order of the labels has a meaning, and splits keep to it. `label` says in words
+    what the column is, as a statistics file does.
     """
 
     name: str
@@ -38,6 +39,8 @@ class Column:
     labels: Sequence[str] = ()
     ordered: bool = False
     notation: Notation = PLAIN
+    label: str = ""
+    made_from: tuple[str, ...] = ()
 
     @classmethod
     def from_codes(
@@ -91,7 +94,7 @@ class Column:
         position = {label: code for code, label in enumerate(labels)}
         codes = np.array([*(position.get(label, BLANK_CODE) for label in renamed), BLANK_CODE])
         recoded = Column.from_codes(self.name, codes, labels, ordered)
-        return recoded.take(self.data)
+        return replace(recoded.take(self.data), label=self.label)
 
     def texts(self) -> list[str]:
         """Every cell as text; a blank is the empty string."""
@@ -106,7 +109,7 @@ class Column:
         levels = levels[~np.isnan(levels)]
         codes = np.where(self.is_blank(), BLANK_CODE, np.searchsorted(levels, self.data))
         labels = [value_text(self.kind, level) for level in levels.tolist()]
-        return Column.from_codes(self.name, codes, labels)
+        return replace(Column.from_codes(self.name, codes, labels), label=self.label)
 
 
 def as_floats(column: Column, rows: np.ndarray | slice = slice(None)) -> np.ndarray:

@@ -125,7 +125,7 @@ def test_a_quote_left_open_loses_no_rows_in_silence(read, text):
         (b"a,b,c\n", "header but no rows"),
         (b"%PDF-1.7\n1 0 obj", "PDF"),
         (b"\x89PNG\r\n", "picture"),
-        (b"\x1f\x8b\x08", "compressed"),
+        (b"Rar!\x1a", "compressed"),
         (b"<html><p>Sign in</p>", "web page"),
         (b"MIME-Version: 1.0\n", "web archive"),
         (b"% weather\n@relation w\n", "ARFF"),

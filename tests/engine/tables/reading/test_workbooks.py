@@ -134,10 +134,10 @@ def test_ods(read):
 def test_refusals_name_the_cause(read, xlsx):
     encrypted = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le")
     with zipfile.ZipFile(archive := io.BytesIO(), "w") as file:
-        file.writestr("table.csv", "a,b")
+        file.writestr("[Content_Types].xml", "<Types/>")
     causes = {
         "password": encrypted,
-        "ZIP archive": archive.getvalue(),
+        "a document": archive.getvalue(),
         "damaged": xlsx(TABLE)[:-200],
         "Every sheet": xlsx([]),
     }

@@ -1,26 +1,36 @@
 """Which kind of file this is, judged by its bytes: names are often wrong."""
 
 import re
+import tempfile
 from pathlib import Path
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext_noop, message
 from treeweb.engine.progress import Progress
+from treeweb.engine.tables.files.archives import ZIP, is_archive, unpack
 from treeweb.engine.tables.files.delimited import read_delimited, split_lines
 from treeweb.engine.tables.files.encodings import encoding_name
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.limits import check_file_size
 from treeweb.engine.tables.options import ReadingOptions
-from treeweb.engine.tables.report import Format
+from treeweb.engine.tables.report import Format, StatisticsFormat
 lazy from treeweb.engine.tables.files.parquet import read_parquet
+lazy from treeweb.engine.tables.files.statistics import read_statistics
 lazy from treeweb.engine.tables.files.workbook import read_workbook
 
-_ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _MARKUP = (
     rb"(?is)[\s\xbb\xbf\xef\xfe\xff]*"
     rb"<(?:\?xml|!doctype|html|head>|meta |style|workbook |(?:.*<)?table[\s>])"
 )
+_STATISTICS: dict[bytes, StatisticsFormat] = {
+    rb"\$FL[23]@\(#\)": "sav",
+    # Before Stata 13: the release, the byte order and the file type.
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": "dta",
+    rb"\0{12}\xc2\xea\x81\x60": "sas7bdat",
+    rb"HEADER RECORD\*{7}LIB": "xpt",
+}
+_ARCHIVE = gettext_noop("This is a compressed archive. Unpack it and upload the table inside.")
 _NOT_TABLES = {
     rb"%PDF-": gettext_noop(
         "This is a PDF, not a table. Upload the spreadsheet it was made from, or paste its cells."
@@ -28,8 +38,10 @@ _NOT_TABLES = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": gettext_noop(
         "This is a picture, not a table. Upload a CSV file or a workbook."
     ),
-    rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY": gettext_noop(
-        "This is a compressed archive. Unpack it and upload the table inside."
+    rb"(?s)7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|.{257}ustar[\0 ][0 ]": _ARCHIVE,
+    rb"\0{12}\xc2\xea\x81\x63|\*\*COMPRESSED\*\*|\x1c\0{7}ENCRYPTED": gettext_noop(
+        "This is a SAS catalogue, a CPORT file or an SPSS file with a password. "
+        "Save the data as .sas7bdat, .xpt, plain .sav or CSV."
     ),
     rb"MIME-Version:": gettext_noop(
         "This is a web archive, whatever its name says. "
@@ -60,10 +72,26 @@ def open_grid(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
 
 def _read_cells(path: Path, options: ReadingOptions, progress: Progress) -> Grid:
     check_file_size(path.stat().st_size)
+    if not is_archive(path, start := _start(path)):
+        return _read_table_file(path, start, options, progress)
+    with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
+        passed_over = unpack(path, start, inner := Path(folder, "table"))
+        if is_archive(inner, start := _start(inner)):
+            raise InputError(_ARCHIVE)
+        grid = _read_table_file(inner, start, options, progress)
+    if passed_over:
+        grid.note(passed_over, "sheet", warning=False)
+    return grid
+
+
+def _start(path: Path) -> bytes:
     with path.open("rb") as file:
-        start = file.read(4096)
-    if not start:
-        raise InputError("The file is empty.")
+        if start := file.read(4096):
+            return start
+    raise InputError("The file is empty.")
+
+
+def _read_table_file(path: Path, start: bytes, options: ReadingOptions, progress: Progress) -> Grid:
     for signature, refusal in _NOT_TABLES.items():
         if re.match(signature, start.removeprefix(b"\xef\xbb\xbf")):
             raise InputError(refusal)
@@ -72,13 +100,16 @@ def _read_cells(path: Path, options: ReadingOptions, progress: Progress) -> Grid
         return read_workbook(path, kind, options, progress)
     if start.startswith(b"PAR1\x15"):
         return read_parquet(path)
+    for signature, program in _STATISTICS.items():
+        if re.match(signature, start):
+            return read_statistics(path, program, options, progress)
     return read_delimited(path, options, progress)
 
 
 def _workbook_kind(start: bytes) -> Format | None:
     """Every ZIP archive is "xlsx" until it is opened."""
-    if start.startswith((_ZIP, _COMPOUND_FILE)):
-        return "xlsx" if start.startswith(_ZIP) else "xls"
+    if start.startswith((ZIP, _COMPOUND_FILE)):
+        return "xlsx" if start.startswith(ZIP) else "xls"
     # Without its zeros, a tag in UTF-16 looks like any other.
     tags = start.replace(b"\0", b"")
     if re.match(_MARKUP, tags):

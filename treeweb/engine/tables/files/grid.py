@@ -10,6 +10,15 @@ from treeweb.engine.tables.files.columns import RawColumn, trim
 from treeweb.engine.tables.report import Note, Question, Report, Topic
 
 
+@dataclass(frozen=True)
+class Variable:
+    """What a statistics file says of a column. With `levels`, it is a category of those."""
+
+    label: str = ""
+    levels: tuple[str, ...] | None = None
+    ordered: bool = False
+
+
 @dataclass
 class Grid:
     """Positions count from 0; position 0 is row `first_row` of the file."""
@@ -28,6 +37,8 @@ class Grid:
     names: list[str] | None = None
     # Where the format stores them, each column's CellTypes.
     types: list[np.ndarray] | None = None
+    # Where the format describes its columns, one for each.
+    variables: list[Variable] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
 

@@ -13,14 +13,11 @@ lazy import pandas as pd
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.tables import limits
-from treeweb.engine.tables.arrays import text_array, text_scalar, to_numpy
-from treeweb.engine.tables.files.cell_types import CellType
-from treeweb.engine.tables.files.columns import RawColumn
+from treeweb.engine.tables.arrays import text_array, to_numpy
+from treeweb.engine.tables.files.columns import from_arrow
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.report import Report
 
-# From here on a whole number is a code, and a float would lose its last digits.
-_LONG_CODE = 1e15
 _TEXTS = (pa.string(), pa.large_string(), pa.binary())
 
 
@@ -36,7 +33,7 @@ def read_parquet(path: Path) -> Grid:
             if pa.types.is_duration(field.type):
                 text = message("The durations in “%(name)s” were read as hours.", name=field.name)
                 grid.note(text, "type", warning=False)
-            column, cell_type = _raw_column(_readable(field, stored))
+            column, cell_type = from_arrow(_readable(field, stored))
             grid.columns.append(column)
             types.append(np.broadcast_to(np.int8(cell_type), len(column)))
             names.append(field.name)
@@ -102,26 +99,3 @@ def _readable(field: pa.Field, column: pa.ChunkedArray) -> pa.ChunkedArray:
 def _is_text(cell: bytes) -> bool:
     text = cell.decode(errors="surrogateescape")
     return "".join(text.split()).isprintable()
-
-
-def _raw_column(column: pa.ChunkedArray) -> tuple[RawColumn, CellType]:
-    kind = column.type
-    is_exact = pa.types.is_integer(kind) or pa.types.is_decimal(kind)
-    if is_exact or pa.types.is_floating(kind):
-        # Through text, so that 5.1 does not become 5.099999904632568.
-        rounds = kind == pa.float32() or pa.types.is_decimal(kind)
-        floats = (column.cast(pa.string()) if rounds else column).cast(pa.float64(), safe=False)
-        numbers = to_numpy(floats, np.nan)
-        numbers[np.isinf(numbers)] = np.nan
-        if not (is_exact and (np.abs(numbers) >= _LONG_CODE).any()):
-            no_texts = pa.chunked_array([pa.repeat(text_scalar(""), len(numbers))])
-            return RawColumn(no_texts, numbers), CellType.NUMBER
-    texts, cell_type = pc.coalesce(column.cast(pa.string()), text_scalar("")), CellType.TEXT
-    if pa.types.is_boolean(kind):
-        texts, cell_type = pc.ascii_upper(texts), CellType.TRUTH
-    elif pa.types.is_temporal(kind):
-        cell_type = CellType.TIME if pa.types.is_time(kind) else CellType.DATE
-    if pa.types.is_temporal(kind) or pa.types.is_decimal(kind):
-        # The type's unused decimals: 12:30:00.000000, 1234.00, and 0E-10 for zero.
-        texts = pc.replace_substring_regex(texts, r"\.0+$|^(0)E-\d+$", r"\1")
-    return RawColumn(texts), cell_type

@@ -82,8 +82,7 @@ def _inspect_zip(path: Path) -> tuple[Format, int]:
         if part in names:
             return kind, size
     raise InputError(
-        "This is a ZIP archive or a document, not a workbook. Upload the table itself, "
-        "as CSV, XLSX or ODS."
+        "This is a document, not a workbook. Upload the table itself, as CSV, XLSX or ODS."
     )
 
 

@@ -1,12 +1,10 @@
 """The process that reads one sheet of a workbook. It imports little, to start quickly."""
 
 import re
-import sys
 import zipfile
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from itertools import compress, islice
@@ -17,6 +15,7 @@ import msgspec
 import python_calamine as calamine
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.helper_process import cap_memory
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.files import ods
@@ -180,7 +179,8 @@ def _read(request: Request) -> Answer:
 def read_sheet(fields: object) -> Answer:
     """Runs in a helper process, whose memory it caps."""
     request = msgspec.convert(fields, Request)
-    _cap_memory(request.size)
+    # Room for any sheet that the file can really hold, but not for a vast empty range.
+    cap_memory(limits.GIB + 16 * request.size)
     try:
         return _read(request)
     except calamine.PasswordError:
@@ -190,14 +190,3 @@ def read_sheet(fields: object) -> Answer:
         return Answer(refusal=text)
     except InputError as error:
         return Answer(refusal=error.message)
-
-
-def _cap_memory(unpacked_size: int) -> None:
-    """Leave room for any sheet that the file can really hold, but not for a vast empty range."""
-    if sys.platform != "win32":
-        import resource
-
-        cap = limits.GIB + 16 * unpacked_size
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
