@@ -6,9 +6,9 @@
 //
 // Nodes are <g class="node" data-node data-parent> with a <title>, in depth-first order. Replace the
 // element with data-selected at any time: the selected node stays where it is on the screen, unless
-// its data-view changes. The canvas fires canvas:select, canvas:open and canvas:fold with {id}.
-// Add data-sideways for a tree that grows to the right.
-import { savePng, saveSvg } from "./picture-file.js";
+// its data-view or its direction changes. The canvas fires canvas:select, canvas:open and canvas:fold with {id}.
+// A tree that grows to the right has data-sideways on its <svg> or on the canvas.
+import { copyPng, savePng, saveSvg } from "./picture-file.js";
 import "./shortcuts.js";
 import { Viewport } from "./viewport.js";
 
@@ -41,7 +41,10 @@ class Canvas {
     const svg = holder?.querySelector("svg");
     if (!svg || svg === this.svg) return;
     const before = this.nodes;
-    const sameView = before.size > 0 && this.view === holder.dataset.view;
+    const sideways = svg.closest("[data-sideways]") !== null;
+    const sameView = before.size > 0 && this.view === holder.dataset.view && sideways === this.viewport.sideways && !this.refit;
+    this.viewport.sideways = sideways;
+    this.refit = false;
     this.svg = svg;
     this.view = holder.dataset.view;
     this.nodes = this.readNodes();
@@ -88,9 +91,11 @@ class Canvas {
 
   // A tree too large to fit opens at its top.
   openAt({ box }) {
-    const { clientWidth } = this.frame;
-    if ("sideways" in this.frame.dataset) this.viewport.pin({ x: 0, y: 0 }, { x: 12, y: 12 });
-    else if (this.size.width * this.viewport.scale > clientWidth) this.viewport.pin({ x: box.x + box.width / 2, y: 0 }, { x: clientWidth / 2, y: 12 });
+    const { clientWidth, clientHeight } = this.frame;
+    const { sideways, scale } = this.viewport;
+    const above = Math.min(Math.max((box.y + box.height / 2) * scale - clientHeight / 2, 0), Math.max(this.size.height * scale - clientHeight, 0));
+    if (sideways) this.viewport.pin({ x: 0, y: 0 }, { x: 12, y: 12 - above });
+    else if (this.size.width * scale > clientWidth) this.viewport.pin({ x: box.x + box.width / 2, y: 0 }, { x: clientWidth / 2, y: 12 });
   }
 
   mark(id) {
@@ -145,7 +150,7 @@ class Canvas {
     if (event.ctrlKey || event.metaKey || event.altKey || !this.nodes.size) return;
     const root = this.nodes.values().next().value;
     const node = this.selected ?? root;
-    const sideways = "sideways" in this.frame.dataset;
+    const { sideways } = this.viewport;
     const walk = (find) => () => this.select(this.selected ? find() : root);
     const descend = () => (node.element.dataset.folded === "true" ? this.fold(node) : node.children[0]);
     const actions = {
@@ -168,20 +173,23 @@ class Canvas {
     event.preventDefault();
   }
 
-  act(action, { filename, source } = {}) {
+  act(action, { filename, source, ...words } = {}) {
     if (!this.svg) return;
     if (action === "zoom-in") this.viewport.zoomBy(1.25);
     if (action === "zoom-out") this.viewport.zoomBy(0.8);
     if (action === "fit") this.viewport.fit(this.size);
+    if (action === "refit") this.refit = true;
     if (action === "svg") saveSvg(source ?? this.svg, filename);
     if (action === "png") savePng(source ?? this.svg, filename);
+    if (action === "copy") copyPng(source ?? this.svg, filename, words);
   }
 }
 
 const frame = document.querySelector("[data-canvas]");
 export const canvas = frame && new Canvas(frame);
 
-// "svg" and "png" save the picture under data-filename: as it is shown, or from the address data-source.
+// "svg" and "png" save the picture under data-filename, and "copy" copies it: as it is shown, or from
+// the address data-source. After "refit", the next picture is fitted to the frame.
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-canvas-action]");
   if (button) canvas.act(button.dataset.canvasAction, button.dataset);

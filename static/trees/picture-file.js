@@ -1,4 +1,4 @@
-// Saving a picture. Its colours are attributes, so the file is the light one in either theme.
+// Saving or copying a picture. Its colours are attributes, so the file is the light one in either theme.
 const PIXELS_PER_POINT = 2;
 // Browsers draw nothing on a canvas past these.
 const LONGEST_SIDE = 16000;
@@ -40,3 +40,16 @@ function save(making, filename) {
 
 export const saveSvg = (source, name) => save(markup(source).then((svg) => new Blob([svg], { type: "image/svg+xml" })), `${name}.svg`);
 export const savePng = (source, name) => save(markup(source).then(toPng), `${name}.png`);
+
+// Safari copies only within the click, so the clipboard is handed a picture that is still being made.
+// A page that is served without HTTPS has no clipboard at all.
+export async function copyPng(source, name, { copied, notCopied }) {
+  const making = markup(source).then(toPng);
+  try {
+    await navigator.clipboard.write([new ClipboardItem({ "image/png": making })]);
+    treeweb.notify(copied, "success");
+  } catch {
+    save(making, `${name}.png`);
+    making.then(() => treeweb.notify(notCopied, "warning"), () => {});
+  }
+}

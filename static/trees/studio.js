@@ -2,6 +2,7 @@
 import { canvas } from "./canvas.js";
 import { hasUnsavedText } from "./description.js";
 
+const YEAR = 365 * 24 * 60 * 60;
 const studio = document.getElementById("studio");
 const part = (id) => document.getElementById(id);
 // A request that fails has already been reported in a notice.
@@ -82,7 +83,15 @@ studio.addEventListener("click", (event) => {
   if (saver) {
     const source = new URL(saver.dataset.source, location);
     for (const field of part("view-state").children) source.searchParams.set(field.name, field.value);
-    canvas.act(saver.dataset.savePicture, { filename: saver.dataset.filename, source: source.href });
+    canvas.act(saver.dataset.savePicture, { ...saver.dataset, source: source.href });
+  }
+  const chooser = event.target.closest("[data-layout]");
+  if (chooser) {
+    const { layout } = chooser.dataset;
+    document.cookie = `tree-layout=${layout}; path=/; max-age=${layout ? YEAR : 0}; samesite=lax`;
+    for (const each of studio.querySelectorAll("[data-layout]")) each.ariaPressed = each === chooser;
+    canvas.act("refit");
+    redraw("picture", layout ? {} : { layout, opened: "", closed: "" });
   }
 });
 

@@ -3,19 +3,24 @@ const EDGE = 24;
 const LEGIBLE = 0.7;
 // An upright tree stays under life size, so that one built from its root has room for a few levels.
 const LARGEST_FIT = { upright: 0.9, sideways: 1.2 };
-// The strip at the bottom that the legend and the zoom buttons cover.
-const FOOT = 44;
 
 export class Viewport {
   constructor(frame, sheet) {
     this.frame = frame;
     this.sheet = sheet;
+    this.sideways = false;
     this.panzoom = Panzoom(sheet, { canvas: true, origin: "0 0", minScale: 0.02, maxScale: 3, cursor: "grab" });
     frame.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
   }
 
   get scale() {
     return this.panzoom.getScale();
+  }
+
+  // The height that the zoom buttons leave free, if they lie over the frame.
+  get clearHeight() {
+    const tools = this.frame.parentElement.querySelector(".canvas-tools");
+    return Math.min(this.frame.clientHeight, tools.getBoundingClientRect().top - this.frame.getBoundingClientRect().top);
   }
 
   // A mouse wheel and a pinch zoom; two fingers moving sideways on a touchpad pan.
@@ -49,9 +54,8 @@ export class Viewport {
 
   // All of the picture or, to stay `legible`, as much as fits.
   fit({ width, height }, legible = false) {
-    const { clientWidth, clientHeight } = this.frame;
-    const sideways = "sideways" in this.frame.dataset;
-    const room = clientHeight - EDGE - FOOT;
+    const { sideways, frame: { clientWidth } } = this;
+    const room = this.clearHeight - EDGE;
     const whole = Math.min((clientWidth - EDGE) / width, room / height, LARGEST_FIT[sideways ? "sideways" : "upright"]);
     const scale = legible ? Math.max(whole, LEGIBLE) : whole;
     const spare = sideways ? Math.max(room - height * scale, 0) / 2 : 0;
@@ -65,7 +69,7 @@ export class Viewport {
     const far = this.toScreen({ x: box.x + box.width, y: box.y + box.height });
     const shift = (from, to, room) => (from < 0 ? EDGE - from : to > room ? Math.max(room - EDGE - to, EDGE - from) : 0);
     const x = shift(near.x, far.x, this.frame.clientWidth);
-    const y = shift(near.y, far.y, this.frame.clientHeight - FOOT);
+    const y = shift(near.y, far.y, this.clearHeight);
     if (x || y) this.moveBy(x, y, animate);
   }
 }

@@ -1,4 +1,4 @@
-from tests.pictures import AWKWARD, fan
+from tests.pictures import AWKWARD, by_region, fan
 from treeweb.engine.exports.tree_picture import draw_tree
 
 LONG = [
@@ -22,4 +22,15 @@ def test_text_stays_inside_its_card_in_a_real_browser(browser):
         page.set_content(draw_tree(fan([*AWKWARD, *LONG], column=text, classes=(text, "no"))).svg)
         assert page.locator(".node").count() == 17
         assert page.locator(".node").evaluate_all(OVERFLOWING) == []
+    page.close()
+
+
+def test_long_figures_stay_inside_their_card(browser):
+    prices = [[f"{n}.250.000.000.000 ₫" for n in own] for own in ((1, 2, 9), (500, 900))]
+    bill = {LONG[0]: ["$123,456,789,012.50"] * 5}
+    tree = by_region(prices, bill, aim="number", amounts=(LONG[0],), averages=(LONG[0],))
+    page = browser.new_page()
+    page.set_content(draw_tree(tree).svg)
+    assert "$370,370,367,038 (60%)" in page.locator("text").all_text_contents()
+    assert page.locator(".node").evaluate_all(OVERFLOWING) == []
     page.close()

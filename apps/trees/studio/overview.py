@@ -39,6 +39,7 @@ def picture_context(state: State) -> dict[str, Any]:
             folded=state.closed,
             hidden=state.hidden,
             warnings=node_warnings(state.tree),
+            sideways=state.sideways,
             fold_handles=True,
         )
     except InputError as error:

@@ -22,11 +22,11 @@ from apps.trees.studio.growth import GrowForm, growing_jobs
 from apps.trees.studio.node_panel import node_context
 from apps.trees.studio.previews import branch_totals
 from apps.trees.studio.staleness import NODE_GONE, branch_fingerprint
-from apps.trees.studio.state import State, whole_number
+from apps.trees.studio.state import State, chosen_layout, whole_number
 from apps.trees.studio.suggestions import ranked_splits
 from apps.trees.studio.working import working_context
 from treeweb.engine.errors import InputError
-from treeweb.engine.exports.shading import RateScale
+from treeweb.engine.exports.shading import Scale
 from treeweb.engine.rules.wording import path_text
 from treeweb.engine.splits.sample import Sample
 
@@ -109,10 +109,11 @@ class Studio:
     def _parts(self, parts: Collection[str]) -> dict[str, Any]:
         context: dict[str, Any] = {"parts": parts}
         if "picture" in parts:
-            self.state = self.state.settled(everything=self.data.get("unfold") == "all")
+            context["chosen_layout"] = chosen = chosen_layout(self.request)
+            self.state = self.state.settled(self.data.get("unfold") == "all", chosen)
             tree, focus = self.state.tree, self.state.focus
             context |= overview.picture_context(self.state)
-            context |= {"legend": overview.legend(tree), "scale": RateScale.of(tree)}
+            context |= {"legend": overview.legend(tree), "scale": Scale.of(tree)}
             context["focus_path"] = "" if focus is tree.root else path_text(tree, focus.id)
             context["warnings"] = overview.tree_warnings(self.state.grown)
             context |= overview.next_step(tree) if self.dataset else {}

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Self
 
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 from django.utils.http import urlencode, urlsafe_base64_decode, urlsafe_base64_encode
 
 from apps.trees.models import StoredTree
+from treeweb.engine.exports.tree_fit import SCREEN, fit_tree, suits_sideways
 from treeweb.engine.exports.tree_picture import opening_folds
 from treeweb.engine.trees.editing.suggesting import (
     STYLES,
@@ -21,7 +22,9 @@ from treeweb.engine.trees.editing.suggesting import (
 from treeweb.engine.trees.tree import Node, Tree
 
 PANELS = ("node", "draft", "working", "grow", "describe", "amounts", "rounding")
-# In cards at the ends of the picture: a tree shown whole, a larger one at first, and at most.
+# For each layout, whether the tree grows sideways. The user's own choice is kept in a cookie.
+LAYOUTS, LAYOUT_COOKIE = {"down": False, "right": True}, "tree-layout"
+# In cards at the ends of the picture: a tree that stays open as it grows, a larger one, at most.
 SMALL_TREE, AT_FIRST, AT_MOST = 14, 8, 1_200
 MORE_AT_A_TIME = 4
 BRANCHES_DRAWN = 60
@@ -36,6 +39,11 @@ def whole_number(text: str | None) -> int | None:
 def node_of(tree: Tree, text: str | None) -> Node | None:
     number = whole_number(text)
     return None if number is None else tree.by_id.get(number)
+
+
+def chosen_layout(request: HttpRequest) -> bool | None:
+    """Whether this browser's user wants trees sideways; None leaves it to each tree."""
+    return LAYOUTS.get(request.COOKIES.get(LAYOUT_COOKIE, ""))
 
 
 def _text(ids: frozenset[int]) -> str:
@@ -66,6 +74,7 @@ class State:
     """`tree` is the stored tree `grown`, as it is shown: joined, unless `each_step` is asked for.
 
     `opened` and `closed` are the splits on view; one in neither is new to the picture.
+    `sideways` is None until the picture has a direction, which it then keeps through edits.
     """
 
     grown: Tree
@@ -79,6 +88,7 @@ class State:
     order: Order
     panel: str
     column: str
+    sideways: bool | None
 
     @classmethod
     def read(cls, stored: StoredTree, data: QueryDict, before: Tree | None = None) -> Self:
@@ -111,6 +121,7 @@ class State:
             ),
             panel if panel in PANELS else "node",
             column if column in tree.column_by_name else "",
+            LAYOUTS.get(data.get("layout", "")),
         )
 
     def folding(self, node: Node) -> Self:
@@ -121,8 +132,35 @@ class State:
     def unfolding(self, node: Node) -> Self:
         return replace(self, closed=self.closed - {node.id}, opened=self.opened | {node.id})
 
-    def settled(self, everything: bool = False) -> Self:
-        """With every split on view either opened or closed, and the selected node on view."""
+    def settled(self, everything: bool = False, chosen: bool | None = None) -> Self:
+        """With every split on view either opened or closed, and the selected node on view.
+
+        A picture opens with what fits a screen. `chosen` is the direction that the user wants.
+        """
+        state = self if chosen is None else self._turned(chosen)
+        if state.focus.split and state.focus.id not in state.opened and not everything:
+            state = state._fitted()
+        state = state._with_folds(everything)
+        if state.sideways is None and state.focus.split:
+            sideways = suits_sideways(state.tree, state.focus.id, state.closed, state.hidden)
+            state = replace(state, sideways=sideways)
+        return state
+
+    def _fitted(self) -> Self:
+        """Only the way to the selected node is opened beyond what fits."""
+        tree, focus = self.tree, self.focus.id
+        folded, sideways = fit_tree(tree, *SCREEN, focus, sideways=self.sideways)
+        opened = {node.id for node in tree.subtree(focus) if node.split} - folded
+        closed = self.closed | (folded - self.opened)
+        return replace(self, opened=self.opened | opened, closed=closed, sideways=sideways)
+
+    def _turned(self, sideways: bool) -> Self:
+        """Folds that the user has not touched are fitted afresh to the new direction."""
+        unfolded = replace(self, opened=frozenset(), closed=frozenset())
+        is_fitted = self.sideways == (not sideways) and unfolded.settled().opened == self.opened
+        return replace(unfolded if is_fitted else self, sideways=sideways)
+
+    def _with_folds(self, everything: bool) -> Self:
         tree, path = self.tree, frozenset(self.tree.ancestors(self.node.id))
         branch = tree.subtree(self.focus.id)
         seen = [node for node in branch if node.id in self.opened]
@@ -168,6 +206,7 @@ class State:
             "style": self.style,
             "order": self.order,
             "steps": "1" if self.each_step else "",
+            "layout": next((name for name, way in LAYOUTS.items() if way == self.sideways), ""),
             "opened": _text(self.opened),
             "closed": _text(self.closed),
         }
@@ -181,6 +220,4 @@ class State:
             del fields["order"]
         if self.panel != "node":
             fields |= {"panel": self.panel, "column": self.column}
-        if not self.closed and len(self.tree.leaves) <= SMALL_TREE:
-            fields |= {"opened": "", "closed": ""}
         return urlencode({name: value for name, value in fields.items() if value})

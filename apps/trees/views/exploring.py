@@ -13,7 +13,7 @@ from apps.trees.studio.overview import node_warnings
 from apps.trees.studio.page import Studio
 from apps.trees.studio.previews import bar_length
 from apps.trees.studio.staleness import NODE_GONE
-from apps.trees.studio.state import node_of
+from apps.trees.studio.state import chosen_layout, node_of
 from treeweb.engine.exports.tree_picture import draw_tree
 from treeweb.engine.exports.tree_sheets import draw_branch, draw_legibly
 from treeweb.engine.profiling.headers import searchable
@@ -120,10 +120,11 @@ def picture(request: SignedInRequest, pk: int) -> HttpResponseBase:
     With `bitmap`, it is laid out so that it can be read as a PNG.
     """
     studio = Studio.load(request, pk).insist_on("focus")
-    tree, state = studio.state.tree, studio.state.settled()
+    chosen = chosen_layout(request)
+    tree, state = studio.state.tree, studio.state.settled(chosen=chosen)
     if "whole" in request.GET:
-        image = draw_tree(tree, legend=True).svg
+        image = draw_tree(tree, sideways=chosen, legend=True).svg
     else:
         draw = draw_legibly if "bitmap" in request.GET else draw_branch
-        image = draw(tree, state.focus.id, state.closed, state.hidden)
+        image = draw(tree, state.focus.id, state.closed, state.hidden, bool(state.sideways))
     return download(image, f"{studio.stored.name}.svg")

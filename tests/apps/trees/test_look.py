@@ -180,7 +180,7 @@ def test_a_picture_in_parts_has_every_node_that_is_shown(large, ask):
         return {node.get("data-node") for node in image.findall(".//*[@data-node]")}, image
 
     splits = [str(node.id) for node in large.tree.nodes if node.split]
-    shown = {"opened": ".".join(splits), "closed": splits[3]}
+    shown = {"opened": ".".join(splits), "closed": splits[3], "layout": "down"}
     (whole, wide), (parted, sheet) = nodes(), nodes(bitmap="")
     assert parted == whole
     assert float(sheet.get("width")) < 16_000 < float(wide.get("width"))

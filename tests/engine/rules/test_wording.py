@@ -49,7 +49,7 @@ def test_numbers_take_the_readers_decimal_mark():
 def test_branches_in_words():
     cuts, blanks = age_cut(18, 65, blank=3), replace(AGE, blanks=1)
     labels = [branch_text(cuts, branch, blanks) for branch in range(4)]
-    assert labels == ["< 18", "18 ≤ … < 65", "≥ 65", "blank"]
+    assert labels == ["< 18", "18 to < 65", "≥ 65", "blank"]
     groups = GroupSplit("job", (("A",), tuple("BCDEFG")), 0, 1)
     assert branch_text(groups, 0, WITH_BLANKS) == "A (or blank)"
     assert branch_text(groups, 1, JOB) == "all but A"

@@ -28,7 +28,8 @@ def test_a_rule_counts_rows_and_takes_its_figures_from_the_sums(tree):
 
 def test_a_card_counts_rows_and_draws_the_sums(tree):
     card = Card.of(tree, tree.leaves[0], False, "", "")
-    assert (card.rows, card.confidence, card.shares) == ("4 rows (20%)", "75.0%", [0.75, 0.25])
+    assert (card.size, card.figure) == ("4 rows (20%)", "75.0%")
+    assert [stretch.end for stretch in card.bar] == [0.75, 1]
 
 
 def test_merged_leaves_add_rows_and_sums_apart(tree):

@@ -1,5 +1,6 @@
 """Measuring and wrapping label text without asking the machine's fonts."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -16,6 +17,8 @@ _WIDTHS = {
 }
 _WIDTH_OF = {character: width for width, group in _WIDTHS.items() for character in group}
 _WIDE_LETTERS = "mшщæœMWЖМФШЩЫЮÆŒ"
+# A sign of comparison stays with its number, and a minus or a date's hyphen with its digits.
+_BREAK = re.compile(r"(?<![<≤≥±])\s|(?<=[-_])(?!\d)")
 
 
 def plain(text: str) -> str:
@@ -52,9 +55,15 @@ def _ems(character: str) -> float:
     return 1.0
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, size: float, bold: bool = False) -> float:
     """The room, in points, that the text needs at most."""
     return sum(map(_ems, text)) * size * (1.07 if bold else 1.0)
+
+
+def widest_word(text: str, size: float, bold: bool = False) -> float:
+    """The narrowest room in which `wrap` breaks no word or number."""
+    return max(text_width(word, size, bold) for word in _BREAK.split(plain(text)))
 
 
 @lru_cache(maxsize=4096)
@@ -70,9 +79,8 @@ def wrap(
             end = _fitting(rest, width - text_width(ELLIPSIS, size, bold), size, bold)
             return (*lines, rest[:end].rstrip() + ELLIPSIS)
         if end < len(rest):
-            end = (
-                max(rest.rfind(" ", 0, end + 1), *(rest.rfind(m, 0, end) for m in "-_")) + 1 or end
-            )
+            breaks = (found.start() for found in _BREAK.finditer(rest, 0, end + 1))
+            end = max((place for place in breaks if 0 < place <= end), default=end)
         lines.append(rest[:end].rstrip())
         rest = rest[end:].lstrip()
     return tuple(lines)
@@ -83,6 +91,6 @@ def _fitting(text: str, width: float, size: float, bold: bool) -> int:
     used = 0.0
     for count, character in enumerate(text):
         used += text_width(character, size, bold)
-        if used > width:
+        if used > width + 1e-6:
             return max(count, 1)
     return len(text)

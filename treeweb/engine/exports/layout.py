@@ -42,6 +42,17 @@ class Box:
     def centre_y(self) -> float:
         return self.y + self.height / 2
 
+    @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.y + self.height
+
+    def moved(self, x: float, y: float) -> Box:
+        return Box(self.x + x, self.y + y, self.width, self.height)
+
 
 @dataclass(frozen=True)
 class Layout[Key: Hashable]:
@@ -62,11 +73,7 @@ def lay_out[Key: Hashable](
 
     The root is at the top, or at the left if `sideways`. The boxes of a level start on one line.
     """
-    if len(sizes) > MAX_BOXES:
-        raise InputError(
-            "A picture holds at most %(limit)s nodes. Fold some branches, or draw one branch.",
-            limit=MAX_BOXES,
-        )
+    check_box_count(len(sizes))
     # A sideways tree is an upright one mirrored in the diagonal.
     upright = [size[::-1] if sideways else size for size in sizes.values()]
     position = {key: i for i, key in enumerate(sizes)}
@@ -79,9 +86,17 @@ def lay_out[Key: Hashable](
     }
     return Layout(
         boxes,
-        max(box.x + box.width for box in boxes.values()) + MARGIN,
-        max(box.y + box.height for box in boxes.values()) + MARGIN,
+        max(box.right for box in boxes.values()) + MARGIN,
+        max(box.bottom for box in boxes.values()) + MARGIN,
     )
+
+
+def check_box_count(count: int) -> None:
+    if count > MAX_BOXES:
+        raise InputError(
+            "A picture holds at most %(limit)s nodes. Fold some branches, or draw one branch.",
+            limit=MAX_BOXES,
+        )
 
 
 def warm_up() -> None:

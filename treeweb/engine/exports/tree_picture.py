@@ -2,34 +2,36 @@
 
 import heapq
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from treeweb.engine.exports import svg
+from treeweb.engine.exports import card_svg, svg
+from treeweb.engine.exports.card_shapes import CardShape, Text
 from treeweb.engine.exports.labels import text_width, wrap
-from treeweb.engine.exports.layout import MARGIN, Box, lay_out
-from treeweb.engine.exports.palette import ACCENT, MUTED, class_colour
-from treeweb.engine.exports.shading import RateScale
-from treeweb.engine.exports.tree_cards import BORDER, LARGE, SMALL, WIDTH, Card
+from treeweb.engine.exports.layout import MARGIN, Box
+from treeweb.engine.exports.palette import ACCENT, BORDER, EDGE, class_colour
+from treeweb.engine.exports.shading import Scale
+from treeweb.engine.exports.tree_arrangement import Deck
+from treeweb.engine.exports.tree_cards import LARGE, SMALL, Card
+from treeweb.engine.exports.tree_fit import suits_sideways
 from treeweb.engine.i18n import format_number, ngettext
-from treeweb.engine.i18n import gettext as _
-from treeweb.engine.traversal import depth_first
-from treeweb.engine.trees.tree import Node, Tree
+from treeweb.engine.trees.tree import Tree
 
-EDGE = "#b9c2cb"
 THINNEST, THICKEST = 1.2, 14
-STUB_HEIGHT = 40
 NARROWEST_TEXT, HEADING_LINES = 260, 40
 
 
 @dataclass(frozen=True)
 class Picture:
-    """`boxes` holds the place of each node drawn; `folded` those drawn without their branches."""
+    """`boxes` holds the place of each node drawn, with its label; `folded` those drawn without
+    their branches. `cards` has the geometry of what the SVG shows."""
 
     svg: str
     width: float
     height: float
     folded: frozenset[int]
     boxes: dict[int, Box]
+    sideways: bool
+    cards: dict[int, CardShape]
 
 
 def opening_folds(
@@ -73,126 +75,83 @@ def draw_tree(
     folded_captions: Mapping[int, str] | None = None,
     leaf_captions: Mapping[int, str] | None = None,
     warnings: Mapping[int, str] | None = None,
-    sideways: bool = False,
+    sideways: bool | None = False,
     heading: str = "",
     legend: bool = False,
     fold_handles: bool = False,
 ) -> Picture:
-    """Draw the subtree at `root`.
+    """Draw the subtree at `root`, from left to right if `sideways`; None takes what suits it.
 
     `hidden` nodes are left out, and counted beside their siblings. The path to the node `lit` is
     unfolded and picked out. `warnings` mark nodes. `fold_handles` are for pages that can fold.
     """
-    top = tree.root if root is None else tree.by_id[root]
+    deck = Deck(tree, folded_captions, leaf_captions, warnings)
+    top = tree.root.id if root is None else root
     path = set() if lit is None else {lit, *tree.ancestors(lit)}
-    hidden = set(hidden) - path
-    folded = set(folded) - (path - {lit})
-
-    def shown_below(node: Node) -> list[Node]:
-        return (
-            [] if node.id in folded else [tree.by_id[c] for c in node.children if c not in hidden]
-        )
-
-    nodes = list(depth_first(top, shown_below))
-    closed = {node.id for node in nodes if node.split and node.id in folded}
-    cards, scale = {}, RateScale.of(tree)
-    for node in nodes:
-        if node.id in closed:
-            caption = (folded_captions or {}).get(node.id) or _folded_text(tree, node)
-        else:
-            caption = (leaf_captions or {}).get(node.id, "")
-        warning = (warnings or {}).get(node.id, "")
-        card = Card.of(tree, node, node.id in closed, caption, warning)
-        if scale and card.finding:
-            card = replace(card, shade=scale.opacity(card.finding.value))
-        cards[node.id] = card
-    if not sideways:
-        cards = _lined_up(tree, cards)
-
-    # The stub that counts a node's hidden branches has the key ~id, which no node has.
-    stubs = {
-        ~node.id: count
-        for node in nodes
-        if node.id not in closed and (count := len(hidden.intersection(node.children)))
-    }
-    sizes = {key: (WIDTH, card.height) for key, card in cards.items()}
-    sizes |= dict.fromkeys(stubs, (WIDTH, STUB_HEIGHT))
-    links = [(tree.parents[node.id][0].id, node.id) for node in nodes[1:]]
-    links += [(~key, key) for key in stubs]
-    layout = lay_out(sizes, links, sideways=sideways, gap=18, level_gap=46 if sideways else 36)
+    hidden, folded = set(hidden) - path, set(folded) - (path - {lit})
+    if sideways is None:
+        sideways = suits_sideways(tree, top, folded, hidden)
+    arranged = deck.arranged(top, folded, hidden, sideways)
+    layout = arranged.layout
 
     width = max(layout.width, NARROWEST_TEXT) if heading or legend else layout.width
     # Long lines need slack where the reader's font is wider than the one that was measured.
     lines = wrap(heading, 0.9 * width - 2 * MARGIN, LARGE, HEADING_LINES)
     drop = MARGIN + len(lines) * LARGE * svg.LINE_HEIGHT if lines else 0
-    boxes = {key: replace(box, y=box.y + drop) for key, box in layout.boxes.items()}
+    boxes = {key: box.moved(0, drop) for key, box in layout.boxes.items()}
+    shapes = {key: arranged.placed(key, boxes[key]) for key in arranged.cards}
     parts = [svg.text(lines, MARGIN, MARGIN, LARGE)]
-    parts += [
-        _edge(boxes, cards, tail, head, top.rows, head in path, sideways) for tail, head in links
-    ]
-    for node in nodes:
-        card = cards[node.id]
-        handle = _fold_handle(card, sideways) if fold_handles and node.split else ""
-        parts.append(_node(tree, card, boxes[node.id], node.id in path, handle))
-    parts += [_stub(boxes[key], count) for key, count in stubs.items()]
+    for tail, head in arranged.links:
+        share = tree.target.share(tree.by_id[head], tree.by_id[top].train) if head >= 0 else 0
+        end = shapes[head].box if head >= 0 else boxes[head]
+        way = _way(shapes[tail].box, boxes[head], end, sideways)
+        parts.append(_edge(way, head, share, head in path))
+    for key, card in arranged.cards.items():
+        can_fold = fold_handles and card.node.split
+        handle = card_svg.fold_handle(shapes[key], sideways) if can_fold else ""
+        parts.append(_node(tree, card, shapes[key], key in path, handle))
+    notes = [_stub(boxes.pop(key), count, sideways) for key, count in arranged.stubs.items()]
+    parts += map(card_svg.paint_text, notes)
     height = layout.height + drop
     if legend:
-        key, height = draw_legend(tree, width, height)
-        parts.append(key)
-    image = svg.document(parts, width, height, class_="picture")
-    return Picture(image, width, height, frozenset(closed), {key: boxes[key] for key in cards})
+        key_to_colours, height = draw_legend(tree, width, height)
+        parts.append(key_to_colours)
+    image = svg.document(
+        parts, width, height, class_="picture", data_sideways="" if sideways else None
+    )
+    closed = frozenset(key for key, shape in shapes.items() if shape.folded)
+    return Picture(image, width, height, closed, boxes, sideways, shapes)
 
 
-def _lined_up(tree: Tree, cards: dict[int, Card]) -> dict[int, Card]:
-    tops: dict[int, float] = {}
-    for key, card in cards.items():
-        tops[tree.depths[key]] = max(tops.get(tree.depths[key], 0), card.top)
-    return {key: replace(c, drop=tops[tree.depths[key]] - c.top) for key, c in cards.items()}
-
-
-def _folded_text(tree: Tree, node: Node) -> str:
-    count = len(tree.subtree(node.id)) - 1
-    template = ngettext("%(count)s node folded", "%(count)s nodes folded", count)
-    return template % {"count": format_number(count)}
-
-
-def _edge(
-    boxes: dict[int, Box],
-    cards: dict[int, Card],
-    tail: int,
-    head: int,
-    all_rows: int,
-    lit: bool,
-    sideways: bool,
-) -> str:
-    start, end = boxes[tail], boxes[head]
-    rows, top = (cards[head].node.rows, cards[head].top) if head in cards else (0, 0)
+def _way(start: Box, labelled: Box, end: Box, sideways: bool) -> str:
+    """From card to card. It bends between the levels, and then runs straight under the label."""
     if sideways:
-        source = (start.x + WIDTH, start.centre_y + cards[tail].top / 2)
-        way = svg.curve(source, (end.x, end.centre_y + top / 2), sideways)
-    else:
-        way = svg.curve((start.centre_x, start.y + start.height), (end.centre_x, end.y))
-        way += f"v{top:.1f}"
+        bend = svg.curve((start.right, start.centre_y), (labelled.x, end.centre_y), sideways)
+        return f"{bend}H{end.x:.1f}"
+    bend = svg.curve((start.centre_x, start.bottom), (end.centre_x, labelled.y))
+    return f"{bend}V{end.y:.1f}"
+
+
+def _edge(way: str, head: int, share: float, lit: bool) -> str:
     return svg.element(
         "path",
         d=way,
         fill="none",
         stroke=ACCENT if lit else EDGE,
-        stroke_width=THINNEST + (THICKEST - THINNEST) * rows / max(all_rows, 1),
-        stroke_dasharray=None if rows else "4 3",
+        stroke_width=THINNEST + (THICKEST - THINNEST) * share,
+        stroke_dasharray=None if share else "4 3",
         class_="edge lit" if lit else "edge",
         data_to=head,
     )
 
 
-def _node(tree: Tree, card: Card, box: Box, lit: bool, handle: str) -> str:
+def _node(tree: Tree, card: Card, shape: CardShape, lit: bool, handle: str) -> str:
     node = card.node
     return svg.element(
         "g",
         svg.title(card.summary),
-        card.paint(lit),
+        card_svg.paint(card, shape, lit),
         handle,
-        transform=f"translate({box.x} {box.y})",
         class_="node lit" if lit else "node",
         data_node=node.id,
         data_parent=tree.parents[node.id][0].id if node.id in tree.parents else None,
@@ -200,30 +159,22 @@ def _node(tree: Tree, card: Card, box: Box, lit: bool, handle: str) -> str:
     )
 
 
-def _fold_handle(card: Card, sideways: bool) -> str:
-    x, y = (WIDTH + 3, (card.top + card.height) / 2) if sideways else (WIDTH / 2, card.height + 3)
-    return svg.element(
-        "g",
-        svg.element("circle", r=14, fill="transparent"),
-        svg.element("circle", r=7.5, fill=svg.PAPER, stroke=BORDER, class_="sheet"),
-        svg.element("path", d="M-4 0h8M0-4v8" if card.folded else "M-4 0h8", stroke=MUTED),
-        transform=f"translate({x:.1f} {y:.1f})",
-        class_="fold-handle",
-    )
-
-
-def _stub(box: Box, count: int) -> str:
+def _stub(box: Box, count: int, sideways: bool) -> Text:
     words = ngettext("%(count)s more branch", "%(count)s more branches", count)
-    lines = wrap(words % {"count": format_number(count)}, WIDTH, SMALL, 2)
-    return svg.text(lines, box.centre_x, box.y + 6, SMALL, anchor="middle", muted=True)
+    lines = wrap(words % {"count": format_number(count)}, box.width - 6, SMALL, 2)
+    height = len(lines) * SMALL * svg.LINE_HEIGHT
+    if sideways:
+        place = Box(box.x + 6, box.centre_y - height / 2, box.width - 6, height)
+        return Text(lines, place, SMALL, muted=True)
+    return Text(lines, Box(box.x, box.y + 6, box.width, height), SMALL, muted=True, anchor="middle")
 
 
 def draw_legend(tree: Tree, width: float, top: float) -> tuple[str, float]:
     """The key to the colours in lines below the tree, and the picture's new height."""
     entries: list[tuple[str, str | None]]
-    if scale := RateScale.of(tree):
+    if scale := Scale.of(tree):
         entries = [(scale.title, None), *((step.label, step.on_paper) for step in scale.steps)]
-        entries.append((_("× is lift: times the overall rate"), None))
+        entries += [(note, None) for note in scale.notes]
     else:
         entries = [(tree.target.name + ":", None)]
         entries += [(label, class_colour(index)) for index, label in enumerate(tree.classes)]

@@ -15,14 +15,18 @@ LONGEST_SIDE = 12_000
 ENDS_OF_A_PART = 10
 
 
-def draw_branch(tree: Tree, root: int, folded: Collection[int], hidden: Collection[int]) -> str:
+def draw_branch(
+    tree: Tree, root: int, folded: Collection[int], hidden: Collection[int], sideways: bool
+) -> str:
     """With a legend, and below the tree's root with the path that leads there."""
-    return _whole(tree, root, folded, hidden).svg
+    return _whole(tree, root, folded, hidden, sideways).svg
 
 
-def draw_legibly(tree: Tree, root: int, folded: Collection[int], hidden: Collection[int]) -> str:
+def draw_legibly(
+    tree: Tree, root: int, folded: Collection[int], hidden: Collection[int], sideways: bool
+) -> str:
     """As `draw_branch`, but a picture too long for a bitmap is cut into numbered parts."""
-    whole = _whole(tree, root, folded, hidden)
+    whole = _whole(tree, root, folded, hidden, sideways)
     if max(whole.width, whole.height) <= LONGEST_SIDE:
         return whole.svg
     parts = _plan(tree, root, folded, hidden)
@@ -35,6 +39,7 @@ def draw_legibly(tree: Tree, root: int, folded: Collection[int], hidden: Collect
             folded=folds,
             hidden=hidden,
             folded_captions=captions,
+            sideways=sideways,
             heading=f"{_('Part %(number)s') % numbers[top]} · {path_text(tree, top)}",
         )
         for top, folds in parts.items()
@@ -42,9 +47,19 @@ def draw_legibly(tree: Tree, root: int, folded: Collection[int], hidden: Collect
     return _sheet(tree, pictures)
 
 
-def _whole(tree: Tree, root: int, folded: Collection[int], hidden: Collection[int]) -> Picture:
+def _whole(
+    tree: Tree, root: int, folded: Collection[int], hidden: Collection[int], sideways: bool
+) -> Picture:
     heading = "" if root == tree.root.id else path_text(tree, root)
-    return draw_tree(tree, root=root, folded=folded, hidden=hidden, heading=heading, legend=True)
+    return draw_tree(
+        tree,
+        root=root,
+        folded=folded,
+        hidden=hidden,
+        sideways=sideways,
+        heading=heading,
+        legend=True,
+    )
 
 
 def _plan(
