@@ -1,6 +1,6 @@
 """Five-fold AUC and size with default settings, beside the peers in a folder's peers.csv.
 
-python -m benchmarks.outcomes FOLDER
+python -m benchmarks.outcomes FOLDER [--method chaid]
 
 Each table is a CSV with a yes/no outcome last, in the folder or in `tables` beside it. A segment's
 rate has held if its held-out rate lies in the 95% range that its training rate and both sample
@@ -22,17 +22,17 @@ from treeweb.engine import read_table
 from treeweb.engine.trees.advised import Request, train_tree
 from treeweb.engine.trees.prediction import leaf_positions
 from treeweb.engine.trees.quality.intervals import expected_range
-from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.settings import Method, Settings
 from treeweb.engine.trees.training import warm_up
 
 
-def measure(path: Path) -> pd.DataFrame:
+def measure(path: Path, method: Method) -> pd.DataFrame:
     """A row for each fold."""
     table, folds, figures = read_table(path), peer_folds(path), []
     for fold in range(5):
         known, new = table.take(folds != fold), table.take(folds == fold)
         started = time.perf_counter()
-        settings = Settings(table.names[-1], ())
+        settings = Settings(table.names[-1], (), method=method)
         tree = train_tree(known, Request(settings, advise_columns=True, advise_group=True)).tree()
         seconds, target = time.perf_counter() - started, tree.target
         found = np.array(new.columns[-1].texts()) == target.outcome
@@ -54,16 +54,18 @@ def cell(auc: float, leaves: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.add_argument("--method", default="auto", choices=("auto", "chaid"))
+    arguments = parser.parse_args()
+    folder, method = arguments.folder, arguments.method
     warnings.simplefilter("ignore", UserWarning)
     warm_up()
     peers = pd.read_csv(folder / "peers.csv")
-    print_header(["AUC / leaves", "auto", *peers["peer"].unique(), "Rates held", "Seconds a fit"])
+    print_header(["AUC / leaves", f"TreeWeb {method}", *peers["peer"].unique(), "Rates held", "Seconds a fit"])
     tables, folds = [], []
     for name, known in peers.groupby("table"):
         paths = (each / f"{name}.csv" for each in (folder, folder.parent / "tables"))
-        folds.append(own := measure(next(filter(Path.exists, paths))))
-        tables.append(pd.concat([own.mean().to_frame().T.assign(peer="auto"), known]))
+        folds.append(own := measure(next(filter(Path.exists, paths)), method))
+        tables.append(pd.concat([own.mean().to_frame().T.assign(peer="own"), known]))
         cells = map(cell, tables[-1]["auc"], tables[-1]["leaves"], strict=True)
         print_row(name, *cells, f"{own.held.sum() / own.tested.sum():.1%}", own.seconds.mean())
     by_peer, own = pd.concat(tables).groupby("peer", sort=False), pd.concat(folds)

@@ -54,7 +54,9 @@ def test_a_tree_that_memorised_noise_is_found_out():
 def test_a_class_of_one_row_and_blank_targets(method):
     y = [0] + [1] * 6 + [2] * 6 + [-1]
     sample = sample_of([[label] for label in y], y)
-    result = cross_validate(sample, settings_for(sample, method=method))
+    limits = {"min_samples_leaf": 1, "min_samples_split": 2, "alpha_split": 0.5}
+    settings = settings_for(sample, method=method, **limits if method == "chaid" else {})
+    result = cross_validate(sample, settings)
     assert result.predicted[1:].tolist() == y[1:]
     assert [score.hits for score in result.evaluation.class_scores] == [0, 6, 6]
 
