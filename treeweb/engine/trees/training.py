@@ -126,7 +126,7 @@ def _number_info(sample: Sample) -> NumberInfo | None:
         return None
     unit = Unit.of(sample.table[sample.target])
     is_amount = unit.style != "date" and bool(np.nanmin(sample.number) >= 0)
-    return NumberInfo(sample.offset, unit, is_amount)
+    return NumberInfo(sample.offset, unit, is_amount, sample.table[sample.target].notation)
 
 
 def outline(sample: Sample, settings: Settings, grown: Fit | None = None) -> Tree:

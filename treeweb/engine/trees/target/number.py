@@ -11,6 +11,7 @@ lazy import numpy as np
 
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.splits.totals import Totals
+from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.units import Unit
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.quality.intervals import Interval, student_95
@@ -25,11 +26,13 @@ class NumberInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     """`offset` is a round number near the mean. Sums about it keep their precision.
 
     `is_amount` says that no value is negative, so that ratios and shares of it have a meaning.
+    `notation` settles how the number is read in a later file.
     """
 
     offset: float
     unit: Unit = Unit()
     is_amount: bool = False
+    notation: Notation = PLAIN
 
 
 @dataclass(frozen=True, eq=False)
