@@ -122,7 +122,7 @@ def rank(evaluation: Evaluation, index: int) -> Ranking | None:
     """None unless the tested rows hold both this class and another."""
     tested, rates = np.array(evaluation.tested), shares(evaluation.trained)[:, index]
     others = [score for score in evaluation.class_scores if score.index != index and score.rows]
-    if not others or not evaluation.class_scores[index].rows:
+    if not others:
         return None
     effect = np.average(
         [evaluation.effect(each.index) for each in others], weights=[each.rows for each in others]
@@ -137,11 +137,14 @@ def rank_groups(
     priorities: np.ndarray,
     rows: np.ndarray,
     found: np.ndarray,
-    effects: tuple[float, float],
+    design_effect: float | tuple[float, float],
     rates: np.ndarray | float = 0.0,
-) -> Ranking:
+) -> Ranking | None:
     """From each group's priority, its tested rows, those of them that have the class, and the rate
-    that it promised."""
+    that it promised. A pair of design effects is `Ranking.effects`."""
+    if not 0 < found.sum() < rows.sum():
+        return None
+    effects = design_effect if isinstance(design_effect, tuple) else (design_effect, design_effect)
     running = _running(priorities, rows, found, rates * rows)
     return Ranking(label, *running, has_total=True, effects=effects)
 
