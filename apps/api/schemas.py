@@ -84,6 +84,11 @@ class TrainingOrder(Order):
         'otherwise an identifier that repeats, and with "" none',
     )
     steps: list[dict[str, Any]] = Field([], description="Preparation steps, as in a tree's JSON")
+    formulas: list[str] = Field(
+        [],
+        max_length=100,
+        description='Columns to add after the steps, each as "NAME = EXPRESSION" in Excel\'s way',
+    )
 
     model_config = ConfigDict(json_schema_extra={"example": {"dataset": 1, "target": "Left"}})
 
@@ -115,7 +120,9 @@ class Prediction(Schema):
     prediction: str | float
     confidence: float | None = Field(None, description="Not for a number")
     low: float | str | None = Field(None, description="Only for a number; see high")
-    high: float | str | None = Field(None, description="From low to high lie 80% of the rule's rows")
+    high: float | str | None = Field(
+        None, description="From low to high lie 80% of the rule's rows"
+    )
     rule: int
     chance: float | None = Field(None, description="Of the outcome; only from a tree of rates")
     segment: str | None = Field(None, description="The rule's name; for rates and numbers")

@@ -14,6 +14,7 @@ from treeweb.engine.i18n import Message, local_marks, message
 from treeweb.engine.profiling.bands import bands_at
 from treeweb.engine.profiling.counts import refuse_counts
 from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.tables.formula_steps import with_formulas
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.table import Table
 from treeweb.engine.tables.values import number_text
@@ -38,9 +39,9 @@ def _test_rows(table: Table, order: TestRowsOrder) -> Condition:
 def start_advised_training(user: User, version: DatasetVersion, order: TrainingOrder) -> Job:
     """What the order leaves open is filled in as the profile page would."""
     raw = version.table()
-    fields = order.model_dump(exclude_none=True, exclude={"test_rows"})
+    fields = order.model_dump(exclude_none=True, exclude={"test_rows", "formulas"})
     settings = checked_settings({"columns": (), **fields})
-    table = prepare(raw, settings.steps)
+    table, formulas = with_formulas(prepare(raw, settings.steps), order.formulas)
     target = table[order.target]
     if order.weight is None:
         refuse_counts(table, order.target, order.sampling_weight)
@@ -51,6 +52,7 @@ def start_advised_training(user: User, version: DatasetVersion, order: TrainingO
     settings = replace(
         settings,
         target=target.name,
+        steps=(*settings.steps, *formulas),
         columns=spelt(order.columns),
         weight=table[order.weight].name if order.weight else UNSET,
         sampling_weight=table[order.sampling_weight].name if order.sampling_weight else UNSET,

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from treeweb.engine.profiling.profile import ColumnProfile, Profile
 from treeweb.engine.tables.steps import (
     BandNumber,
-    DeriveFromDate,
     FilterRows,
     MergeCategories,
     Step,
-    step_column,
+    made_column,
+    step_columns,
 )
 from treeweb.engine.trees.settings import Settings
 
@@ -89,10 +89,12 @@ class Choices(msgspec.Struct):
     def remove_step(self, place: int) -> list[Step]:
         """Remove it, and later steps on the ranges or the column that it made. Gives those."""
         removed, later = self.steps[place], self.steps[place + 1 :]
+        gone = {removed.column if isinstance(removed, BandNumber) else made_column(removed)}
         lost = []
-        if isinstance(removed, BandNumber | DeriveFromDate):
-            made = removed.name if isinstance(removed, DeriveFromDate) else removed.column
-            lost = [step for step in later if step_column(step) == made]
+        for step in later:
+            if not gone.isdisjoint(step_columns(step)):
+                lost.append(step)
+                gone.add(made_column(step))
         self.steps = (*self.steps[:place], *(step for step in later if step not in lost))
         return lost
 
@@ -116,7 +118,7 @@ def _unmerged(
         return tuple(dict.fromkeys(chain.from_iterable(groups)))
 
     for place, step in enumerate(later):
-        if step_column(step) != merge.column:
+        if merge.column not in step_columns(step):
             yield step
         elif isinstance(step, FilterRows):
             was = step.condition

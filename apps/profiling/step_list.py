@@ -6,7 +6,7 @@ from apps.profiling.forms.steps import editing_form
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules.step_wording import describe_step
-from treeweb.engine.tables.steps import Step, step_column
+from treeweb.engine.tables.steps import Step, step_columns
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class StepLine:
 
 def step_sentence(work: Workspace, step: Step) -> str:
     for column in work.version.columns:
-        if column.name == step_column(step):
+        if column.name in step_columns(step):
             return describe_step(step, column.kind, has_blanks=column.blanks > 0)
     return describe_step(step, "category")
 

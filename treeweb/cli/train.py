@@ -15,7 +15,9 @@ from treeweb.engine.profiling.bands import bands_at
 from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE, Advice
 from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.splits.weights import FileRows
+from treeweb.engine.tables.formula_steps import with_formulas
 from treeweb.engine.tables.numbers import parse_number
+from treeweb.engine.tables.steps import Step
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.advised import Request, train_tree
 from treeweb.engine.trees.document import dump_tree
@@ -51,6 +53,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         metavar="LIMIT",
         help=_("predict ranges of a number; default: three of about equal size"),
+    )
+    add(
+        "--formula",
+        action="append",
+        metavar='"NAME = EXPRESSION"',
+        help=_("add a column, written as in Excel; may be repeated"),
     )
     pick = partial(parser.add_mutually_exclusive_group().add_argument, nargs="+", metavar="COL")
     pick("--columns", help=_("use exactly these, not the advised ones"))
@@ -155,15 +163,17 @@ def _finding(tree: Tree, outcome: str) -> str:
     return f"{sought} {found % {'finding': top_phrase(ranking)}}"
 
 
-def _settings(arguments: argparse.Namespace, table: Table) -> Settings:
+def _settings(arguments: argparse.Namespace, table: Table, steps: tuple[Step, ...]) -> Settings:
+    """`table` has the columns that the steps add."""
     typed = {k: v for k, v in vars(arguments).items() if k not in ("weight", "sampling_weight")}
     typed |= weight_settings(arguments, table)
     typed |= {k: parse_number(typed[k]) for k in ("true_rate", "set_aside") if k in typed}
     typed |= {k: [table[n].name for n in typed[k]] for k in ("amounts", "averages") if k in typed}
     typed |= {"columns": arguments.columns or (), "blank_markers": arguments.blank or ()}
     typed["group"] = arguments.group or ""
+    typed["steps"] = steps
     if arguments.band is not None:
-        typed["steps"] = (bands_at(table[arguments.target], arguments.band),)
+        typed["steps"] += (bands_at(table[arguments.target], arguments.band),)
     if arguments.test_on:
         typed["test_rows"] = rows_with(table[arguments.test_on[0]], arguments.test_on[1:])
     if arguments.test_from:
@@ -175,19 +185,19 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.out.exists() and arguments.out.samefile(arguments.file):
         raise InputError("The tree would overwrite the data. Give --out another name.")
     reading = read_from_arguments(arguments)
-    table = reading.table
+    table, steps = with_formulas(reading.table, arguments.formula or ())
     target = table[arguments.target].name
     unwanted = {table[name].name: LEFT_OUT_BY_CHOICE for name in arguments.without}
     if target in unwanted:
         raise InputError("“%(name)s” is to be predicted, and cannot be left out.", name=target)
     request = Request(
-        _settings(arguments, table),
+        _settings(arguments, table, steps),
         unwanted,
         advise_columns=arguments.columns is None,
         advise_group=arguments.group is None,
         file_rows=FileRows(reading.row_numbers, reading.report.notes),
     )
-    training = train_tree(table, request)
+    training = train_tree(reading.table, request)
     _explain(training.advice, request.advise_columns)
     tree = training.tree()
     arguments.out.write_bytes(dump_tree(tree))

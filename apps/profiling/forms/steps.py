@@ -18,7 +18,7 @@ from treeweb.engine.tables.steps import (
     DeriveFromDate,
     FilterRows,
     Step,
-    step_column,
+    step_columns,
 )
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.editing.drafts import cut_text, read_cuts
@@ -137,6 +137,6 @@ def step_forms(column: Column) -> dict[str, type[StepForm]]:
 
 def editing_form(step: Step, table: Table) -> type[StepForm] | None:
     """None if the table no longer has the step's column, or has it with an unsuitable type."""
-    column = table.find(step_column(step))
+    column = table.find(step_columns(step)[0])
     suitable = step_forms(column).values() if column else ()
     return next((form for form in suitable if isinstance(step, form.makes)), None)

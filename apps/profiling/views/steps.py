@@ -19,7 +19,7 @@ from apps.profiling.step_list import step_sentence
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.step_checks import check_steps
-from treeweb.engine.tables.steps import MergeCategories, step_column
+from treeweb.engine.tables.steps import MergeCategories, step_columns
 from treeweb.web.addresses import as_last_shown
 from treeweb.web.queries import chosen_index
 
@@ -124,7 +124,7 @@ def edit_step(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
     if kind is None:
         messages.warning(request, _("This kind of step does not suit the column any more."))
         return to_profile(request, work)
-    form = kind(table, table[step_column(step)], request.GET, request.POST or None, step)
+    form = kind(table, table[step_columns(step)[0]], request.GET, request.POST or None, step)
     return _step_page(request, work, form, place, fault=work.faults.get(place))
 
 

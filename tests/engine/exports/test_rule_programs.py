@@ -60,6 +60,12 @@ def test_case_and_spaces_are_ignored_but_accents_are_not():
     assert answers(one_label("Thấp nhất", "Cao"), "x", spellings) == ["yes", "yes", "yes", "no"]
 
 
+@pytest.mark.parametrize("label", ["Hòa Thủy", "Hoà Thuỷ"])
+def test_a_tone_mark_matches_in_either_place(label):
+    spellings = ["HÒA THỦY", "hoà thuỷ", "Hoa Thuy"]
+    assert answers(one_label(label, "Cao"), "x", spellings) == ["yes", "yes", "no"]
+
+
 def test_spellings_kept_apart_in_training_stay_apart():
     assert answers(one_label("yes", "Yes"), "x", ["yes ", "Yes", "YES"]) == ["yes", "no", "no"]
 

@@ -12,6 +12,7 @@ from treeweb.engine.profiling.cases import written_out
 from treeweb.engine.profiling.groups import find_group
 from treeweb.engine.profiling.identifiers import CODE, RUNNING, judge_column
 from treeweb.engine.profiling.leaks import find_leaks
+from treeweb.engine.profiling.made_columns import made_leaks
 from treeweb.engine.profiling.number_leaks import find_number_leaks
 from treeweb.engine.profiling.probe import PROBE_ROWS, Outcomes, probe_values, scattered
 from treeweb.engine.profiling.repeats import find_repeats
@@ -37,8 +38,9 @@ def advise(
     only those with nothing in them are left out.
     """
     cases = written_out(table, target, weights) if named else table
-    found = _advise(cases, target, named, as_number)
-    found |= dict.fromkeys(set(table.names) - set(cases.names), RUNNING)
+    made = {} if target is None else made_leaks(table.columns, table[target])
+    found = _advise(cases.select(n for n in cases.names if n not in made), target, named, as_number)
+    found |= dict.fromkeys(set(table.names) - set(cases.names), RUNNING) | made
     return {name: found[name] for name in table.names if name in found}
 
 

@@ -11,13 +11,14 @@ from treeweb.engine.rules.step_wording import describe_step
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.splits.split import GroupSplit
 from treeweb.engine.tables.conditions import Condition
-from treeweb.engine.tables.steps import step_column
+from treeweb.engine.tables.steps import step_columns
 from treeweb.engine.trees.tree import Tree
 
 
 def preparation_sentences(tree: Tree) -> list[str]:
     kinds = {column.name: column.kind for column in (*tree.columns, *tree.sources)}
-    return [describe_step(s, kinds.get(step_column(s), "number")) for s in tree.settings.steps]
+    steps = tree.settings.steps
+    return [describe_step(step, kinds.get(step_columns(step)[0], "number")) for step in steps]
 
 
 class FallbackRoutes(NamedTuple):

@@ -3,19 +3,11 @@
 from collections.abc import Iterable
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.tables.steps import DeriveFromDate, FilterRows
+from treeweb.engine.tables.steps import FilterRows, source_columns
 from treeweb.engine.tables.values import listed, spelling_key
 from treeweb.engine.trees.tree import ColumnInfo, Tree
 
 NAMES_SHOWN = 30
-
-
-def source_name(tree: Tree, name: str) -> str:
-    """The file's column behind one of the tree's: itself, or the date it was derived from."""
-    for step in tree.settings.steps:
-        if isinstance(step, DeriveFromDate) and step.name == name:
-            return step.column
-    return name
 
 
 def needed_inputs(tree: Tree) -> list[ColumnInfo]:
@@ -46,5 +38,5 @@ def missing_columns(missing: list[str], present: Iterable[str]) -> InputError:
 def _sources(tree: Tree, names: Iterable[str]) -> list[ColumnInfo]:
     target = ColumnInfo(tree.target.name, tree.target.kind, tree.classes)
     known = {column.name: column for column in (target, *tree.columns, *tree.sources)}
-    wanted = dict.fromkeys(source_name(tree, name) for name in names)
+    wanted = source_columns(tree.settings.steps, names)
     return [known[name] for name in wanted if name in known]

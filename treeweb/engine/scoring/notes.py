@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.scoring.inputs import source_name
 from treeweb.engine.splits.split import GroupSplit
+from treeweb.engine.tables.steps import AddFormula, source_columns
 from treeweb.engine.tables.table import BLANK_CODE, Column, Table
 from treeweb.engine.trees.tree import Tree
 
@@ -20,18 +20,22 @@ def fallback_remarks(
     """A row gets a remark only about the columns that its own path splits on."""
     spans = _spans(tree)
     unseen = _unseen(tree, table, positions, spans)
+    steps = tree.settings.steps
+    formulas = {step.name for step in steps if isinstance(step, AddFormula)}
     for name in tree.used_columns:
-        source = source_name(tree, name)
-        values = {"column": source}
+        sources = source_columns(steps, [name])
+        # A formula can be blank where its columns are not.
+        values = {"column": name if name in formulas or sources[1:] else sources[0]}
         is_tested = np.zeros(len(tree.nodes), dtype=bool)
         for start, stop in spans[name]:
             is_tested[start:stop] = True
         blank = np.flatnonzero(table[name].is_blank())
         blank = blank[is_tested[positions[blank]]]
-        if source in unreadable:
-            lost = unreadable[source][blank]
-            yield _("“%(column)s” could not be read and counts as blank.") % values, blank[lost]
-            blank = blank[~lost]
+        for source in filter(unreadable.__contains__, sources):
+            lost = np.flatnonzero(unreadable[source])
+            sentence = _("“%(column)s” could not be read and counts as blank.")
+            yield sentence % {"column": source}, lost[is_tested[positions[lost]]]
+            blank = blank[~unreadable[source][blank]]
         yield _("“%(column)s” is blank.") % values, blank
         if name in unseen:
             rows = np.flatnonzero(unseen[name])

@@ -12,9 +12,10 @@ from treeweb.engine.rules.results import result_kinds, rule_results
 from treeweb.engine.rules.rule import Rule
 from treeweb.engine.scoring.notes import Remark, fallback_remarks
 from treeweb.engine.tables.preparation import prepare
-from treeweb.engine.tables.steps import FilterRows, Step
+from treeweb.engine.tables.steps import FilterRows
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.prediction import leaf_positions
+from treeweb.engine.trees.redaction import formula_labels
 from treeweb.engine.trees.tree import Tree
 
 
@@ -76,16 +77,17 @@ def score_table(
     tree: Tree, table: Table, unreadable: Mapping[str, np.ndarray] | None = None
 ) -> Scores:
     """The table has the tree's needed inputs, under the tree's names, types and spellings."""
-    table, outside = prepare_every_row(table, tree.settings.steps)
+    table, outside = prepare_every_row(table, tree)
     return Scores(tree, table, leaf_positions(tree, table), outside, unreadable or {})
 
 
-def prepare_every_row(table: Table, steps: tuple[Step, ...]) -> tuple[Table, dict[str, np.ndarray]]:
+def prepare_every_row(table: Table, tree: Tree) -> tuple[Table, dict[str, np.ndarray]]:
     """The table after the steps and, by column, the rows that its filters would have removed."""
     outside: dict[str, np.ndarray] = {}
-    for step in steps:
+    labels = formula_labels(tree)
+    for step in tree.settings.steps:
         if not isinstance(step, FilterRows):
-            table = prepare(table, [step], keep_rows=True)
+            table = prepare(table, [step], keep_rows=True, labels=labels)
         elif (column := table.find(step.condition.column)) is not None:
             outside[column.name] = ~step.condition.matches(column) | outside.get(column.name, False)
     return table, outside

@@ -1,6 +1,7 @@
 """Carrying out preparation steps, on the training table and again on rows to be scored."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -25,6 +26,16 @@ lazy from treeweb.engine.tables.typing.respelling import respell
 _THURSDAY = 3  # The weekday of 1 January 1970, counting Monday as 0.
 
 
+@dataclass(frozen=True, eq=False)
+class _MadeColumn(Column):
+    made_from: tuple[str, ...] = ()
+
+
+def made_from(column: Column) -> tuple[str, ...]:
+    """The columns from which steps made this one, directly or not."""
+    return column.made_from if isinstance(column, _MadeColumn) else ()
+
+
 def prepare(
     table: Table,
     steps: Iterable[Step],
@@ -44,16 +55,22 @@ def prepare(
         match step:
             case FilterRows():
                 table = _filter(table, column, step)
+                continue
             case MergeCategories():
-                table = table.with_column(_merge(column.as_category(), step))
+                made = _merge(column.as_category(), step)
             case OrderCategories():
-                table = table.with_column(_order(column.as_category(), step))
+                made = _order(column.as_category(), step)
             case BandNumber():
-                table = table.with_column(_band(column, step))
+                made = _band(column, step)
             case DeriveFromDate():
-                table = table.with_column(_derive(column, step))
+                made = _derive(column, step)
             case AddFormula():
-                table = table.with_column(_calculate(table, step, labels.get(step.name)))
+                made = _calculate(table, step, labels.get(step.name))
+        behind = (name for each in names for name in (table[each].name, *made_from(table[each])))
+        others = tuple(name for name in dict.fromkeys(behind) if name != made.name)
+        table = table.with_column(
+            _MadeColumn(**{f.name: getattr(made, f.name) for f in fields(Column)}, made_from=others)
+        )
     return table
 
 

@@ -81,10 +81,6 @@ def step_columns(step: Step) -> tuple[str, ...]:
     return (step.condition.column if isinstance(step, FilterRows) else step.column,)
 
 
-def step_column(step: Step) -> str:
-    return step_columns(step)[0]
-
-
 def made_column(step: Step) -> str | None:
     """The name of the column that the step adds, if it adds one."""
     return step.name if isinstance(step, DeriveFromDate | AddFormula) else None

@@ -7,7 +7,7 @@ from treeweb.engine.i18n import Message, message
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.weights import FileRows, Weights, checked_weights
 from treeweb.engine.tables.preparation import kept_rows, prepare
-from treeweb.engine.tables.steps import step_column
+from treeweb.engine.tables.steps import source_columns
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.fitting.losses import refuse_unknown_class
 from treeweb.engine.trees.settings import Settings
@@ -34,7 +34,7 @@ def make_sample(
     """
     if prepared is None:
         prepared = prepare(table, settings.steps)
-    read = (table.find(step_column(step)) for step in settings.steps)
+    read = map(table.find, source_columns(settings.steps))
     sources = tuple(dict.fromkeys(column for column in read if column is not None))
     reserved = reserved_columns(prepared, settings)
     return Sample(

@@ -12,7 +12,7 @@ def unread_columns(rule_set: RuleSet, format: str) -> list[str]:
     for column in needed_inputs(rule_set.tree) if format in ("sql", "pmml") else ():
         if column.notation.irregular or unread_frames(column.notation):
             example = "2025-12-31" if column.kind == "date" else "1234.5"
-            example = "14:30" if column.notation.convention in ("hours", "minutes") else example
+            example = "14:30" if column.notation.is_clock else example
             sentence = _(
                 "Some cells of “%(column)s” in the training file are written in a way that this "
                 "program cannot read. Such a row gets no answer: write the cell as in "

@@ -1,13 +1,15 @@
 """How each column that the rules test is made from a column of the raw file."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.tables.notation import PLAIN, Notation
+from treeweb.engine.tables.notation.spelling import PLAINER, tidy
 from treeweb.engine.tables.steps import (
+    AddFormula,
     BandNumber,
     DeriveFromDate,
     FilterRows,
@@ -15,9 +17,22 @@ from treeweb.engine.tables.steps import (
     Step,
 )
 from treeweb.engine.tables.values import Kind, to_seconds
+from treeweb.engine.trees.redaction import formula_labels
 from treeweb.engine.trees.tree import ColumnInfo
 
 Making = Literal["as is", "labels", "values", "bands", "month", "weekday"]
+
+
+@dataclass(frozen=True, eq=False)
+class Calculation:
+    """A formula, with each column that it reads as it is at that step."""
+
+    step: AddFormula
+    operands: Mapping[str, Input]
+
+    @property
+    def reads(self) -> list[Input | Calculation]:
+        return [operand.part for operand in self.operands.values()]
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,8 @@ class Input:
     Unless it is taken "as is", `labels[i]` stands for the text `keys[i]` ("labels"), the number
     `keys[i]` ("values"), the range that ends before `keys[i]` ("bands"), or month or weekday i.
     `seen` are those of the texts that the column had in training.
+    With a `calculation`, the source is a formula's column. `is_open` says that a formula reads
+    the column, so that a text with no label stays as it is.
     """
 
     name: str
@@ -37,6 +54,17 @@ class Input:
     labels: tuple[str, ...] = ()
     seen: tuple[str, ...] = ()
     notation: Notation = PLAIN
+    calculation: Calculation | None = None
+    is_open: bool = False
+
+    @property
+    def part(self) -> Input | Calculation:
+        """What gives the column's value. A formula's number needs no reading."""
+        return self.calculation if self.calculation and self.making == "as is" else self
+
+    @property
+    def reads(self) -> list[Input | Calculation]:
+        return [self.calculation] if self.calculation else []
 
     def pairs(self) -> list[tuple]:
         return list(zip(self.keys, self.labels, strict=False))
@@ -60,13 +88,46 @@ def inputs_of(rule_set: RuleSet) -> list[Input]:
     """The preparation steps of each tested column, composed into one look-up."""
     tree = rule_set.tree
     made = {column.name: _raw(column) for column in (*tree.columns, *tree.sources)}
+    labels = formula_labels(tree)
     for step in tree.settings.steps:
-        if not isinstance(step, FilterRows) and step.column in made:
+        if isinstance(step, AddFormula):
+            made[step.name] = _calculated(step, made, labels.get(step.name, ()))
+        elif not isinstance(step, FilterRows) and step.column in made:
             after = _after(made[step.column], step)
             made[after.name] = after
     tested = {c.column: None for rule in rule_set.rules for c in rule.conditions}
     named = _named_labels(rule_set)
     return [_knowing(made[name], named.get(name, ())) for name in tested]
+
+
+def parts_of(inputs: Iterable[Input]) -> dict[Input | Calculation, str]:
+    """All that a program works out, each after what it reads, under names that differ."""
+    names: dict[Input | Calculation, str] = {}
+
+    def add(part: Input | Calculation) -> None:
+        if part in names:
+            return
+        for each in part.reads:
+            add(each)
+        name = part.step.name if isinstance(part, Calculation) else part.name
+        names[part] = unused(name, names.values())
+
+    for column in inputs:
+        add(column.part)
+    return names
+
+
+def _calculated(step: AddFormula, made: Mapping[str, Input], labels: tuple[str, ...]) -> Input:
+    operands = {name: _as_operand(made[name]) for name, _type in step.reads}
+    notation = Notation(characters="".join(sorted({*step.formula} & {*PLAINER})))
+    column = ColumnInfo(step.name, step.compiled().kind, labels, notation=notation)
+    return replace(_raw(column), calculation=Calculation(step, operands))
+
+
+def _as_operand(column: Input) -> Input:
+    if column.making == "as is":
+        return column
+    return replace(column, labels=tuple(map(tidy, column.labels)), is_open=True)
 
 
 def _raw(column: ColumnInfo) -> Input:

@@ -1,6 +1,7 @@
 """Rules as a PMML 4.4 tree model, in which the first child that matches is taken."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import compress
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -8,17 +9,18 @@ from msgspec.structs import replace
 
 from treeweb.engine.exports.code.caveats import unread_columns
 from treeweb.engine.exports.code.cells.recipe import recipe, value_of_stored
-from treeweb.engine.exports.code.inputs import Input, inputs_of, unused
+from treeweb.engine.exports.code.inputs import Calculation, Input, inputs_of, parts_of, unused
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.exports.code.pmml_fields import derived_fields, tag
 from treeweb.engine.exports.code.pmml_outputs import output_fields
-from treeweb.engine.rules.results import result_notes
+from treeweb.engine.rules.results import result_notes, rule_results
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes
 from treeweb.engine.tables.conditions import Condition, Value
 from treeweb.engine.tables.notation import PLAIN
 from treeweb.engine.tables.notation.spelling import ERROR_CELLS
 from treeweb.engine.tables.values import number_text
+from treeweb.engine.trees.tree import Tree
 
 # XML parsers refuse documents that nest much deeper.
 DEEPEST = 60
@@ -31,37 +33,27 @@ _NO_NUMBER = ("", " ", "?", "-", "NA", "N/A", "n/a", "NaN", "NULL", "null", "Non
 
 def pmml_bytes(rule_set: RuleSet) -> bytes:
     tree, inputs = rule_set.tree, inputs_of(rule_set)
-    markers = tree.settings.blank_markers
-    sources = {column.source: column for column in inputs}
+    markers, parts = tree.settings.blank_markers, parts_of(inputs)
+    sources = {p.source: p for p in parts if isinstance(p, Input) and not p.calculation}
     target = unused(tree.target.name, sources)
-    names = {c.name: _field_name(c, [*sources, target], markers) for c in inputs}
-    unseen = unused("unseen", {label for column in inputs for label in column.labels})
-    derived, readable = [], []
-    for column in inputs:
-        if (name := names[column.name]) != column.source:
-            is_text = not _is_plain_number(column, markers)
-            reading = (
-                recipe(column, markers, unseen) if is_text else value_of_stored(column, unseen)
-            )
-            derived += derived_fields(reading, column.source, name, is_text)
-            readable.append(Condition(column.name, excluded=(reading.unreadable,), blank=True))
+    field_of = {p: _field_name(p, name, [*sources, target], markers) for p, name in parts.items()}
+    names = {column.name: field_of[column.part] for column in inputs}
+    derived, readable = _transformations(field_of, markers)
 
-    classes = (tag("Value", value=label) for label in tree.classes)
-    fields = [tag("DataField", *classes, name=target, optype="categorical", dataType="string")]
-    fields += (_data_field(c, markers) for c in sources.values())
+    fields = [_target_field(tree, target), *(_data_field(c, markers) for c in sources.values())]
     used = [tag("MiningField", name=target, usageType="target")]
     used += (tag("MiningField", name=name) for name in sources)
     tests = outline(rule_set, DEEPEST, flat_up_to=0) or [Test(())]
     root = _node(rule_set, Test((), inner=tests), names)
     # A row that fails the root's test gets no prediction.
-    root[0] = _compound("and", [_predicate(c, names[c.column]) for c in readable])
+    root[0] = _compound("and", [_predicate(c, c.column) for c in readable])
     model = tag(
         "TreeModel",
         tag("MiningSchema", *used),
         tag("Output", *output_fields(rule_set, names, readable, [*sources, target])),
         *([tag("LocalTransformations", *derived)] if derived else []),
         root,
-        functionName="classification",
+        functionName="classification" if tree.classes else "regression",
         splitCharacteristic="multiSplit",
         missingValueStrategy="none",
         noTrueChildStrategy="returnNullPrediction",
@@ -85,10 +77,42 @@ def _is_plain_number(column: Input, markers: Sequence[str]) -> bool:
     return column.kind == "number" and as_read == PLAIN and not markers
 
 
-def _field_name(column: Input, taken: Collection[str], markers: Sequence[str]) -> str:
-    if column.making == "as is" and _is_plain_number(column, markers):
-        return column.source
-    return unused(f"prepared({column.name})", taken)
+def _field_name(
+    part: Input | Calculation, name: str, taken: Collection[str], markers: Sequence[str]
+) -> str:
+    if isinstance(part, Input) and part.making == "as is" and _is_plain_number(part, markers):
+        return part.source
+    return unused(f"prepared({name})", taken)
+
+
+def _transformations(
+    fields: Mapping[Input | Calculation, str], markers: Sequence[str]
+) -> tuple[list[Element], list[Condition]]:
+    """The derived fields, and the tests of them that a row passes if its cells can be read."""
+    labels = {label for part in fields if isinstance(part, Input) for label in part.labels}
+    unseen, derived, readable = unused("unseen", labels), [], []
+    for part, name in fields.items():
+        source, is_text = "", True
+        if isinstance(part, Input):
+            source = fields[part.calculation] if part.calculation else part.source
+            is_text = bool(part.calculation) or not _is_plain_number(part, markers)
+        if name == source:
+            continue
+        if isinstance(part, Input) and not is_text:
+            reading = value_of_stored(part, unseen)
+        else:
+            reading = recipe(part, markers, unseen)
+        derived += derived_fields(reading, source, name, is_text, fields)
+        if reading.unreadable is not None:
+            readable.append(Condition(name, excluded=(reading.unreadable,), blank=True))
+    return derived, readable
+
+
+def _target_field(tree: Tree, name: str) -> Element:
+    if not tree.classes:
+        return tag("DataField", name=name, optype="continuous", dataType="double")
+    classes = (tag("Value", value=label) for label in tree.classes)
+    return tag("DataField", *classes, name=name, optype="categorical", dataType="string")
 
 
 def _data_field(column: Input, markers: Sequence[str]) -> Element:
@@ -105,15 +129,14 @@ def _node(rule_set: RuleSet, test: Test, names: dict[str, str]) -> Element:
         # A node none of whose children matches gives no prediction.
         inner = [_node(rule_set, child, names) for child in test.inner]
         return tag("Node", passes, *(inner or [tag("Node", tag("False"))]))
-    target = rule_set.tree.target
-    mix = [
-        tag("ScoreDistribution", value=label, recordCount=count)
-        for label, count, _share in target.mix(rule)
-        if rule.rows
-    ]
-    score = target.prediction(rule)
+    tree = rule_set.tree
+    # A class that is not listed has no rows. With many classes, that is most of them.
+    counts = compress(zip(tree.classes, rule.sums, strict=False), rule.sums)
+    mix = [tag("ScoreDistribution", value=c, recordCount=number_text(n)) for c, n in counts]
+    score = rule_results(tree, rule)["prediction"]
     name = [tag("Extension", name="name", value=rule.name)] if rule.name else []
-    return tag("Node", *name, passes, *mix, id=rule.number, score=score, recordCount=rule.rows)
+    size = number_text(tree.target.size(rule))
+    return tag("Node", *name, passes, *mix, id=rule.number, score=score, recordCount=size)
 
 
 def _compound(operator: str, parts: Sequence[Element]) -> Element:

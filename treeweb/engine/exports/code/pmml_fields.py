@@ -1,9 +1,11 @@
 """A column's recipe as PMML's derived fields."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from treeweb.engine.errors import InputError
 from treeweb.engine.exports.code.cells.expressions import Expression
 from treeweb.engine.exports.code.cells.recipe import Recipe
 from treeweb.engine.exports.code.dialects import PLAIN_NUMBER
@@ -12,7 +14,7 @@ _CONTROLS = "[\\x00-\\x08\\x0b\\x0c\\x0e-\\x1f\\x{fffe}\\x{ffff}]"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FUNCTIONS = {"<": "lessThan", ">=": "greaterOrEqual", "=": "equal", "missing": "isMissing"}
 _FUNCTIONS |= {"lower": "lowercase", "trim": "trimBlanks", "length": "stringLength"}
-_FUNCTIONS |= {"join": "concat", "among": "isIn"}
+_FUNCTIONS |= {"join": "concat", "among": "isIn", "power": "pow"}
 
 
 def tag(name: str, /, *children: Element, text: str | None = None, **attributes: object) -> Element:
@@ -23,11 +25,16 @@ def tag(name: str, /, *children: Element, text: str | None = None, **attributes:
     return element
 
 
-def derived_fields(recipe: Recipe, source: str, name: str, is_text: bool) -> list[Element]:
-    """The last is `name`. `is_text` says whether the field `source` holds text or numbers."""
+def derived_fields(
+    recipe: Recipe, source: str, name: str, is_text: bool, others: Mapping[Any, str]
+) -> list[Element]:
+    """The last is `name`. `is_text` says whether the field `source` holds text or numbers.
+
+    `others` has the fields that a formula can read.
+    """
     steps = [step for stage in recipe.steps.stages(recipe.result) for step in stage.items()]
     fields = [(f"{name}.{step}", value) for step, value in steps] + [(name, recipe.result)]
-    speller = _Speller(source, name, is_text)
+    speller = _Speller(source, name, is_text, others)
     return [
         tag(
             "DerivedField",
@@ -54,8 +61,8 @@ def _pattern(text: str, special: str = r"[^\w␣]") -> str:
 
 
 class _Speller:
-    def __init__(self, source: str, name: str, is_text: bool) -> None:
-        self.source, self.name, self.is_text = source, name, is_text
+    def __init__(self, source: str, name: str, is_text: bool, others: Mapping[Any, str]) -> None:
+        self.source, self.name, self.is_text, self.others = source, name, is_text, others
 
     def apply(self, function: str, *operands: Any) -> Element:
         return tag("Apply", *map(self.element, operands), function=function)
@@ -67,6 +74,15 @@ class _Speller:
         match value.operation, value.operands:
             case "name", [step]:
                 return tag("FieldRef", field=f"{self.name}.{step}")
+            case "field", [part]:
+                return tag("FieldRef", field=self.others[part])
+            case "spell", [whole]:
+                return apply("formatNumber", whole, "%.0f")
+            case "precedes", _:
+                raise InputError(
+                    "PMML cannot tell which of two texts comes first, as a formula of this tree "
+                    "does. Export it as SQL or Python."
+                )
             case "cell_text", _:
                 text = apply("replace", cell, _CONTROLS, " ")
                 return apply("if", apply("isMissing", cell), "", text)
@@ -75,7 +91,7 @@ class _Speller:
             case "number", [text]:
                 # The field's type turns the text into a number.
                 return apply("if", apply("matches", text, PLAIN_NUMBER), text)
-            case "digits" | "integer", [operand]:
+            case "digits" | "integer" | "constant", [operand]:
                 return self.element(operand)
             case "coalesce", [first, second]:
                 return apply("if", apply("isMissing", first), second, first)

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from treeweb.engine.exports.code.inputs import unused
 from treeweb.engine.exports.code.pmml_fields import constant, look_up, tag
-from treeweb.engine.rules.results import result_kinds, rule_results
+from treeweb.engine.rules.results import json_results, result_kinds
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.tables.conditions import Condition
 
@@ -18,22 +18,30 @@ def output_fields(
     readable: Sequence[Condition],
     taken: Collection[str],
 ) -> list[Element]:
-    """`fields` has each column's field. A row that fails one of `readable` gets no answer."""
-    tree = rule_set.tree
+    """`fields` has each column's field. A row that fails one of `readable`, which test fields,
+    gets no answer."""
+    tree, kinds = rule_set.tree, result_kinds(rule_set.tree)
+    # The tree's own score for a date is in seconds.
+    features = {name: each for name, each in _FEATURES.items() if kinds[name] != "date"}
     outputs = [
-        tag("OutputField", name=unused(name, taken), feature=feature, dataType="string")
-        for name, feature in _FEATURES.items()
+        tag(
+            "OutputField",
+            name=unused(name, taken),
+            feature=feature,
+            dataType="double" if name == "prediction" and not tree.classes else "string",
+        )
+        for name, feature in features.items()
     ]
     if not tree.target.own_results or not rule_set.shown:
         return outputs
     # For a row with no answer JPMML leaves the field "rule" undefined, and fails on reading it.
-    answered = _passes_all(readable, fields)
+    answered = _passes_all(readable, {test.column: test.column for test in readable})
     if rule_set.is_partial:
         matches = (_passes_all(rule.conditions, fields) for rule in rule_set.shown)
         answered = _apply("and", answered, _apply("or", _truth(False), *matches))
-    results = [rule_results(tree, rule) for rule in rule_set.shown]
-    for name, kind in result_kinds(tree).items():
-        if name not in _FEATURES:
+    results = [json_results(tree, rule) for rule in rule_set.shown]
+    for name, kind in kinds.items():
+        if name not in features:
             table = {str(each["rule"]): str(each[name]) for each in results}
             field = tag(
                 "OutputField",

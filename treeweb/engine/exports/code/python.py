@@ -1,19 +1,22 @@
 """Rules as a Python module that needs only the standard library."""
 
 import ast
-from collections.abc import Sequence
-from functools import cache
+import inspect
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
-from treeweb.engine.exports.code.inputs import Input, inputs_of
+from treeweb.engine.exports.code.inputs import Calculation, Input, inputs_of, parts_of
 from treeweb.engine.exports.code.outline import Test, outline
+from treeweb.engine.exports.code.python_formulas import formulas_function
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.results import result_kinds, result_notes, rule_results
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes, rule_remark
 from treeweb.engine.rules.wording import one_line
-from treeweb.engine.tables import notation
 from treeweb.engine.tables.conditions import Condition, Value
+from treeweb.engine.tables.formulas import scalars
+from treeweb.engine.tables.notation import PLAIN, dates, numbers, spelling
 from treeweb.engine.tables.values import Kind, number_text, to_datetime
 
 # Python allows a hundred levels of indentation.
@@ -31,6 +34,7 @@ pass decimal="." or decimal="," for numbers that have the other decimal mark.
 
 {notes}
 
+import math
 import re
 import unicodedata
 from bisect import bisect_right
@@ -45,16 +49,16 @@ BLANKS = {blanks!r}
 
 
 def predict(row, decimal=None):
-    """The predicted class."""
+    """The predicted {what}."""
     return explain(row, decimal)[0]
 
 
 def explain(row, decimal=None):
-    """The predicted class, the confidence of its rule, and the rule's number."""
-    x = {{
+    """The predicted {what}, {confidence}, and the rule's number."""
+{calculate}    x = {{
 {inputs}    }}
 {tests}
-{score}
+{score}{formulas}
 
 {reading}
 
@@ -93,50 +97,71 @@ def python_text(rule_set: RuleSet) -> str:
     tests += [Test(())] if rule_set.is_partial else []
     notes = [_("Predicts “%(target)s”.") % {"target": rule_set.tree.target.name}]
     notes += result_notes(rule_set.tree) + export_notes(rule_set, fallbacks=False)
-    labelled = [column for column in inputs if column.making == "labels"]
+    parts = parts_of(inputs)
+    calculations = [part for part in parts if isinstance(part, Calculation)]
+    labelled = {
+        p: name for p, name in parts.items() if isinstance(p, Input) and p.making == "labels"
+    }
+    read, has_classes = partial(_input, names=labelled), bool(rule_set.tree.classes)
     return _MODULE.format(
         notes="\n".join(f"# {one_line(note)}" for note in notes),
+        what="class" if has_classes else rule_set.tree.target.kind,
+        confidence="the confidence of its rule" if has_classes else "None for a confidence",
+        calculate="    made = _formulas(row, decimal)\n" if calculations else "",
+        formulas=formulas_function(calculations, read) if calculations else "",
         blanks=rule_set.tree.settings.blank_markers,
-        inputs="".join(f"        {column.name!r}: {_input(column)},\n" for column in inputs),
+        inputs="".join(f"        {column.name!r}: {read(column)},\n" for column in inputs),
         tests="\n".join(lines(tests, "    ")),
         score=_score(rule_set) if rule_set.tree.target.own_results else "",
-        reading=_reading(inputs),
-        labels="".join(f"    {c.name!r}: _labels{c.tables()!r},\n" for c in labelled),
+        reading=_reading(parts),
+        labels="".join(f"    {n!r}: _labels{c.tables()!r},\n" for c, n in labelled.items()),
     )
 
 
 def _score(rule_set: RuleSet) -> str:
-    names = tuple(result_kinds(rule_set.tree))
-    results: dict[int | None, tuple] = {
-        rule.number: tuple(rule_results(rule_set.tree, rule).values()) for rule in rule_set.shown
+    kinds = result_kinds(rule_set.tree)
+    lines = []
+    for rule in rule_set.shown:
+        results = rule_results(rule_set.tree, rule)
+        values = ", ".join(_result_value(results[name], kind) for name, kind in kinds.items())
+        lines.append(f"    {rule.number}: ({values}),\n")
+    lines += [f"    None: {(None,) * len(kinds)!r},\n"] * rule_set.is_partial
+    return _SCORE.format(names=tuple(kinds), results="".join(lines))
+
+
+def _reading(parts: Collection[Input | Calculation]) -> str:
+    """The engine's own source for the kinds of column at hand, then the code that calls it."""
+    cells = [part for part in parts if isinstance(part, Input) and not part.calculation]
+    has_formulas = len(cells) < len(parts)
+    needed = {
+        spelling: True,
+        numbers: any(column.kind == "number" for column in cells),
+        dates: any(column.kind == "date" or column.notation.is_clock for column in cells),
+        scalars: has_formulas,
     }
-    if rule_set.is_partial:
-        results[None] = (None,) * len(names)
-    lines = (f"    {number}: {values!r},\n" for number, values in results.items())
-    return _SCORE.format(names=names, results="".join(lines))
-
-
-def _reading(inputs: Sequence[Input]) -> str:
-    """The reader's own source for the kinds of column at hand, then the code that calls it."""
-    kinds = {column.kind for column in inputs}
-    has_times = any(column.notation.convention in ("hours", "minutes") for column in inputs)
-    needed = {"spelling": True, "numbers": "number" in kinds, "dates": "date" in kinds or has_times}
-    parts = []
+    texts = []
     for module in filter(needed.get, needed):
-        source = Path(notation.__file__).with_name(f"{module}.py").read_text(encoding="utf-8")
+        source = inspect.getsource(module)
         imports = (n for n in ast.parse(source).body if isinstance(n, ast.Import | ast.ImportFrom))
-        parts.append(source.split("\n", max(node.end_lineno or 0 for node in imports))[-1].strip())
-    calls = Path(__file__).with_name("python_reading.py.txt").read_text(encoding="utf-8")
-    return "\n\n\n".join([*parts, calls])
+        texts.append(source.split("\n", max(node.end_lineno or 0 for node in imports))[-1].strip())
+    for name in ["reading", *["formulas"] * has_formulas]:
+        calls = Path(__file__).with_name(f"python_{name}.py.txt")
+        texts.append(calls.read_text(encoding="utf-8").strip())
+    return "\n\n\n".join(texts) + "\n"
 
 
 def _result(rule_set: RuleSet, test: Test) -> str:
-    rule = test.rule
+    tree, rule = rule_set.tree, test.rule
     if rule is None:
         return "return None, None, None"
-    label = rule_set.tree.target.prediction(rule)
-    confidence = round(rule_set.tree.target.confidence(rule), 6) if rule.rows else None
-    return f"return {label!r}, {confidence}, {rule.number}  # {rule_remark(rule_set.tree, rule)}"
+    prediction = _result_value(rule_results(tree, rule)["prediction"], tree.target.kind)
+    has_confidence = tree.classes and rule.rows
+    confidence = round(tree.class_target.confidence(rule), 6) if has_confidence else None
+    return f"return {prediction}, {confidence}, {rule.number}  # {rule_remark(tree, rule)}"
+
+
+def _result_value(value: Value, kind: Kind) -> str:
+    return _value(value, kind) if kind == "date" else repr(value)
 
 
 def _value(value: Value, kind: Kind) -> str:
@@ -148,20 +173,31 @@ def _value(value: Value, kind: Kind) -> str:
     return number_text(value) if abs(value) < 2**53 else repr(float(value))
 
 
-def _input(column: Input) -> str:
-    if column.making == "labels":
-        return f"_label(row, {column.source!r}, LABELS[{column.name!r}])"
-    is_date = column.kind == "date"
-    fields = ("first_year", "zone") if is_date else ("forms", "places")
+def _cell(column: Input) -> str:
+    """The number or date before any step."""
+    if column.calculation:
+        return f"made[{column.source!r}]"
+    if column.kind == "date":
+        start, fields = f"_date(row, {column.source!r}", ["first_year", "zone"]
+    elif column.notation.is_clock:
+        start, fields = f"_clock(row, {column.source!r}", []
+    else:
+        start, fields = f"_number(row, {column.source!r}, decimal", ["forms", "places"]
     given = "".join(
         f", {name}={value!r}"
         for name in ("convention", *fields, "irregular")
-        if (value := getattr(column.notation, name)) != getattr(notation.PLAIN, name)
+        if (value := getattr(column.notation, name)) != getattr(PLAIN, name)
     )
-    start = (
-        f"_date(row, {column.source!r}" if is_date else f"_number(row, {column.source!r}, decimal"
-    )
-    value = f"{start}{given})"
+    return f"{start}{given})"
+
+
+def _input(column: Input, names: Mapping[Input, str]) -> str:
+    """`names` are the keys of the module's LABELS."""
+    if column.making == "labels":
+        function = "_text" if column.is_open else "_label"
+        row, blanks = ("made", ", blanks=()") if column.calculation else ("row", "")
+        return f"{function}({row}, {column.source!r}, LABELS[{names[column]!r}]{blanks})"
+    value = _cell(column)
     if column.making == "as is":
         return value
     if column.making in ("month", "weekday"):

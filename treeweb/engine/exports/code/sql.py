@@ -1,16 +1,17 @@
 """Rules as one SELECT that adds the tree's results to a table."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
 from treeweb.engine.exports.code.caveats import unread_columns
 from treeweb.engine.exports.code.cells.recipe import recipe
 from treeweb.engine.exports.code.dialects import DIALECTS, DialectName
-from treeweb.engine.exports.code.inputs import inputs_of
+from treeweb.engine.exports.code.inputs import Calculation, Input, inputs_of, parts_of
 from treeweb.engine.exports.code.outline import Test, outline
 from treeweb.engine.exports.code.sql_cells import literal, recipe_lines
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.rules.results import free_names, result_kinds, result_notes, rule_results
+from treeweb.engine.rules.results import free_names, json_results, result_kinds, result_notes
 from treeweb.engine.rules.rule import RuleSet
 from treeweb.engine.rules.summary import export_notes, rule_remark
 from treeweb.engine.rules.wording import one_line
@@ -75,7 +76,9 @@ class _Writer:
         self.rule_set, self.tree = rule_set, rule_set.tree
         self.sql = DIALECTS[dialect]
         self.inputs = {column.name: column for column in inputs_of(rule_set)}
-        self.aliases = _aliases(list(self.inputs))
+        parts = parts_of(self.inputs.values())
+        aliases = map(self.sql.name, _aliases(list(parts.values())))
+        self.aliases = dict(zip(parts, aliases, strict=True))
         self.tests = outline(rule_set, DEEPEST, FLAT_UP_TO)
         self.by_number = bool(self.tree.target.own_results)
         self._written: dict[Condition, str] = {}
@@ -89,7 +92,7 @@ class _Writer:
             if not self.inputs or not self.tests:
                 return [[f"{self._only_result()} {ending}"]]
             return [["(", *self._decision(), f") {ending}"]]
-        results = [rule_results(self.tree, rule) for rule in self.rule_set.shown]
+        results = [json_results(self.tree, rule) for rule in self.rule_set.shown]
         columns = []
         for key, name in names.items():
             cases = [f"WHEN {r['rule']} THEN {literal(r[key], self.sql)}" for r in results]
@@ -113,16 +116,32 @@ class _Writer:
         return self._result(self.tests[0]) if self.tests else "NULL"
 
     def _decision(self) -> list[str]:
-        selected, unreadable = [], []
-        for name, column in self.inputs.items():
-            reading = recipe(column, self.rule_set.tree.settings.blank_markers, _UNSEEN)
-            alias, cell = self.sql.name(self.aliases[name]), f"data.{self.sql.name(column.source)}"
-            *lines, last = recipe_lines(reading, cell, self.sql)
-            selected.append([*lines, f"{last} AS {alias}"])
-            unreadable.append(f"WHEN {alias} = {literal(reading.unreadable, self.sql)} THEN NULL")
+        """The cells are read in the innermost SELECT. Each one around it adds formulas."""
+        fields = {part: f"inputs.{alias}" for part, alias in self.aliases.items()}
+        depths: dict[Input | Calculation, int] = {}
+        selects: defaultdict[int, list[list[str]]] = defaultdict(list)
+        unreadable = []
+        for part, alias in self.aliases.items():
+            depths[part] = max((depths[each] + 1 for each in part.reads), default=0)
+            reading = recipe(part, self.tree.settings.blank_markers, _UNSEEN)
+            cell = ""
+            if isinstance(part, Input):
+                cell = (
+                    fields[part.calculation]
+                    if part.calculation
+                    else f"data.{self.sql.name(part.source)}"
+                )
+                unreadable.append(
+                    f"WHEN {alias} = {literal(reading.unreadable, self.sql)} THEN NULL"
+                )
+            *lines, last = recipe_lines(reading, cell, fields, self.sql)
+            selects[depths[part]].append([*lines, f"{last} AS {alias}"])
+        source: list[str] = []
+        for depth, columns in sorted(selects.items()):
+            listed = _select_list([["inputs.*"], *columns] if depth else columns)
+            source = ["FROM (SELECT", *listed, *source, f"{self.sql.once}) inputs"]
         cases = _indented([*unreadable, *self._cases(self.tests)])
-        inputs = [*_select_list(selected), f"{self.sql.once}) inputs"]
-        return _indented(["SELECT CASE", *cases, "END", "FROM (SELECT", *inputs])
+        return _indented(["SELECT CASE", *cases, "END", *source])
 
     def _cases(self, tests: Sequence[Test]) -> list[str]:
         lines = []
@@ -146,7 +165,7 @@ class _Writer:
     def _condition(self, condition: Condition) -> str:
         if condition in self._written:
             return self._written[condition]
-        name = self.sql.name(self.aliases[condition.column])
+        name = self.aliases[self.inputs[condition.column].part]
         kind = self.inputs[condition.column].kind
         parts = [
             f"{name} {sign} {self._value(bound, kind)}"
@@ -176,13 +195,13 @@ class _Writer:
         return literal(value, self.sql) + (f" /* {date_text(float(value))} */" if is_date else "")
 
 
-def _aliases(names: Sequence[str]) -> dict[str, str]:
+def _aliases(names: Sequence[str]) -> list[str]:
     """Short names that differ even to a database that ignores case and cuts long names."""
-    aliases, taken = {}, set()
+    aliases, taken = [], set()
     for number, name in enumerate(names, 1):
         alias = one_line(name).encode()[:48].decode(errors="ignore").strip()
         while not alias or alias.casefold() in taken:
             alias = f"{number} {alias}".strip()
         taken.add(alias.casefold())
-        aliases[name] = alias
+        aliases.append(alias)
     return aliases

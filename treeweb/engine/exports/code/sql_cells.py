@@ -1,6 +1,6 @@
 """A column's recipe as one SQL expression."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from treeweb.engine.exports.code.cells.expressions import Expression
@@ -15,14 +15,14 @@ def literal(value: str | float | None, sql: Dialect) -> str:
     return "NULL" if value is None else number_text(value)
 
 
-def recipe_lines(recipe: Recipe, cell: str, sql: Dialect) -> list[str]:
+def recipe_lines(recipe: Recipe, cell: str, fields: Mapping[Any, str], sql: Dialect) -> list[str]:
     """Steps that do not need each other share a SELECT, and each SELECT reads the one before.
 
     Until the end NUL parts the lines, since a column's name can hold a line break.
     """
 
     def spell(value: Any) -> str:
-        return _spelled(value, cell, sql)
+        return _spelled(value, cell, fields, sql)
 
     selects = [
         ",\0  ".join(
@@ -49,16 +49,18 @@ def recipe_lines(recipe: Recipe, cell: str, sql: Dialect) -> list[str]:
     return [*f"COALESCE({spell(recipe.as_stored)},".split("\0"), *lines[:-1], "))"]
 
 
-def _spelled(value: Any, cell: str, sql: Dialect) -> str:
+def _spelled(value: Any, cell: str, fields: Mapping[Any, str], sql: Dialect) -> str:
     if not isinstance(value, Expression):
         return literal(value, sql)
 
     def spell(operand: Any) -> str:
-        return _spelled(operand, cell, sql)
+        return _spelled(operand, cell, fields, sql)
 
     match value.operation, value.operands:
         case "name", [name]:
             return name
+        case "field", [part]:
+            return fields[part]
         case "cell_text" | "cell_number", _:
             return sql.operations[value.operation].format(cell)
         case "join", parts:

@@ -6,7 +6,7 @@ they import only the standard library and each other.
 """
 
 from itertools import product
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 
@@ -43,6 +43,11 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
             msgspec.structs.force_setattr(self, "forms", _likely_forms(self.convention, self.units))
             msgspec.structs.force_setattr(self, "grouped", self.convention in ".,")
             msgspec.structs.force_setattr(self, "units", ())
+
+    @property
+    def is_clock(self) -> bool:
+        """Whether the numbers are written as 7:30."""
+        return self.convention in get_args(ClockUnit)
 
 
 def _likely_forms(convention: str, units: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """The few operations on text and numbers that every database and PMML have."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 Type = Literal["text", "number", "truth"]
@@ -122,6 +122,11 @@ CELL_TEXT = Expression("cell_text")
 CELL_NUMBER = Expression("cell_number", type="number")
 
 
+def field(part: object, type: Type) -> Expression:
+    """The result of another recipe: that of this one of `inputs.parts_of`."""
+    return Expression("field", (part,), type)
+
+
 def joined(*parts: Expression | str) -> Expression | str:
     merged: list[Expression | str] = []
     for part in parts:
@@ -144,11 +149,11 @@ def _names_in(value: object) -> set[str]:
     return set().union(*map(_names_in, value)) if isinstance(value, tuple) else set()
 
 
-@dataclass
 class Steps:
     """Named expressions, each of which may use those before it."""
 
-    named: dict[str, Expression] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.named: dict[str, Expression] = {}
 
     def let(self, stem: str, value: Expression) -> Expression:
         if value.operation == "name":

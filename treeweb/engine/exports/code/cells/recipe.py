@@ -1,18 +1,20 @@
 """From a cell to the value that the rules test: read it, then carry out the preparation steps."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from treeweb.engine.exports.code.cells import dates, numbers, text
+from treeweb.engine.exports.code.cells import dates, formulas, numbers, text
 from treeweb.engine.exports.code.cells.expressions import (
     CELL_NUMBER,
     CELL_TEXT,
     UNREADABLE,
     Expression,
     Steps,
+    field,
     first_of,
 )
-from treeweb.engine.exports.code.inputs import Input
+from treeweb.engine.exports.code.inputs import Calculation, Input
 from treeweb.engine.tables.notation.dates import ZERO_DATES
 from treeweb.engine.tables.notation.spelling import TRUTH_VALUES, is_blank
 
@@ -28,19 +30,26 @@ class Recipe:
 
     steps: Steps
     result: Expression
-    unreadable: str | float
+    unreadable: str | float | None
     as_stored: Expression | None = None
 
 
-def recipe(column: Input, markers: Sequence[str], unseen: str) -> Recipe:
-    """`unseen` is the label of a value that the tree does not know."""
-    steps = Steps()
+def recipe(column: Input | Calculation, markers: Sequence[str], unseen: str) -> Recipe:
+    """`unseen` is the label of a value that the tree does not know.
+
+    The cell is one of the file or, for a column with a calculation, the formula's result.
+    """
+    if isinstance(column, Calculation):
+        return _calculated(column)
+    if column.calculation and column.kind != "category":
+        return value_of_stored(column, unseen, field(column.calculation, "number"))
+    steps, markers = Steps(), () if column.calculation else markers
     tidy = text.tidied(steps, column.notation.characters)
     blank = text.is_blank(steps, tidy, markers)
     unreadable = column.unused_label("unreadable")
     if column.kind == "category":
         unknown = text.has_unread_characters(tidy), unreadable
-        default = first_of(unknown, default=unseen, type="text")
+        default = first_of(unknown, default=tidy if column.is_open else unseen, type="text")
         label = text.label(steps, tidy, column, default)
         known = {k: v for k, v in column.tables()[0].items() if not is_blank(k, markers)}
         result = first_of((blank, None), default=label, type="text")
@@ -52,10 +61,26 @@ def recipe(column: Input, markers: Sequence[str], unseen: str) -> Recipe:
     return Recipe(steps, _made_label(steps, column, value, unseen, unreadable), unreadable)
 
 
-def value_of_stored(column: Input, unseen: str) -> Recipe:
+def value_of_stored(column: Input, unseen: str, value: Expression = CELL_NUMBER) -> Recipe:
     """For a cell that arrives as a number."""
     steps, unreadable = Steps(), column.unused_label("unreadable")
-    return Recipe(steps, _made_label(steps, column, CELL_NUMBER, unseen, unreadable), unreadable)
+    return Recipe(steps, _made_label(steps, column, value, unseen, unreadable), unreadable)
+
+
+def _calculated(calculation: Calculation) -> Recipe:
+    """A row with an unreadable cell gets no answer, so here such a cell only has to do no harm."""
+    steps, cells = Steps(), {}
+    counts_letters = re.search(r"(LEFT|RIGHT|MID|LEN)\(", calculation.step.formula)
+    for name, column in calculation.operands.items():
+        if column.making == "as is":
+            cell = field(column.part, "number")
+            cell = first_of((cell.equals(UNREADABLE), None), default=cell, type="number")
+            cells[name] = steps.let("cell", cell)
+        else:
+            cell = steps.let("cell", field(column.part, "text").otherwise(""))
+            cells[name] = text.composing(steps, cell) if counts_letters else cell
+    result = formulas.calculation(steps, calculation.step.compiled().result, cells)
+    return Recipe(steps, result, None)
 
 
 def _value(steps: Steps, column: Input, tidy: Expression, blank: Expression) -> Expression:
@@ -66,8 +91,7 @@ def _value(steps: Steps, column: Input, tidy: Expression, blank: Expression) -> 
         return first_of(
             (blank | no_digit | tidy.among(ZERO_DATES), None), default=value, type="number"
         )
-    is_clock = notation.convention in ("hours", "minutes")
-    read, truths = (dates.clock, {}) if is_clock else (numbers.number, TRUTH_VALUES)
+    read, truths = (dates.clock, {}) if notation.is_clock else (numbers.number, TRUTH_VALUES)
     stored = steps.let("stored", CELL_NUMBER)
     # A currency with a dash is zero, which is sure only for those of the training file.
     is_zero = tidy.has_any("$¢-¥₠-⃀") & ~tidy.before("-").equals(tidy)

@@ -31,6 +31,15 @@ decomposed = partial(unicodedata.normalize, "NFD")
 _USUAL = "\t\n\r\xa0\u200b’–"
 _MARKER = "␣"
 _DIGITS = "0123456789"
+# Where a formula has no fixed text to go by, these are the letters that a program knows.
+ALPHABET = " ".join(
+    [
+        *map(chr, (*range(0xE0, 0x100), *range(0x1EA1, 0x1EFA, 2))),
+        *map(chr, (*range(0x3B1, 0x3CA), *range(0x430, 0x452))),
+        *"ăđĩơũư",
+        *LATE_TONES.values(),
+    ]
+)
 
 
 def one_for_each_run(text: Expression, character: str) -> Expression:
@@ -42,9 +51,9 @@ def with_nines(steps: Steps, text: Expression) -> Expression:
     return steps.replaced(text, dict.fromkeys(_DIGITS[:-1], "9"))
 
 
-def tidied(steps: Steps, characters: str) -> Expression:
+def tidied(steps: Steps, characters: str, cell: Expression = CELL_TEXT) -> Expression:
     changes = {c: PLAINER[c] for c in _USUAL + characters if c in PLAINER}
-    text = steps.replaced(steps.let("cell", CELL_TEXT), changes)
+    text = steps.replaced(steps.let("cell", cell), changes)
     text = steps.let("text", one_for_each_run(text, " ").trim())
     is_guarded = text.starts_with('="') & text.last().equals('"') & (text.length() >= 3)
     is_quoted = text.starts_with("'") & text.last().equals("'") & (text.length() >= 2)
@@ -66,6 +75,7 @@ def _letters() -> list[str]:
 def _letters_in(texts: Sequence[str]) -> list[str]:
     """The characters beyond ASCII that can be part of one of the texts, in some case or form."""
     folded = decomposed(" ".join(texts).casefold())
+    folded += "".join(f" {early}" for early, late in LATE_TONES.items() if late in folded)
     letters = {*re.findall(r"\S[\u0300-\u036f]*", folded)}
 
     def occurs(character: str) -> bool:
@@ -96,6 +106,21 @@ def lowering(steps: Steps, text: Expression, texts: Sequence[str]) -> Expression
     letters = [c for c in _letters_in(texts) if decomposed(c) == c != c.casefold()]
     changes = {c: decomposed(c.casefold()) for c in letters}
     return steps.let("lower", steps.replaced(text, changes).lower())
+
+
+def composing(steps: Steps, text: Expression) -> Expression:
+    """The text with the accents of ALPHABET on their letters, so that each counts as one."""
+    letters = {c for c in ALPHABET + ALPHABET.upper() if decomposed(c) != c}
+    marks = sorted({mark for letter in letters for mark in decomposed(letter)[1:]})
+    bases = sorted({decomposed(letter)[0] for letter in letters}) + sorted(letters)
+    pairs = {b + m: unicodedata.normalize("NFC", b + m) for b in bases for m in marks}
+    return steps.replaced(text, {pair: one for pair, one in pairs.items() if one in letters})
+
+
+def folded(steps: Steps, text: Expression, texts: list[str]) -> Expression:
+    """A tidy text's `merge_key`, decomposed, as far as is needed to compare it with `texts`."""
+    lower = lowering(steps, decomposing(steps, text, texts), texts)
+    return _merge_key(steps, lower, list(map(decomposed, texts)))
 
 
 def is_blank(steps: Steps, text: Expression, markers: Sequence[str]) -> Expression:

@@ -1,0 +1,31 @@
+"""Leaks that need no evidence, because a step makes the column and the target from each other."""
+
+from collections.abc import Iterable
+
+from treeweb.engine.i18n import message
+from treeweb.engine.profiling.verdict import Advice
+from treeweb.engine.tables.preparation import made_from
+from treeweb.engine.tables.table import Column
+
+
+def made_leaks(columns: Iterable[Column], target: Column) -> dict[str, Advice]:
+    leaks = {}
+    for column in (each for each in columns if each is not target):
+        shared = [name for name in made_from(column) if name in made_from(target)]
+        if target.name in made_from(column):
+            reason = message(
+                "It is calculated from “%(name)s”, the column to predict, so it is a leak.",
+                name=target.name,
+            )
+        elif column.name in made_from(target):
+            reason = message(
+                "“%(name)s”, the column to predict, is calculated from it.", name=target.name
+            )
+        elif shared:
+            reason = message(
+                "It is calculated from “%(name)s”, as the column to predict is.", name=shared[0]
+            )
+        else:
+            continue
+        leaks[column.name] = Advice("leak", reason)
+    return leaks
