@@ -1,4 +1,5 @@
 from itertools import combinations, pairwise
+from string import ascii_uppercase
 
 import pytest
 from msgspec.structs import replace
@@ -56,6 +57,12 @@ def test_equal_means_have_one_shade():
     assert [step.label for step in Scale.of(by_region([[5, 7], [6]], aim="number")).steps] == [
         "6.00"
     ]
+
+
+def test_each_of_26_classes_has_a_colour_of_its_own():
+    tree = fan("a", classes=tuple(ascii_uppercase), counts=[(1,) * 26])
+    _track, *bars = draw_tree(tree).cards[1].bars
+    assert len({colour for _box, colour in bars}) == 26
 
 
 def test_weighted_figures_have_the_real_rows_beside_them():

@@ -17,7 +17,8 @@ PILL_SIDE, PILL_TOP = 6, 3
 # A label beside its card is narrow, as every level needs that room once more.
 _LABEL_BESIDE = 104
 _LABEL_LINES = 4
-_WIDEST = 2 * WIDTH
+# A card widens to the first to save a line, and to the second to keep a figure whole.
+_ROOMY, _WIDEST = 190, 2 * WIDTH
 
 
 class Text(NamedTuple):
@@ -69,6 +70,9 @@ def common_width(cards: Iterable[Card]) -> float:
         needs.append(text_width(card.value, LARGE, True))
         if card.is_cut:
             needs.append(widest_word(card.branches[0], MEDIUM))
+        lines = [text_width(name + figure, SMALL) + SPACE for name, figure in card.details]
+        lines.append(text_width(card.size, SMALL))
+        needs += [line for line in lines if line + 2 * PADDING <= _ROOMY]
         widths.append(max(needs) + 2 * PADDING)
     return min(round(max(widths) + 0.5), _WIDEST)
 

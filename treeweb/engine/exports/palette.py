@@ -17,11 +17,20 @@ CLASS_COLOURS = (
 
 
 def class_colour(index: int) -> str:
-    """A class keeps the colour of its place among the classes, wherever it is shown."""
-    return CLASS_COLOURS[index % len(CLASS_COLOURS)]
+    """A class keeps the colour of its place among the classes, wherever it is shown.
+
+    When the colours run out they come again paler, and then darker.
+    """
+    turn, place = divmod(index, len(CLASS_COLOURS))
+    colour = CLASS_COLOURS[place]
+    return (colour, on_paper(colour, 0.5), _mixed(colour, 0.65, 0))[turn % 3]
 
 
 def on_paper(colour: str, opacity: float) -> str:
     """The colour that results on white."""
-    channels = (255 + (full - 255) * opacity for full in bytes.fromhex(colour[1:]))
+    return _mixed(colour, opacity, 255)
+
+
+def _mixed(colour: str, share: float, grey: int) -> str:
+    channels = (grey + (full - grey) * share for full in bytes.fromhex(colour[1:]))
     return "#" + bytes(map(round, channels)).hex()
