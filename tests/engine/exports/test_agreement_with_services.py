@@ -2,6 +2,7 @@
 
 import os
 from datetime import date, time
+from decimal import Decimal
 from functools import partial
 from urllib.parse import urlsplit
 
@@ -9,12 +10,14 @@ import psycopg
 import pymysql
 import pytest
 
-from tests.engine.rules.random_trees import random_case
+from tests.engine.rules.random_formulas import formula_case
+from tests.engine.rules.random_trees import NUMBERS, WEIGHTS, random_case
 from tests.engine.rules.raw_files import NOTATIONS, assert_agreement, raw_case
 from tests.engine.rules.runners import (
     added_columns,
     expected_labels,
     fault_case,
+    number_sets,
     rate_sets,
     rule_sets,
     typed_rows,
@@ -71,7 +74,7 @@ def test_databases_agree_on_random_trees(dialect, seed, tmp_path):
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("dialect", TYPES)
 def test_databases_give_the_columns_of_a_tree_of_rates(dialect, seed, tmp_path):
-    case = random_case(seed)
+    case = random_case(seed, weight=WEIGHTS[seed % 3])
     for rule_set, expected in rate_sets(case, tmp_path):
         results = sql_results(dialect, rule_set, case.rows)
         assert list(map(with_floats, results)) == expected
@@ -79,8 +82,10 @@ def test_databases_give_the_columns_of_a_tree_of_rates(dialect, seed, tmp_path):
 
 def with_floats(results):
     """Databases give decimals, and PMML gives the rule's number as text."""
-    numbers = ("confidence", "rule", "chance")
-    return {k: float(v) if k in numbers and v is not None else v for k, v in results.items()}
+    return {
+        name: float(value) if isinstance(value, Decimal) or (name == "rule" and value) else value
+        for name, value in results.items()
+    }
 
 
 @pytest.mark.parametrize("notation", NOTATIONS)
@@ -156,7 +161,31 @@ def test_jpmml_agrees_on_random_trees(seed, run_pmml, tmp_path):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_jpmml_gives_the_columns_of_a_tree_of_rates(seed, run_pmml, tmp_path):
-    case = random_case(seed)
+    case = random_case(seed, weight=WEIGHTS[seed % 3])
     for rule_set, expected in rate_sets(case, tmp_path):
         results = run_pmml(rule_set, case.rows, with_floats)
         assert [{name: each.get(name) for name in expected[0]} for each in results] == expected
+
+
+@pytest.mark.parametrize(("seed", "name"), list(enumerate(NUMBERS)))
+def test_databases_and_jpmml_give_the_columns_for_a_number(seed, name, run_pmml, tmp_path):
+    case = random_case(seed, NUMBERS[name], WEIGHTS[seed % 3])
+    for rule_set, expected in number_sets(case, tmp_path):
+        for dialect in TYPES:
+            assert list(map(with_floats, sql_results(dialect, rule_set, case.rows))) == expected
+        results = run_pmml(rule_set, case.rows, with_floats)
+        assert [{name: each.get(name) for name in expected[0]} for each in results] == expected
+
+
+@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("dialect", TYPES)
+def test_databases_agree_on_random_formulas(dialect, seed, tmp_path):
+    case = formula_case(seed, tmp_path)
+    results = sql_results(dialect, case.rule_set, case.rows)
+    assert [each["rule"] for each in results] == case.expected
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_jpmml_agrees_on_random_formulas(seed, run_pmml, tmp_path):
+    case = formula_case(seed, tmp_path, orders_text=False)
+    assert run_pmml(case.rule_set, case.rows, lambda each: int(each["rule"])) == case.expected

@@ -4,6 +4,7 @@ import csv
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -43,7 +44,7 @@ TEMPLATES = {
         *("LN(N)", "(D-D)", "DAYS(D,D)", "YEAR(D)", "MONTH(D)", "DAY(D)", "LEN(T)"),
     ),
     "B": (
-        *("(N<N)", "(N>=N)", "(N=N)", "(N<>N)", "(D<=D)", "(T=T)", "(T<>T)", "(T<T)", "AND(B,B)"),
+        *("(N<N)", "(N>=N)", "(N=N)", "(N<>N)", "(D<=D)", "(T=T)", "(T<>T)", "AND(B,B)"),
         *("OR(B,B,B)", "NOT(B)", "ISBLANK(N)", "ISBLANK(T)", '(D="")'),
     ),
     "T": (
@@ -76,7 +77,7 @@ class FormulaCase:
     expected: list[int]
 
 
-def formula_case(seed, folder, rows=60):
+def formula_case(seed, folder, rows=60, orders_text=True):
     """Two formulas, of which the second may read the first."""
     rng = np.random.default_rng(seed)
     table = _saved(_rows(rng, 200), folder / "training.csv")
@@ -84,8 +85,10 @@ def formula_case(seed, folder, rows=60):
     if seed % 4 == 1:
         steps = (MergeCategories("city", ("Huế", "North"), "Either"),)
     leaves = dict(LEAVES)
+    templates = TEMPLATES | {"B": TEMPLATES["B"] + ("(T<T)",) * orders_text}
     for name in ("first", "second"):
-        step = _useful_step(rng, prepare(table, steps), name, "NNTBND"[seed % 6], leaves)
+        write = partial(_formula, rng, templates, leaves, "NNTBND"[seed % 6], 3)
+        step = _useful_step(prepare(table, steps), name, write)
         steps += (step,)
         type = TYPES[step.compiled().type]
         leaves[type] = (*leaves[type], *[name] * 4)
@@ -136,20 +139,19 @@ def _saved(rows, path):
     return read_table(path)
 
 
-def random_formula(rng, type, leaves, depth):
+def _formula(rng, templates, leaves, type, depth):
     if not depth:
         return str(rng.choice(leaves[type]))
-    parts = re.split(r"\b([NBTD])\b", str(rng.choice(TEMPLATES[type])))
-    parts[1::2] = [random_formula(rng, t, leaves, rng.integers(depth)) for t in parts[1::2]]
-    return "".join(parts).replace(",", ", ")
+    parts = re.split(r"\b([NBTD])\b", str(rng.choice(templates[type])).replace(",", ", "))
+    below = (depth - 1 - rng.integers(2) * (depth > 1) for _part in parts)
+    parts[1::2] = [_formula(rng, templates, leaves, each, next(below)) for each in parts[1::2]]
+    return "".join(parts)
 
 
-def _useful_step(rng, table, name, type, leaves):
+def _useful_step(table, name, write):
     while True:
         try:
-            made, [step] = with_formulas(
-                table, [f"{name} = {random_formula(rng, type, leaves, 3)}"]
-            )
+            made, [step] = with_formulas(table, [f"{name} = {write()}"])
         except InputError as error:
             assert "uses no column" in str(error) or "blank in every row" in str(error)
         else:

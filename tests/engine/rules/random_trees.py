@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.scoring.files import score_file
@@ -29,6 +30,14 @@ AWKWARD = (
 )
 WORDS = ("Thấp", "Tháp", "Trung bình", "Đà Nẵng", "Доход", "年齢", "New York")
 METHODS = ("cart", "c45", "id3", "threshold-id3", "auto")
+NUMBERS = {
+    "prices": ("number", 0, 1.25),
+    "losses": ("number", -50, 1e-7),
+    "trillions": ("number", 7e12, 0.5),
+    "days": ("date", 1_735_689_600, 86_400),
+    "moments": ("date", -1e9, 61),
+}
+WEIGHTS = (None, "weight", "sampling_weight")
 
 
 @dataclass
@@ -51,7 +60,9 @@ class Case:
         return score_file(self.tree, path, options).scores
 
 
-def random_case(seed):
+def random_case(seed, number=None, weight=None):
+    """`number` is the kind, offset and scale of a target that is no class. `weight` is the name
+    of the setting that gets a column of weights."""
     rng = np.random.default_rng(seed)
     table = _table(rng, rows=int(rng.integers(60, 400)))
     steps = _steps(rng) if seed % 2 else ()
@@ -65,12 +76,21 @@ def random_case(seed):
         set_aside=0.25 * (seed % 4 == 0),
         blank_markers=("-999", "Unknown") if seed % 3 == 1 else (),
     )
+    inputs, y = table.columns[:-1], table.columns[-1]
+    if number:
+        kind, offset, scale = number
+        values = offset + scale * (y.data * 30.0 + rng.integers(40, size=len(y)))
+        table = table.with_column(Column(y.name, kind, values))
+        settings = replace(settings, aim="number", method="cart", min_samples_leaf=5)
+    if weight:
+        weights = rng.integers(1, 6, size=len(y)) * (1.0 if weight == "weight" else 0.37)
+        table = table.with_column(Column("w", "number", weights))
+        settings = replace(settings, **{weight: "w"})
     sample = make_sample(table, settings)
     tree = train(sample, settings)
     for _ in range(rng.choice([0, 5, 25])):
         with suppress(InputError):
             tree = _edited(rng, tree, sample)
-    inputs = table.columns[:-1]
     cells = {column.name: _hard_cells(rng, column, tree, 250) for column in inputs}
     rows = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
     return Case(tree, sample, rows, {column.name: column.kind for column in inputs})
@@ -129,7 +149,7 @@ def _edited(rng, tree, sample):
     action = rng.random()
     if action < 0.1 and node is not tree.root:
         return edits.prune(tree, node.id)
-    if action < 0.3:
+    if action < 0.3 and tree.classes:
         return edits.set_label(tree, node.id, int(rng.integers(len(tree.classes))))
     column = sample.table[rng.choice(sample.columns)].take(training_rows(tree, sample, node.id))
     values = np.unique(column.data[~column.is_blank()])

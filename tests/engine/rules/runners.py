@@ -43,11 +43,21 @@ def rule_sets(case):
 def rate_sets(case, folder):
     """The case as a tree of rates, whole and in part, each with what a scored file gains."""
     tree = set_outcome(case.tree, case.tree.classes[1])
-    tree = with_rule_name(tree, tree_rules(tree).rules[-1], "O'Brien */ <&> \\ Huế")
+    return _result_sets(
+        replace(case, tree=tree), folder, "prediction confidence rule chance segment"
+    )
+
+
+def number_sets(case, folder):
+    return _result_sets(case, folder, "prediction low high rule segment")
+
+
+def _result_sets(case, folder, expected_names):
+    tree = with_rule_name(case.tree, tree_rules(case.tree).rules[-1], "O'Brien */ <&> \\ Huế")
     columns = replace(case, tree=tree).scores(folder).columns()
-    cells = [c.texts() if c.kind == "category" else c.data.tolist() for c in columns]
+    cells = [c.data.tolist() if c.kind == "number" else c.texts() for c in columns]
     names = [column.name for column in columns]
-    assert names == ["prediction", "confidence", "rule", "chance", "segment"]
+    assert names == expected_names.split()
     scored = [dict(zip(names, row, strict=True)) for row in zip(*cells, strict=True)]
     own = tree_rules(tree)
     for rule_set in (own, own.showing(own.rules[::-2])):
@@ -97,7 +107,7 @@ def quoted(name):
 
 def run_sqlite(rule_set, rows, column_type=""):
     results = sqlite_results(rule_set, rows, column_type)
-    assert rule_set.tree.target.outcome or list(results[0]) == ["prediction"]
+    assert rule_set.tree.target.ranks or list(results[0]) == ["prediction"]
     return [each["prediction"] for each in results]
 
 
