@@ -1,7 +1,7 @@
 """Carrying out preparation steps, on the training table and again on rows to be scored."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,16 +24,6 @@ lazy from treeweb.engine.tables.formulas.evaluation import evaluate
 lazy from treeweb.engine.tables.typing.respelling import respell
 
 _THURSDAY = 3  # The weekday of 1 January 1970, counting Monday as 0.
-
-
-@dataclass(frozen=True, eq=False)
-class _MadeColumn(Column):
-    made_from: tuple[str, ...] = ()
-
-
-def made_from(column: Column) -> tuple[str, ...]:
-    """The columns from which steps made this one, directly or not."""
-    return column.made_from if isinstance(column, _MadeColumn) else ()
 
 
 def prepare(
@@ -66,11 +56,9 @@ def prepare(
                 made = _derive(column, step)
             case AddFormula():
                 made = _calculate(table, step, labels.get(step.name))
-        behind = (name for each in names for name in (table[each].name, *made_from(table[each])))
+        behind = (name for each in names for name in (table[each].name, *table[each].made_from))
         others = tuple(name for name in dict.fromkeys(behind) if name != made.name)
-        table = table.with_column(
-            _MadeColumn(**{f.name: getattr(made, f.name) for f in fields(Column)}, made_from=others)
-        )
+        table = table.with_column(replace(made, made_from=others))
     return table
 
 
