@@ -54,7 +54,7 @@ class Grouping:
     test: Test
     multiplier: int
 
-    @property
+    @cached_property
     def log_p(self) -> float:
         """Adjusted for the number of ways in which the groups could have been made."""
         return min(self.test.log_p + math.log(self.multiplier), 0.0)
@@ -125,18 +125,21 @@ def group_levels(
     most: int = MOST_LEVELS,
 ) -> Grouping | None:
     """`codes` (rows,) are the rows' levels. None if fewer than two groups are left."""
-    frequencies = sample.weights.frequencies
-    cases = np.bincount(codes, None if frequencies is None else frequencies[rows], levels.count)
-    present = np.flatnonzero(cases)
+    sums, frequencies = sample.cross_sums(codes, levels.count, rows), sample.weights.frequencies
+    if sample.weights.sampling is None:
+        cases = sample.sizes(sums)
+    else:
+        cases = np.bincount(codes, None if frequencies is None else frequencies[rows], levels.count)
+    (present,) = cases.nonzero()
     if len(present) < 2:
         return None
-    sums, is_number = sample.cross_sums(codes, levels.count, rows)[present], not sample.classes
+    sums, is_number = sums[present], not sample.classes
     has_blanks = bool(cases[-1])
     floating = len(present) - 1 if has_blanks else -1
     groups = Groups(sums * scale, cases[present].astype(float), levels.ordered, floating, is_number)
     steps = np.empty(len(present), dtype=MERGE)
     steps = steps[: merge_groups(groups, math.log(alpha), float(min_leaf), most, steps)]
-    left = np.flatnonzero(groups.cases)
+    (left,) = groups.cases.nonzero()
     if len(left) < 2:
         return None
     test = Test(*compare_groups(groups.sums, left, is_number))

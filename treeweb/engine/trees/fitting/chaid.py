@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, cmp_to_key
 
 import numpy as np
 
@@ -27,7 +27,6 @@ class _Input:
     levels: Levels
     codes: np.ndarray
     design_effect: float
-    distinct: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +43,9 @@ class ChaidSearch:
             levels = Levels.of(self.sample, name, self.rows)
             codes = levels.codes()
             effect = self.sample.design_effect(self.rows, codes[self.rows])
-            return _Input(levels, codes, effect, levels.column.distinct)
+            return _Input(levels, codes, effect)
 
-        return sorted(parallel_map(prepared, self.sample.columns), key=lambda each: each.distinct)
+        return parallel_map(prepared, self.sample.columns)
 
     def ranked(self, rows: np.ndarray) -> list[Grouping]:
         """Each column's grouping of these rows, the smallest adjusted p first."""
@@ -68,8 +67,14 @@ class ChaidSearch:
 
 
 def _by_significance(groupings: Iterable[Grouping]) -> list[Grouping]:
-    """Those that differ only by rounding keep their order."""
-    return sorted(groupings, key=lambda each: float(f"{each.log_p:.9e}"))
+    """Of those that differ only by rounding, the column with fewer values comes first."""
+
+    def compare(one: Grouping, other: Grouping) -> float:
+        if not math.isclose(one.log_p, other.log_p):
+            return one.log_p - other.log_p
+        return one.levels.column.distinct - other.levels.column.distinct
+
+    return sorted(groupings, key=cmp_to_key(compare))  # type: ignore[arg-type]
 
 
 def chaid(task: Task) -> Grown:
