@@ -1,13 +1,17 @@
 """The few figures of a tree that lists and the studio's bar show without reading its document."""
 
-import math
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
+from django.utils.translation import gettext as _
 
+from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.rules.wording import one_line
+from treeweb.engine.tables.units import Unit
 from treeweb.engine.trees.quality.evaluation import Evaluation, stored_evaluation
+from treeweb.engine.trees.quality.number_evaluation import NumberEvaluation
 from treeweb.engine.trees.quality.ranking import TOP_SHARE, rank
 from treeweb.engine.trees.target import NumberTarget
 from treeweb.engine.trees.tree import Tree
@@ -15,40 +19,38 @@ from treeweb.engine.trees.tree import Tree
 
 def summarise(tree: Tree) -> dict[str, Any]:
     """Of the set-aside rows if the tree has any, or else of the training rows."""
-    target = tree.target
-    return {
-        "target": one_line(target.name),
+    evaluation = stored_evaluation(tree)
+    common = {
+        "target": one_line(tree.target.name),
         "method": tree.settings.method,
         "hand_edited": tree.hand_edited,
         "rules": rule_count(tree),
         "leaves": len(tree.leaves),
-        "source": "set-aside" if tree.root.aside_rows else "training",
+        "source": evaluation.source,
         "rows": tree.root.aside_rows or tree.root.rows,
-    } | (
-        _number_figures(tree, target) if isinstance(target, NumberTarget) else _class_figures(tree)
-    )
+    }
+    if isinstance(evaluation, NumberEvaluation):
+        return common | _number_figures(tree, evaluation)
+    return common | _class_figures(tree, evaluation)
 
 
-def _number_figures(tree: Tree, target: NumberTarget) -> dict[str, Any]:
+def _number_figures(tree: Tree, evaluation: NumberEvaluation) -> dict[str, Any]:
     """`error` is the root of the mean squared error, and `baseline_error` that of the mean."""
-    tested = [each.aside if tree.root.aside_rows else each.train for each in tree.leaves]
-    means, mean = [target.value(leaf) for leaf in tree.leaves], target.value(tree.root)
-    whole = tree.root.aside if tree.root.aside_rows else tree.root.train
-    error = sum(map(target.squared_error, tested, means, strict=True))
-    variance = target.squared_error(whole)
+    target = tree.target
+    assert isinstance(target, NumberTarget)
     return {
         "unit": msgspec.to_builtins(target.info.unit),
         "spread": target.spread(tree.root),
-        "mean": mean,
-        "highest_mean": max(means),
-        "error": math.sqrt(error / target.size(whole)),
-        "baseline_error": math.sqrt(target.squared_error(whole, mean) / target.size(whole)),
-        "r2": 1 - error / variance if variance else None,
+        "mean": target.value(tree.root),
+        "highest_mean": max(map(target.value, tree.leaves)),
+        "error": evaluation.typical_error,
+        "baseline_error": evaluation.baseline_error,
+        "r2": evaluation.r2,
     }
 
 
-def _class_figures(tree: Tree) -> dict[str, Any]:
-    evaluation, rare = stored_evaluation(tree), tree.target.sought
+def _class_figures(tree: Tree, evaluation: Evaluation) -> dict[str, Any]:
+    rare = tree.target.sought
     return {
         "accuracy": evaluation.accuracy,
         "baseline": evaluation.baseline,
@@ -72,3 +74,21 @@ def _finding_figures(tree: Tree, evaluation: Evaluation) -> dict[str, Any]:
         "found": ranking and ranking.gain_at(TOP_SHARE),
         "auc": ranking and ranking.auc,
     }
+
+
+def headline(summary: dict[str, Any]) -> list[tuple[str, str]]:
+    """The figures by which two states of one tree are compared, each with its name."""
+
+    def text(name: str, write: Callable[[float, int], str], decimals: int) -> str:
+        return "–" if summary[name] is None else write(summary[name], decimals)
+
+    if "error" in summary:
+        error = Unit(**summary["unit"]).distance_text(summary["error"])
+        return [(_("Typical error"), error), ("R²", text("r2", format_number, 4))]
+    if "outcome" not in summary:
+        return [(_("Accuracy"), text("accuracy", format_percent, 2))]
+    words = {"top": format_percent(summary["top_share"], 0), "label": summary["outcome"]}
+    return [
+        (_("Share of “%(label)s” in the top %(top)s") % words, text("found", format_percent, 1)),
+        (_("AUC"), text("auc", format_number, 4)),
+    ]

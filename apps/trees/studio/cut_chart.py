@@ -8,9 +8,11 @@ import numpy as np
 from apps.trees.studio.draft import Draft
 from treeweb.engine.exports.palette import class_colour
 from treeweb.engine.splits.split import CutSplit
+from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.values import DAY, Kind
 from treeweb.engine.trees.editing.cut_chart import cut_chart
 from treeweb.engine.trees.editing.drafts import cut_separator, cut_text
+from treeweb.engine.trees.target import NumberTarget
 
 # Both panes are drawn in a square of this side, and stretched to fit.
 SIDE = 100
@@ -21,7 +23,7 @@ TALLEST = 3
 
 def _shortened(bars: np.ndarray) -> np.ndarray:
     sizes = bars.sum(axis=1)
-    limit = TALLEST * np.sort(sizes)[:-1].max(initial=1)
+    limit = TALLEST * np.sort(sizes)[:-1].max(initial=0) or sizes.max()
     return bars * (limit / np.maximum(sizes, limit))[:, None]
 
 
@@ -39,6 +41,19 @@ def _bar_paths(bars: np.ndarray) -> list[tuple[str, str]]:
         )
         paths.append((class_colour(index), "".join(boxes)))
     return paths
+
+
+def _means(target: NumberTarget, bars: np.ndarray) -> dict[str, str]:
+    """A level stroke at each bar's mean, from the lowest at the bottom to the highest on top."""
+    filled, width = np.flatnonzero(bars[:, 0]), SIDE / len(bars)
+    means = np.array([target.value(Totals(1, tuple(sums))) for sums in bars[filled].tolist()])
+    heights = 0.95 - 0.9 * (means - means.min()) / (np.ptp(means) or 1)
+    strokes = zip(filled.tolist(), heights.tolist(), strict=True)
+    return {
+        "path": "".join(f"M{i * width:.2f} {SIDE * y:.2f}h{width:.2f}" for i, y in strokes),
+        "low": target.value_text(float(means.min())),
+        "high": target.value_text(float(means.max())),
+    }
 
 
 def _tick(kind: Kind, value: float, span: float) -> str:
@@ -59,13 +74,16 @@ def chart_context(draft: Draft) -> dict[str, Any] | None:
         f"{SIDE * place:.2f},{SIDE - 0.94 * SIDE * gain / (top or 1):.2f}"
         for (place, *_), gain in zip(stops, chart.gains.tolist(), strict=True)
     )
-    bars = _shortened(chart.bars)
+    target = draft.tree.target
+    counts = chart.bars if draft.tree.classes else chart.bars[:, :1]
+    bars = _shortened(counts)
     return {
         "bars": _bar_paths(bars),
-        "shortened": (bars < chart.bars).any(),
+        "means": _means(target, chart.bars) if isinstance(target, NumberTarget) else None,
+        "shortened": (bars < counts).any(),
         "curve": curve,
         "area": f"{SIDE * stops[0][0]:.2f},{SIDE} {curve} {SIDE * stops[-1][0]:.2f},{SIDE}",
-        "best": cut_text(kind, best[0]) if best else "",
+        "best": cut_text(kind, chart.stops[chart.gains.argmax()].item()) if top else "",
         "ticks": [_tick(kind, chart.low + span * share, span) for share in (0, 0.5, 1)],
         "clipped": chart.clipped,
         "axis": json.dumps(

@@ -8,18 +8,20 @@ from django.http import QueryDict
 from msgspec.structs import replace
 
 from apps.trees.studio.grouping import BRANCHES_SHOWN, VALUES_SHOWN, Grouping
-from apps.trees.studio.previews import Preview
+from apps.trees.studio.previews import Preview, gain_words
 from apps.trees.studio.state import State, whole_number
 from apps.trees.studio.suggestions import ranked_splits
 from treeweb.engine.errors import InputError
 from treeweb.engine.splits.flat import branches_of
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.search import Candidate, Style, value_counts
+from treeweb.engine.splits.search import value_counts
 from treeweb.engine.splits.split import CutSplit, GroupSplit, Split
 from treeweb.engine.trees.editing import drafts
 from treeweb.engine.trees.editing.edits import refuse_empty_branch
+from treeweb.engine.trees.editing.scores import ScoredSplit
 from treeweb.engine.trees.editing.splits import check_split
 from treeweb.engine.trees.editing.structure import branch_rows, training_rows
+from treeweb.engine.trees.editing.suggesting import Style
 
 
 class Draft:
@@ -36,16 +38,15 @@ class Draft:
             return self.node.split.column
         if not self.tree.columns:
             raise InputError("This tree has no columns to split by.")
-        style, order = self.state.style, self.state.order
-        ranked = ranked_splits(self.tree, self.sample, self.node, style, order)
+        ranked = ranked_splits(self.state, self.sample)
         return ranked[0].split.column if ranked else self.tree.columns[0].name
 
-    def _best(self, style: Style) -> Candidate | None:
-        ranked = ranked_splits(self.tree, self.sample, self.node, style)
+    def _best(self, style: Style) -> ScoredSplit | None:
+        ranked = ranked_splits(self.state, self.sample, style)
         return next((found for found in ranked if found.split.column == self.column.name), None)
 
     @cached_property
-    def _suggestion(self) -> Candidate | None:
+    def _suggestion(self) -> ScoredSplit | None:
         return self._best(self.state.style)
 
     @property
@@ -53,8 +54,8 @@ class Draft:
         return self._suggestion.split if self._suggestion else None
 
     @property
-    def suggested_gain(self) -> float | None:
-        return self._suggestion.measures.gain if self._suggestion else None
+    def suggested_gain(self) -> str:
+        return gain_words(self._suggestion, self.state.order)[1] if self._suggestion else ""
 
     @property
     def changes_own_split(self) -> bool:
@@ -119,7 +120,9 @@ class Draft:
         base = self.data.get("rebase") or self.data.get("base", "")
         best = self._best("binary") if base == "two" else None
         start = best.split if best else self.start
-        return Grouping(self.tree, self.column.name, present, base, start, self.data)
+        return Grouping(
+            self.tree, self.sample, self.rows, self.column.name, present, base, start, self.data
+        )
 
     @cached_property
     def split(self) -> Split:
@@ -142,18 +145,19 @@ class Draft:
         try:
             if self.by_groups:
                 context |= self.grouping.context()
-            counts = self.sample.branch_totals(self.split, self.rows)
-            preview = Preview.of(self.tree, self.split, counts, BRANCHES_SHOWN)
-            used = self.grouping.used if self.by_groups else range(len(counts))
+            totals = self.sample.branch_totals(self.split, self.rows)
+            preview = Preview.of(self.tree, self.split, totals, BRANCHES_SHOWN)
+            used = self.grouping.used if self.by_groups else range(len(totals))
             numbers = [*used, max(used, default=-1) + 1]
             branches = list(zip(numbers, preview.branches, strict=False))
             context |= {
                 "preview": preview,
+                "gain": gain_words(preview.scored, self.state.order),
                 "branches": branches,
-                "blank_choices": branches[: len(counts) - (self.blanks == "own")],
+                "blank_choices": branches[: len(totals) - (self.blanks == "own")],
             }
             check_split(self.tree, self.split)
-            refuse_empty_branch([each.rows for each in counts])
+            refuse_empty_branch([each.rows for each in totals])
         except InputError as error:
             context["draft_error"] = str(error)
         # The choice for blanks survives a moment in which there is no split to list branches of.

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from apps.trees.studio.describing import Description
 from apps.trees.studio.draft import Draft
+from apps.trees.studio.rounding import rounded
 from apps.trees.studio.state import State, whole_number
 from apps.trees.studio.suggestions import suggestion_for
 from treeweb.engine.errors import InputError
@@ -23,11 +24,16 @@ def edited(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message
     tree, node = state.grown, state.node
     match data.get("action"):
         case "suggested":
-            split = suggestion_for(tree, sample, node, state.style, state.column).split
+            split = suggestion_for(state, sample).split
             what = message("Split by “%(column)s”", column=one_line(split.column))
             return edits.split_node(tree, sample, node.id, split, allow_empty=True), what
         case "draft":
             return _own_split(state, sample, data)
+        case "round":
+            tree, moves = rounded(state, sample, data)
+            if not moves:
+                raise InputError("No cut here can be rounder and still do about as well.")
+            return tree, message("Rounded the cuts")
         case "prune":
             return edits.prune(tree, node.id), message("Pruned a branch")
         case "merge":

@@ -11,9 +11,10 @@ from apps.trees.studio.previews import Branch
 from apps.trees.studio.state import whole_number
 from treeweb.engine.profiling.headers import searchable
 from treeweb.engine.rules.wording import shown_value
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import ValueCounts
 from treeweb.engine.splits.split import CutSplit, GroupSplit, Split
-from treeweb.engine.splits.totals import Totals
+from treeweb.engine.splits.totals import added
 from treeweb.engine.tables.conditions import Value
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.editing import drafts
@@ -42,6 +43,8 @@ class Grouping:
     """
 
     tree: Tree
+    sample: Sample
+    rows: np.ndarray
     name: str
     present: ValueCounts
     base: str
@@ -74,7 +77,7 @@ class Grouping:
         key, values = searchable(self.data.get("search", "")), self.present.values
         positions = list(range(len(values)))
         if len(values) > VALUES_SHOWN:
-            positions = np.argsort(-self.present.counts.sum(axis=1), kind="stable").tolist()
+            positions = np.argsort(-self.sample.sizes(self.present.counts), kind="stable").tolist()
         if not key:
             return positions
         return [i for i in positions if key in searchable(shown_value(self.kind, values[i]))]
@@ -112,32 +115,32 @@ class Grouping:
         if isinstance(blanks, int):
             blanks = place.get(blanks, "best")
         branch_of = {value: place[branch] for value, branch in self.branch_of.items()}
-        return drafts.group_split(self.name, self.present, branch_of, max(len(place), 1), blanks)
+        return drafts.group_split(
+            self.sample, self.name, self.present, branch_of, max(len(place), 1), blanks
+        )
+
+    def _value_rows(self, positions: list[int]) -> list[ValueRow]:
+        values, rest = [self.present.values[i] for i in positions], len(positions)
+        each_alone = GroupSplit(self.name, (*((value,) for value in values), ()), rest, rest)
+        totals = self.sample.branch_totals(each_alone, self.rows)
+        whole, rows = added(totals), []
+        for position, value, own in zip(positions, values, totals, strict=False):
+            mix = Branch.of(self.tree, shown_value(self.kind, value), own, whole)
+            rows.append(ValueRow(position, mix, self.branch_of[value]))
+        return rows
 
     def context(self) -> dict[str, Any]:
-        values, counts, base = self.present.values, self.present.counts, self._base_branches
+        values, base = self.present.values, self._base_branches
         moved = (
             (i, self.branch_of[v]) for i, v in enumerate(values) if self.branch_of[v] != base[v]
         )
-        kind, used = self.kind, self.used
+        used = self.used
         spare = next(branch for branch in range(len(used) + 1) if branch not in used)
         choices = sorted([*used, spare]) if len(used) < len(values) else used
         return {
             "grouping": self,
             "moves": " ".join(f"{position}:{branch + 1}" for position, branch in moved),
-            "values": [
-                ValueRow(
-                    i,
-                    Branch.of(
-                        self.tree,
-                        shown_value(kind, values[i]),
-                        Totals(int(counts[i].sum()), tuple(counts[i].tolist())),
-                        self.tree.root.train,
-                    ),
-                    self.branch_of[values[i]],
-                )
-                for i in self.matches[:VALUES_SHOWN]
-            ],
+            "values": self._value_rows(self.matches[:VALUES_SHOWN]),
             "values_not_shown": max(len(self.matches) - VALUES_SHOWN, 0),
             "choices": choices,
             "bulk_choices": [*used[:BRANCHES_SHOWN], spare],

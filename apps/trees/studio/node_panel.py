@@ -6,10 +6,12 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from apps.trees.studio.previews import Preview, branch_totals
+from apps.trees.studio.amounts import amount_figures
+from apps.trees.studio.previews import Preview, branch_totals, gain_words
 from apps.trees.studio.state import State
 from treeweb.engine.rules.extraction import rule_numbers
 from treeweb.engine.rules.wording import Wording
+from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.trees.editing.merging import can_merge_leaves
 from treeweb.engine.trees.target import ClassTarget, NumberTarget
 from treeweb.engine.trees.tree import Node, Tree
@@ -84,7 +86,7 @@ def node_context(state: State, shares_rules: bool) -> dict[str, Any]:
     listed = zip(current.listed, current.branches, strict=True) if current else ()
     children = [(node.children[index], branch) for index, branch in listed]
     numbers = {} if node.split else rule_numbers(state.grown)
-    context = {
+    context = amount_figures(tree, node) | {
         "finding": target.finding(node),
         "overall": target.value_text(target.value(tree.root)),
         "title": node_title(tree, node),
@@ -98,6 +100,8 @@ def node_context(state: State, shares_rules: bool) -> dict[str, Any]:
         "rule": numbers.get(node.id),
         "shares_rule": list(numbers.values()).count(numbers.get(node.id, 0)) > 1,
         "current": current,
+        "current_gain": current and gain_words(current.scored, state.order),
+        "has_cuts": any(isinstance(each.split, CutSplit) and each.split.cuts for each in below),
         "children": children,
         "locked_below": any(each.locked for each in below),
         "more_locked": any(each.locked for each in below[1:]),

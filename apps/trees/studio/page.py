@@ -15,15 +15,15 @@ from apps.accounts.requests import SignedInRequest
 from apps.datasets.models import Dataset
 from apps.trees.models import StoredTree
 from apps.trees.studio import overview
+from apps.trees.studio.amounts import amounts_form
 from apps.trees.studio.cut_chart import chart_context, cuts_json
 from apps.trees.studio.describing import Description
 from apps.trees.studio.draft import Draft
 from apps.trees.studio.growth import GrowForm, growing_jobs
 from apps.trees.studio.node_panel import node_context
-from apps.trees.studio.previews import branch_totals
+from apps.trees.studio.rounding import rounding_context
 from apps.trees.studio.staleness import NODE_GONE, branch_fingerprint
 from apps.trees.studio.state import State, chosen_layout, whole_number
-from apps.trees.studio.suggestions import ranked_splits
 from apps.trees.studio.working import working_context
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.shading import Scale
@@ -32,7 +32,7 @@ from treeweb.engine.splits.sample import Sample
 
 PARTS = frozenset({"picture", "panel", "score"})
 ROUTES = ("studio", "edit")
-EDITING_PANELS = ("draft", "grow", "describe")
+EDITING_PANELS = ("draft", "grow", "describe", "rounding", "amounts")
 
 
 @dataclass
@@ -137,7 +137,11 @@ class Studio:
                 draft = context["draft"]
                 return context | {"chart": None if draft.by_groups else chart_context(draft)}
             case "working":
-                return self._working()
+                return working_context(self.state, self.sample if self.dataset else None)
+            case "rounding":
+                return rounding_context(self.state, self.sample, self.data)
+            case "amounts":
+                return amounts_form(tree, self.sample, posted)
             case "grow":
                 return {"form": GrowForm(posted, initial={"method": tree.settings.method})}
             case "describe":
@@ -156,16 +160,3 @@ class Studio:
             "has_subtrees": len(tree.subtree(node.id)) > 1 + len(node.children),
             "keep": draft.changes_own_split if fresh else "keep" in self.data,
         }
-
-    def _working(self) -> dict[str, Any]:
-        """For the column named, as suggested; else for the node's own split, or a leaf's best."""
-        tree, node, column = self.state.tree, self.state.node, self.state.column
-        style, order = self.state.style, self.state.order
-        ranked = ranked_splits(tree, self.sample, node, style, order) if self.dataset else []
-        others = {found.split.column: found for found in ranked}
-        found = others.get(column) or (ranked[0] if ranked and not node.split else None)
-        if found:
-            context = working_context(tree, node, found.split, found.totals)
-        else:
-            context = working_context(tree, node, node.split, branch_totals(tree, node))
-        return context | {"ranked": ranked, "suggested": found}

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-from django.utils.translation import gettext as _
-
-from treeweb.engine.i18n import format_number, format_percent
+from treeweb.engine.exports.working.choice import score_name, score_text
+from treeweb.engine.i18n import format_percent
 from treeweb.engine.rules.wording import branch_text
-from treeweb.engine.splits.measures import Measures, measure
 from treeweb.engine.splits.split import Split
 from treeweb.engine.splits.totals import Totals, added
+from treeweb.engine.trees.editing.scores import Order, ScoredSplit
 from treeweb.engine.trees.target import NumberTarget, Target
 from treeweb.engine.trees.tree import Node, Tree
 
@@ -64,8 +62,7 @@ class Preview:
     """A split as the page shows it. `listed` are the indexes of `branches`; `more` are left out."""
 
     split: Split
-    measures: Measures
-    gain_text: str
+    scored: ScoredSplit
     listed: Sequence[int]
     branches: list[Branch]
     more: int
@@ -89,12 +86,14 @@ class Preview:
             for i in listed
         ]
         doubt = str(tree.doubts.get(split.column, ""))
-        measures = measure(np.array([each.sums for each in totals]))
-        gain = _("gain %(gain)s") % {"gain": format_number(measures.gain, 4)}
-        if isinstance(target := tree.target, NumberTarget):
-            left = sum(map(target.squared_error, totals)) / (target.squared_error(whole) or 1)
-            gain = _("explains %(share)s") % {"share": format_percent(1 - left)}
-        return cls(split, measures, gain, listed, branches, len(totals) - shown, doubt)
+        scored = ScoredSplit(split, totals, not tree.classes)
+        return cls(split, scored, listed, branches, len(totals) - shown, doubt)
+
+
+def gain_words(scored: ScoredSplit, order: Order) -> tuple[str, str]:
+    """The name and the figure of a gain that the branches' sums alone give."""
+    by = order if order == "gini" else "gain"
+    return score_name(by, scored.is_number), score_text(scored, by)
 
 
 def branch_totals(tree: Tree, node: Node) -> list[Totals]:

@@ -1,71 +1,55 @@
-"""A split's gain worked out with the node's own numbers, as a textbook sets it out."""
+"""The panel that works a split out with the node's own numbers."""
 
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from apps.trees.studio.previews import Preview
-from treeweb.engine.i18n import format_number
-from treeweb.engine.splits.measures import entropy, gini
-from treeweb.engine.splits.split import Split
-from treeweb.engine.splits.totals import Totals
-from treeweb.engine.trees.tree import Node, Tree
-
-BRANCHES_WORKED = 30
-TERMS_WRITTEN = 30
-CLASSES_NAMED = 4
-DECIMALS = 4
+from apps.trees.studio.previews import branch_totals
+from apps.trees.studio.state import State
+from apps.trees.studio.suggestions import order_choices, ranked_splits
+from treeweb.engine.exports.working import choice_step, cut_step, node_step, split_steps
+from treeweb.engine.exports.working.choice import score_name, score_text
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.trees.editing.scorer import Scorer
+from treeweb.engine.trees.editing.scores import ScoredSplit
+from treeweb.engine.trees.editing.structure import training_rows
 
 
-def _fraction(part: float, whole: float) -> str:
-    return f"{format_number(part)}/{format_number(whole)}"
+def _own_split(state: State, sample: Sample | None) -> ScoredSplit | None:
+    """Of a split that is shown joined, the first step, which is what the method chose here."""
+    tree, node = state.grown, state.grown.by_id[state.node.id]
+    if node.split is None:
+        return None
+    target = tree.target
+    scale = target.effective_size(node.train) / (target.size(node) or 1)
+    own = ScoredSplit(node.split, branch_totals(tree, node), not tree.classes, scale)
+    if sample is None:
+        return own
+    # Only the search knows the merges behind a grouping.
+    for found in ranked_splits(state, sample):
+        if found.split == node.split:
+            return found
+    scorer = Scorer(sample, training_rows(tree, sample, node.id), state.order)
+    return scorer.scored(node.split, own.sums)
 
 
-def _abridged(terms: list[str], sign: str) -> list[str]:
-    return terms if len(terms) <= TERMS_WRITTEN else [*terms[:TERMS_WRITTEN], f"{sign} …"]
-
-
-def entropy_terms(counts: Sequence[float]) -> list[str]:
-    fractions = [_fraction(count, sum(counts)) for count in counts if count]
-    return _abridged([f"− {f} × log₂({f})" for f in fractions], "−") or ["0"]
-
-
-def _added(terms: list[str]) -> list[str]:
-    return _abridged([terms[0], *(f"+ {term}" for term in terms[1:])], "+")
-
-
-def _classes(tree: Tree, counts: Sequence[int]) -> list[tuple[int, str, int]]:
-    """The index, name and rows of the classes present, if they are few enough for one line."""
-    present = [(index, tree.classes[index], rows) for index, rows in enumerate(counts) if rows]
-    return present if len(present) <= CLASSES_NAMED else []
-
-
-def working_context(
-    tree: Tree, node: Node, split: Split | None, totals: Sequence[Totals]
-) -> dict[str, Any]:
-    """Without a split there is only the node's own entropy to work out."""
-    context: dict[str, Any] = {
-        "node_terms": entropy_terms(node.sums),
-        "node_entropy": float(entropy(node.sums)),
-    }
-    if split is None:
-        return context
-    preview = Preview.of(tree, split, totals, BRANCHES_WORKED)
-    counts = np.array([each.sums for each in totals])
-    sizes, entropies = counts.sum(axis=1).tolist(), entropy(counts).tolist()
-    weighted = [
-        f"{_fraction(size, node.rows)} × {format_number(value, DECIMALS)}"
-        for size, value in zip(sizes, entropies, strict=True)
-    ]
-    return context | {
-        "worked": preview,
-        "worked_branches": [
-            (branch, _classes(tree, branch.totals.sums), entropy_terms(branch.totals.sums), value)
-            for branch, value in zip(preview.branches, entropies, strict=False)
-        ],
-        "expected_terms": _added(weighted),
-        "gini_before": float(gini(node.sums)),
-        "gini_after": float(gini(node.sums)) - preview.measures.gini_gain,
-        "size_terms": entropy_terms(sizes),
+def working_context(state: State, sample: Sample | None) -> dict[str, Any]:
+    """For the column named, as suggested; else for the node's own split, or a leaf's best."""
+    tree, node, order = state.grown, state.node, state.order
+    ranked = ranked_splits(state, sample) if sample else []
+    named = (found for found in ranked if found.split.column == state.column)
+    suggested = next(named, ranked[0] if ranked and not node.split else None)
+    steps = [node_step(tree, node.train, order)]
+    if worked := suggested or _own_split(state, sample):
+        if sample and not worked.grouping:
+            cut = cut_step(sample, training_rows(tree, sample, node.id), worked.split, order)
+            steps += [cut] if cut else []
+        steps += split_steps(tree, worked, order)
+    steps += [choice_step(ranked, order)] if len(ranked) > 1 else []
+    return {
+        "steps": steps,
+        "ranked": [(found, score_text(found, order)) for found in ranked],
+        "suggested": suggested,
+        "score": suggested
+        and f"{score_name(order, not tree.classes)} {score_text(suggested, order)}",
+        "is_first_step": not suggested and node != tree.by_id[node.id],
+        "orders": order_choices(tree),
     }

@@ -13,6 +13,7 @@ from apps.accounts.requests import SignedInRequest
 from apps.history.actions import STEPS, posted_revision, take_step
 from apps.history.models import StaleEdit
 from apps.jobs.warm_up import compiling
+from apps.trees.studio.amounts import with_amounts
 from apps.trees.studio.describing import Description
 from apps.trees.studio.edits import edited, with_outcome
 from apps.trees.studio.growth import GrowForm, grown, start_growing
@@ -20,6 +21,7 @@ from apps.trees.studio.page import Studio
 from apps.trees.studio.staleness import NODE_GONE, is_as_seen
 from apps.trees.studio.state import node_of
 from treeweb.engine.errors import Cancelled, InputError
+from treeweb.engine.i18n import message
 
 # Growth on up to this many cells is tried in the request first, for up to this long.
 QUICK_CELLS = 2_000_000
@@ -63,7 +65,11 @@ def _edit(studio: Studio) -> HttpResponse:
     try:
         if action in ("grow", "grow-level"):
             return _grow(studio)
-        stored.save_tree(stored.revision, *edited(studio.state, sample, data))
+        if action == "amounts":
+            what = message("Chose the totals and averages")
+            stored.save_tree(revision, with_amounts(stored, sample, data), what)
+        else:
+            stored.save_tree(stored.revision, *edited(studio.state, sample, data))
     except InputError as error:
         if studio.state.panel == "node" or isinstance(error, StaleEdit):
             raise

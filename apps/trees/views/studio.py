@@ -9,12 +9,10 @@ from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
 from apps.trees.studio.growth import PARTLY_GROWN
 from apps.trees.studio.page import EDITING_PANELS, PARTS, Studio
-from apps.trees.studio.previews import Preview
+from apps.trees.studio.rounding import range_sentences
 from apps.trees.studio.staleness import NODE_GONE
 from apps.trees.studio.state import node_of
-from apps.trees.studio.suggestions import ranked_splits
-
-SUGGESTIONS_SHOWN = 25
+from apps.trees.studio.suggestions import suggestions_context
 
 
 @require_safe
@@ -43,20 +41,11 @@ def studio(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_safe
 def suggestions(request: SignedInRequest, pk: int) -> HttpResponse:
     shown = Studio.load(request, pk).insist_on("node")
-    tree, node = shown.state.tree, shown.state.node
-    ranked = ranked_splits(tree, shown.sample, node, shown.state.style, shown.state.order)
-    listed = ranked if "all" in request.GET else ranked[:SUGGESTIONS_SHOWN]
-    by_gain = shown.state.order == "gain"
-    scores = [found.measures.gain if by_gain else found.lasting_gain for found in ranked]
-    previews = [Preview.of(tree, found.split, found.totals) for found in listed]
-    context = {
-        "suggestions": previews,
-        "scored": zip(previews, scores, strict=False),
-        "not_listed": len(ranked) - len(listed),
-        "unable": len(tree.columns) - len(ranked),
-        "top_gain": max(scores, default=0),
-        "pure": tree.target.is_pure(node),
-        "can_split": shown.editable and not any(each.locked for each in tree.subtree(node.id)),
+    state, sample = shown.state, shown.sample
+    is_locked = any(each.locked for each in state.tree.subtree(state.node.id))
+    context = suggestions_context(state, sample, "all" in request.GET) | {
+        "ranges": range_sentences(state, sample),
+        "can_split": shown.editable and not is_locked,
     }
     return render(request, "trees/studio/suggestions.html", shown.context() | context)
 

@@ -39,7 +39,7 @@ def test_the_working_uses_the_nodes_own_numbers(five_rules, ask):
 def test_the_working_of_a_leaf_is_that_of_its_best_split(owner, ask):
     root = stored_tree(owner, "transport.csv", "Đi xe", by_hand=True, method="id3")
     best, other = (ask("studio", root, panel="working", column=c).text for c in ("", "Giá xăng"))
-    assert "1.5850 − 0.8755 = <strong>0.7094" in best
+    assert "1.5850 − 0.8755</span> <span>= <strong>0.7094" in best
     assert "<strong>0.6175" in other
 
 

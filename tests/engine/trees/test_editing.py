@@ -244,7 +244,9 @@ def test_blanks_go_where_they_are_sent_or_where_they_fit_best():
     rows, present = sample.train_rows, value_counts(sample, "x", sample.train_rows)
     for blanks, branch in (("best", 1), (0, 0), ("own", 2)):
         assert drafts.cut_split(sample, rows, "x", (5,), blanks).blank_branch == branch
-        assert drafts.group_split("x", present, {1: 0, 9: 1}, 2, blanks).blank_branch == branch
+        assert (
+            drafts.group_split(sample, "x", present, {1: 0, 9: 1}, 2, blanks).blank_branch == branch
+        )
 
 
 @pytest.mark.parametrize(

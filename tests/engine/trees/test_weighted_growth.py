@@ -86,7 +86,7 @@ def test_scaling_sampling_weights_changes_nothing(seed, target, options):
 
 
 @pytest.mark.parametrize("target", ["class", "amount"])
-@pytest.mark.parametrize("criterion", ["entropy", "gini", "gain-ratio", "c45"])
+@pytest.mark.parametrize("criterion", ["entropy", "gini"])
 def test_ranked_splits_and_their_working_follow_the_frequencies(target, criterion):
     def figures(sample):
         rows = sample.train_rows

@@ -21,12 +21,19 @@ def _gain_limit(freedom: float, risk: float, whole: np.ndarray) -> float:
     return min(statistic / (2 * math.log(2) * float(whole.sum())), float(entropy(whole)))
 
 
+def _risk_a_cut(cuts: int) -> float:
+    """Neighbouring cuts part nearly the same rows, so they count as far fewer separate tries."""
+    return RISK / min(max(cuts, 1), 1 + 1.8 * math.log(max(cuts, 1)) ** 2)
+
+
 def chance_gain_of_cut(whole: np.ndarray, cuts: int) -> float:
     """For the best of that many cuts; `whole` counts the rows by class."""
-    freedom = np.count_nonzero(whole) - 1
-    # Neighbouring cuts part nearly the same rows, so they count as far fewer separate tries.
-    tries = min(max(cuts, 1), 1 + 1.8 * math.log(max(cuts, 1)) ** 2)
-    return _gain_limit(int(freedom), RISK / tries, whole)
+    return _gain_limit(int(np.count_nonzero(whole)) - 1, _risk_a_cut(cuts), whole)
+
+
+def chance_share_of_cut(rows: float, cuts: int) -> float:
+    """The same for a number, as a share of its variance."""
+    return min(float(chdtri(1, _risk_a_cut(cuts))) / rows, 1.0)
 
 
 def chance_gain_of_branches(whole: np.ndarray, sizes: np.ndarray) -> float:

@@ -34,11 +34,11 @@ class Variance:
 
 
 class VarianceAnalysis:
-    """One-way analyses of variance of a sample's number, on its training rows."""
+    """One-way analyses of variance of a sample's number, on its training rows or some of them."""
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, rows: np.ndarray | None = None) -> None:
         assert sample.number is not None
-        rows = sample.train_rows
+        rows = sample.train_rows if rows is None else rows
         weights = sample.weights.take(rows)
         self.weights = np.ones(len(rows)) if weights.combined is None else weights.combined
         self.squares = self.weights if weights.sampling is None else self.weights * weights.sampling
@@ -50,7 +50,7 @@ class VarianceAnalysis:
         self.kurtosis = max(float(np.average((scores**2) ** 2, weights=self.weights)) - 3, 0.0)
 
     def of(self, codes: np.ndarray, design_effect: float = 1.0) -> Variance:
-        """`codes` (training rows,) is each row's group."""
+        """`codes` (rows,) is each row's group."""
         sums = [np.bincount(codes, w) for w in (self.weights, self.squares, self.weighted_scores)]
         sizes, squares, scores = (each[sums[0] > 0] for each in sums)
         groups, size = len(sizes), float(sizes.sum())

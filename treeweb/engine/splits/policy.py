@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treeweb.engine.splits.kernels.structures import CUT, EACH_VALUE, Policy
+from treeweb.engine.splits.kernels.structures import CUT, Policy
 from treeweb.engine.tables.table import Column
 
 _NO_LIMIT = 1 << 30
@@ -17,22 +17,6 @@ def has_order(column: Column) -> bool:
 def split_kinds(columns: Sequence[Column], unordered: int) -> list[int]:
     """Cut what has an order; split the rest in the given way."""
     return [CUT if has_order(column) else unordered for column in columns]
-
-
-def c45_policy(
-    columns: Sequence[Column],
-    class_weights: np.ndarray,
-    min_leaf: int | None = None,
-    max_depth: int | None = None,
-) -> Policy:
-    return make_policy(
-        split_kinds(columns, EACH_VALUE),
-        class_weights,
-        gain_ratio=True,
-        mdl_penalty=1.0,
-        min_leaf=min_leaf or 2,
-        max_depth=max_depth,
-    )
 
 
 def make_policy(

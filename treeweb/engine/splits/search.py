@@ -1,21 +1,16 @@
 """What each column can do at a node: the profile's gain tables and the studio's suggestions."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from treeweb.engine.splits.kernels.criterion import TIE
-from treeweb.engine.splits.kernels.search import GAIN_SLACK
 from treeweb.engine.splits.kernels.structures import (
-    BEST_SPLIT,
-    CUT,
     EACH_VALUE,
-    NO_SPLIT,
     TWO_GROUPS,
 )
 from treeweb.engine.splits.measures import Measures, expected_entropy
-from treeweb.engine.splits.policy import c45_policy, make_policy, split_kinds
+from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.split import Split
 from treeweb.engine.splits.thresholds import cuts_between, upper_edge
@@ -24,64 +19,54 @@ from treeweb.engine.tables.conditions import Value
 from treeweb.engine.threads import parallel_slices
 
 Style = Literal["binary", "each-value"]
-Criterion = Literal["entropy", "gini", "gain-ratio", "c45"]
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """`counts` has the sums of each branch, (branches, classes or 3).
-
-    Under C4.5's rules a cut's gain is lowered by `penalty`, and a split whose gain is then
-    `below_average` cannot win.
-    """
+    """`counts` has the sums of each branch, (branches, classes or 3)."""
 
     split: Split
     counts: np.ndarray
     measures: Measures
-    penalty: float = field(default=0.0, kw_only=True)
-    below_average: bool = field(default=False, kw_only=True)
 
 
 def rank_splits(
     sample: Sample,
     rows: np.ndarray,
     style: Style = "binary",
-    criterion: Criterion = "entropy",
+    criterion: Literal["entropy", "gini"] = "entropy",
     weights: np.ndarray | None = None,
     *,
     kinds: list[int] | None = None,
-    min_leaf: int | None = None,
+    min_leaf: int = 1,
+    at_observed: bool = False,
 ) -> list[Candidate]:
     """The best split of every column that has one on these rows, best first.
 
     What has an order is cut in two. Other categories are parted in two groups or, in the style
     "each-value", get a branch for each value. `kinds` says for each column how it is split, in
     place of the style. Class `weights` steer the search, not the measures.
-
-    "gain-ratio" finds each column's split by gain, and ranks them by the ratio. "c45" applies all
-    of C4.5's rules, whatever the style, so its first split is the one that the method takes.
-    A number is searched by the fall in squared error.
+    A number is searched by the fall in squared error. A cut is a round number between two
+    values or, `at_observed`, the higher of them.
     """
     if len(rows) < 2 or not sample.columns:
         return []
     weights = np.ones(sample.width) if weights is None else weights
     kinds = kinds or split_kinds(sample.inputs, TWO_GROUPS if style == "binary" else EACH_VALUE)
     policy = make_policy(
-        kinds, weights, entropy=criterion != "gini", min_leaf=min_leaf or 1, max_depth=1
+        kinds, weights, entropy=criterion != "gini", min_leaf=min_leaf, max_depth=1
     )
-    if criterion == "c45":
-        policy = c45_policy(sample.inputs, weights, min_leaf, max_depth=1)
     searched = sample.normalised(rows)
     scale = 1.0 if searched is sample else _weight(sample, rows) / _weight(searched, rows)
-    workspace, best = SplitWorkspace(searched, rows, policy), np.zeros(len(kinds), BEST_SPLIT)
+    workspace, gains = SplitWorkspace(searched, rows, policy), np.empty(len(kinds))
 
     def grow_stumps(column_slice: slice) -> dict[int, Candidate]:
         """A tree of depth 1 for each column: root j is split on column j."""
         stumps, scratch = workspace.roots(len(kinds)), workspace.scratch(len(rows))
         for j in range(len(kinds))[column_slice]:
             stumps = workspace.grow(stumps, j, np.array([j]), scratch)
-        best[column_slice] = scratch.best[column_slice]
-        flat, candidates = workspace.flatten(stumps), {}
+        gains[column_slice] = scratch.best["gain"][column_slice]
+        flat, candidates = workspace.flatten(stumps, (), at_observed), {}
         for j, split in flat.splits(sample.inputs).items():
             counts = sample.typed(flat.sums[flat.children(j)] * scale)
             candidates[j] = Candidate(split, counts, sample.measure(counts))
@@ -89,20 +74,8 @@ def rank_splits(
 
     parts = parallel_slices(grow_stumps, len(kinds), cells=len(rows) * len(kinds))
     by_column = {j: candidate for part in parts for j, candidate in part.items()}
-    found, gains = [j for j in workspace.priority.tolist() if j in by_column], best["gain"]
-    if criterion == "c45" and found:
-        average = gains[gains > np.where(policy.kinds == CUT, TIE, NO_SPLIT)].mean()
-        for j in found:
-            penalty = max(round(by_column[j].measures.gain - float(gains[j]), 12), 0.0)
-            is_low = bool(gains[j] < average - GAIN_SLACK)
-            by_column[j] = replace(by_column[j], penalty=penalty, below_average=is_low)
-
-    def rank(j: int) -> tuple[bool, float]:
-        by_ratio = criterion in ("gain-ratio", "c45")
-        information = by_column[j].measures.split_information if by_ratio else 1
-        return by_column[j].below_average, -np.round(gains[j] / (information or 1), 10)
-
-    return [by_column[j] for j in sorted(found, key=rank)]
+    ranked = workspace.priority[np.argsort(-gains[workspace.priority].round(10), kind="stable")]
+    return [by_column[j] for j in ranked.tolist() if j in by_column]
 
 
 def _weight(sample: Sample, rows: np.ndarray) -> float:

@@ -1,11 +1,10 @@
-"""Classes and gain along a number or date, at a size that does not grow with the rows."""
+"""The target and the gain along a number or date, at a size that does not grow with the rows."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from treeweb.engine.splits.measures import cut_gains
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.thresholds import cuts_between, upper_edge
 from treeweb.engine.tables.values import DAY
@@ -18,7 +17,7 @@ TAIL = 0.005
 
 @dataclass(frozen=True, eq=False)
 class CutChart:
-    """The axis runs from `low` to `high`; `edges` (bars + 1,) bound the bars (bars, classes).
+    """The axis runs from `low` to `high`; `edges` (bars + 1,) bound the sums of the bars.
 
     `stops` are the cuts to which a dragged cut snaps, with their `gains`.
     """
@@ -70,7 +69,7 @@ def cut_chart(
     below, blank, whole = counts[:-1].cumsum(axis=0), counts[-1], counts.sum(axis=0)
     running = np.vstack([0 * blank, below[np.searchsorted(bounds, edges[1:-1])], below[-1]])
     left = below[np.searchsorted(bounds, stops)]
-    gains = np.maximum(cut_gains(left, whole), cut_gains(left + blank, whole))
+    gains = np.maximum(sample.cut_gains(left, whole), sample.cut_gains(left + blank, whole))
     bars = np.diff(running, axis=0)
     return CutChart(float(edges[0]), float(edges[-1]), edges, bars, stops, gains, clipped)
 

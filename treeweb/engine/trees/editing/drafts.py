@@ -8,7 +8,6 @@ import numpy as np
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import current_language, local_marks
-from treeweb.engine.splits.measures import expected_entropy
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import ValueCounts
 from treeweb.engine.splits.split import CutSplit, GroupSplit
@@ -16,6 +15,7 @@ from treeweb.engine.tables.conditions import Value
 from treeweb.engine.tables.dates import parse_date
 from treeweb.engine.tables.numbers import parse_number
 from treeweb.engine.tables.values import Kind, value_text
+from treeweb.engine.trees.editing.scores import gains
 
 MAX_CUTS = 19
 
@@ -61,17 +61,17 @@ def _read_part(kind: Kind, part: str) -> list[float]:
         return [parse(piece) for piece in pieces]
 
 
-def _blank_branch(counts: np.ndarray, blank: np.ndarray, blanks: Blanks) -> int:
-    """`counts` are the filled cells', (branches, classes)."""
+def _blank_branch(sample: Sample, sums: np.ndarray, blank: np.ndarray, blanks: Blanks) -> int:
+    """`sums` are the filled cells', (branches, classes or 3)."""
     if blanks == "own":
-        return len(counts)
+        return len(sums)
     if blanks != "best":
-        return min(blanks, len(counts) - 1)
-    sizes = counts.sum(axis=1)
+        return min(blanks, len(sums) - 1)
+    filled = sample.sizes(sums)
     if not blank.any():
-        return int(sizes.argmax())
-    trials = counts + np.eye(len(counts), dtype=int)[:, :, None] * blank
-    return int(np.where(sizes > 0, expected_entropy(trials), np.inf).argmin())
+        return int(filled.argmax())
+    trials = sums + np.eye(len(sums), dtype=int)[:, :, None] * blank
+    return int(np.where(filled > 0, gains(trials, not sample.classes), -1).argmax())
 
 
 def cut_split(
@@ -80,7 +80,7 @@ def cut_split(
     if not cuts and blanks != "own":
         raise InputError("Type at least one cut, or click in the chart.")
     counts = sample.branch_sums(CutSplit(column, cuts, len(cuts) + 1), rows)
-    return CutSplit(column, cuts, _blank_branch(counts[:-1], counts[-1], blanks))
+    return CutSplit(column, cuts, _blank_branch(sample, counts[:-1], counts[-1], blanks))
 
 
 def read_moves(
@@ -101,17 +101,22 @@ def read_moves(
 
 
 def group_split(
-    column: str, present: ValueCounts, branch_of: Mapping[Value, int], branches: int, blanks: Blanks
+    sample: Sample,
+    column: str,
+    present: ValueCounts,
+    branch_of: Mapping[Value, int],
+    branches: int,
+    blanks: Blanks,
 ) -> GroupSplit:
     """`branch_of` covers the values present. All others take the largest branch."""
     groups: list[list[Value]] = [[] for _ in range(branches)]
     places = [branch_of[value] for value in present.values]
     for value, place in zip(present.values, places, strict=True):
         groups[place].append(value)
-    counts = np.zeros((branches, len(present.blank)), dtype=np.int64)
+    counts = np.zeros((branches, len(present.blank)), dtype=present.counts.dtype)
     np.add.at(counts, np.array(places, dtype=int), present.counts)
-    blank_branch = _blank_branch(counts, present.blank, blanks)
+    blank_branch = _blank_branch(sample, counts, present.blank, blanks)
     if blank_branch == branches:
         groups.append([])
-    largest = int(counts.sum(axis=1).argmax())
+    largest = int(sample.sizes(counts).argmax())
     return GroupSplit(column, tuple(map(tuple, groups)), blank_branch, largest)

@@ -1,5 +1,6 @@
 """The edits of one node, and of what the tree looks for."""
 
+from collections.abc import Sequence
 from itertools import islice
 from typing import Literal
 
@@ -11,6 +12,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.splits.flat import partition
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.split import Split
+from treeweb.engine.tables.units import Unit
 from treeweb.engine.trees.editing.matching import match_branches
 from treeweb.engine.trees.editing.splits import check_split, without_empty_branches
 from treeweb.engine.trees.editing.structure import (
@@ -26,7 +28,8 @@ from treeweb.engine.trees.editing.structure import (
     with_own_label,
 )
 from treeweb.engine.trees.fitting.losses import refuse_unknown_class
-from treeweb.engine.trees.training import described
+from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.training import described, recounted
 from treeweb.engine.trees.tree import Node, Tree
 
 MAX_NAME = 80
@@ -58,7 +61,7 @@ def split_node(
         refuse_empty_branch(branch_rows(sample, split, rows))
     children = tuple(islice(fresh_ids(tree), split.branch_count))
     node = replace(with_own_label(tree, tree.by_id[node_id]), split=split, children=children)
-    return described(reshaped(tree, _sent_down(tree, sample, node, rows)), sample)
+    return described(reshaped(tree, _sent_down(tree, sample, node_id, [node])), sample)
 
 
 def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree:
@@ -76,9 +79,12 @@ def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree
     ids = fresh_ids(tree)
     matches = match_branches(sample, node.split, split, rows)
     children = tuple(next(ids) if old is None else node.children[old] for old in matches)
-    changed = reshaped(
-        tree, _sent_down(tree, sample, replace(node, split=split, children=children), rows)
-    )
+    return change_splits(tree, sample, node_id, [replace(node, split=split, children=children)])
+
+
+def change_splits(tree: Tree, sample: Sample, node_id: int, nodes: Sequence[Node]) -> Tree:
+    """Put in these nodes, which lie at or below one, and send its rows down again."""
+    changed = reshaped(tree, _sent_down(tree, sample, node_id, nodes))
     # A locked node may get other rows, but it keeps its place and its split.
     refuse_if_locked(
         old
@@ -88,12 +94,12 @@ def change_split(tree: Tree, sample: Sample, node_id: int, split: Split) -> Tree
     return described(changed, sample)
 
 
-def _sent_down(tree: Tree, sample: Sample, changed: Node, rows: np.ndarray) -> list[Node]:
-    """The changed node and those below it, counted anew. A child that is new starts as a leaf."""
-    top = changed.id
-    nodes = {child: new_leaf(child) for child in changed.children} | tree.by_id | {top: changed}
+def _sent_down(tree: Tree, sample: Sample, top: int, changed: Sequence[Node]) -> list[Node]:
+    """The node `top` and those below it, counted anew. A child that is new starts as a leaf."""
+    nodes = {child: new_leaf(child) for node in changed for child in node.children}
+    nodes |= tree.by_id | {node.id: node for node in changed}
     done: dict[int, Node] = {}
-    pending = [(top, top, rows, aside_rows(tree, sample, top))]
+    pending = [(top, top, training_rows(tree, sample, top), aside_rows(tree, sample, top))]
     while pending:
         node_id, parent_id, own, aside = pending.pop()
         node = nodes[node_id]
@@ -151,6 +157,12 @@ def set_outcome(tree: Tree, outcome: str | None) -> Tree:
     # Only `auto` grows by the aim, and to it either of two classes is the same question.
     is_same_question = outcome == before or (outcome and before and len(tree.classes) == 2)
     return changed if is_same_question or tree.settings.method != "auto" else reshaped(changed, [])
+
+
+def set_amounts(tree: Tree, sample: Sample, settings: Settings) -> Tree:
+    """Total and average other columns. `settings` name them, and `sample` was made with those."""
+    units = {name: Unit.of(sample.table[name]) for name in sample.amounts}
+    return recounted(replace(tree, settings=settings, units=units), sample)
 
 
 def set_lock(tree: Tree, node_id: int, locked: bool, scope: LockScope = "subtree") -> Tree:

@@ -10,6 +10,7 @@ from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.flat import partition
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.totals import Totals
+from treeweb.engine.trees.editing.scores import NO_GAIN, Order
 from treeweb.engine.trees.editing.structure import (
     counted,
     new_leaf,
@@ -17,13 +18,10 @@ from treeweb.engine.trees.editing.structure import (
     training_rows,
     with_own_label,
 )
-from treeweb.engine.trees.editing.suggesting import Order, Style, in_order, suggest_splits
+from treeweb.engine.trees.editing.suggesting import Search, Style, suggest_splits
 from treeweb.engine.trees.settings import Method
 from treeweb.engine.trees.training import described, grow, with_totals
 from treeweb.engine.trees.tree import Node, Tree
-
-# Gains below this are rounding error.
-NO_GAIN = 1e-12
 
 # From a leaf, its rows and the first free id, a subtree in depth-first order.
 Grower = Callable[[Node, np.ndarray, int, Progress], tuple[Node, ...]]
@@ -69,10 +67,11 @@ def grow_one_level(
     order: Order = "gain",
 ) -> Tree:
     """Give each leaf below the node the split that tops its list of suggestions."""
+    search = Search.of(tree, style, order)
 
     def grower(leaf: Node, rows: np.ndarray, first_id: int, _report: Progress) -> tuple[Node, ...]:
-        ranked = in_order(suggest_splits(sample, rows, style), order)
-        best = next((found for found in ranked if found.measures.gain >= NO_GAIN), None)
+        ranked = suggest_splits(sample, rows, search)
+        best = next((found for found in ranked if found.gain >= NO_GAIN), None)
         if best is None:
             return (leaf,)
         leaves = [

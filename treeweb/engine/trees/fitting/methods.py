@@ -6,7 +6,8 @@ from typing import Any
 
 from treeweb.engine.progress import stage
 from treeweb.engine.splits.kernels.structures import CUT, EACH_VALUE, TWO_GROUPS, Policy
-from treeweb.engine.splits.policy import c45_policy, has_order, make_policy, split_kinds
+from treeweb.engine.splits.policy import has_order, make_policy, split_kinds
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import is_distinct_valued
 from treeweb.engine.trees.fitting.auto.method import auto
 from treeweb.engine.trees.fitting.chaid import chaid
@@ -25,30 +26,26 @@ def _policy(task: Task, kinds: list[int], usual_min_leaf: int = 1, **choices: An
     )
 
 
-def _unpruned(task: Task, kinds: list[int]) -> Grown:
+def id3_kinds(sample: Sample, method: str) -> list[int]:
+    """A branch for each value. With thresholds, a column of many values is split in two."""
+    return [
+        (CUT if has_order(column) else TWO_GROUPS)
+        if method == "threshold-id3" and is_distinct_valued(sample, column.name)
+        else EACH_VALUE
+        for column in sample.inputs
+    ]
+
+
+def _id3(task: Task) -> Grown:
+    kinds = id3_kinds(task.sample, task.settings.method)
     policy = _policy(task, kinds, entropy=task.settings.criterion != "gini")
     return grow_tree(task.sample, task.rows, policy, task.progress, at_observed=True), ()
 
 
-def _id3(task: Task) -> Grown:
-    return _unpruned(task, [EACH_VALUE] * len(task.sample.columns))
-
-
-def _threshold_id3(task: Task) -> Grown:
-    """ID3, except that a column with many values is split in two."""
-    kinds = [
-        (CUT if has_order(column) else TWO_GROUPS)
-        if is_distinct_valued(task.sample, column.name)
-        else EACH_VALUE
-        for column in task.sample.inputs
-    ]
-    return _unpruned(task, kinds)
-
-
 def _c45(task: Task) -> Grown:
     sample, settings = task.sample, task.settings
-    limits = settings.min_samples_leaf, settings.max_depth
-    policy = c45_policy(sample.inputs, task.loss.class_weights, *limits)
+    kinds = split_kinds(sample.inputs, EACH_VALUE)
+    policy = _policy(task, kinds, usual_min_leaf=2, gain_ratio=True, mdl_penalty=1.0)
     tree = grow_tree(sample, task.rows, policy, stage(task.progress, 0, 0.8))
     return (prune_by_errors(tree, sample, task.rows, task.loss) if settings.prune else tree), ()
 
@@ -71,7 +68,7 @@ def _cart(task: Task) -> Grown:
 
 METHODS: dict[str, Callable[[Task], Grown]] = {
     "id3": _id3,
-    "threshold-id3": _threshold_id3,
+    "threshold-id3": _id3,
     "c45": _c45,
     "cart": _cart,
     "chaid": chaid,

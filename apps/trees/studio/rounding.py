@@ -1,0 +1,84 @@
+"""The panel that rounds cuts, and the range over which a node's cuts do about as well."""
+
+from typing import Any
+
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+
+from apps.trees.studio.state import State
+from apps.trees.summary import headline, summarise
+from treeweb.engine.errors import InputError
+from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.split import CutSplit
+from treeweb.engine.tables.values import Kind
+from treeweb.engine.trees.editing.cut_ranges import CutRange, cut_range
+from treeweb.engine.trees.editing.drafts import cut_text
+from treeweb.engine.trees.editing.joining import steps_of
+from treeweb.engine.trees.editing.rounding import Move, round_cuts, rows_moved
+from treeweb.engine.trees.editing.structure import training_rows
+from treeweb.engine.trees.tree import Tree
+
+MOVES_SHOWN, RANGES_SHOWN = 40, 4
+
+
+def _range_text(kind: Kind, span: CutRange) -> str:
+    ends = {"low": cut_text(kind, span.low), "high": cut_text(kind, span.high)}
+    return _("%(low)s to %(high)s") % ends
+
+
+def range_sentences(state: State, sample: Sample) -> list[str]:
+    """One for each cut of the node's own split, unless they are too many to read."""
+    tree, split = state.grown, state.node.split
+    if not isinstance(split, CutSplit) or len(split.cuts) > RANGES_SHOWN:
+        return []
+    spans = [
+        cut_range(sample, training_rows(tree, sample, step.id), step.split, index)
+        for step in steps_of(tree, state.node)
+        if isinstance(step.split, CutSplit)
+        for index in range(len(step.split.cuts))
+    ]
+    kind = tree.column_by_name[split.column].kind
+    return [
+        (
+            _("The cut at %(cut)s would do about as well anywhere from %(range)s.")
+            if span.low < span.high
+            else _("The cut at %(cut)s does worse if any row changes sides.")
+        )
+        % {"cut": cut_text(kind, span.cut), "range": _range_text(kind, span)}
+        for span in sorted(filter(None, spans), key=lambda span: span.cut)
+    ]
+
+
+def is_one_split(state: State, data: QueryDict) -> bool:
+    return data.get("scope") == "split" and isinstance(state.node.split, CutSplit)
+
+
+def rounded(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, list[Move]]:
+    """The node's own split if the `scope` is "split", or else all that is at and below it."""
+    own = {step.id for step in steps_of(state.grown, state.node)}
+    return round_cuts(
+        state.grown, sample, state.node.id, own if is_one_split(state, data) else None
+    )
+
+
+def rounding_context(state: State, sample: Sample, data: QueryDict) -> dict[str, Any]:
+    tree, context = state.grown, {"one_split": is_one_split(state, data)}
+    try:
+        changed, moves = rounded(state, sample, data)
+    except InputError as error:
+        return context | {"error": str(error)}
+
+    def line(move: Move) -> tuple[str, ...]:
+        kind = tree.column_by_name[move.column].kind
+        cuts = (cut_text(kind, cut) for cut in (move.span.cut, move.to))
+        return move.column, *cuts, _range_text(kind, move.span)
+
+    before, after = headline(summarise(tree)), headline(summarise(changed))
+    return context | {
+        "moves": [line(move) for move in moves[:MOVES_SHOWN]],
+        "more_moves": max(len(moves) - MOVES_SHOWN, 0),
+        "costs": [
+            (name, was, now) for (name, was), (_name, now) in zip(before, after, strict=True)
+        ],
+        "share_moved": rows_moved(tree, changed, sample),
+    }
