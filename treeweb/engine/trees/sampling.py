@@ -36,10 +36,6 @@ def make_sample(
         prepared = prepare(table, settings.steps)
     read = map(table.find, source_columns(settings.steps))
     sources = tuple(dict.fromkeys(column for column in read if column is not None))
-    if settings.classes:
-        target = prepared[settings.target].as_category().without_unused_labels()
-        classes = list(dict.fromkeys((*settings.classes, *target.labels)))
-        prepared = prepared.with_column(target.relabel(classes, target.labels, target.ordered))
     reserved = reserved_columns(prepared, settings)
     return Sample(
         prepared,
@@ -48,7 +44,6 @@ def make_sample(
         settings.test_rows or settings.set_aside,
         sources,
         group=group_column(prepared, settings) if group is None else group,
-        all_labels=bool(settings.classes),
         as_number=settings.aim == "number",
         weights=weights or weights_of(table, prepared, settings),
         amounts=settings.amount_columns,
