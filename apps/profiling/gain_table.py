@@ -101,6 +101,10 @@ class GainTable:
     def has_distinct_valued(self) -> bool:
         return any(row.distinct_valued for row in self.rows)
 
+    @property
+    def has_lucky(self) -> bool:
+        return any(row.column.gain and row.column.within_chance for row in self.rows)
+
     def _matches(self, column: ColumnProfile, selection: Selection) -> bool:
         if self.show in ("used", "unused") and selection.uses(column) != (self.show == "used"):
             return False

@@ -46,6 +46,7 @@ def test_back_shows_the_ticks_as_they_are_now(page, owner):
 def test_banding_a_target_and_ordering_a_category(page, owner):
     lines = "".join(f"{'SML'[row % 3]},{100 * (row % 3) + row}.5\n" for row in range(90))
     open_profile(page, owner, "size,price\n" + lines, "price")
+    page.get_by_role("link", name="Predict ranges instead").click()
     page.get_by_label("Limits between the ranges").fill("100; 200")
     expect(page.get_by_role("row", name="100 to under 200")).to_contain_text("30")
     page.get_by_role("button", name="Use these ranges").click()

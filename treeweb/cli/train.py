@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import get_args
 
+from treeweb.cli.findings import findings
 from treeweb.cli.reading_options import add_reading_options, read_from_arguments, warn
 from treeweb.cli.weight_options import add_weight_options, weight_settings
 from treeweb.engine.errors import InputError
-from treeweb.engine.i18n import format_number, format_percent
+from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.advice import leak_warnings
 from treeweb.engine.profiling.bands import bands_at
@@ -22,9 +23,6 @@ from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.advised import Request, train_tree
 from treeweb.engine.trees.document import dump_tree
 from treeweb.engine.trees.holdout import rows_from, rows_with
-from treeweb.engine.trees.quality.evaluation import stored_evaluation
-from treeweb.engine.trees.quality.ranking import rank
-from treeweb.engine.trees.quality.wording import top_phrase
 from treeweb.engine.trees.settings import Aim, Criterion, Method, Settings, checked_settings
 from treeweb.engine.trees.training import is_spread
 from treeweb.engine.trees.tree import Tree
@@ -135,6 +133,8 @@ def _explain(advice: dict[str, Advice], advised: bool) -> None:
 def _report(tree: Tree, path: Path) -> None:
     if tree.settings.group:
         text = _("Rows with the same “%(name)s” are kept together in tuning and testing.")
+        if tree.settings.test_rows:
+            text = _("Rows with the same “%(name)s” are kept together in tuning.")
         warn(text % {"name": tree.settings.group})
     if tree.blank_targets:
         text = _("Rows left out because “%(name)s” is blank: %(count)s.")
@@ -142,25 +142,10 @@ def _report(tree: Tree, path: Path) -> None:
     if (node := is_spread(tree)) and node.split:
         text = _("The tree is spread: “%(name)s” has %(count)s branches at one node.")
         warn(text % {"name": node.split.column, "count": format_number(len(node.children))})
-    if tree.root.aside_rows:
-        print(
-            _("Set aside for testing: %(size)s.") % {"size": tree.target.size_text(tree.root.aside)}
-        )
     sizes = {"rules": format_number(rule_count(tree)), "rows": format_number(tree.root.rows)}
     print(_("Saved %(path)s. Rules: %(rules)s. Rows: %(rows)s.") % {"path": path, **sizes})
-    if (outcome := tree.target.outcome) is not None:
-        print(_finding(tree, outcome))
-
-
-def _finding(tree: Tree, outcome: str) -> str:
-    index = tree.classes.index(outcome)
-    words = {"outcome": outcome, "share": format_percent(tree.target.value(tree.root))}
-    sought = _("Looking for “%(outcome)s”: %(share)s of the rows.") % words
-    ranking = rank(stored_evaluation(tree), index) if tree.root.split else None
-    if ranking is None:
-        return f"{sought} {_('No segment stands out.')}"
-    found = _("On the training rows, which are no test, %(finding)s.")
-    return f"{sought} {found % {'finding': top_phrase(ranking)}}"
+    for line in findings(tree):
+        print(line)
 
 
 def _settings(arguments: argparse.Namespace, table: Table, steps: tuple[Step, ...]) -> Settings:

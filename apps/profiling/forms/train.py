@@ -157,7 +157,9 @@ class TrainForm(forms.Form):
         usual = _("Automatic: %(share)s") % {"share": format_percent(self.usual_aside, 0)}
         parts = [(str(share), format_percent(share, 0)) for share in (0, 0.1, 0.2, 0.25, 0.3, 0.5)]
         dates_first = sorted(self.profile.inputs, key=lambda column: column.kind != "date")
-        columns = [(_COLUMN + c.name, c.name) for c in dates_first if can_choose_rows(c)]
+        by_name = _("By “%(name)s”")
+        names = (column.name for column in dates_first if can_choose_rows(column))
+        columns = [(_COLUMN + name, by_name % {"name": name}) for name in names]
         field = self._choice_field("set_aside")
         by_column = [(_("By a date or by a column's values"), columns)] if columns else []
         field.choices = [("", usual), *parts, *by_column]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -130,10 +131,18 @@ def _cuts(sample: Sample, facts: ColumnProfile) -> dict[str, Any]:
     curve = gain_curve(sample, facts.name, facts.cut)
     if curve is None:
         return {}
+    values = np.sort(sample.inputs[0].data[sample.train_rows].astype(float))
+    below = np.searchsorted(values, curve.values) + np.isnan(values).sum() * (
+        1 - curve.blank_branch
+    )
+    rows = np.stack([below, len(values) - below], axis=1)
     cuts = [
         {
             "value": shown_value(facts.kind, curve.values[place]),
-            "sides": [(side.tolist(), side.sum()) for side in curve.counts[place]],
+            "sides": [
+                (side.tolist(), side.sum(), real)
+                for side, real in zip(curve.counts[place], rows[place], strict=True)
+            ],
             "expected": curve.expected_entropy[place],
             "gain": curve.gain[place],
             "is_best": place == curve.best,

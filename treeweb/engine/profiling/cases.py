@@ -24,8 +24,10 @@ def case_rows(table: Table, weights: Weights) -> np.ndarray:
 
 def written_out(table: Table, target: str | None, weights: Weights) -> Table:
     """Without the columns that number the rows of counts, which would pass for categories."""
-    if weights.combined is None or (weights.frequencies is None and weights.combined.all()):
+    if weights.combined is None:
         return table
     rows, counted = case_rows(table, weights), weights.frequencies is not None
-    kept = (c for c in table.columns if c.name == target or not (counted and numbers_rows(c)))
+    kept = [c for c in table.columns if c.name == target or not (counted and numbers_rows(c))]
+    if np.array_equal(rows, np.arange(len(table))):
+        return Table(tuple(kept))
     return Table(tuple(column.take(rows).without_unused_labels() for column in kept))

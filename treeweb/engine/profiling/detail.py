@@ -7,7 +7,7 @@ import numpy as np
 
 from treeweb.engine.profiling.cases import case_rows
 from treeweb.engine.profiling.probe import WIDE_ROWS, scattered
-from treeweb.engine.profiling.ranges import MOST_BARS, tenth_edges
+from treeweb.engine.profiling.ranges import MOST_BARS, range_edges
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import CutTable, cut_table
 from treeweb.engine.splits.totals import Totals
@@ -76,7 +76,7 @@ def histogram(sample: Sample, name: str) -> Tally:
 def tenths(sample: Sample, name: str) -> Tally:
     """About ten ranges of as many cases, each named by its lowest value."""
     column = sample.table[name]
-    edges = tenth_edges(column.take(case_rows(sample.table, sample.weights)))
+    edges = range_edges(column.take(case_rows(sample.table, sample.weights)))
     ranges = np.searchsorted(edges[1:], column.data, side="right")
     return _tally(sample, edges.tolist(), ranges, column)
 

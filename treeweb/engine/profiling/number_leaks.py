@@ -50,7 +50,8 @@ def find_number_leaks(columns: Sequence[Column], target: Column) -> dict[str, Ad
     probed = np.union1d(*(each[scattered(len(each), PROBE_ROWS // 2)] for each in (probed, firsts)))
     for column in columns:
         hinted = speaks_of_outcome(column.name, target.name)
-        if (hinted or len(rows) >= FEWEST_ROWS) and _is_suspect(column, rows[probed], y[probed]):
+        is_judged = column.name not in leaks and (hinted or len(rows) >= FEWEST_ROWS)
+        if is_judged and _is_suspect(column, rows[probed], y[probed]):
             values = as_floats(column, rows)
             if advice := _by_values(column, values, y, target.name, hinted):
                 leaks[column.name] = advice

@@ -174,6 +174,7 @@ def evaluate(
         tested.tolist(),
         source=source,
         group=tree.settings.group or "",
+        chosen_by=tree.settings.test_rows.column if tree.settings.test_rows else "",
         design_effect=tree.design_effect,
         weighting=weighting,
     )

@@ -78,6 +78,7 @@ class NumberEvaluation(BaseEvaluation, frozen=True):
             list(map(tuple, reached.tolist())),
             source=source,
             group=tree.settings.group or "",
+            chosen_by=tree.settings.test_rows.column if tree.settings.test_rows else "",
             design_effect=tree.design_effect,
             weighting=weighting,
         )

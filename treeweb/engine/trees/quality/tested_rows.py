@@ -62,10 +62,11 @@ def _kind(settings: Settings) -> Literal["frequency", "sampling", "true-rate"]:
 
 class BaseEvaluation(msgspec.Struct, frozen=True, dict=True, kw_only=True):
     """Where the rows come in groups by the column `group`, `design_effect` of them are worth one
-    independent row."""
+    independent row. The column `chosen_by`, if any, picks the rows to set aside."""
 
     source: Source
     group: str = ""
+    chosen_by: str = ""
     design_effect: float = 1.0
     weighting: Weighting | None = None
 

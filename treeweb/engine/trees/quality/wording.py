@@ -56,7 +56,10 @@ def source_sentence(evaluation: AnyEvaluation) -> str:
         "file": message("Tested on the rows of a second file (%(rows)s).", rows=rows),
     }
     said = [str(sentences[evaluation.source]), weights_sentence(evaluation)]
-    if evaluation.group and evaluation.source in ("set-aside", "cross-validation"):
+    if evaluation.chosen_by and evaluation.source == "set-aside":
+        chosen = _("They were chosen by “%(name)s”, not at random.")
+        said.insert(1, chosen % {"name": evaluation.chosen_by})
+    elif evaluation.group and evaluation.source in ("set-aside", "cross-validation"):
         grouping = _(
             "Rows with the same “%(name)s” were kept together: each “%(name)s” was either "
             "learned from or tested on, never both."
