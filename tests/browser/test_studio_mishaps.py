@@ -240,9 +240,9 @@ def test_folds_survive_a_reload_and_every_way_back(large, page):
 
     button(page, "View").click()
     button(page, "Unfold everything").click()
-    expect(drawn).to_have_count(len(large.tree.nodes))
+    expect(drawn).to_have_count(len(large.joined_tree.nodes))
     page.reload()
-    expect_folds(len(large.tree.nodes))
+    expect_folds(len(large.joined_tree.nodes))
 
 
 def test_the_rules_filter_and_sort_and_the_search_for_trees_survive_the_way_back(five_rules, page):
@@ -268,7 +268,7 @@ def test_the_rules_filter_and_sort_and_the_search_for_trees_survive_the_way_back
 
 
 def test_the_search_lists_every_match_as_it_is_scrolled(large, page):
-    matches = 2 * sum(each.split.column == "Age" for each in large.tree.nodes if each.split)
+    matches = 2 * sum(each.split.column == "Age" for each in large.joined_tree.nodes if each.split)
     page.get_by_label("Find a node").fill("Age")
     found, more = page.locator("#found a"), page.locator("#found li.muted")
     expect(more).to_be_attached()
@@ -282,7 +282,7 @@ def test_the_search_lists_every_match_as_it_is_scrolled(large, page):
 def test_the_png_of_a_large_tree_has_room_for_its_text(large, page):
     button(page, "View").click()
     button(page, "Unfold everything").click()
-    expect(page.locator("#picture [data-node]")).to_have_count(len(large.tree.nodes))
+    expect(page.locator("#picture [data-node]")).to_have_count(len(large.joined_tree.nodes))
     with page.expect_response("**/picture.svg*") as drawn:
         png = saved(page, "As shown, PNG")
     points = float(drawn.value.text().split('<rect width="')[1].split('"')[0])

@@ -149,9 +149,10 @@ class State:
     def _fitted(self) -> Self:
         """Only the way to the selected node is opened beyond what fits."""
         tree, focus = self.tree, self.focus.id
-        folded, sideways = fit_tree(tree, *SCREEN, focus, sideways=self.sideways)
-        opened = {node.id for node in tree.subtree(focus) if node.split} - folded
-        closed = self.closed | (folded - self.opened)
+        splits = frozenset(node.id for node in tree.subtree(focus) if node.split)
+        hidden = replace(self, opened=splits).hidden
+        folded, sideways = fit_tree(tree, *SCREEN, focus, hidden, self.sideways)
+        opened, closed = splits - folded, self.closed | (folded - self.opened)
         return replace(self, opened=self.opened | opened, closed=closed, sideways=sideways)
 
     def _turned(self, sideways: bool) -> Self:

@@ -1,7 +1,7 @@
 """The folds and the direction that show most of a tree in a given room."""
 
 import heapq
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 
 from treeweb.engine.exports.tree_arrangement import Arrangement, Deck
@@ -22,7 +22,6 @@ def fit_tree(
     height: float,
     root: int | None = None,
     hidden: Collection[int] = (),
-    leaf_captions: Mapping[int, str] | None = None,
     sideways: bool | None = None,
 ) -> Fit:
     """Nodes open while there is room, first those whose branches explain most.
@@ -30,7 +29,7 @@ def fit_tree(
     The top node is open even if it does not fit. Unless `sideways` is given, the tree is upright
     where that shows as much. Everything below a folded node is folded too.
     """
-    deck = Deck(tree, leaf_captions=leaf_captions)
+    deck = Deck(tree)
     top = tree.root.id if root is None else root
     gains = _gains_below(tree, top)
     found = [
