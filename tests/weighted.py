@@ -3,6 +3,8 @@
 import numpy as np
 from msgspec.structs import replace
 
+from treeweb.engine.exports.spreadsheet.csv_rows import csv_bytes
+from treeweb.engine.exports.spreadsheet.table_rows import table_rows
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.sampling import make_sample
@@ -52,3 +54,8 @@ def by_age(table, target, **settings):
 
 def leaf_of(sample, rows):
     return np.searchsorted(CUTS, sample.table["age"].data[rows], side="right")
+
+
+def as_csv(table, without=()):
+    kept = table.select(name for name in table.names if name not in without)
+    return csv_bytes(table_rows(kept), for_excel=False).decode()

@@ -20,13 +20,13 @@ class Cell:
     predicted: int
     actual_label: str
     predicted_label: str
-    rows: int
+    rows: float
     share: float
 
 
 def _cell(evaluation: Evaluation, actual: int, predicted: int) -> Cell:
-    rows, classes = int(evaluation.confusion[actual, predicted]), evaluation.classes
-    share = rows / max(evaluation.class_scores[actual].rows, 1)
+    rows, classes = evaluation.confusion[actual, predicted].item(), evaluation.classes
+    share = rows / (evaluation.class_scores[actual].rows or 1)
     return Cell(actual, predicted, classes[actual], classes[predicted], rows, share)
 
 
@@ -38,7 +38,7 @@ def confusion_context(evaluation: Evaluation) -> dict[str, object]:
         matrix = [[_cell(evaluation, actual, predicted) for predicted in every] for actual in every]
         dense = len(every) > ROOMY_CLASSES
         wide = dense or sum(map(len, evaluation.classes)) > LETTERS_IN_HALF_A_PAGE
-        return {"matrix": matrix, "dense": dense, "wide": wide, "worst": int(wrong.max())}
+        return {"matrix": matrix, "dense": dense, "wide": wide, "worst": wrong.max().item()}
     places = np.argsort(-wrong, axis=None, kind="stable")[:MISTAKES_LISTED].tolist()
     cells = [_cell(evaluation, *divmod(place, len(every))) for place in places if wrong.flat[place]]
     return {"mistakes": cells}

@@ -38,7 +38,7 @@ class CostsForm(forms.Form):
     def __init__(self, tree: Tree, data: QueryDict | None = None) -> None:
         super().__init__(data)
         self.tree = tree
-        self.is_full = len(tree.classes) <= FULL_TABLE_CLASSES
+        self.is_full = len(tree.class_target.classes) <= FULL_TABLE_CLASSES
         costs, weights = tree.settings.costs or {}, tree.settings.class_weight
         for i, actual in enumerate(tree.classes if len(tree.classes) <= COSTED_CLASSES else ()):
             if not self.is_full:
@@ -62,7 +62,7 @@ class CostsForm(forms.Form):
             names = [f"cost-{i}-{j}" for j in range(len(tree.classes))]
             names = names if self.is_full else [f"cost-{i}"]
             cells = [self[name] if name in self.fields else None for name in names]
-            rows.append((label, tree.target.hits(tree.root.train, i), cells))
+            rows.append((label, tree.class_target.hits(tree.root.train, i), cells))
         return rows
 
     def clean(self) -> None:
@@ -83,4 +83,5 @@ class CostsForm(forms.Form):
 
 def reweighed(tree: Tree, **stakes: object) -> Settings:
     """Under new stakes the size is tuned afresh: one picked from the old curve becomes a cap."""
-    return replace(tree.settings, prune=tree.settings.prune or bool(tree.size_curve), **stakes)
+    settings = tree.class_target.settings
+    return replace(settings, prune=settings.prune or bool(tree.size_curve), **stakes)

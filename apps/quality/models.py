@@ -12,7 +12,8 @@ from apps.jobs.files import unique_path
 from apps.trees.models import StoredTree
 from treeweb.engine.scoring import comparison
 from treeweb.engine.trees.quality import cross_validation
-from treeweb.engine.trees.quality.evaluation import Evaluation
+from treeweb.engine.trees.quality.evaluation import AnyEvaluation, Evaluation
+from treeweb.engine.trees.quality.number_evaluation import NumberEvaluation
 from treeweb.engine.trees.settings import Settings
 
 
@@ -21,7 +22,11 @@ def settings_key(tree_settings: Settings) -> str:
 
 
 class CrossValidation(models.Model):
-    """Holds while the tree is what these settings train. `predicted` has a class for each row."""
+    """Holds while the tree is what these settings train.
+
+    `predicted` has a class for each row, and -1 where there is none. A table of counts has a line
+    of them for each different class that a row's cases were given.
+    """
 
     tree = models.OneToOneField(StoredTree, models.CASCADE, related_name="+")
     settings_key = models.CharField(max_length=64)
@@ -32,9 +37,9 @@ class CrossValidation(models.Model):
         return f"cross-validation of tree {self.tree_id}"
 
     @classmethod
-    def keep(cls, stored: StoredTree, validated: cross_validation.CrossValidation) -> None:
+    def keep(cls, stored: StoredTree, validated: cross_validation.Trial) -> None:
         predicted = io.BytesIO()
-        np.save(predicted, validated.predicted.astype(np.int16))
+        np.save(predicted, _by_row(validated))
         with transaction.atomic():
             # The lock makes two users' runs take turns.
             locked = StoredTree.objects.select_for_update().only("pk").get(pk=stored.pk)
@@ -47,12 +52,25 @@ class CrossValidation(models.Model):
             )
 
     @cached_property
-    def evaluation(self) -> Evaluation:
-        return msgspec.json.decode(self.document, type=Evaluation)
+    def evaluation(self) -> AnyEvaluation:
+        kind = NumberEvaluation if self.tree.tree.number else Evaluation
+        return msgspec.json.decode(self.document, type=kind)
 
-    def read_predicted(self) -> np.ndarray:
+    def rows_predicted_as(self, label: int) -> np.ndarray:
         with self.predicted.open("rb") as file:
-            return np.load(file)
+            return np.flatnonzero((np.atleast_2d(np.load(file)) == label).any(axis=0))
+
+
+def _by_row(validated: cross_validation.Trial) -> np.ndarray:
+    """Empty for a number, which has no cells of rows to open."""
+    if isinstance(validated.evaluation, NumberEvaluation):
+        return np.zeros(0, dtype=np.int16)
+    classes = len(validated.evaluation.classes)
+    rows, labels = np.divmod(np.unique(validated.rows * classes + validated.predicted), classes)
+    lines = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    predicted = np.full((lines.max() + 1, rows[-1] + 1), -1, dtype=np.int16)
+    predicted[lines, rows] = labels
+    return predicted
 
 
 class Contestant(msgspec.Struct, frozen=True):

@@ -12,7 +12,7 @@ from apps.trees.models import StoredTree
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.trees.quality.cross_validation import FEWEST_ROWS, cross_validate
 from treeweb.engine.trees.quality.evaluation import (
-    Evaluation,
+    AnyEvaluation,
     stored_evaluation,
     training_evaluation,
 )
@@ -28,7 +28,7 @@ class Source:
 
     key: str
     label: str
-    evaluate: Callable[[], Evaluation]
+    evaluate: Callable[[], AnyEvaluation]
     file: ScoredFile | None = None
 
 
@@ -36,7 +36,9 @@ def cross_validation_of(stored: StoredTree) -> CrossValidation | None:
     if stored.hand_edited:
         return None
     key = settings_key(stored.tree.settings)
-    return CrossValidation.objects.filter(tree=stored, settings_key=key).first()
+    if found := CrossValidation.objects.filter(tree=stored, settings_key=key).first():
+        found.tree = stored  # It is loaded already.
+    return found
 
 
 def awaits_test(stored: StoredTree) -> bool:
@@ -46,13 +48,14 @@ def awaits_test(stored: StoredTree) -> bool:
         stored.dataset_version_id is not None
         and not tree.hand_edited
         and not tree.root.aside_rows
-        and FEWEST_ROWS <= tree.root.rows <= UNASKED_ROWS
+        and tree.target.cases(tree.root.train) >= FEWEST_ROWS
+        and tree.root.rows <= UNASKED_ROWS
         and tree.root.rows * len(tree.columns) <= UNASKED_CELLS
         and cross_validation_of(stored) is None
     )
 
 
-def best_evaluation(stored: StoredTree, progress: Progress = no_progress) -> Evaluation:
+def best_evaluation(stored: StoredTree, progress: Progress = no_progress) -> AnyEvaluation:
     """Set-aside rows, else cross-validation, run now if it is awaited, else the training rows."""
     if awaits_test(stored):
         validated = cross_validate(stored.sample(), stored.tree.settings, progress)
@@ -81,8 +84,8 @@ def chosen_source(sources: list[Source], wanted: str) -> Source:
 
 
 def _file_source(file: ScoredFile) -> Source:
-    def evaluate() -> Evaluation:
-        assert file.summary.evaluation is not None
-        return file.summary.evaluation
+    def evaluate() -> AnyEvaluation:
+        assert file.summary.tested is not None
+        return file.summary.tested
 
     return Source(f"file-{file.pk}", file.name, evaluate, file)

@@ -5,7 +5,11 @@ from django.http import QueryDict
 from django.template.defaultfilters import truncatechars
 from django.utils.translation import gettext_lazy as _
 
+from treeweb.engine.errors import InputError
+from treeweb.engine.rules.amounts import amount_sides
 from treeweb.engine.rules.selection import Selection, SortKey
+from treeweb.engine.scoring.case import case_cell
+from treeweb.engine.scoring.inputs import target_column
 from treeweb.engine.trees.tree import Tree
 from treeweb.web.fields import ValueField
 
@@ -26,6 +30,31 @@ class NumberField(ValueField):
         return number
 
 
+class MeanField(forms.CharField):
+    """A value of the number that a tree predicts, typed as its column writes it."""
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(label=_("Mean, at least"), required=False, max_length=60)
+        self.tree = tree
+
+    def clean(self, value: Any) -> float | None:
+        try:
+            cell = case_cell(self.tree, target_column(self.tree), super().clean(value))
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error
+        return None if cell.blanks else float(cell.data[0])
+
+
+def amount_sorts(tree: Tree) -> dict[str, tuple[SortKey, str]]:
+    """By its name in an address, each sort by an amount and its column."""
+    sorts: dict[str, tuple[SortKey, str]] = {}
+    for place, column in enumerate(tree.settings.amount_columns):
+        for of_outcome in amount_sides(tree):
+            sort: SortKey = "outcome_amount" if of_outcome else "amount"
+            sorts[f"{sort}_{place}"] = sort, column
+    return sorts
+
+
 class FilterForm(forms.Form):
     q = forms.CharField(label=_("Search"), required=False)
     predicts = forms.TypedChoiceField(
@@ -37,9 +66,6 @@ class FilterForm(forms.Form):
     rows = NumberField(_("Rows, at least"), float("inf"), _("Enter 0 or more."))
     confidence = NumberField(_("Confidence, at least (%)"), 100, _("Enter 0 to 100."))
     rate = NumberField(_("Rate, at least (%)"), 100, _("Enter 0 to 100."))
-    sort = forms.ChoiceField(
-        required=False, choices=[(s + k, k) for k in get_args(SortKey) for s in ("", "-")]
-    )
 
     def __init__(self, tree: Tree, data: QueryDict) -> None:
         """Classes and columns go by their place, as a browser would alter some names."""
@@ -49,8 +75,15 @@ class FilterForm(forms.Form):
         columns = [(i, c.name) for i, c in enumerate(tree.columns) if c.name in used]
         self._offer("predicts", _("Any class"), list(enumerate(tree.classes)))
         self._offer("column", _("Any column"), columns)
-        for name in ("predicts", "confidence") if tree.target.outcome else ("rate",):
+        for name in ("predicts", "confidence") if tree.target.ranks else ("rate",):
             del self.fields[name]
+        if tree.number:
+            self.fields["rate"] = MeanField(tree)
+        if tree.settings.weight:
+            self.fields["rows"].label = _("Cases, at least")
+        self.sorts = {key: (key, None) for key in get_args(SortKey)} | amount_sorts(tree)
+        choices = [(sign + key, key) for key in self.sorts for sign in ("", "-")]
+        self.fields["sort"] = forms.ChoiceField(required=False, choices=choices)
 
     def _offer(self, name: str, any_label: Any, choices: list[tuple[int, str]]) -> None:
         field = self.fields[name]
@@ -58,21 +91,23 @@ class FilterForm(forms.Form):
         field.choices = [("", any_label), *((i, truncatechars(text, 60)) for i, text in choices)]
 
     def number_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if isinstance(field.field, NumberField)]
+        return [field for field in self if isinstance(field.field, NumberField | MeanField)]
 
     def selection(self) -> Selection:
         """A field with an error filters nothing."""
         self.is_valid()
         get = self.cleaned_data.get
         label, column, sort = get("predicts"), get("column"), get("sort") or ""
+        key, amount = self.sorts.get(sort.removeprefix("-"), (None, None))
         return Selection(
             search=get("q", ""),
             label=None if label is None else self.tree.classes[label],
             column=None if column is None else self.tree.columns[column].name,
             min_rows=get("rows", 0),
             min_confidence=get("confidence", 0) / 100,
-            min_rate=get("rate", 0) / 100 or None,
-            sort=sort.removeprefix("-") or None,  # type: ignore[arg-type]
+            min_rate=get("rate") if self.tree.number else get("rate", 0) / 100 or None,
+            sort=key,
+            amount=amount,
             descending=sort.startswith("-"),
         )
 

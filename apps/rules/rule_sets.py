@@ -73,6 +73,8 @@ def rule_set_named(stored: StoredTree, user: User, kind: str | None) -> RuleSet:
 
 
 def _refuse_tree_of_rates(stored: StoredTree) -> None:
+    if stored.tree.number:
+        raise InputError("A shortened list names a class, and this tree predicts a number.")
     if own_rules(stored).gains:
         raise InputError(
             "A shortened list names the class, so a tree that looks for an outcome has none."

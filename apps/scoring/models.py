@@ -31,6 +31,11 @@ def fingerprint(tree: Tree) -> str:
     return hashlib.sha256(msgspec.json.encode((outcome, nodes) if outcome else nodes)).hexdigest()
 
 
+def rule_column(results: list[Column]) -> Column:
+    # The name has a suffix if the file has a column "rule" of its own.
+    return next(column for column in results if column.name.split()[0] == "rule")
+
+
 class ScoredFileQuerySet(models.QuerySet["ScoredFile"]):
     def get_for(self, user: User, pk: int) -> ScoredFile:
         """A file belongs to whoever scored it: not even the tree's owner sees its rows."""
@@ -119,9 +124,7 @@ class ScoredFile(models.Model):
     def read_rule_numbers(self) -> np.ndarray:
         """0 for a row that is no case for the tree, and so belongs on no list."""
         results, actual = self.read_results()
-        # The name has a suffix if the file has a column "rule" of its own.
-        rule = next(column for column in results if column.name.split()[0] == "rule")
-        return np.where(actual == NO_CASE, 0, np.nan_to_num(rule.data)).astype(int)
+        return np.where(actual == NO_CASE, 0, np.nan_to_num(rule_column(results).data)).astype(int)
 
     def read_cells(self, rows: np.ndarray | None = None) -> pa.Table:
         """Given rising row numbers, only the groups that hold them are read."""

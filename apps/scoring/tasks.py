@@ -68,11 +68,10 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
     summary, actual = summarise(scored, _training_rows(stored, run.user) if has_target else None)
     table = ScoredTable(scored.cells, scored.cell_types, scored.results(), summary)
     name = run.job.upload_name
-    guarded = 0 if download == "xlsx" else table.guarded_cells()
     run.progress(0.7)
     if download:
         offered = download_name(name, download, summary)
-        offer_table(run, table, offered, download, stage(run.progress, 0.7, 1))
+        guarded = offer_table(run, table, offered, download, stage(run.progress, 0.7, 1))
         with run.commit() as result:
             result.data = {
                 "rows": summary.rows,
@@ -80,7 +79,7 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
                 "cells_with_an_apostrophe": guarded,
             }
         return
-    files = _save_files(run, table, actual)
+    files, guarded = _save_files(run, table, actual), table.guarded_cells()
     with run.commit() as result:
         result.url = ScoredFile.objects.create(
             # None if the tree was deleted meanwhile. The lock holds off a deletion from now on.
@@ -89,7 +88,7 @@ def score_upload(run: Run, tree_id: int, options: dict[str, Any], download: Form
             name=name,
             rows=summary.rows,
             fingerprint=fingerprint(stored.tree),
-            is_test=bool(summary.evaluation and summary.evaluation.is_test),
+            is_test=bool(summary.tested and summary.tested.is_test),
             document=msgspec.json.encode(summary).decode(),
             guarded_cells=guarded,
             **files,
@@ -155,11 +154,13 @@ def prepare_download(run: Run, file_id: int, form: Format) -> None:
     offer_table(run, scored.read_table(), name, form, run.progress)
 
 
-def offer_table(run: Run, table: ScoredTable, name: str, form: Format, progress: Progress) -> None:
+def offer_table(run: Run, table: ScoredTable, name: str, form: Format, progress: Progress) -> int:
+    """Gives the number of cells that got an apostrophe."""
     with scratch_file() as file:
-        table.write(file, form, progress)
+        guarded = table.write(file, form, progress)
         file.seek(0)
         run.offer_download(file, name)
+    return guarded
 
 
 def download_name(name: str, form: Format, summary: Summary) -> str:

@@ -45,18 +45,18 @@ def run(arguments: argparse.Namespace) -> None:
         table.write(workbook, "xlsx")
         out.write_bytes(workbook.getbuffer())
         return
-    if guarded := table.guarded_cells():
+    if out is None:
+        guarded = table.write(sys.stdout.buffer, "csv", for_excel=False)
+        sys.stdout.buffer.flush()
+    else:
+        with out.open("wb") as file:
+            guarded = table.write(file, "csv")
+    if guarded:
         sentence = _(
             "Cells that start like a formula get an apostrophe in CSV: %(count)s. "
             "To keep them as they are, write an .xlsx file with --out."
         )
         warn(sentence % {"count": format_number(guarded)})
-    if out is None:
-        sys.stdout.buffer.writelines(table.csv(for_excel=False))
-        sys.stdout.buffer.flush()
-    else:
-        with out.open("wb") as file:
-            table.write(file, "csv")
 
 
 def _report(tree: Tree, summary: Summary) -> None:
@@ -68,5 +68,5 @@ def _report(tree: Tree, summary: Summary) -> None:
         print(note, file=sys.stderr)
     if expected := expected_sentence(summary):
         print(expected, file=sys.stderr)
-    if summary.evaluation:
-        print(verdict(tree, summary.evaluation), file=sys.stderr)
+    if summary.tested:
+        print(verdict(tree, summary.tested), file=sys.stderr)

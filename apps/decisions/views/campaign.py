@@ -12,14 +12,13 @@ from apps.accounts.requests import SignedInRequest
 from apps.decisions.calling_list import list_name, prepare_list, read_list
 from apps.decisions.campaign_form import CampaignForm
 from apps.jobs.running import start_job
-from apps.rules.lines import line_of
+from apps.rules.lines import lines_of
 from apps.scoring.models import ScoredFile
 from apps.scoring.views.files import is_large
 from apps.trees.models import StoredTree
 from treeweb.engine.decisions.campaign import Campaign, rows_available
 from treeweb.engine.exports.scored_file import Format
 from treeweb.engine.i18n import message
-from treeweb.engine.rules.wording import Wording
 from treeweb.web.responses import download
 
 PAGE_SEGMENTS = 50
@@ -45,14 +44,15 @@ def campaign(request: SignedInRequest, pk: int) -> HttpResponseBase:
     if scored and request.method == "POST":
         return _download(request, scored, plan)
     page = Paginator(plan.parts, PAGE_SEGMENTS).get_page(request.GET.get("page"))
-    wording = Wording(tree)
     context |= {
         "scored": scored,
         "plan": plan,
         "share": plan.rows / (plan.available or 1),
         "tested_rows": tree.root.aside_rows,
         "page": page,
-        "lines": [(part, line_of(plan.rule_set, part.rule, wording)) for part in page],
+        "lines": list(
+            zip(page, lines_of(plan.rule_set, (part.rule for part in page)), strict=True)
+        ),
         "last": next((part for part in plan.parts if part.taken < part.rows), None),
     }
     context |= _money(plan, form.cleaned_data["cost"], form.cleaned_data["gain"])

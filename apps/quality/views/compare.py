@@ -1,5 +1,7 @@
 """Trees and methods side by side."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
@@ -14,6 +16,7 @@ from apps.quality.tasks import start_comparison
 from apps.trees.models import StoredTree
 from apps.trees.naming import METHOD_NAMES
 from treeweb.engine.i18n import format_number, format_percent
+from treeweb.engine.scoring import comparison
 from treeweb.engine.trees.quality.ranking import TOP_SHARE
 
 TREES_OFFERED = 30
@@ -54,13 +57,20 @@ def _page(request: SignedInRequest, stored: StoredTree, error: str = "") -> Http
         "error": error,
     }
     revisions = {each.pk: each.revision for each in (stored, *rivals)}
-    for comparison in Comparison.objects.filter(tree=stored, user=request.user):
-        context[comparison.kind] = _result(comparison, revisions)
+    for kept in Comparison.objects.filter(tree=stored, user=request.user):
+        context[kept.kind] = _result(kept, revisions)
     return render(request, "quality/compare.html", context, status=422 if error else 200)
 
 
-def _result(comparison: Comparison, revisions: dict[int, int]) -> dict[str, Any]:
-    found, contestants = comparison.read()
+def _writer(found: comparison.Comparison) -> Callable[[float], str]:
+    """Writes the figure that the standings follow."""
+    if found.unit:
+        return found.unit.distance_text
+    return partial(format_number, decimals=3) if found.outcome else format_percent
+
+
+def _result(kept: Comparison, revisions: dict[int, int]) -> dict[str, Any]:
+    found, contestants = kept.read()
     lines: list[dict[str, Any]] = [
         {"entry": entry, "method": METHOD_NAMES[entry.method]} for entry in found.entries
     ]
@@ -71,18 +81,18 @@ def _result(comparison: Comparison, revisions: dict[int, int]) -> dict[str, Any]
     judged = [entry for entry in found.entries if entry.standing]
     # All intervals share one scale, which spans them and the baseline.
     baseline = found.baseline if found.outcome is None else COIN_AUC
-    low = min([baseline, *(entry.interval[0] for entry in judged)]) - 0.01
-    span = max([baseline, *(entry.interval[1] for entry in judged)]) + 0.01 - low
+    ends = [baseline, *(end for entry in judged for end in entry.interval)]
+    margin = 0.01 * (max(ends) or 1) if found.unit else 0.01
+    low, span = min(ends) - margin, max(ends) - min(ends) + 2 * margin
+    text = _writer(found)
     for line, entry in zip(lines, found.entries, strict=True):
-        marks = (*entry.interval, entry.accuracy if entry.auc is None else entry.auc, baseline)
-        line["marks"] = [(mark - low) / span for mark in marks]
-        line["range"] = " – ".join(
-            format_percent(end) if entry.auc is None else format_number(end, 3)
-            for end in entry.interval
-        )
+        figure = next(f for f in (entry.error, entry.auc, entry.accuracy) if f is not None)
+        line["marks"] = [(mark - low) / span for mark in (*entry.interval, figure, baseline)]
+        line["figure"], line["range"] = text(figure), " – ".join(map(text, entry.interval))
     level = [x for x in lines if x["entry"].beats_guessing and x["entry"].standing != "behind"]
     return {
         "found": found,
+        "baseline": text(baseline),
         "lines": lines,
         "top": TOP_SHARE,
         "pick": min(level, key=lambda line: line["entry"].rules, default=None),

@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from apps.accounts.requests import SignedInRequest
@@ -17,20 +18,24 @@ from apps.trees.remedy import remedy_for
 from treeweb.engine.exports.charts.quality import (
     gains_chart,
     lift_chart,
+    predicted_chart,
     promise_chart,
     roc_chart,
     size_chart,
 )
 from treeweb.engine.rules.extraction import rule_count, tree_rules
+from treeweb.engine.rules.summary import size_title
 from treeweb.engine.rules.targeting import targeting
 from treeweb.engine.rules.wording import Wording
-from treeweb.engine.trees.quality import wording
+from treeweb.engine.trees.quality import number_wording, wording
 from treeweb.engine.trees.quality.cross_validation import FEWEST_ROWS
 from treeweb.engine.trees.quality.evaluation import Evaluation, column_importance
+from treeweb.engine.trees.quality.number_evaluation import NumberEvaluation
 from treeweb.engine.trees.quality.ranking import (
     TOP_SHARE,
     Ranking,
     class_of_interest,
+    number_curve,
     outcome_ranking,
     rank,
 )
@@ -54,22 +59,19 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
     can_validate = (
         has_rows
         and not tree.hand_edited
-        and tree.root.rows >= FEWEST_ROWS
+        and tree.target.cases(tree.root.train) >= FEWEST_ROWS
         and all(each.key != "cross-validation" for each in sources)
     )
-    sought = evaluation.class_scores[class_of_interest(evaluation)]
     importance = list(column_importance(tree).items())
-    context = {
+    context: dict[str, Any] = {
         "stored": stored,
         "tree": tree,
         "sources": sources,
         "source": source,
         "evaluation": evaluation,
-        "words": _sentences(tree, evaluation),
-        "remedy": remedy_for(tree, evaluation),
+        "source_sentence": wording.source_sentence(evaluation),
+        "importance_sentence": wording.importance_sentence(tree),
         "rule_count": rule_count(tree),
-        "example": sought,
-        "picked": sought.predicted / evaluation.rows,
         "has_rows": has_rows,
         "cells_open": has_rows or source.file is not None,
         "can_validate": can_validate,
@@ -79,13 +81,40 @@ def report_page(request: SignedInRequest, stored: StoredTree, size_form: SizeFor
         "more_columns": len(importance[COLUMNS_LISTED:]),
         "size_form": size_form,
         "sizes": [point for point in tree.size_curve if point.rules <= MOST_RULES],
-        "chosen_class": chosen_index(request.GET, "class", evaluation.classes),
     }
+    if isinstance(evaluation, NumberEvaluation):
+        context["errors"] = _errors(evaluation)
+    else:
+        context |= _about_classes(tree, evaluation)
+        context["chosen_class"] = chosen_index(request.GET, "class", evaluation.classes)
     status = 422 if size_form.errors else 200
-    context |= confusion_context(evaluation)
-    if ranked := outcome_ranking(tree, evaluation):
-        context["finding"] = _finding(evaluation, ranked)
     return render(request, "quality/report.html", context, status=status)
+
+
+def _errors(evaluation: NumberEvaluation) -> dict[str, Any]:
+    curve = number_curve(evaluation)
+    return {
+        "tree": evaluation.distance_text(evaluation.typical_error),
+        "baseline": evaluation.distance_text(evaluation.baseline_error),
+        "larger": max(evaluation.typical_error, evaluation.baseline_error),
+        "sentence": number_wording.error_sentence(evaluation),
+        "r2": number_wording.r2_sentence(evaluation),
+        "spread": number_wording.spread_sentence(evaluation, curve),
+        "promise": number_wording.promise_sentence(evaluation, curve),
+    }
+
+
+def _about_classes(tree: Tree, evaluation: Evaluation) -> dict[str, Any]:
+    sought = evaluation.class_scores[class_of_interest(evaluation)]
+    ranked = outcome_ranking(tree, evaluation)
+    return confusion_context(evaluation) | {
+        "words": _sentences(tree, evaluation),
+        "remedy": remedy_for(tree, evaluation),
+        "size_title": size_title(tree.target) if evaluation.weighting else _("Rows"),
+        "example": sought,
+        "picked": sought.predicted / evaluation.rows,
+        "finding": ranked and _finding(evaluation, ranked),
+    }
 
 
 def _finding(evaluation: Evaluation, ranked: Ranking) -> dict[str, Any]:
@@ -100,13 +129,11 @@ def _finding(evaluation: Evaluation, ranked: Ranking) -> dict[str, Any]:
 
 def _sentences(tree: Tree, evaluation: Evaluation) -> dict[str, str]:
     return {
-        "source": wording.source_sentence(evaluation),
         "accuracy": wording.accuracy_sentence(evaluation),
         "weighting": wording.weighting_sentence(tree, evaluation),
         "sought": wording.sought_sentence(evaluation),
         "confusion": wording.confusion_sentence(evaluation),
         "classes": wording.class_sentence(evaluation),
-        "importance": wording.importance_sentence(tree),
     }
 
 
@@ -115,6 +142,8 @@ def ranking(request: SignedInRequest, pk: int) -> HttpResponse:
     stored, wanted = StoredTree.objects.get_for(request.user, pk), request.GET.get("on", "")
     source = chosen_source(sources_of(request.user, stored, wanted), wanted)
     evaluation = source.evaluate()
+    if isinstance(evaluation, NumberEvaluation):
+        return render(request, "quality/predicted.html", _predicted(evaluation))
     index = chosen_index(request.GET, "class", evaluation.classes)
     index = class_of_interest(evaluation) if index is None else index
     context: dict[str, Any] = {
@@ -143,6 +172,15 @@ def ranking(request: SignedInRequest, pk: int) -> HttpResponse:
         address = f"{reverse('quality:report', args=[pk])}?on={source.key}&class={index}"
         response["HX-Replace-Url"] = address
     return response
+
+
+def _predicted(evaluation: NumberEvaluation) -> dict[str, Any]:
+    curve, text = number_curve(evaluation), evaluation.text
+    return {
+        "predicted": predicted_chart(evaluation),
+        "gains": gains_chart(curve) if curve.has_total else None,
+        "tenths": [(band, text(band.promised), text(band.rate or 0)) for band in curve.tenths()],
+    }
 
 
 @require_GET

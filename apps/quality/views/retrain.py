@@ -1,7 +1,5 @@
 """Training the tree again: at another size, with other stakes or by another method."""
 
-from typing import get_args
-
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
@@ -13,9 +11,9 @@ from apps.quality.views.report import report_page
 from apps.trees.models import StoredTree
 from apps.trees.naming import METHOD_NAMES, marked_name, unmarked_name
 from treeweb.engine.errors import InputError
-from treeweb.engine.scoring.comparison import method_settings
+from treeweb.engine.scoring.comparison import method_settings, methods_for
 from treeweb.engine.trees.quality.wording import choice_words
-from treeweb.engine.trees.settings import Method, Settings
+from treeweb.engine.trees.settings import Settings
 
 
 def _with_rows(request: SignedInRequest, pk: int) -> StoredTree:
@@ -61,7 +59,7 @@ def costs(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_POST
 def keep_method(request: SignedInRequest, pk: int) -> HttpResponse:
     stored = _with_rows(request, pk)
-    for method in get_args(Method):
+    for method in methods_for(stored.tree.settings):
         if method == request.POST.get("method"):
             settings = method_settings(stored.tree.settings, method)
             return _retrain(request, stored, settings)

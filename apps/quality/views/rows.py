@@ -1,6 +1,5 @@
 """The rows behind one cell of the confusion matrix."""
 
-import numpy as np
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -27,7 +26,8 @@ def cell_rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
     if actual is None or predicted is None:
         raise Http404
     if source.key == "cross-validation" and (validated := cross_validation_of(stored)):
-        rows = np.flatnonzero((sample.y == actual) & (validated.read_predicted() == predicted))
+        rows = validated.rows_predicted_as(predicted)
+        rows = rows[sample.y[rows] == actual]
     else:
         rows = sample.aside_rows if source.key == "set-aside" else sample.train_rows
         rows = rows[sample.y[rows] == actual]

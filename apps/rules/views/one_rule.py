@@ -11,15 +11,16 @@ from django.views.decorators.http import require_POST, require_safe
 from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
 from apps.history.actions import posted_revision
-from apps.rules.lines import line_of
+from apps.rules.lines import lines_of
 from apps.rules.rule_sets import name_rule, rule_set_named
+from apps.rules.working import amounts_of, working_of
 from apps.trees.models import StoredTree
 from apps.trees.rows import pin_rows, reasons_first, rows_csv, rows_page
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules.fallback_routes import also_taken
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.shortening import deciding_rules
-from treeweb.engine.rules.wording import Wording
+from treeweb.engine.rules.summary import weights_note
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.trees.editing.edits import MAX_NAME
 
@@ -73,19 +74,15 @@ def _context(
     request: SignedInRequest, stored: StoredTree, rule_set: RuleSet, rule: Rule
 ) -> dict[str, Any]:
     tree, dataset = rule_set.tree, stored.dataset_for(request.user)
-    label = rule_set.gains.target.sought if rule_set.gains else rule.label
-    right = tree.target.hits(rule.train, label)
     context = {
         "stored": stored,
         "dataset": dataset,
         "rule_set": rule_set,
         "rule": rule,
-        "line": line_of(rule_set, rule, Wording(tree)),
-        "label": tree.classes[label],
-        "interval": tree.target.interval(rule.train, label),
-        "right": right,
-        "effective": [count / tree.design_effect for count in (right, rule.rows)],
-        "overall": tree.target.hits(tree.root.train, label) / tree.root.rows,
+        "line": lines_of(rule_set, [rule])[0],
+        "amounts": amounts_of(tree, rule),
+        "weights": weights_note(tree),
+        **working_of(tree, rule),
         "also": next(also_taken(rule_set.showing((rule,)))),
         "typed": rule.name,
         "longest_name": MAX_NAME,

@@ -12,18 +12,19 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from apps.accounts.requests import SignedInRequest
-from apps.scoring.models import ScoredFile, fingerprint
+from apps.scoring.models import ScoredFile, fingerprint, rule_column
 from apps.scoring.tasks import download_name, start_download
 from apps.trees.models import StoredTree
 from apps.trees.rows import PAGE_COLUMNS, PAGE_ROWS, rows_page
 from treeweb.engine.exports.scored_file import Format
-from treeweb.engine.scoring.summary import expected_sentence, shift_sentence
+from treeweb.engine.scoring.summary import NumberSummary, Summary, expected_sentence, shift_sentence
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.quality.wording import verdict
 from treeweb.web.queries import chosen_index
 from treeweb.web.responses import download
 
 FILES_ON_A_PAGE = 50
+SEGMENTS_LISTED = 200
 # A larger download takes over a second to write, so it is a job.
 BYTES_AT_ONCE = 1_000_000
 CELLS_AT_ONCE = 100_000
@@ -55,15 +56,33 @@ def scored_file(request: SignedInRequest, pk: int) -> HttpResponse:
         "guarded_cells": scored.count_guarded_cells(),
         "expected": expected_sentence(summary),
         "usual_format": _usual_format(scored),
-        "predicted": [
-            {"index": i, "label": label, "rows": rows, "share": rows / summary.rows}
-            for i, (label, rows) in enumerate(zip(summary.classes, summary.predicted, strict=True))
-            if rows
-        ],
+        "predicted": _by_segment(summary.number) if summary.number else _by_class(summary),
     }
     if stored := scored.visible_tree():
         context |= _about_tree(scored, stored)
     return render(request, "scoring/file.html", context | _rows(request, scored))
+
+
+def _by_class(summary: Summary) -> list[dict[str, Any]]:
+    return [
+        {"index": i, "label": label, "rows": rows, "share": rows / summary.rows}
+        for i, (label, rows) in enumerate(zip(summary.classes, summary.predicted, strict=True))
+        if rows
+    ]
+
+
+def _by_segment(number: NumberSummary) -> list[dict[str, Any]]:
+    whole = sum(rows for *_segment, rows in number.segments)
+    return [
+        {
+            "rule": rule,
+            "name": name,
+            "label": number.text(mean),
+            "rows": rows,
+            "share": rows / whole,
+        }
+        for rule, name, mean, rows in number.segments[:SEGMENTS_LISTED]
+    ]
 
 
 def _about_tree(scored: ScoredFile, stored: StoredTree) -> dict[str, Any]:
@@ -74,7 +93,7 @@ def _about_tree(scored: ScoredFile, stored: StoredTree) -> dict[str, Any]:
         "tree": tree,
         "outdated": scored.fingerprint != fingerprint(tree),
         "shifts": [shift_sentence(tree, shift) for shift in summary.shifts or ()],
-        "verdict": verdict(tree, summary.evaluation) if summary.evaluation else "",
+        "verdict": verdict(tree, summary.tested) if summary.tested else "",
         "evaluation_notes": summary.evaluation_notes,
     }
 
@@ -93,6 +112,10 @@ def _rows(request: SignedInRequest, scored: ScoredFile) -> dict[str, Any]:
         if (index := chosen_index(request.GET, name, classes)) is not None:
             chosen &= codes == index
             filters[name] = classes[index]
+    rules = [segment[0] for segment in summary.number.segments] if summary.number else []
+    if (index := chosen_index(request.GET, "segment", rules)) is not None:
+        chosen &= rule_column(results).data == rules[index]
+        filters["rule"] = str(rules[index])
     if (index := chosen_index(request.GET, "note", summary.remarks)) is not None:
         filters["note"] = sentence = summary.remarks[index][0]
         chosen &= np.array([*(sentence in label for label in note.labels), False])[note.data]
@@ -105,10 +128,18 @@ def _rows(request: SignedInRequest, scored: ScoredFile) -> dict[str, Any]:
         for name in cells.column_names[:PAGE_COLUMNS]
     ]
     added = [column.take(shown) for column in (results if summary.noted else results[:-1])]
+    if summary.number:
+        added[:3] = [_written(column, summary.number) for column in added[:3]]
     # Only this page's rows were read, so the table counts them from the page's start.
     table = rows_page(request, Table((*added, *own)), np.arange(len(rows)) % PAGE_ROWS)
     table["columns_not_shown"] += cells.num_columns - len(own)
     return table | {"filters": filters}
+
+
+def _written(column: Column, number: NumberSummary) -> Column:
+    """A prediction or an end of its range, in its own unit. The download has all the digits."""
+    texts = ["" if np.isnan(value) else number.text(value) for value in column.data.tolist()]
+    return Column.from_codes(column.name, np.arange(len(texts)), texts)
 
 
 def is_large(scored: ScoredFile) -> bool:

@@ -18,7 +18,9 @@ from apps.trees.models import StoredTree
 from treeweb.engine.exports.tree_picture import draw_tree
 from treeweb.engine.i18n import format_percent
 from treeweb.engine.scoring.case import score_case
-from treeweb.engine.trees.tree import Tree
+from treeweb.engine.trees.quality.empty_leaves import nearest_with_rows
+from treeweb.engine.trees.target import NumberTarget
+from treeweb.engine.trees.tree import Node, Tree
 from treeweb.web.responses import go_to
 
 FILES_ON_A_PAGE = 10
@@ -69,17 +71,32 @@ def _answer(tree: Tree, values: dict[str, str]) -> dict[str, Any]:
         largest = sorted(node.children, key=lambda child: -tree.by_id[child].rows)
         hidden += largest[BRANCHES_SHOWN:]
     picture = draw_tree(tree, folded=tree.by_id, hidden=hidden, lit=leaf)
-    outcome = tree.target.outcome
-    counted = rule.label if outcome is None else tree.classes.index(outcome)
-    return {
+    shown = {
         "answer": answer,
-        "outcome": outcome,
-        "hits": tree.target.hits(rule.train, counted),
-        "confidence": format_percent(tree.target.confidence(rule)) if rule.rows else "",
-        "interval": tree.target.interval(rule.train, counted),
-        "aside_rows": rule.aside_rows,
-        "aside_hits": tree.target.hits(rule.aside, counted),
-        "outvoted": tree.target.is_outvoted(rule),
         "picture": mark_safe(picture.svg),
         "picture_width": round(picture.width),
+    }
+    if isinstance(tree.target, NumberTarget):
+        return shown | {"number": _of_number(tree.target, nearest_with_rows(tree, leaf))}
+    target = tree.class_target
+    counted = rule.label if target.outcome is None else tree.classes.index(target.outcome)
+    return shown | {
+        "outcome": target.outcome,
+        "hits": target.hits(rule.train, counted),
+        "size": target.size(rule),
+        "confidence": format_percent(target.confidence(rule)) if rule.rows else "",
+        "interval": target.interval(rule.train, counted),
+        "aside_size": target.size(rule.aside),
+        "aside_hits": target.hits(rule.aside, counted),
+        "outvoted": target.is_outvoted(rule),
+    }
+
+
+def _of_number(target: NumberTarget, node: Node) -> dict[str, Any]:
+    return {
+        "range": list(map(target.value_text, target.usual_range(node))),
+        "interval": list(map(target.value_text, target.interval(node.train))),
+        "size": target.size_text(node),
+        "aside_mean": target.value_text(target.value(node.aside)),
+        "aside_size": target.size_text(node.aside),
     }

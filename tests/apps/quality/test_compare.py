@@ -9,7 +9,7 @@ def test_all_methods_are_tried_and_only_a_kept_one_is_stored(owner, owner_client
     stored = stored_tree(owner, noisy_table(600), "y", set_aside=0.25)
     owner_client.post(quality_url(stored, "start_comparison"), {"kind": "methods"})
     lines = owner_client.get(quality_url(stored, "compare")).context["methods"]["lines"]
-    assert len(lines) == 5 and StoredTree.objects.count() == 1
+    assert len(lines) == 6 and StoredTree.objects.count() == 1
 
     owner_client.post(quality_url(stored, "keep_method"), {"method": "c45"})
     (shown,) = (line["entry"] for line in lines if line["entry"].method == "c45")

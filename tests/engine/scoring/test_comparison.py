@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from sklearn import metrics
 
+from tests.weighted import by_age, loan_settings, loans, written_out
 from treeweb.engine.scoring.comparison import compare_methods, compare_trees
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import FilterRows
@@ -11,7 +13,7 @@ from treeweb.engine.trees.quality.evaluation import stored_evaluation
 from treeweb.engine.trees.quality.ranking import rank
 from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.training import train
+from treeweb.engine.trees.training import bare_root, train
 
 x, noise, flip = np.random.default_rng(0).random((3, 400))
 TABLE = Table(
@@ -76,7 +78,7 @@ def test_every_method_is_tried():
     settings = Settings("y", ("x", "noise"), set_aside=0.25, max_rules=1)
     comparison = compare_methods(make_sample(TABLE, settings), settings)
     standings = {entry.method: entry.standing for entry in comparison.entries}
-    assert len(standings) == 5
+    assert len(standings) == 6
     # With a branch for each number, ID3 has never seen any set-aside row's value.
     assert standings["id3"] == "behind" != standings["auto"]
 
@@ -99,3 +101,47 @@ def test_a_cross_validated_comparison_has_the_auc_of_the_quality_page():
     rates = tree(aim="rates", outcome="yes")
     validated = cross_validate(make_sample(TABLE, rates.settings), rates.settings).evaluation
     assert compare_trees(TABLE, [rates]).entries[0].auc == pytest.approx(rank(validated, 1).auc)
+
+
+def test_methods_for_a_number_are_ranked_by_weighted_error():
+    settings = loan_settings("spend", set_aside=0.4, sampling_weight="wgt")
+    sample = make_sample(loans(rows=1500), settings)
+    comparison = compare_methods(sample, settings)
+    assert {entry.method for entry in comparison.entries} == {"auto", "cart", "chaid"}
+    for entry in comparison.entries:
+        own = stored_evaluation(train(sample, replace(settings, method=entry.method)))
+        assert (entry.error, entry.r2) == pytest.approx((own.typical_error, own.r2))
+        assert entry.interval[0] < entry.error < entry.interval[1]
+    best = min(comparison.entries, key=lambda entry: entry.error)
+    assert best.standing == "best" and comparison.baseline == pytest.approx(own.baseline_error)
+
+
+@pytest.mark.parametrize("target", ["spend", "status"])
+def test_a_comparison_of_counts_equals_that_of_the_table_written_out(target):
+    def entries(table, **weighting):
+        good, sample = by_age(table, target, set_aside=0.3, **weighting)
+        found = compare_trees(table, [bare_root(sample, good.settings), good]).entries
+        return [(e.standing, e.beats_guessing, e.auc, e.error, *e.interval) for e in found]
+
+    counted, full = entries(loans(rows=900), weight="count"), entries(written_out(loans(rows=900)))
+    assert counted == [pytest.approx(entry) for entry in full]
+    assert [entry[0] for entry in counted] == ["behind", "best"]
+    small, large = (entries(loans(scale=s), sampling_weight="wgt") for s in (1e-4, 1e5))
+    assert small == [pytest.approx(entry) for entry in large]
+
+
+@pytest.mark.parametrize("target", ["spend", "status"])
+def test_cross_validation_deals_out_the_cases_of_a_table_of_counts(target):
+    table = loans(rows=150)
+    settings = loan_settings(target, method="cart", max_depth=2, prune=False, weight="count")
+    sample = make_sample(table, settings)
+    trial, counts = cross_validate(sample, settings), table["count"].data
+    cases = trial.weights.frequencies
+    assert len(trial.rows) > 150 and (np.bincount(trial.rows, cases) == counts).all()
+    assert (trial.evaluation.real_rows, trial.evaluation.rows) == (150, counts.sum())
+    if target == "spend":
+        r2 = metrics.r2_score(sample.number[trial.rows], trial.predicted, sample_weight=cases)
+        assert trial.evaluation.r2 == pytest.approx(r2)
+    else:
+        right = metrics.accuracy_score(sample.y[trial.rows], trial.predicted, sample_weight=cases)
+        assert trial.evaluation.accuracy == pytest.approx(right)

@@ -57,7 +57,7 @@ def test_a_class_of_one_row_and_blank_targets(method):
     limits = {"min_samples_leaf": 1, "min_samples_split": 2, "alpha_split": 0.5}
     settings = settings_for(sample, method=method, **limits if method == "chaid" else {})
     result = cross_validate(sample, settings)
-    assert result.predicted[1:].tolist() == y[1:]
+    assert result.predicted[1:].tolist() == y[1:-1]
     assert [score.hits for score in result.evaluation.class_scores] == [0, 6, 6]
 
 

@@ -13,6 +13,7 @@ from treeweb.engine.exports.spreadsheet.csv_rows import (
     PLAIN_NEGATIVE,
     Cell,
     CsvDialect,
+    GuardedCells,
     csv_pieces,
     needs_apostrophe,
 )
@@ -30,7 +31,8 @@ from treeweb.engine.tables.table import Column
 lazy from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
 
 Format = Literal["csv", "xlsx"]
-_SHARES = ("confidence", "chance")
+_SHARES: tuple[str, ...] = ("confidence", "chance")
+_NUMBERS = ("prediction", "low", "high")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +53,18 @@ class ScoredTable:
         results = [column.take(rows) for column in self.results]
         return ScoredTable(self.cells.take(to_arrow(rows)), types, results, self.summary)
 
-    def write(self, out: IO[bytes], form: Format, progress: Progress = no_progress) -> None:
+    def write(
+        self, out: IO[bytes], form: Format, progress: Progress = no_progress, for_excel: bool = True
+    ) -> int:
+        """Gives the number of cells that got an apostrophe."""
+        guarded = GuardedCells()
         if form == "xlsx":
             self._write_xlsx(out, progress)
         else:
-            out.writelines(self.csv(progress=progress))
+            out.writelines(self._csv(for_excel, guarded, progress))
+        return guarded.count
 
-    def csv(self, for_excel: bool = True, progress: Progress = no_progress) -> Iterator[bytes]:
+    def _csv(self, for_excel: bool, guarded: GuardedCells, progress: Progress) -> Iterator[bytes]:
         dialect, own = _dialect(self.summary), self.cells.columns
         if self.cell_types is not None:
             own = map(
@@ -66,10 +73,10 @@ class ScoredTable:
                 self.cell_types,
                 strict=True,
             )
-        return csv_pieces(self._rows(map(typed_cells, own), progress), dialect, for_excel)
+        return csv_pieces(self._rows(map(typed_cells, own), progress), dialect, for_excel, guarded)
 
     def guarded_cells(self) -> int:
-        """How many cells get an apostrophe in CSV."""
+        """How many cells would get an apostrophe, for a file that is not being written as CSV."""
         count = sum(map(needs_apostrophe, self._header))
         for texts in (chunk for column in self.cells.columns for chunk in column.chunks):
             starts = matches(texts, f"^({FORMULA_START})")
@@ -93,7 +100,10 @@ class ScoredTable:
         types = self.cell_types or [plain_types(c, decimal, is_data) for c in self.cells.columns]
         own = map(typed_cells, self.cells.columns, types, strict=True)
         added = enumerate(self.results, len(types))
-        styles = {i: Style.PERCENT for i, column in added if column.name.startswith(_SHARES)}
+        number, shares = self.summary.number, _SHARES
+        if number and number.unit.style == "percent":
+            shares = _NUMBERS
+        styles = {i: Style.PERCENT for i, column in added if column.name.startswith(shares)}
         write_xlsx(out, [Sheet(_("Predictions"), self._rows(own, progress), styles)])
 
 

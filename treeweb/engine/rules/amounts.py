@@ -14,6 +14,11 @@ def is_totalled(tree: Tree, column: str) -> bool:
     return column in (tree.settings.amounts or ())
 
 
+def amount_sides(tree: Tree) -> tuple[bool, ...]:
+    """The values of `of_outcome` that apply: all rows, then any that have the outcome."""
+    return (False,) if tree.target.sought is None else (False, True)
+
+
 def leading_figure(tree: Tree, amount: Amount, of_outcome: bool = False) -> float | None:
     """The total or else the average, in all rows or in those with the outcome."""
     if is_totalled(tree, amount.column):

@@ -1,10 +1,8 @@
 """Several trees of one table, tested on the same rows."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
-from typing import Literal, get_args
+from typing import get_args
 
 import msgspec
 import numpy as np
@@ -13,21 +11,15 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.rules.extraction import rule_count
-from treeweb.engine.splits.measures import shares
+from treeweb.engine.scoring.standings import Contender, Entry, by_error, by_mistakes, by_ranking
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.steps import FilterRows
 from treeweb.engine.tables.table import Table
-from treeweb.engine.trees.fitting.losses import loss_matrix
-from treeweb.engine.trees.prediction import leaf_positions
-from treeweb.engine.trees.quality.cross_validation import cross_validate
-from treeweb.engine.trees.quality.evaluation import (
-    Evaluation,
-    Source,
-    leaf_places,
-    training_evaluation,
-)
-from treeweb.engine.trees.quality.intervals import Z_95, Interval, wilson_interval
-from treeweb.engine.trees.quality.ranking import rank_groups
+from treeweb.engine.tables.units import Unit
+from treeweb.engine.trees.aims import CLASS_METHODS
+from treeweb.engine.trees.quality.cross_validation import cross_validate, tried_on
+from treeweb.engine.trees.quality.number_evaluation import NumberEvaluation
+from treeweb.engine.trees.quality.tested_rows import Source
 from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Method, Settings
 from treeweb.engine.trees.training import train
@@ -35,34 +27,14 @@ from treeweb.engine.trees.tree import Tree
 
 MOST_ID3_BRANCHES = 20_000
 
-Standing = Literal["best", "level", "behind"]
-
-
-class Entry(msgspec.Struct, frozen=True):
-    """One tree's result, or the `problem` that left it without one.
-
-    `standing` is "level" where chance could explain the gap to the best. `cost` is that of its
-    mistakes, as a share of the cheapest single guess's. Where an outcome is looked for, `interval`
-    is that of `auc`, not of `accuracy`, and `found` is the outcome's share in the top rows.
-    """
-
-    method: Method
-    rules: int = 0
-    columns: int = 0
-    accuracy: float = 0.0
-    interval: Interval = (0.0, 1.0)
-    mean_recall: float = 0.0
-    cost: float | None = None
-    beats_guessing: bool = False
-    standing: Standing | None = None
-    problem: Message | None = None
-    auc: float | None = None
-    found: float | None = None
-
 
 class Comparison(msgspec.Struct, frozen=True):
     """The standings follow the AUC for `outcome`; with none, costs or class weights if `by_cost`,
-    and otherwise accuracy."""
+    and otherwise accuracy. `rows` are real ones.
+
+    A number has a `unit`. Its standings follow the typical error, and `baseline` is that of always
+    guessing the mean.
+    """
 
     by_cost: bool
     source: Source
@@ -71,22 +43,7 @@ class Comparison(msgspec.Struct, frozen=True):
     baseline_class: str
     entries: list[Entry]
     outcome: str | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class _Contender:
-    """`leaves` has each tested row's leaf in `evaluation`."""
-
-    entry: Entry
-    evaluation: Evaluation
-    leaves: np.ndarray
-
-    @property
-    def predicted(self) -> np.ndarray:
-        return np.array(self.evaluation.labels)[self.leaves]
-
-    def priorities(self, index: int) -> np.ndarray:
-        return self.evaluation.priorities(index)[self.leaves]
+    unit: Unit | None = None
 
 
 def compare_trees(
@@ -107,7 +64,7 @@ def compare_trees(
     # A tree that learned from every row can only be cross-validated, and an edited one cannot be.
     edited = any(tree.hand_edited and tree.root.aside_rows for tree in trees)
     aside = shared if edited or all(map(len, asides)) else shared[:0]
-    contenders: list[_Contender | Entry] = []
+    contenders: list[Contender | Entry] = []
     for i, (tree, problem) in enumerate(zip(trees, problems, strict=True)):
         if problem:
             contenders.append(_entry(tree, problem))
@@ -130,11 +87,16 @@ def method_settings(settings: Settings, method: Method) -> Settings:
     )
 
 
+def methods_for(settings: Settings) -> list[Method]:
+    """Those that can predict this target."""
+    return [m for m in get_args(Method) if settings.aim != "number" or m not in CLASS_METHODS]
+
+
 def compare_methods(
     sample: Sample, settings: Settings, progress: Progress = no_progress
 ) -> Comparison:
-    methods = get_args(Method)
-    contenders: list[_Contender | Entry] = []
+    methods = methods_for(settings)
+    contenders: list[Contender | Entry] = []
     for i, method in enumerate(methods):
         part = stage(progress, i / len(methods), (i + 1) / len(methods))
         trained = 1 if len(sample.aside_rows) else 0.1
@@ -166,9 +128,21 @@ def _mismatch(tree: Tree, sample: Sample, first_tree: Tree, first: Sample) -> Me
         return message("It was trained on differently filtered rows.")
     if tree.settings.group != first_tree.settings.group:
         return message("Its rows were grouped differently for testing.")
+    if _weighting(tree.settings) != _weighting(first_tree.settings):
+        return message("Its rows were weighted or dealt out differently.")
+    if sample.number is not None and first.number is not None:
+        is_same = np.array_equal(sample.number, first.number, equal_nan=True)
+        return None if is_same else message("It predicts another number.")
     if sample.classes != first.classes or not np.array_equal(sample.y, first.y):
         return message("It predicts other classes.")
     return None
+
+
+def _weighting(settings: Settings) -> tuple[object, ...]:
+    # Setting aside parts a row's cases, so rows of a table of counts match only if that does.
+    dealt = (settings.set_aside, settings.test_rows) if settings.weight else ()
+    true_rate = settings.true_rate, settings.true_rate_of
+    return settings.weight, settings.sampling_weight, *true_rate, *dealt
 
 
 def _entry(tree: Tree, problem: Message | None = None) -> Entry:
@@ -177,122 +151,38 @@ def _entry(tree: Tree, problem: Message | None = None) -> Entry:
 
 def _contender(
     tree: Tree, sample: Sample, aside: np.ndarray, progress: Progress
-) -> _Contender | Entry:
+) -> Contender | Entry:
     """Only the entry, with its problem, for a tree that cannot take the test."""
     progress(0)
     if len(aside) and not len(sample.aside_rows):
         return _entry(tree, message("It learned from the rows of this test."))
     if len(aside):
-        leaves = leaf_places(tree, leaf_positions(tree, sample.table, aside))
-        return _Contender(_entry(tree), training_evaluation(tree), leaves)
+        return Contender(_entry(tree), tried_on(tree, sample, aside))
     if tree.hand_edited:
         return _entry(tree, message("A tree edited by hand cannot be cross-validated."))
-    validated = cross_validate(sample, tree.settings, progress)
-    return _Contender(_entry(tree), validated.evaluation, validated.leaves[sample.y >= 0])
+    return Contender(_entry(tree), cross_validate(sample, tree.settings, progress))
 
 
 def _judge(
-    sample: Sample, settings: Settings, aside: np.ndarray, entrants: list[_Contender | Entry]
+    sample: Sample, settings: Settings, aside: np.ndarray, entrants: list[Contender | Entry]
 ) -> Comparison:
-    rows = aside if len(aside) else np.flatnonzero(sample.y >= 0)
-    actual, effect = sample.y[rows], sample.design_effect(rows)
-    sizes = np.bincount(actual, minlength=len(sample.classes))
-    contenders = [each for each in entrants if isinstance(each, _Contender)]
-    # An AUC needs rows with the outcome and rows without.
-    mixed = [c for c, n in zip(sample.classes, sizes, strict=True) if 0 < n < len(actual)]
-    outcome = next((label for label in mixed if label == settings.outcome), None)
-    judged = _by_mistakes(sample, settings, actual, effect, contenders)
-    if outcome is not None:
-        index = sample.classes.index(outcome)
-        judged = _by_ranking(judged, index, actual == index, effect)
-    return Comparison(
-        by_cost=settings.is_weighted and outcome is None,
-        source="set-aside" if len(aside) else "cross-validation",
-        rows=len(actual),
-        baseline=float(sizes.max() / len(actual)),
-        baseline_class=sample.classes[int(sizes.argmax())],
-        entries=[judged[each] if isinstance(each, _Contender) else each for each in entrants],
-        outcome=outcome,
-    )
-
-
-def _by_mistakes(
-    sample: Sample,
-    settings: Settings,
-    actual: np.ndarray,
-    effect: float,
-    contenders: list[_Contender],
-) -> dict[_Contender, Entry]:
-    sizes = np.bincount(actual, minlength=len(sample.classes))
-    loss = loss_matrix(settings, sample.classes, sample.train_sums)
-    guessing = loss.matrix[actual, loss.label(sizes, None)]
-    losses = {c: loss.matrix[actual, c.predicted] for c in contenders}
-
-    def judged(contender: _Contender) -> Entry:
-        best = min(losses, key=lambda c: (losses[c].sum(), c.entry.rules))
-        hits, loss = np.asarray(contender.predicted == actual), losses[contender]
-        found = np.bincount(actual[hits], minlength=len(sizes))
-        interval = wilson_interval(int(hits.sum()), len(hits), effect)
-        standing = "behind" if _clearly_less(losses[best], loss, effect) else "level"
-        return msgspec.structs.replace(
-            contender.entry,
-            accuracy=float(hits.mean()),
-            interval=interval,
-            mean_recall=float((found[sizes > 0] / sizes[sizes > 0]).mean()),
-            cost=float(loss.sum() / guessing.sum()) if guessing.any() else None,
-            beats_guessing=_clearly_less(loss, guessing, effect)
-            if settings.is_weighted
-            else interval[0] > float(sizes.max() / len(actual)),
-            standing="best" if contender is best else standing,
-        )
-
-    return {contender: judged(contender) for contender in contenders}
-
-
-def _by_ranking(
-    entries: dict[_Contender, Entry], index: int, has_outcome: np.ndarray, effect: float
-) -> dict[_Contender, Entry]:
-    """The entries with their AUC, and with standings by DeLong's paired test."""
-    placements = {c: _placements(c.priorities(index), has_outcome) for c in entries}
-    aucs = {c: float(placed[has_outcome].mean()) for c, placed in placements.items()}
-
-    def margin(placed: np.ndarray) -> float:
-        sides = (placed[has_outcome], placed[~has_outcome])
-        return Z_95 * math.sqrt(effect * sum(side.var() / max(len(side) - 1, 1) for side in sides))
-
-    def judged(contender: _Contender) -> Entry:
-        best = max(aucs, key=lambda c: (round(aucs[c], 12), -c.entry.rules))
-        auc, reach = aucs[contender], margin(placements[contender])
-        behind = aucs[best] - auc > margin(placements[best] - placements[contender])
-        label, rows = contender.evaluation.classes[index], np.ones(len(has_outcome))
-        ranking = rank_groups(
-            label, contender.priorities(index), rows, has_outcome, (effect, effect)
-        )
-        return msgspec.structs.replace(
-            entries[contender],
-            auc=auc,
-            interval=(max(auc - reach, 0.0), min(auc + reach, 1.0)),
-            found=ranking.gain_at(),
-            beats_guessing=ranking.beats_chance,
-            standing="best" if contender is best else "behind" if behind else "level",
-        )
-
-    return {contender: judged(contender) for contender in entries}
-
-
-def _placements(chances: np.ndarray, has_outcome: np.ndarray) -> np.ndarray:
-    """For each row, the share of the other side's rows that it is rightly ordered with."""
-    levels, level = np.unique(chances, return_inverse=True)
-    found, others = (
-        shares(np.bincount(level[side], minlength=len(levels)))
-        for side in (has_outcome, ~has_outcome)
-    )
-    others_below, found_above = others.cumsum() - others / 2, 1 - found.cumsum() + found / 2
-    return np.where(has_outcome, others_below[level], found_above[level])
-
-
-def _clearly_less(losses: np.ndarray, others: np.ndarray, design_effect: float) -> bool:
-    """A paired test on the rows where the losses differ. With equal costs it is McNemar's."""
-    gaps = (others - losses)[others != losses]
-    spread = math.sqrt(design_effect * (gaps @ gaps))
-    return bool(len(gaps) and gaps.sum() - np.abs(gaps).mean() > Z_95 * spread)
+    source: Source = "set-aside" if len(aside) else "cross-validation"
+    contenders = [each for each in entrants if isinstance(each, Contender)]
+    judged: dict[Contender, Entry] = {}
+    rows, baseline, baseline_class, outcome, unit = 0, 0.0, "", None, None
+    if contenders:
+        first = contenders[0].trial.evaluation
+        rows = first.real_rows
+        if isinstance(first, NumberEvaluation):
+            judged, baseline, unit = by_error(sample, contenders), first.baseline_error, first.unit
+        else:
+            judged = by_mistakes(sample, settings, contenders)
+            baseline, baseline_class = first.baseline, first.baseline_class
+            # An AUC needs rows with the outcome and rows without.
+            present = [score.label for score in first.class_scores if score.rows]
+            if len(present) > 1 and settings.outcome and settings.outcome in present:
+                outcome = settings.outcome
+                judged = by_ranking(sample, judged, sample.classes.index(outcome))
+    entries = [judged[each] if isinstance(each, Contender) else each for each in entrants]
+    by_cost = settings.is_weighted and outcome is None
+    return Comparison(by_cost, source, rows, baseline, baseline_class, entries, outcome, unit)

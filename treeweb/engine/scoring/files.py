@@ -30,7 +30,7 @@ class FileScores:
     """`cells` are all the file's rows and columns as text, unchanged.
 
     `scored_rows` are the indexes of those that `scores` has: all but subtotals, headings and the
-    like. `cell_types` are those of `Reading`.
+    like. `cell_types` and `row_numbers` are those of `Reading`.
     """
 
     scores: Scores
@@ -38,6 +38,7 @@ class FileScores:
     scored_rows: np.ndarray
     cell_types: list[np.ndarray] | None
     report: Report
+    row_numbers: np.ndarray
 
     @cached_property
     def remarks(self) -> list[Remark]:
@@ -115,7 +116,7 @@ def score_file(
     }
     table = Table(columns or (Column("", "number", np.zeros(len(rows))),))
     scores = score_table(tree, table, unreadable)
-    return FileScores(scores, cells, rows, reading.cell_types, reading.report)
+    return FileScores(scores, cells, rows, reading.cell_types, reading.report, reading.row_numbers)
 
 
 def _unreadable(column: Column, texts: pa.ChunkedArray, markers: tuple[str, ...]) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.tables.notation import PLAIN
 from treeweb.engine.tables.steps import FilterRows, source_columns
 from treeweb.engine.tables.values import listed, spelling_key
 from treeweb.engine.trees.tree import ColumnInfo, Tree
@@ -17,10 +18,20 @@ def needed_inputs(tree: Tree) -> list[ColumnInfo]:
 
 
 def known_inputs(tree: Tree, unused: bool = False) -> list[ColumnInfo]:
-    """The needed inputs, the target and what filters read; with `unused`, the other inputs too."""
+    """The needed inputs, the target, its weights and what filters read; with `unused`, the other
+    inputs too."""
     filtered = (s.condition.column for s in tree.settings.steps if isinstance(s, FilterRows))
     inputs = tree.column_by_name if unused else tree.used_columns
-    return _sources(tree, (*inputs, tree.target.name, *filtered))
+    return _sources(tree, (*inputs, tree.target.name, *filtered, *_weight_names(tree)))
+
+
+def target_column(tree: Tree) -> ColumnInfo:
+    notation = tree.number.notation if tree.number else PLAIN
+    return ColumnInfo(tree.target.name, tree.target.kind, tree.classes, notation=notation)
+
+
+def _weight_names(tree: Tree) -> list[str]:
+    return [name for name in (tree.settings.weight, tree.settings.sampling_weight) if name]
 
 
 def missing_columns(missing: list[str], present: Iterable[str]) -> InputError:
@@ -36,7 +47,8 @@ def missing_columns(missing: list[str], present: Iterable[str]) -> InputError:
 
 
 def _sources(tree: Tree, names: Iterable[str]) -> list[ColumnInfo]:
-    target = ColumnInfo(tree.target.name, tree.target.kind, tree.classes)
-    known = {column.name: column for column in (target, *tree.columns, *tree.sources)}
+    weights = (ColumnInfo(name, "number") for name in _weight_names(tree))
+    columns = (*weights, target_column(tree), *tree.columns, *tree.sources)
+    known = {column.name: column for column in columns}
     wanted = source_columns(tree.settings.steps, names)
     return [known[name] for name in wanted if name in known]

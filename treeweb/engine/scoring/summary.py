@@ -9,20 +9,43 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.wording import condition_text
 from treeweb.engine.scoring.file_evaluation import evaluate_scores
 from treeweb.engine.scoring.files import FileScores
+from treeweb.engine.scoring.scores import Scores
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.weights import FileRows
 from treeweb.engine.tables.options import DecimalMark
+from treeweb.engine.tables.units import Unit
 from treeweb.engine.trees.quality.drift import Shift, find_shifts
-from treeweb.engine.trees.quality.evaluation import Evaluation
+from treeweb.engine.trees.quality.evaluation import AnyEvaluation, Evaluation, leaf_places
+from treeweb.engine.trees.quality.number_evaluation import NumberEvaluation, leaf_predictions
+from treeweb.engine.trees.target import NumberTarget
 from treeweb.engine.trees.tree import Tree
 
 NO_CASE = -2
 
 
+class NumberSummary(msgspec.Struct, frozen=True):
+    """Each of `segments` is a rule's number, name, prediction and rows, highest prediction first.
+
+    `scale` is as in `Unit.text`. `is_amount` says that the predictions can be added up.
+    """
+
+    unit: Unit
+    scale: float | None
+    is_amount: bool
+    segments: list[tuple[int, str, float, int]]
+    evaluation: NumberEvaluation | None = None
+
+    def text(self, value: float) -> str:
+        return self.unit.text(value, self.scale)
+
+
 class Summary(msgspec.Struct, frozen=True, kw_only=True):
-    """`predicted` counts the rows by class. `shifts` is None where the tree cannot tell.
+    """`predicted` counts the rows by class, or has one count for a `number`. `shifts` is None
+    where the tree cannot tell.
 
     `decimal` and `separator` are those of a file that has its numbers as text. `expected` is the
-    sum of the rows' chances of the `outcome`, if the tree looked for one.
+    sum of the rows' chances of the `outcome`, if the tree looked for one, or of a number's
+    predictions.
     """
 
     classes: tuple[str, ...]
@@ -37,6 +60,12 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     evaluation_notes: list[Message] = []
     outcome: str | None = None
     expected: float = 0.0
+    number: NumberSummary | None = None
+
+    @property
+    def tested(self) -> AnyEvaluation | None:
+        """How the tree did, if the file has the target."""
+        return self.number.evaluation if self.number else self.evaluation
 
     @property
     def rows(self) -> int:
@@ -57,11 +86,15 @@ def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summa
     for outside in scores.outside.values():
         inside &= ~outside
     try:
-        tested = evaluate_scores(scores, training)
+        tested = evaluate_scores(
+            scores, training, FileRows(scored.row_numbers, scored.report.notes)
+        )
         notes = tested.notes if tested else []
     except InputError as error:
         tested, notes = None, [error.message]
     remarks = [(sentence, len(rows)) for sentence, rows in scored.remarks]
+    evaluation = tested.evaluation if tested else None
+    summed = "prediction" if tree.number else "chance"
     summary = Summary(
         classes=tree.classes,
         predicted=np.bincount(scores.predicted, minlength=len(tree.classes)).tolist(),
@@ -71,17 +104,43 @@ def summarise(scored: FileScores, training: Sample | None = None) -> tuple[Summa
         decimal=scored.report.decimal if scored.cell_types is None else None,
         separator=scored.report.separator,
         shifts=find_shifts(tree, scores.table, np.flatnonzero(inside)),
-        evaluation=tested.evaluation if tested else None,
+        evaluation=evaluation if isinstance(evaluation, Evaluation) else None,
         evaluation_notes=notes,
         outcome=tree.target.outcome,
-        expected=sum(float(c.data.sum()) for c in scores.columns() if c.name == "chance"),
+        expected=sum(float(c.data.sum()) for c in scores.columns() if c.name == summed),
+        number=_of_number(scores, evaluation),
     )
     actual = tested.actual if tested else np.full(len(inside), -1, dtype=np.int16)
     return summary, scored.in_place(np.where(inside, actual, NO_CASE), NO_CASE)
 
 
+def _of_number(scores: Scores, evaluation: AnyEvaluation | None) -> NumberSummary | None:
+    tree, target = scores.tree, scores.tree.target
+    if not isinstance(target, NumberTarget):
+        return None
+    rows = np.bincount(leaf_places(tree, scores.positions), minlength=len(tree.leaves)).tolist()
+    # Every leaf is a rule.
+    figures = zip(tree.leaves, leaf_predictions(tree).tolist(), rows, strict=True)
+    segments = [
+        (n, leaf.name, mean, size) for n, (leaf, mean, size) in enumerate(figures, 1) if size
+    ]
+    return NumberSummary(
+        target.info.unit,
+        10 * target.spread(target.whole) or None,
+        target.info.is_amount and target.info.unit.style == "number",
+        sorted(segments, key=lambda segment: -segment[2]),
+        evaluation if isinstance(evaluation, NumberEvaluation) else None,
+    )
+
+
 def expected_sentence(summary: Summary) -> str:
-    """Empty if the tree looked for no outcome."""
+    """Empty if the tree names the class."""
+    if (number := summary.number) and summary.rows:
+        template = _("The predictions average %(mean)s.")
+        if number.is_amount:
+            template = _("The predictions average %(mean)s and add up to %(total)s.")
+        mean = number.text(summary.expected / summary.rows)
+        return template % {"mean": mean, "total": number.unit.text(summary.expected)}
     if summary.outcome is None or not summary.rows:
         return ""
     return _(

@@ -39,6 +39,13 @@ def needs_apostrophe(text: str) -> bool:
     return not _SIGNED_NUMBER.fullmatch(text) or bool(_PHONE_NUMBER.fullmatch(text))
 
 
+@dataclass
+class GuardedCells:
+    """How many of the cells written so far got an apostrophe."""
+
+    count: int = 0
+
+
 @dataclass(frozen=True)
 class CsvDialect:
     separator: str
@@ -53,19 +60,22 @@ class CsvDialect:
     def of_language(cls) -> Self:
         return cls.with_decimal(local_marks("."))
 
-    def lines(self, rows: Sequence[Sequence[Cell]]) -> str:
-        columns = map(self._fields, zip(*rows, strict=True))
+    def lines(self, rows: Sequence[Sequence[Cell]], guarded: GuardedCells | None = None) -> str:
+        guarded = guarded or GuardedCells()
+        columns = (self._fields(cells, guarded) for cells in zip(*rows, strict=True))
         # A bare empty line would be skipped as no row at all.
         lines = [line or '""' for line in map(self.separator.join, zip(*columns, strict=True))]
         return "\r\n".join([*lines, ""])
 
-    def _fields(self, cells: Sequence[Cell]) -> Sequence[str]:
+    def _fields(self, cells: Sequence[Cell], guarded: GuardedCells) -> Sequence[str]:
         """A column at a time, since one search shows that most need no escaping."""
         texts = [cell if type(cell) is str else self._text(cell) for cell in cells]
         whole = "\0".join(["", *texts])
         # A cell that holds a NUL of its own could pass for a plain number.
         if _holds_formula_start(whole) or whole.count("\0") > len(texts):
-            texts = [f"'{text}" if needs_apostrophe(text) else text for text in texts]
+            for place in [i for i, text in enumerate(texts) if needs_apostrophe(text)]:
+                texts[place] = f"'{texts[place]}"
+                guarded.count += 1
         if self._needs_quotes.search(whole):
             texts = [_quoted(text) if self._needs_quotes.search(text) else text for text in texts]
         return texts
@@ -98,12 +108,15 @@ def csv_bytes(rows: Iterable[Sequence[Cell]], for_excel: bool = True) -> bytes:
 
 
 def csv_pieces(
-    rows: Iterable[Sequence[Cell]], dialect: CsvDialect, for_excel: bool = True
+    rows: Iterable[Sequence[Cell]],
+    dialect: CsvDialect,
+    for_excel: bool = True,
+    guarded: GuardedCells | None = None,
 ) -> Iterator[bytes]:
     """The file a block of rows at a time, starting with the header."""
     remaining = iter(rows)
     header = next(remaining)
     # Excel reads UTF-8 only after a byte order mark.
-    yield codecs.BOM_UTF8 * for_excel + dialect.lines([header]).encode()
+    yield codecs.BOM_UTF8 * for_excel + dialect.lines([header], guarded).encode()
     while block := list(islice(remaining, CELLS_IN_A_BLOCK // len(header) + 1)):
-        yield dialect.lines(block).encode()
+        yield dialect.lines(block, guarded).encode()
