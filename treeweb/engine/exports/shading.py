@@ -61,7 +61,7 @@ class Scale:
             return [_("× is lift: times the overall rate")]
         whole = self.target.finding(self.target.whole)
         lift = [_("× is times the overall mean")] if whole and whole.lift is not None else []
-        return [*lift, _("The bar spans the middle 80% of the rows")]
+        return [*lift, _("The bar spans the middle 8 rows in 10")]
 
     @cached_property
     def _opacities(self) -> list[float]:
