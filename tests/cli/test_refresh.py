@@ -52,6 +52,6 @@ def test_a_renamed_column_is_asked_for(refresh, tmp_path):
     april.loc[:4, "Plan"] = "Student"
     status, out, err = refresh(april, "--rename", "Age=Years")
     assert status == 0
-    assert out.startswith("The rate of “Yes” rose from")
+    assert out.startswith("The rate of “Yes” in “Left” rose from")
     assert "Years < 30" in out and "Beyond chance" in out
     assert "Student (5)" in err

@@ -48,10 +48,11 @@ def headline(change: Change) -> str:
         template = _("%(subject)s rose from %(then)s to %(now)s.")
     else:
         template = _("%(subject)s fell from %(then)s to %(now)s.")
+    names = {"outcome": one_line(target.outcome or ""), "target": one_line(target.name)}
     if target.outcome:
-        words = _("The rate of “%(outcome)s”") % {"outcome": one_line(target.outcome)}
+        words = _("The rate of “%(outcome)s” in “%(target)s”") % names
     else:
-        words = _("The mean of %(target)s") % {"target": one_line(target.name)}
+        words = _("The mean of “%(target)s”") % names
     return template % {"subject": words, "then": then, "now": now}
 
 
@@ -125,7 +126,7 @@ def part_sentences(change: Change) -> list[str]:
             continue
         sides, is_sure = (segment.then, segment.now), segment.share_moved
         if part.kind == "mix":
-            template = _("%(segment)s went from %(then)s to %(now)s of the rows: %(effect)s.")
+            template = _("%(segment)s, at %(value)s, went from %(then)s to %(now)s of the rows: %(effect)s.")
             then, now = (format_percent(side.share) for side in sides)
         else:
             template = _("Within %(segment)s it went from %(then)s to %(now)s: %(effect)s.")
@@ -134,6 +135,7 @@ def part_sentences(change: Change) -> list[str]:
         premise = brief(wording.premise(segment.conditions), LONGEST_PREMISE) or _("All rows")
         sentence = template % {
             "segment": f"{segment_title(segment)} ({premise})",
+            "value": target.value_text(next(s.value for s in sides[::-1] if s.value is not None)),
             "then": then,
             "now": now,
             "effect": _("%(amount)s overall") % {"amount": signed(target, part.amount)},
