@@ -1,6 +1,7 @@
 """Some rows of a table, a page at a time or as a file."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,22 @@ from apps.datasets.cells import shown_rows
 from apps.trees.studio.staleness import fingerprint
 from treeweb.engine.exports.spreadsheet.csv_rows import CsvDialect, csv_pieces
 from treeweb.engine.exports.spreadsheet.table_rows import table_rows
+from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.table import Table
+from treeweb.engine.trees.settings import Settings
 from treeweb.web.responses import download
 
 PAGE_ROWS = 50
 PAGE_COLUMNS = 100
+
+
+def dealt_table(sample: Sample, settings: Settings) -> Table:
+    """A row of counts can be on both sides, so it shows just the cases that it has on its own."""
+    if not settings.weight or sample.weights.frequencies is None:
+        return sample.table
+    cases = sample.weights.frequencies.astype(float)
+    return sample.table.with_column(replace(sample.table[settings.weight], data=cases))
 
 
 def reasons_first(table: Table, target: str, conditions: Iterable[Condition]) -> Table:

@@ -104,17 +104,17 @@ def test_the_five_rule_tree_by_hand(owner, page):
 
 def test_a_student_checks_the_transport_tree_step_by_step(owner, page):
     page.goto(stored_tree(owner, "transport.csv", "Đi xe", by_hand=True).get_absolute_url())
-    button(page, "Ranked by").click(timeout=COMPILING)
+    way(page, "Thu nhập").locator(".way-gain").click(timeout=COMPILING)
     result, column = page.locator(".is-result"), page.get_by_label("Column", exact=True)
     column.select_option("Giá xăng")
     expect(result).to_contain_text("= 0.3761")
     button(page, "One for each value").click()
     expect(result).to_have_text("Gain = 1.5850 − 0.9675 = 0.6175")
-    expect(page.locator(".working-branch").first).to_have_text("CaoBus 3Taxi 25 rows")
+    expect(page.get_by_role("row", name="Cao 3 0 2 5")).to_be_visible()
     column.select_option("Thu nhập")
     expect(result).to_contain_text("= 0.7094")
     button(page, "Take this split").click()
-    button(page, "gain 0.7094").click()
+    button(page, "Gain 0.7094").click()
     expect(result).to_contain_text("= 0.7094")
 
     select(page, "Thu nhập: [10,)")

@@ -10,7 +10,7 @@ from treeweb.web.unavailable import EngineNotReady
 @pytest.mark.parametrize(
     ("address", "needs_engine", "shown"),
     [
-        ("", "apps.trees.studio.suggestions.suggest_splits", "Raw gain"),
+        ("", "apps.trees.studio.suggestions.suggest_splits", "Ranked by"),
         ("rows/", "apps.trees.models.sample_of", "Customer ID"),
     ],
     ids=["part of a page", "whole page"],

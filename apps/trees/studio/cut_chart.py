@@ -63,8 +63,8 @@ def _tick(kind: Kind, value: float, span: float) -> str:
 
 
 def chart_context(draft: Draft) -> dict[str, Any] | None:
-    kind, suggested = draft.column.kind, draft.suggested
-    best = suggested.cuts if isinstance(suggested, CutSplit) else ()
+    kind, suggested = draft.column.kind, draft.best_cuts
+    best = suggested.cuts if suggested else ()
     chart = cut_chart(draft.sample, draft.column.name, draft.rows, best)
     if chart is None or not len(chart.stops):
         return None

@@ -54,6 +54,12 @@ class Draft:
         return self._suggestion.split if self._suggestion else None
 
     @property
+    def best_cuts(self) -> CutSplit | None:
+        """The suggested ones or, where each value would get a branch, the best single cut."""
+        found = self._suggestion if isinstance(self.suggested, CutSplit) else self._best("binary")
+        return found.split if found and isinstance(found.split, CutSplit) else None
+
+    @property
     def suggested_gain(self) -> str:
         return gain_words(self._suggestion, self.state.order)[1] if self._suggestion else ""
 
@@ -109,8 +115,8 @@ class Draft:
 
     @cached_property
     def cuts_text(self) -> str:
-        start = self.start if isinstance(self.start, CutSplit) else self.suggested
-        cuts = start.cuts if isinstance(start, CutSplit) else ()
+        start = self.start if isinstance(self.start, CutSplit) else self.best_cuts
+        cuts = start.cuts if start else ()
         texts = (drafts.cut_text(self.column.kind, cut) for cut in cuts)
         return self.data.get("cuts", drafts.cut_separator().join(texts))
 

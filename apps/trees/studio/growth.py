@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.access import Access
@@ -15,6 +16,7 @@ from apps.trees.studio.staleness import branch_fingerprint, is_as_seen
 from treeweb.engine.i18n import Message, message
 from treeweb.engine.progress import Progress
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.trees.aims import CLASS_METHODS
 from treeweb.engine.trees.editing.combining import GrowthClash, graft_growth
 from treeweb.engine.trees.editing.growing import grow_below, grow_one_level
 from treeweb.engine.trees.training import described
@@ -34,6 +36,12 @@ class GrowForm(forms.Form):
     regrow = forms.BooleanField(
         label=_("Also replace the splits here that are not locked"), required=False
     )
+
+    def __init__(self, tree: Tree, data: QueryDict | None) -> None:
+        super().__init__(data, initial={"method": tree.settings.method})
+        if not tree.classes:
+            offered = [each for each in METHOD_NAMES.items() if each[0] not in CLASS_METHODS]
+            self.fields["method"] = forms.ChoiceField(label=_("Method"), choices=offered)
 
 
 def grown(

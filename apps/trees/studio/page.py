@@ -143,7 +143,7 @@ class Studio:
             case "amounts":
                 return amounts_form(tree, self.sample, posted)
             case "grow":
-                return {"form": GrowForm(posted, initial={"method": tree.settings.method})}
+                return {"form": GrowForm(tree, posted)}
             case "describe":
                 stored = Description(node.name, node.note)
                 return {"typed": Description.posted(node, posted) if posted else stored}

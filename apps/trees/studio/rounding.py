@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from apps.trees.studio.state import State
 from apps.trees.summary import headline, summarise
 from treeweb.engine.errors import InputError
+from treeweb.engine.rules.wording import shown_cut
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.editing.cut_ranges import CutRange, cut_range
-from treeweb.engine.trees.editing.drafts import cut_text
 from treeweb.engine.trees.editing.joining import steps_of
 from treeweb.engine.trees.editing.rounding import Move, round_cuts, rows_moved
 from treeweb.engine.trees.editing.structure import training_rows
@@ -21,9 +21,14 @@ from treeweb.engine.trees.tree import Tree
 MOVES_SHOWN, RANGES_SHOWN = 40, 4
 
 
-def _range_text(kind: Kind, span: CutRange) -> str:
-    ends = {"low": cut_text(kind, span.low), "high": cut_text(kind, span.high)}
-    return _("%(low)s to %(high)s") % ends
+def _texts(kind: Kind, span: CutRange, to: float) -> dict[str, str]:
+    cuts = span.cut, to, min(span.low, to), max(span.high, to)
+    cut, rounded, low, high = (shown_cut(kind, cuts, each) for each in cuts)
+    return {
+        "cut": cut,
+        "to": rounded,
+        "range": _("%(low)s to %(high)s") % {"low": low, "high": high},
+    }
 
 
 def range_sentences(state: State, sample: Sample) -> list[str]:
@@ -44,7 +49,7 @@ def range_sentences(state: State, sample: Sample) -> list[str]:
             if span.low < span.high
             else _("The cut at %(cut)s does worse if any row changes sides.")
         )
-        % {"cut": cut_text(kind, span.cut), "range": _range_text(kind, span)}
+        % _texts(kind, span, span.cut)
         for span in sorted(filter(None, spans), key=lambda span: span.cut)
     ]
 
@@ -69,9 +74,9 @@ def rounding_context(state: State, sample: Sample, data: QueryDict) -> dict[str,
         return context | {"error": str(error)}
 
     def line(move: Move) -> tuple[str, ...]:
-        kind = tree.column_by_name[move.column].kind
-        cuts = (cut_text(kind, cut) for cut in (move.span.cut, move.to))
-        return move.column, *cuts, _range_text(kind, move.span)
+        return move.column, *_texts(
+            tree.column_by_name[move.column].kind, move.span, move.to
+        ).values()
 
     before, after = headline(summarise(tree)), headline(summarise(changed))
     return context | {

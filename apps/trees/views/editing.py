@@ -86,7 +86,7 @@ def _grow(studio: Studio) -> HttpResponse:
     state, stored = studio.state, studio.stored
     options: dict[str, Any] = {"style": state.style, "order": state.order}
     if studio.data["action"] == "grow":
-        form = GrowForm(studio.data)
+        form = GrowForm(state.tree, studio.data)
         if not form.is_valid():
             studio.state = replace(state, panel="grow")
             return studio.parts(["panel"], 422)

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from apps.accounts.requests import SignedInRequest
-from apps.trees.rows import pin_rows, reasons_first, rows_csv, rows_page
+from apps.trees.rows import dealt_table, pin_rows, reasons_first, rows_csv, rows_page
 from apps.trees.studio.node_panel import node_title
 from apps.trees.studio.overview import node_warnings
 from apps.trees.studio.page import Studio
@@ -18,6 +18,7 @@ from treeweb.engine.exports.tree_picture import draw_tree
 from treeweb.engine.exports.tree_sheets import draw_branch, draw_legibly
 from treeweb.engine.profiling.headers import searchable
 from treeweb.engine.rules.wording import Wording, path_text
+from treeweb.engine.splits.totals import added
 from treeweb.engine.trees.prediction import rows_at
 from treeweb.engine.trees.tree import Node
 from treeweb.web.responses import download
@@ -97,15 +98,18 @@ def rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
     among = sample.aside_rows if aside else sample.train_rows
     parts = [rows_at(tree, node.id, sample.table, among) for node in nodes]
     found = parts[0] if len(parts) == 1 else np.unique(np.concatenate(parts))
+    table = dealt_table(sample, tree.settings)
     if request.GET.get("format") == "csv":
-        return rows_csv(sample.table, found, f"{studio.stored.name} {nodes[0].id}.csv")
+        return rows_csv(table, found, f"{studio.stored.name} {nodes[0].id}.csv")
 
-    table = reasons_first(sample.table, tree.target.name, tree.path(nodes[0].id))
+    table = reasons_first(table, tree.target.name, tree.path(nodes[0].id))
     context = {
         "node": nodes[0],
         "paths": [path_text(tree, node.id) for node in nodes],
         "aside": aside,
         "outdated": outdated,
+        "training_size": tree.target.size_text(added(node.train for node in nodes)),
+        "aside_size": tree.target.size_text(added(node.aside for node in nodes)),
         "training_count": sum(node.rows for node in nodes),
         "aside_count": sum(node.aside_rows for node in nodes),
     }

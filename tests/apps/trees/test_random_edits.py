@@ -11,9 +11,11 @@ from django.urls import reverse
 from tests.trees import stored_tree
 from treeweb.engine.trees.document import load_tree
 from treeweb.engine.trees.editing.merging import can_merge_leaves
+from treeweb.engine.trees.editing.suggesting import STYLES, orders_for
 from treeweb.engine.trees.prediction import predict_classes
+from treeweb.engine.trees.training import recounted
 
-METHODS = ["auto", "cart", "c45", "id3", "threshold-id3"]
+METHODS = ["auto", "cart", "chaid", "c45", "id3", "threshold-id3"]
 COLUMNS = ["age", "score", "town", "tier", "joined"]
 
 
@@ -52,11 +54,11 @@ def random_edit(rng, tree):
             {"action": "grow", "method": rng.choice(METHODS), "regrow": "on"},
             {"action": "label", "label": rng.choice(["", 0, 1])},
             {"action": "describe", "name": f"Node {rng.random()}"},
-            *({"action": name} for name in ("prune", "merge", "lock", "unlock-all")),
+            *({"action": name} for name in ("prune", "merge", "lock", "unlock-all", "round")),
         ]
     )
-    style = rng.choice(["binary", "each-value"])
-    return {"node": node.id, "column": column, "style": style, **edit}
+    view = {"style": rng.choice(STYLES), "order": rng.choice(orders_for(tree))}
+    return {"node": node.id, "column": column, **view, **edit}
 
 
 def cell(column, row):
@@ -125,6 +127,37 @@ def test_children_partition_their_parent_and_undo_restores_the_same_json(owner, 
         assert (post({"action": "redo"}), stored.document) == (200, document)
 
 
+@pytest.mark.parametrize("weights", [{}, {"weight": "count"}, {"sampling_weight": "wgt"}])
+@pytest.mark.parametrize("target", ["class", "spend"])
+def test_after_any_edit_the_totals_are_those_of_a_recount(owner, ask, target, weights):
+    rng = random.Random(f"{target}{weights}")
+    header, *lines = random_csv(rng).splitlines()
+    table = [f"{header},spend,loan,count,wgt"]
+    for line in lines:
+        spend = 1e9 + rng.expovariate(0.01) * (3 if line.endswith("x") else 1)
+        loan = rng.choice(["", rng.randint(1, 900)])
+        table.append(f"{line},{spend:.2f},{loan},{rng.randint(0, 4)},{rng.uniform(0.1, 3):.2f}")
+    options = {"set_aside": 0.25, "amounts": ("loan",), **weights}
+    stored = stored_tree(owner, "\n".join(table), target, COLUMNS, by_hand=True, **options)
+    others = [{"action": "undo"}, {"action": "amounts", "amounts": "loan", "averages": "age"}]
+    documents = set()
+    for _ in range(40):
+        edit = rng.choice(others) if rng.random() < 0.1 else random_edit(rng, stored.joined_tree)
+        assert ask("edit", stored, **edit).status_code in (200, 400, 422)
+        documents.add(stored.document)
+        tree = load_tree(stored.document)
+        for node, again in zip(tree.nodes, recounted(tree, stored.sample()).nodes, strict=True):
+            assert (node.rows, node.aside_rows) == (again.rows, again.aside_rows)
+            assert node.quantiles == again.quantiles
+            assert node.train.numbers == pytest.approx(again.train.numbers, abs=1e-6)
+            assert node.aside.numbers == pytest.approx(again.aside.numbers, abs=1e-6)
+        view = {name: edit[name] for name in ("node", "style", "order", "column") if name in edit}
+        panel = rng.choice(["working", "working", "draft", "rounding"])
+        page = ask("studio", stored, htmx=True, revision=stored.revision, panel=panel, **view)
+        assert not re.search(r"\b(nan|inf)\b", page.text)
+    assert len(documents) > 8
+
+
 def sparse_csv(rng):
     """Most values are absent from most nodes, and some columns are blank for whole towns."""
     lines = [",".join([*COLUMNS, "class"])]
@@ -139,7 +172,7 @@ def sparse_csv(rng):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("style", ["binary", "each-value"])
+@pytest.mark.parametrize("style", STYLES)
 @pytest.mark.parametrize("seed", range(6))
 def test_every_suggestion_can_be_taken_as_it_is_or_through_its_form(owner, ask, seed, style):
     rng = random.Random(seed)

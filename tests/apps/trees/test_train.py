@@ -26,7 +26,7 @@ def test_a_spread_tree_says_so(owner, ask):
 def test_a_split_by_an_identifier_is_shown_with_a_warning(owner, ask):
     stored = stored_tree(owner, columns=[*COLUMNS, "SốCMND"], method="threshold-id3")
     page = ask("studio", stored).text
-    assert "≥ 196224003" in page
+    assert "≥ 196,224,003" in page
     assert "Rules that use “SốCMND” may be nonsense." in page
 
 

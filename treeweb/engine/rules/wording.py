@@ -230,16 +230,17 @@ def _range_text(condition: Condition, name: str, kind: Kind) -> str:
     return f"{name} < {shown(high)}" if low is None else f"{shown(low)} ≤ {name} < {shown(high)}"
 
 
+def shown_cut(kind: Kind, cuts: Sequence[float], cut: float) -> str:
+    """One of `cuts`. Numbers get thousands marks, unless they could all be years."""
+    text = value_text(kind, cut)
+    if kind != "number" or "e" in text or all(1800 <= each <= 2200 for each in cuts):
+        return shown_value(kind, cut)
+    return local_marks(f"{Decimal(text):,f}")
+
+
 def _band_text(condition: Condition, cuts: Sequence[float], kind: Kind) -> str:
-    """A range between `cuts`. Numbers get thousands marks, unless they could all be years."""
-    is_marked = kind == "number" and not all(1800 <= cut <= 2200 for cut in cuts)
-
-    def shown(cut: float) -> str:
-        text = value_text(kind, cut)
-        if not is_marked or "e" in text:
-            return shown_value(kind, cut)
-        return local_marks(f"{Decimal(text):,f}")
-
+    """A range between `cuts`."""
+    shown = partial(shown_cut, kind, cuts)
     low, high = condition.low, condition.high
     if high is None:
         assert low is not None

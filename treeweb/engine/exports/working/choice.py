@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 
@@ -18,11 +19,11 @@ from treeweb.engine.exports.working.parts import (
 )
 from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.wording import shown_cut
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.split import CutSplit, Split
 from treeweb.engine.splits.totals import Totals
 from treeweb.engine.trees.editing.cut_ranges import cut_sums
-from treeweb.engine.trees.editing.drafts import cut_text
 from treeweb.engine.trees.editing.scores import Order, ScoredSplit, average_gain, reaches
 
 _CUTS_LISTED = 15
@@ -31,7 +32,7 @@ _CUTS_LISTED = 15
 def score_name(order: Order, is_number: bool) -> str:
     return {
         "lasting": _("Gain beyond luck"),
-        "gain": _("Share explained") if is_number else _("Gain"),
+        "gain": _("Explained") if is_number else _("Gain"),
         "ratio": _("Gain ratio"),
         "gini": _("Gini gain"),
         "test": _("Adjusted p"),
@@ -80,10 +81,11 @@ def cut_step(sample: Sample, rows: np.ndarray, split: Split, order: Order) -> St
         return None
     # The text of a float32 is the number that was in the file.
     numbers = [Decimal(str(value)) for value in values[place : place + 2]]
+    shown = partial(shown_cut, column.kind, split.cuts)
     texts = {
-        "cut": cut_text(column.kind, cut),
-        "below": cut_text(column.kind, float(numbers[0])),
-        "middle": cut_text(column.kind, float(sum(numbers) / 2)),
+        "cut": shown(cut),
+        "below": shown(float(numbers[0])),
+        "middle": shown(float(sum(numbers) / 2)),
     }
     words = _(
         "A textbook may write the cut “< %(cut)s” as “≤ %(below)s”, or halfway to the next value "
@@ -92,7 +94,7 @@ def cut_step(sample: Sample, rows: np.ndarray, split: Split, order: Order) -> St
     parts: list[Part] = [Words(words % texts)]
     if 1 < len(sides) <= _CUTS_LISTED:
         by, is_number = order if order == "gini" else "gain", sample.number is not None
-        names = [f"< {cut_text(column.kind, float(str(value)))}" for value in values[1:]]
+        names = [f"< {shown(float(str(value)))}" for value in values[1:]]
         names[place] = f"< {texts['cut']}"
         scored = (
             ScoredSplit(split, [Totals(sums=tuple(side)) for side in both], is_number)

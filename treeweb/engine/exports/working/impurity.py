@@ -101,7 +101,7 @@ def _error_steps(tree: Tree, target: NumberTarget, scored: ScoredSplit) -> list[
     ]
     left = Formula(_("Squared error left"), joined_terms(map(amount, errors)), after)
     terms = [f"({before} − {after})", f"/ {before}"]
-    share = Formula(_("Share explained"), terms, format_percent(scored.gain, 2), True)
+    share = Formula(_("Explained"), terms, format_percent(scored.gain, 2), True)
     title = _("How much do they differ in each branch of “%(column)s”?") % {"column": column}
     return [Step(title, branches), Step(_("What does the split gain?"), [left, share])]
 

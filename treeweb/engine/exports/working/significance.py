@@ -65,7 +65,8 @@ def _merging_steps(tree: Tree, grouping: Grouping) -> list[Step]:
     reasons = {"alike": _("alike"), "too small": _("too few rows"), "too many": _("too many bands")}
     lines = [
         [
-            f"{_group_name(tree, start, merge.first)} + {_group_name(tree, start, merge.second)}",
+            _group_name(tree, start, merge.first),
+            _group_name(tree, start, merge.second),
             from_log(merge.log_p),
             reasons[merge.reason],
         ]
@@ -75,7 +76,7 @@ def _merging_steps(tree: Tree, grouping: Grouping) -> list[Step]:
         "The two groups that differ least are merged, while their difference could be luck. Values "
         "with an order merge only with their neighbours."
     )
-    merges = [Words(words), Table([_("Merged"), "p", _("Why")], lines)]
+    merges = [Words(words), Table([_("Group"), _("Merged with"), "p", _("Why")], lines)]
     return [*steps, Step(_("Which are merged?"), [*merges, *more_lines(len(grouping.merges))])]
 
 

@@ -150,9 +150,9 @@ def set_label(tree: Tree, node_id: int, label: int | None) -> Tree:
 
 def set_outcome(tree: Tree, outcome: str | None) -> Tree:
     """Look for this class, or with None name the class. No node changes."""
+    before = tree.class_target.outcome
     if outcome is not None:
         refuse_unknown_class(outcome, tree.classes)
-    before = tree.target.outcome
     changed = replace(tree, settings=tree.settings.looking_for(outcome))
     # Only `auto` grows by the aim, and to it either of two classes is the same question.
     is_same_question = outcome == before or (outcome and before and len(tree.classes) == 2)

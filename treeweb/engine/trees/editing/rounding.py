@@ -21,7 +21,7 @@ from treeweb.engine.trees.tree import Node, Tree
 
 MOST_CUTS = 1_000
 # A number moves by no more than this share of itself, so that it is still known as the same cut.
-_FARTHEST = 0.15
+_FARTHEST = 0.05
 _MONTHS, _SECONDS = (12, 3, 1), (DAY, 3600, 60)
 
 

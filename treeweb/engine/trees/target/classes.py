@@ -41,11 +41,6 @@ class ClassTarget(Target):
 
     ranks: ClassVar[bool] = False
 
-    @staticmethod
-    def totals(counts: np.ndarray) -> list[Totals]:
-        """From unweighted class counts of shape (segments, classes)."""
-        return [Totals(sum(each), tuple(each)) for each in counts.tolist()]
-
     def size(self, totals: Totals | Segment) -> float:
         return sum(totals.sums)
 
