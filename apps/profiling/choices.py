@@ -86,6 +86,10 @@ class Choices(msgspec.Struct):
             sampling_weight=self.sampling_weight or UNSET,
         )
 
+    def depends_on(self, name: str) -> bool:
+        read = (each for step in self.steps for each in step_columns(step))
+        return name in (self.target, self.weight, self.sampling_weight, *read)
+
     def remove_step(self, place: int) -> list[Step]:
         """Remove it, and later steps on the ranges or the column that it made. Gives those."""
         removed, later = self.steps[place], self.steps[place + 1 :]
@@ -96,6 +100,8 @@ class Choices(msgspec.Struct):
                 lost.append(step)
                 gone.add(made_column(step))
         self.steps = (*self.steps[:place], *(step for step in later if step not in lost))
+        self.weight = "" if self.weight in gone else self.weight
+        self.sampling_weight = "" if self.sampling_weight in gone else self.sampling_weight
         return lost
 
     def spell_out(self, merge: MergeCategories, start: int, labels: Sequence[str]) -> bool:

@@ -6,7 +6,7 @@ from apps.profiling.forms.steps import editing_form
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules.step_wording import describe_step
-from treeweb.engine.tables.steps import Step, step_columns
+from treeweb.engine.tables.steps import AddFormula, Step, step_columns
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,8 @@ def step_sentence(work: Workspace, step: Step) -> str:
     for column in work.version.columns:
         if column.name in step_columns(step):
             return describe_step(step, column.kind, has_blanks=column.blanks > 0)
-    return describe_step(step, "category")
+    made = {s.name: s.compiled().kind for s in work.choices.steps if isinstance(s, AddFormula)}
+    return describe_step(step, made.get(step_columns(step)[0], "category"))
 
 
 def step_lines(work: Workspace) -> list[StepLine]:
@@ -28,7 +29,7 @@ def step_lines(work: Workspace) -> list[StepLine]:
         StepLine(
             step_sentence(work, step),
             work.faults.get(place),
-            place not in work.faults or editing_form(step, work.table_before(place)) is not None,
+            place not in work.faults or isinstance(step, AddFormula) or editing_form(step, work.table_before(place)) is not None,
         )
         for place, step in enumerate(work.choices.steps)
     ]

@@ -7,7 +7,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from apps.profiling.forms.step_form import StepForm
+from apps.profiling.forms.step_form import ColumnStepForm
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.headers import has_words, searchable
 from treeweb.engine.profiling.orders import natural_order
@@ -24,7 +24,7 @@ MOST_LISTED = 200
 MOST_UNSEARCHED = 12
 
 
-class _LabelsForm(StepForm):
+class _LabelsForm(ColumnStepForm):
     """Ticks for the commonest labels, or for those that a search finds.
 
     `also_ticked` has the ticked labels that are not among those `listed`.
@@ -116,7 +116,7 @@ class MergeForm(_LabelsForm):
         return MergeCategories(self.column.name, ticked, into or ticked[0])
 
 
-class OrderForm(StepForm):
+class OrderForm(ColumnStepForm):
     title, verb = _("Put in order"), _("Use this order")
     makes = OrderCategories
     template = "profiling/steps/_order.html"

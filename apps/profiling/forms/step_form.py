@@ -13,6 +13,13 @@ from treeweb.engine.tables.table import Column, Table
 
 
 class StepForm(forms.Form):
+    def step(self) -> Step:
+        raise NotImplementedError
+
+
+class ColumnStepForm(StepForm):
+    """For a step on one column."""
+
     title: Any
     verb: Any
     makes: type[Step]
@@ -36,6 +43,3 @@ class StepForm(forms.Form):
     @property
     def is_filter(self) -> bool:
         return self.makes is FilterRows
-
-    def step(self) -> Step:
-        raise NotImplementedError

@@ -7,7 +7,7 @@ from django.utils import dates
 from django.utils.translation import gettext_lazy as _
 
 from apps.profiling.forms.category_steps import FilterLabelsForm, MergeForm, OrderForm
-from apps.profiling.forms.step_form import StepForm
+from apps.profiling.forms.step_form import ColumnStepForm
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.bands import band_step, even_cuts
 from treeweb.engine.profiling.orders import MOST_ORDERED
@@ -28,7 +28,7 @@ LONGEST_LIMITS = 1000
 BAND_COUNTS = (2, 3, 4, 5)
 
 
-class FilterRangeForm(StepForm):
+class FilterRangeForm(ColumnStepForm):
     title, verb = _("Filter rows"), _("Filter the rows")
     makes = FilterRows
 
@@ -55,7 +55,7 @@ class FilterRangeForm(StepForm):
         return FilterRows(condition, self.column.kind)
 
 
-class BandForm(StepForm):
+class BandForm(ColumnStepForm):
     title, verb = _("Band into ranges"), _("Use these ranges")
     makes = BandNumber
     template = "profiling/steps/_band.html"
@@ -98,7 +98,7 @@ class BandForm(StepForm):
         return list(zip(step.labels, sizes.tolist(), strict=True))
 
 
-class DeriveForm(StepForm):
+class DeriveForm(ColumnStepForm):
     title, verb = _("Month or weekday"), _("Add the column")
     makes = DeriveFromDate
     part = forms.ChoiceField(
@@ -125,17 +125,17 @@ class DeriveForm(StepForm):
         return DeriveFromDate(self.column.name, part, name, tuple(map(str, labels)))
 
 
-def step_forms(column: Column) -> dict[str, type[StepForm]]:
+def step_forms(column: Column) -> dict[str, type[ColumnStepForm]]:
     """The steps that suit the column, by their name in the address."""
     if column.kind == "number":
         return {"filter": FilterRangeForm, "band": BandForm}
     if column.kind == "date":
         return {"filter": FilterRangeForm, "derive": DeriveForm, "band": BandForm}
-    found: dict[str, type[StepForm]] = {"filter": FilterLabelsForm, "merge": MergeForm}
+    found: dict[str, type[ColumnStepForm]] = {"filter": FilterLabelsForm, "merge": MergeForm}
     return found | {"order": OrderForm} if 2 <= len(column.labels) <= MOST_ORDERED else found
 
 
-def editing_form(step: Step, table: Table) -> type[StepForm] | None:
+def editing_form(step: Step, table: Table) -> type[ColumnStepForm] | None:
     """None if the table no longer has the step's column, or has it with an unsuitable type."""
     column = table.find(step_columns(step)[0])
     suitable = step_forms(column).values() if column else ()

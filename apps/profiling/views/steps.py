@@ -10,6 +10,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from msgspec import UNSET
 
 from apps.accounts.requests import SignedInRequest
 from apps.profiling.choices import Choices
@@ -19,7 +20,7 @@ from apps.profiling.step_list import step_sentence
 from apps.profiling.workspace import Workspace
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.step_checks import check_steps
-from treeweb.engine.tables.steps import MergeCategories, step_columns
+from treeweb.engine.tables.steps import AddFormula, MergeCategories, step_columns
 from treeweb.web.addresses import as_last_shown
 from treeweb.web.queries import chosen_index
 
@@ -77,7 +78,8 @@ def save_step(
             raise checked.faults[place]
         # Otherwise the profile page says what is left to mend.
         if target is not None and not checked.faults and checked.table.find(target):
-            work.check_target(checked.table, target, work.basis.aim)
+            aim = work.basis.aim if target == work.choices.target else UNSET
+            work.check_target(checked.table, target, aim)
         with _changing_once(request, work) as choices:
             if choices:
                 choices.steps, choices.target = steps, target
@@ -120,6 +122,8 @@ def edit_step(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
     if is_repeat(request, work) or place >= len(work.choices.steps):
         return to_profile(request, work)
     step, table = work.choices.steps[place], work.table_before(place)
+    if isinstance(step, AddFormula):
+        return redirect(work.url("formula", place))
     kind = editing_form(step, table)
     if kind is None:
         messages.warning(request, _("This kind of step does not suit the column any more."))

@@ -21,7 +21,12 @@ _DEFINITION = re.compile(r"\s*(?:\[((?:[^]]|\]\])+)\]\s*|([^=]*))=(.*)", re.DOTA
 
 
 def formula_step(table: Table, name: str, typed: str) -> AddFormula:
-    """Raises FormulaError, with its place in `typed`, for a fault in the formula itself."""
+    """Raises FormulaError, with its place in `typed`."""
+    return AddFormula(name, *read_typed(typed, lambda token: _named_column(table, token)))
+
+
+def checked_name(table: Table, name: str) -> str:
+    """A new column's name, tidied."""
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if not name or len(name) > LONGEST_NAME or not name.isprintable():
         raise InputError(
@@ -29,7 +34,7 @@ def formula_step(table: Table, name: str, typed: str) -> AddFormula:
         )
     if spelling_key(name) in map(spelling_key, table.names):
         raise InputError("There is already a column “%(name)s”.", name=name)
-    return AddFormula(name, *read_typed(typed, lambda token: _named_column(table, token)))
+    return name
 
 
 def with_formulas(table: Table, definitions: Iterable[str]) -> tuple[Table, tuple[AddFormula, ...]]:
@@ -43,7 +48,7 @@ def with_formulas(table: Table, definitions: Iterable[str]) -> tuple[Table, tupl
             )
         typed = found[3].strip()
         try:
-            steps.append(formula_step(table, name, typed))
+            steps.append(formula_step(table, checked_name(table, name), typed))
         except FormulaError as fault:
             raise InputError(
                 "In the formula for “%(name)s”, at character %(place)s (“%(part)s”): %(cause)s",
