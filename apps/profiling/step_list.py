@@ -29,7 +29,9 @@ def step_lines(work: Workspace) -> list[StepLine]:
         StepLine(
             step_sentence(work, step),
             work.faults.get(place),
-            place not in work.faults or isinstance(step, AddFormula) or editing_form(step, work.table_before(place)) is not None,
+            place not in work.faults
+            or isinstance(step, AddFormula)
+            or editing_form(step, work.table_before(place)) is not None,
         )
         for place, step in enumerate(work.choices.steps)
     ]

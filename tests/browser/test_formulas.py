@@ -7,7 +7,9 @@ from tests.profiles import ProfilePages
 
 def test_a_ratio_is_typed_mended_trained_on_and_asked_for_by_its_parts(page, owner, owner_client):
     debts, incomes = np.random.default_rng(0).integers(10, 99, (2, 300))
-    rows = (f"{d},{i},{'yes' if d / i > 1.5 else 'no'}" for d, i in zip(debts, incomes, strict=True))
+    rows = (
+        f"{d},{i},{'yes' if d / i > 1.5 else 'no'}" for d, i in zip(debts, incomes, strict=True)
+    )
     dataset = make_dataset(owner, "\n".join(["debt,net income,late", *rows]))
     page.goto(ProfilePages(owner_client, owner, dataset).predict("late").url())
     page.get_by_role("link", name="Add a formula column").click()
@@ -29,7 +31,9 @@ def test_a_ratio_is_typed_mended_trained_on_and_asked_for_by_its_parts(page, own
     page.screenshot(path="/tmp/f_fault.png")
     formula.fill("=ROUND(debt/[net income]; 2)")
     formula.press("Enter")
-    expect(page.get_by_text("“ratio” is calculated as: ROUND(debt / [net income], 2)")).to_be_visible()
+    expect(
+        page.get_by_text("“ratio” is calculated as: ROUND(debt / [net income], 2)")
+    ).to_be_visible()
     page.screenshot(path="/tmp/f_profile.png", full_page=True)
 
     page.locator(".train-card .btn-primary").click()

@@ -97,6 +97,7 @@ def _data(page, owner, client, subject):
     yield "category column", f"{profile}/columns/{category}/"
     for step in ("filter", "band"):
         yield f"step {step}", f"{profile}/columns/{number}/{step}/"
+    yield "formula", f"{profile}/formula/"
     for step in ("merge", "order"):
         yield f"step {step}", f"{profile}/columns/{category}/{step}/"
     with Workspace(owner, dataset.pk).changing() as choices:

@@ -10,6 +10,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from apps.profiling.forms.step_form import StepForm
+from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import local_marks
 from treeweb.engine.tables.formula_steps import LONGEST_NAME, checked_name, formula_step
 from treeweb.engine.tables.formulas.functions import FUNCTIONS
@@ -19,7 +20,6 @@ from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.steps import AddFormula, step_columns
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.values import number_text
-from treeweb.engine.errors import InputError
 
 # The preview is made anew at every pause in typing.
 ROWS_TRIED, ROWS_SHOWN, COLUMNS_SHOWN = 20_000, 8, 5
@@ -109,7 +109,9 @@ class FormulaForm(StepForm):
         if not isinstance(error := self._trial, FormulaError):
             return None
         text = self._typed
-        return Fault(str(error), text[: error.start], text[error.start : error.end], text[error.end :])
+        return Fault(
+            str(error), text[: error.start], text[error.start : error.end], text[error.end :]
+        )
 
     @cached_property
     def preview(self) -> Preview | None:

@@ -43,3 +43,9 @@ def test_a_name_that_the_table_lacks_is_refused(order, options, cause):
     assert response.status_code == 400
     assert cause in str(response.json())
     assert not StoredTree.objects.exists()
+
+
+def test_formulas_add_columns_that_the_order_can_name(order):
+    assert "no column “hight”" in str(order(formulas=["bmi = weight / hight^2"]).json())
+    order(formulas=["BMI = weight / (height / 100)^2"], columns=["bmi"])
+    assert StoredTree.objects.get().tree.settings.columns == ("BMI",)
