@@ -36,7 +36,7 @@ def predict(tmp_path, capfd):
 
 def test_raw_columns_are_scored_through_the_formulas(train, predict):
     options = ["--columns", "ratio", "--aim", "classes"]
-    train("high", "ratio = debt/[net income]", "high = IFERROR(ratio, 0) > 2,5", options=options)
+    train("high", "ratio = debt/[net income]", "high = IFERROR(ratio; 0) > 2,5", options=options)
     rows = predict("debt,net income,ratio", "9,1,0", "1,4,99", "5,0,99", "5,lots,99")
     assert [row["prediction"] for row in rows] == ["TRUE", "FALSE", "FALSE", "FALSE"]
     assert rows[2]["note"] == "“ratio” is blank."

@@ -132,3 +132,14 @@ def test_the_table_can_be_named():
 )
 def test_no_literal_depends_on_how_a_server_treats_backslashes(dialect, literal):
     assert DIALECTS[dialect].string("O'B\\") == literal
+
+
+def test_pmml_lists_only_the_classes_that_a_leaf_has():
+    classes = tuple(map(str, range(50)))
+    leaves = [tuple(3 * (place == own) for place in range(50)) for own in (7, 9)]
+    pmml = pmml_bytes(tree_rules(tree_of([age_cut(30), *leaves], AGE, classes=classes)))
+    counts = ElementTree.fromstring(pmml).iterfind(".//{*}ScoreDistribution")
+    assert [(each.get("value"), each.get("recordCount")) for each in counts] == [
+        ("7", "3"),
+        ("9", "3"),
+    ]

@@ -80,7 +80,7 @@ class FormulaCase:
 def formula_case(seed, folder, rows=60, orders_text=True):
     """Two formulas, of which the second may read the first."""
     rng = np.random.default_rng(seed)
-    table = _saved(_rows(rng, 200), folder / "training.csv")
+    table = saved(_rows(rng, 200), folder / "training.csv")
     steps = ()
     if seed % 4 == 1:
         steps = (MergeCategories("city", ("Huế", "North"), "Either"),)
@@ -102,7 +102,7 @@ def case_of(table, steps, name, rows, folder):
     """A tree with a leaf for each value that the column has in the rows, and one for blanks."""
     settings = Settings("y", (name,), steps, aim="rates", outcome="1")
     sample = make_sample(table, settings)
-    column = prepare(_saved(rows, folder / "new.csv"), steps)[name]
+    column = prepare(saved(rows, folder / "new.csv"), steps)[name]
     if column.kind == "category":
         labels = sample.table[name].labels
         split = GroupSplit(name, (*((label,) for label in labels), ()), len(labels), 0)
@@ -131,7 +131,7 @@ def _rows(rng, count, respelled=False):
     ]
 
 
-def _saved(rows, path):
+def saved(rows, path):
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()

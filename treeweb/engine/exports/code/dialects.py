@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+from treeweb.engine.exports.code.cells.expressions import NESTING
+
 DialectName = Literal["sqlite", "postgresql", "mysql", "sqlserver"]
 
 PLAIN_NUMBER = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?$"
@@ -54,6 +56,7 @@ class Dialect:
     database from copying a step into each place that uses it; without it, steps are applied.
     `character` takes a code point and its UTF-8 bytes as a number. `beside` joins each row
     to the one value of a subquery, as `decided.value`, so that many columns can use it.
+    `nesting` is that of `Steps`, and at most `deepest` SELECTs may build on each other.
     """
 
     title: str
@@ -65,6 +68,8 @@ class Dialect:
     exact: str = "{}"
     once: str = ""
     string_prefix: str = ""
+    nesting: int = NESTING
+    deepest: int = 250
 
     def name(self, name: str) -> str:
         start, end = self.name_marks[0], self.name_marks[1]
@@ -138,6 +143,8 @@ DIALECTS: dict[DialectName, Dialect] = {
         once="LIMIT 1",
         beside=("CROSS JOIN LATERAL (SELECT (", ") AS value LIMIT 1) decided"),
         string_prefix="_utf8mb4",
+        nesting=40,
+        deepest=57,
         operations=_STANDARD
         | {
             "cell_text": f"CONVERT(COALESCE({_MYSQL_TEXT}, '') USING utf8mb4)",

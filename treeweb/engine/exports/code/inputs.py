@@ -31,6 +31,10 @@ class Calculation:
     operands: Mapping[str, Input]
 
     @property
+    def name(self) -> str:
+        return self.step.name
+
+    @property
     def reads(self) -> list[Input | Calculation]:
         return [operand.part for operand in self.operands.values()]
 
@@ -109,8 +113,7 @@ def parts_of(inputs: Iterable[Input]) -> dict[Input | Calculation, str]:
             return
         for each in part.reads:
             add(each)
-        name = part.step.name if isinstance(part, Calculation) else part.name
-        names[part] = unused(name, names.values())
+        names[part] = unused(part.name, names.values())
 
     for column in inputs:
         add(column.part)

@@ -76,6 +76,9 @@ class _Speller:
                 return tag("FieldRef", field=f"{self.name}.{step}")
             case "field", [part]:
                 return tag("FieldRef", field=self.others[part])
+            case "floor", [number]:
+                # PMML's own floor gives an integer, which overflows at two billion.
+                return apply("rint", apply("-", number, apply("modulo", number, 1)))
             case "spell", [whole]:
                 return apply("formatNumber", whole, "%.0f")
             case "precedes", _:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
+from treeweb.engine.errors import InputError
 from treeweb.engine.exports.code.caveats import unread_columns
 from treeweb.engine.exports.code.cells.recipe import recipe
 from treeweb.engine.exports.code.dialects import DIALECTS, DialectName
@@ -119,11 +120,20 @@ class _Writer:
         """The cells are read in the innermost SELECT. Each one around it adds formulas."""
         fields = {part: f"inputs.{alias}" for part, alias in self.aliases.items()}
         depths: dict[Input | Calculation, int] = {}
+        for part in self.aliases:
+            depths[part] = max((depths[each] + 1 for each in part.reads), default=0)
         selects: defaultdict[int, list[list[str]]] = defaultdict(list)
         unreadable = []
         for part, alias in self.aliases.items():
-            depths[part] = max((depths[each] + 1 for each in part.reads), default=0)
-            reading = recipe(part, self.tree.settings.blank_markers, _UNSEEN)
+            reading = recipe(part, self.tree.settings.blank_markers, _UNSEEN, self.sql.nesting)
+            around = max(depths.values()) - depths[part]
+            if around + len(reading.steps.stages(reading.result)) > self.sql.deepest:
+                raise InputError(
+                    "The calculation of “%(name)s” is too long for %(database)s. Shorten its "
+                    "formula, make the column in the database, or export the tree as Python.",
+                    name=part.name,
+                    database=self.sql.title,
+                )
             cell = ""
             if isinstance(part, Input):
                 cell = (

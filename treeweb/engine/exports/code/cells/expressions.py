@@ -7,6 +7,8 @@ from typing import Any, Literal
 Type = Literal["text", "number", "truth"]
 # The number that stands for a cell which cannot be read.
 UNREADABLE = -1e308
+# How many replacements one step may hold. SQLite's parser has a small stack.
+NESTING = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +154,8 @@ def _names_in(value: object) -> set[str]:
 class Steps:
     """Named expressions, each of which may use those before it."""
 
-    def __init__(self) -> None:
+    def __init__(self, nesting: int = NESTING) -> None:
+        self.nesting = nesting
         self.named: dict[str, Expression] = {}
 
     def let(self, stem: str, value: Expression) -> Expression:
@@ -173,10 +176,10 @@ class Steps:
         return self.let(stem, Expression("digits", (text,), "number"))
 
     def replaced(self, text: Expression, changes: Mapping[str, str]) -> Expression:
-        """The changes in their order, a few in each step: SQLite's parser has a small stack."""
+        """The changes in their order, a few in each step."""
         for count, (old, new) in enumerate(changes.items(), 1):
             text = text.replace(old, new)
-            text = text if count % 9 else self.let("text", text)
+            text = text if count % self.nesting else self.let("text", text)
         return self.let("text", text)
 
     def stages(self, result: Expression) -> list[dict[str, Expression]]:

@@ -58,15 +58,15 @@ class _Translator:
             case "column", _:
                 return self.cells[term.value]
             case "divide", [a, b]:
-                divisor = term.operands[1]
-                return a / (b if divisor.is_constant and divisor.value else _unless(b.equals(0), b))
+                is_safe = term.operands[1].is_constant and term.operands[1].value
+                return a / (b if is_safe else _where([b], b, ~b.equals(0)))
+            case "abs" | "power", _:
+                return _where(operands, Expression(term.operation, tuple(operands), "number"))
             case "ln", [a]:
-                return Expression("ln", (_unless(~(0 - a < 0), a),), "number")
+                return _where([a], Expression("ln", (a,), "number"), 0 - a < 0)
             case "floor", [a]:
                 is_small = Expression("abs", (a,), "number") < 4 * LARGEST_WHOLE
-                return first_of(
-                    (a.is_missing(), _MISSING), (is_small, a // 1), default=a, type="number"
-                )
+                return _where([a], first_of((is_small, a // 1), default=a, type="number"))
             case "otherwise", [a, b]:
                 return a.otherwise(b)
             case "choose", [_, yes, no]:
@@ -116,5 +116,10 @@ class _Translator:
         return text.folded(self.steps, tidy, texts)
 
 
-def _unless(test: Expression, number: Expression) -> Expression:
-    return first_of((test, _MISSING), default=number, type="number")
+def _where(
+    needed: list[Expression], result: Expression, holds: Expression | None = None
+) -> Expression:
+    """Missing unless all that is `needed` is there. In PMML only + - * / take a missing number."""
+    cases = [(each.is_missing(), _MISSING) for each in needed]
+    cases += [(~holds, _MISSING)] if holds else []
+    return first_of(*cases, default=result, type="number")

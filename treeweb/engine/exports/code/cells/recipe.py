@@ -8,6 +8,7 @@ from treeweb.engine.exports.code.cells import dates, formulas, numbers, text
 from treeweb.engine.exports.code.cells.expressions import (
     CELL_NUMBER,
     CELL_TEXT,
+    NESTING,
     UNREADABLE,
     Expression,
     Steps,
@@ -34,16 +35,18 @@ class Recipe:
     as_stored: Expression | None = None
 
 
-def recipe(column: Input | Calculation, markers: Sequence[str], unseen: str) -> Recipe:
+def recipe(
+    column: Input | Calculation, markers: Sequence[str], unseen: str, nesting: int = NESTING
+) -> Recipe:
     """`unseen` is the label of a value that the tree does not know.
 
     The cell is one of the file or, for a column with a calculation, the formula's result.
     """
     if isinstance(column, Calculation):
-        return _calculated(column)
+        return _calculated(column, Steps(nesting))
     if column.calculation and column.kind != "category":
         return value_of_stored(column, unseen, field(column.calculation, "number"))
-    steps, markers = Steps(), () if column.calculation else markers
+    steps, markers = Steps(nesting), () if column.calculation else markers
     tidy = text.tidied(steps, column.notation.characters)
     blank = text.is_blank(steps, tidy, markers)
     unreadable = column.unused_label("unreadable")
@@ -67,14 +70,15 @@ def value_of_stored(column: Input, unseen: str, value: Expression = CELL_NUMBER)
     return Recipe(steps, _made_label(steps, column, value, unseen, unreadable), unreadable)
 
 
-def _calculated(calculation: Calculation) -> Recipe:
+def _calculated(calculation: Calculation, steps: Steps) -> Recipe:
     """A row with an unreadable cell gets no answer, so here such a cell only has to do no harm."""
-    steps, cells = Steps(), {}
+    cells = {}
     counts_letters = re.search(r"(LEFT|RIGHT|MID|LEN)\(", calculation.step.formula)
     for name, column in calculation.operands.items():
         if column.making == "as is":
             cell = field(column.part, "number")
-            cell = first_of((cell.equals(UNREADABLE), None), default=cell, type="number")
+            is_lost = cell.otherwise(UNREADABLE).equals(UNREADABLE)
+            cell = first_of((is_lost, None), default=cell, type="number")
             cells[name] = steps.let("cell", cell)
         else:
             cell = steps.let("cell", field(column.part, "text").otherwise(""))
