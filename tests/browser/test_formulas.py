@@ -38,4 +38,3 @@ def test_a_ratio_is_typed_mended_trained_on_and_asked_for_by_its_parts(page, own
     page.get_by_label("net income").fill("20")
     page.keyboard.press("Enter")
     expect(page.locator(".verdict")).to_contain_text("yes")
-    page.screenshot(path="/tmp/f_case.png")

@@ -28,7 +28,10 @@ def predict(tmp_path, capfd):
     def run(*lines):
         (tmp_path / "new.csv").write_text("\n".join(lines), "utf-8")
         capfd.readouterr()
-        assert main(["predict", str(tmp_path / "tree.json"), str(tmp_path / "new.csv")]) == 0
+        assert (
+            main(["predict", str(tmp_path / "tree.json"), str(tmp_path / "new.csv"), "--notes"])
+            == 0
+        )
         return list(csv.DictReader(io.StringIO(capfd.readouterr().out.lstrip("\ufeff"))))
 
     return run

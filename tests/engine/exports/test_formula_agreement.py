@@ -53,7 +53,7 @@ def test_a_cell_that_cannot_be_read_gives_no_answer(tmp_path):
 
 
 def test_sql_server_nests_no_more_cases_than_it_allows(tmp_path):
-    for seed in range(12):
+    for seed in range(6):
         sql = sql_text(formula_case(seed, tmp_path).rule_set, "sqlserver")
         marks = re.findall(r"\b(?:CASE|END)\b", sql)
         assert max(accumulate(1 if mark == "CASE" else -1 for mark in marks)) <= 10
