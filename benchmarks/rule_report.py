@@ -10,7 +10,6 @@ import typst
 from msgspec.structs import replace
 
 from benchmarks.common import fresh_seed, print_header, print_row, synthetic_frame
-from treeweb.engine.exports.report.report import report_pdf
 from treeweb.engine.exports.rule_formats import EXTENSIONS, export_rules
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.rule import RuleSet
@@ -55,13 +54,13 @@ def seconds(work, *arguments, **options) -> float:
 def main() -> None:
     seed = fresh_seed()
     # Starts the helpers that draw charts and lay out trees, as a running server has.
-    report_pdf(rules_of_size(20, seed))
+    export_rules(rules_of_size(20, seed), "pdf")
     print_header(["Rules", "Report (s)", "Bare table (s)", "Ratio (goal: 2 or less)"])
     for round in range(1, ROUNDS + 1):
         # A new tree each time: typst remembers what it has set.
         rule_set = rules_of_size(RULES, seed + round)
         bare = seconds(typst.compile, BARE_TABLE, sys_inputs={"rows": bare_table(rule_set)})
-        ours = seconds(report_pdf, rule_set)
+        ours = seconds(export_rules, rule_set, "pdf")
         print_row(len(rule_set.rules), ours, bare, ours / bare)
     print_header([f"Format, {len(rule_set.rules)} rules", "Seconds"])
     for format in (format for format in EXTENSIONS if format != "pdf"):

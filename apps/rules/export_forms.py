@@ -12,6 +12,8 @@ from treeweb.engine.trees.tree import MAX_CONCLUSION, MAX_TITLE, Tree
 
 FORMATS = {
     "pdf": _("PDF report: the finding on one page, then tree, rules and quality"),
+    "pptx": _("PowerPoint slides that you can edit"),
+    "html": _("One web page to mail: explore the tree and try a case, offline"),
     "xlsx": _("Excel workbook"),
     "csv": _("CSV"),
     "text": _("Plain text"),

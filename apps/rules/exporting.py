@@ -13,14 +13,20 @@ from apps.trees.models import StoredTree
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.code.dialects import DialectName
 from treeweb.engine.exports.pdf.render import Paper
-from treeweb.engine.exports.rule_formats import EXTENSIONS, ExportOptions, Format, export_rules
+from treeweb.engine.exports.rule_formats import (
+    EXTENSIONS,
+    REPORTS,
+    ExportOptions,
+    Format,
+    export_rules,
+)
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.rules.rule import RuleSetKind
 from treeweb.engine.rules.selection import Selection, select_rules
 from treeweb.engine.trees.editing.report_words import with_report_words
 
-QUICK_PDF_NODES, QUICK_NODES = 100, 10_000
+QUICK_REPORT_NODES, QUICK_NODES = 100, 10_000
 
 
 class Order(msgspec.Struct, frozen=True):
@@ -33,7 +39,9 @@ class Order(msgspec.Struct, frozen=True):
 
 
 def is_quick(stored: StoredTree, order: Order) -> bool:
-    return len(stored.tree.nodes) <= (QUICK_PDF_NODES if order.format == "pdf" else QUICK_NODES)
+    return len(stored.tree.nodes) <= (
+        QUICK_REPORT_NODES if order.format in REPORTS else QUICK_NODES
+    )
 
 
 def exported(
@@ -54,7 +62,7 @@ def exported(
         order.paper,
         title=stored.name,
         data_name=dataset.name if dataset else "",
-        evaluation=best_evaluation(stored) if order.format == "pdf" else None,
+        evaluation=best_evaluation(stored) if order.format in REPORTS else None,
     )
     marks = [_("shortened")] * (order.kind == "short") + [_("partial")] * rule_set.is_partial
     name = f"{stored.name} ({', '.join(marks)})" if marks else stored.name

@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
     tree = with_report_words(tree, arguments.title, arguments.conclusion)
     out: Path | None = arguments.out
     format = arguments.format or _format_of(out)
-    if out is None and format in ("pdf", "xlsx") and sys.stdout.isatty():
+    if out is None and format in ("pdf", "pptx", "xlsx") and sys.stdout.isatty():
         raise InputError("This format cannot be shown in a terminal. Name a file with --out.")
     if out and out.exists() and any(out.samefile(p) for p in (arguments.tree, arguments.file) if p):
         raise InputError("--out names a file that this command reads. Choose another name.")

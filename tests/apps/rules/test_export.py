@@ -43,7 +43,7 @@ def test_sql_options(owner_client, transport, url):
 
 
 def test_a_large_report_is_a_job(owner, owner_client, transport, url, monkeypatch):
-    monkeypatch.setattr(exporting, "QUICK_PDF_NODES", 1)
+    monkeypatch.setattr(exporting, "QUICK_REPORT_NODES", 1)
     response = owner_client.get(url("export", transport), {"format": "pdf", "paper": "letter"})
     job = owner.jobs.get(result_name="Tree for Đi xe.pdf")
     assert response.url == job.get_absolute_url()

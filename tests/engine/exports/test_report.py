@@ -20,14 +20,20 @@ from tests.engine.rules.small_trees import (
 from tests.nodes import make_node
 from treeweb.engine.exports.pdf import render
 from treeweb.engine.exports.report import report
-from treeweb.engine.exports.report.report import report_pdf
-from treeweb.engine.exports.report.rule_table import rule_blocks
+from treeweb.engine.exports.report.rule_table import rule_table
+from treeweb.engine.exports.rule_formats import ExportOptions, export_rules
 from treeweb.engine.i18n import message
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.shortening import shorten
 from treeweb.engine.rules.wording import Wording
 from treeweb.engine.splits.split import CutSplit, GroupSplit
 from treeweb.engine.trees.tree import ColumnInfo
+
+
+def report_pdf(rule_set, title="", data_name="", paper="a4"):
+    return export_rules(
+        rule_set, "pdf", ExportOptions(paper=paper, title=title, data_name=data_name)
+    )
 
 
 def read(content):
@@ -61,8 +67,8 @@ def test_the_report_has_every_part_and_no_bitmap():
     pdf = read(report_pdf(tree_rules(tree), "Đi lại", "transport.csv"))
     text = text_of(pdf)
     for words in (
-        *("Đi lại", "transport.csv", "Summary", "Rule 6", "Giá xăng is Cao or Vừa"),
-        *("Where to look first", "Blanks and new values", "How good the tree is"),
+        *("Đi lại", "transport.csv", "The main rules", "#6", "Giá xăng is Cao or Vừa"),
+        *("Where to look first", "Blanks and new values", "how good the tree is"),
         *("That is no test", "At random"),
         *("Số phiếu It holds codes.", f"Page 2 of {len(pdf.pages)}"),
     ):
@@ -74,7 +80,7 @@ def test_the_report_has_every_part_and_no_bitmap():
 def test_a_root_alone_on_either_paper(paper, width):
     pdf = read(report_pdf(tree_rules(tree_of(NO, AGE)), paper=paper))
     assert round(pdf.pages[0].mediabox.width) == width
-    assert "buys is always no" in text_of(pdf)
+    assert "buys is “no” for" in text_of(pdf)
 
 
 def test_awkward_text_is_printed_as_typed():
@@ -108,17 +114,17 @@ def test_three_scripts_need_no_font_from_the_machine(monkeypatch):
 )
 def test_a_large_tree_is_drawn_whole_and_legibly_across_pages(tree):
     text, smallest = text_and_smallest_print(read(report_pdf(tree_rules(tree), paper="letter")))
-    assert len(re.findall(r"Rule (\d+)\b(?!:)", text)) == len(tree.leaves)
-    assert smallest >= 6.4
+    assert len(re.findall(r"#(\d+)", text)) == len(tree.leaves)
+    assert smallest >= 7.99
 
 
 def test_a_large_tree_has_one_card_for_the_leaves_of_a_rule():
     text = text_of(read(report_pdf(tree_rules(by_value([f"town {i}" for i in range(60)])))))
-    assert re.findall(r"Rule (\d+)\b(?!:)", text) == ["1", "2"]
+    assert re.findall(r"#(\d+)", text) == ["1", "2"]
 
 
 def test_parts_are_linked_from_the_cards_that_name_them():
-    pdf = read(report_pdf(tree_rules(balanced_tree(32))))
+    pdf = read(report_pdf(tree_rules(balanced_tree(64))))
     text = text_of(pdf)
     parts = re.findall(r"\bPart (\d+)", text)
     assert parts
@@ -155,13 +161,15 @@ def test_past_the_limit_the_largest_rules_are_listed_as_partial(monkeypatch):
     monkeypatch.setattr(report, "MOST_RULES", 1)
     text = text_of(read(report_pdf(tree_rules(tree_of([age_cut(30), NO, YES], AGE)))))
     assert "Partial: 1 of the 2 rules" in text
-    assert re.findall(r"(\d) age . 30", text) == ["2"]
+    assert re.findall(
+        r"(\d) age . 30", text.split("every row matches")[1].split("Appendix")[0]
+    ) == ["2"]
 
 
 def test_a_long_list_of_values_is_printed_once_and_last():
     text = text_of(read(report_pdf(tree_rules(by_value([f"town{i}x" for i in range(400)])))))
-    assert "If x is in list 1 (200 values), then buys is no" in text
-    before, appendix = text.split("Lists of values")
+    assert "x is in list 1 (200 values)" in text
+    before, appendix = text.rsplit("Lists of values", 1)
     assert "town301x" not in before
     assert appendix.count("town301x") == 1
 
@@ -181,7 +189,9 @@ def test_a_rule_is_not_parted_by_the_end_of_a_page_unless_it_is_taller_than_one(
                 lowest.append(matrix[5] + text_matrix[5] * matrix[3])
 
         pdf = read(
-            render.render_pdf("", rule_blocks(rule_set.showing(rules), Wording(rule_set.tree)))
+            render.render_pdf(
+                "", [rule_table(rule_set.showing(rules), Wording(rule_set.tree)).table]
+            )
         )
         counts = [page.extract_text(visitor_text=note).count("column") for page in pdf.pages]
         assert min(lowest) > 40

@@ -102,7 +102,9 @@ def test_the_workbook_has_the_gains_by_tenth():
 
 def test_the_report_speaks_of_finding():
     text = pdf_text(segments())
-    assert "buys is yes for 41.0% of the rows" in text and "By tenth" in text
+    assert (
+        "25% of the rows hold 44% of the cases where buys is “yes”" in text and "By tenth" in text
+    )
     assert text.index("20 ≤ age < 30") < text.index("age < 20")
     assert "guessing" not in text and "Mistakes" not in text
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from treeweb.engine.exports.spreadsheet.csv_rows import Cell
+from treeweb.engine.exports.spreadsheet.number_formats import number_format
 from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import pgettext
@@ -19,6 +20,7 @@ from treeweb.engine.rules.summary import (
 )
 from treeweb.engine.rules.wording import Wording, one_line
 from treeweb.engine.splits.totals import Totals
+from treeweb.engine.tables.units import Unit
 from treeweb.engine.tables.values import to_datetime
 from treeweb.engine.trees.target import Figures, NumberTarget, Target
 from treeweb.engine.trees.tree import Tree
@@ -29,11 +31,12 @@ _DECIMALS = 6
 
 
 class Field(NamedTuple):
-    """A column of a spreadsheet."""
+    """A column of a spreadsheet. A workbook shows its figures in their `unit`."""
 
     header: str
     cells: Sequence[Cell]
     style: Style = Style.PLAIN
+    unit: Unit | None = None
 
 
 def rule_fields(rule_set: RuleSet, wording: Wording) -> list[Field]:
@@ -92,7 +95,7 @@ def _value_field(target: Target, header: str, values: Iterable[float | None]) ->
     if unit.style == "date":
         dates = [None if v is None else to_datetime(target.rounded(v)) for v in values]
         return Field(header, dates)
-    return Field(header, list(values), Style.PERCENT if unit.style == "percent" else Style.DECIMAL)
+    return Field(header, list(values), Style.DECIMAL, unit)
 
 
 def _band_fields(gains: Gains, bands: Sequence[Band], rows: Sequence[int] = ()) -> list[Field]:
@@ -158,7 +161,8 @@ def _amount_fields(
             for header, kind in (*kinds, (_("Average of %(name)s"), "average")):
                 cells = [getattr(each[place], prefix + kind) for each in amounts]
                 style = Style.PERCENT if kind == "share" else Style.DECIMAL
-                fields.append(Field(header % name, cells, style))
+                unit = None if kind == "share" else tree.units.get(column, Unit())
+                fields.append(Field(header % name, cells, style, unit))
             if running and kinds:
                 cells = [getattr(each[place], prefix + "so_far") for each in running]
                 fields.append(Field(_("Share of %(name)s so far") % name, cells, Style.PERCENT))
@@ -187,4 +191,12 @@ def _rounded(figure: float) -> float:
 
 
 def field_sheet(name: str, fields: Sequence[Field]) -> Sheet:
-    return Sheet(name, field_rows(fields), {i: field.style for i, field in enumerate(fields)})
+    styles = {place: field.style for place, field in enumerate(fields)}
+    formats = {place: _format(f.unit, f.cells) for place, f in enumerate(fields) if f.unit}
+    return Sheet(name, field_rows(fields), styles, number_formats=formats)
+
+
+def _format(unit: Unit, cells: Sequence[Cell]) -> str:
+    """With the decimals that the smallest figure needs."""
+    smallest = min((abs(c) for c in cells if isinstance(c, float | int) and c), default=0)
+    return number_format(unit, unit.text(smallest))

@@ -10,30 +10,40 @@ from treeweb.engine.rules.rule import RuleSet
 lazy from treeweb.engine.exports.code.pmml import pmml_bytes
 lazy from treeweb.engine.exports.code.python import python_text
 lazy from treeweb.engine.exports.code.sql import sql_text
-lazy from treeweb.engine.exports.report.report import report_pdf
+lazy from treeweb.engine.exports.report.as_pdf import report_pdf
+lazy from treeweb.engine.exports.report.page.document import report_html
+lazy from treeweb.engine.exports.report.report import Report
+lazy from treeweb.engine.exports.report.slides.story import report_slides
 
 # A dataclass evaluates its annotations, which would load a lazy import.
 if TYPE_CHECKING:
     from treeweb.engine.exports.pdf.render import Paper
-    from treeweb.engine.trees.quality.evaluation import Evaluation
+    from treeweb.engine.trees.quality.evaluation import AnyEvaluation
 
-Format = Literal["text", "csv", "xlsx", "pdf", "sql", "python", "pmml", "json"]
+Format = Literal["text", "csv", "xlsx", "pdf", "pptx", "html", "sql", "python", "pmml", "json"]
 
 EXTENSIONS: dict[Format, str] = {
     "text": "txt",
     "csv": "csv",
     "xlsx": "xlsx",
     "pdf": "pdf",
+    "pptx": "pptx",
+    "html": "html",
     "sql": "sql",
     "python": "py",
     "pmml": "pmml",
     "json": "json",
 }
+# The formats that tell the finding, and not only the rules.
+REPORTS: tuple[Format, ...] = ("pdf", "pptx", "html", "xlsx")
 
 
 @dataclass(frozen=True)
 class ExportOptions:
-    """`title`, `data_name` and `evaluation` are for the PDF, which can do without each."""
+    """`title`, `data_name` and `evaluation` are for reports, which can do without each.
+
+    A tree's own title goes before this one.
+    """
 
     dialect: DialectName = "sqlite"
     table: str = "data"
@@ -41,7 +51,7 @@ class ExportOptions:
     for_excel: bool = True
     title: str = ""
     data_name: str = ""
-    evaluation: Evaluation | None = None
+    evaluation: AnyEvaluation | None = None
 
 
 def export_rules(
@@ -56,8 +66,6 @@ def export_rules(
             return rules_text(rule_set).encode()
         case "csv":
             return rules_csv(rule_set, options.for_excel)
-        case "xlsx":
-            return rules_xlsx(rule_set)
         case "json":
             return rules_json(rule_set)
         case "sql":
@@ -66,8 +74,13 @@ def export_rules(
             return python_text(rule_set).encode()
         case "pmml":
             return pmml_bytes(rule_set)
+    report = Report.of(rule_set, options.title, options.data_name, options.evaluation)
+    match format:
         case "pdf":
-            title, data_name = options.title, options.data_name
-            return report_pdf(
-                rule_set, title, data_name, options.evaluation, options.paper, progress
-            )
+            return report_pdf(report, options.paper, progress)
+        case "pptx":
+            return report_slides(report)
+        case "html":
+            return report_html(report)
+        case "xlsx":
+            return rules_xlsx(report)

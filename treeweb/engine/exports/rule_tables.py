@@ -15,19 +15,20 @@ from treeweb.engine.rules.summary import (
     export_notes,
     figure_meanings,
 )
-from treeweb.engine.rules.value_lists import ValueLists
 from treeweb.engine.rules.wording import Wording, one_line
 from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.values import date_text
 from treeweb.engine.trees.target import Figures, NumberTarget
 from treeweb.engine.trees.tree import Tree
+lazy from treeweb.engine.exports.report.as_workbook import report_pages
+lazy from treeweb.engine.exports.report.report import Report
 lazy from treeweb.engine.exports.rule_fields import (
     field_rows,
     field_sheet,
     rule_fields,
     tenth_fields,
 )
-lazy from treeweb.engine.exports.spreadsheet.xlsx import Sheet, Style, write_xlsx
+lazy from treeweb.engine.exports.spreadsheet.xlsx import Page, Sheet, Style, write_xlsx
 lazy from treeweb.engine.rules.gains import tenths_note
 lazy from treeweb.engine.trees.quality.ranking import Band
 
@@ -46,11 +47,13 @@ def rules_csv(rule_set: RuleSet, for_excel: bool = True) -> bytes:
     return csv_bytes(([*row, note] for row, note in zip(rows, notes, strict=True)), for_excel)
 
 
-def rules_xlsx(rule_set: RuleSet) -> bytes:
+def rules_xlsx(report: Report) -> bytes:
+    """The table of rules comes first, where programs look for it."""
+    rule_set, lists = report.rule_set, report.lists
     notes = [_("Notes"), *export_notes(rule_set, fallbacks=False), *figure_meanings(rule_set)]
     notes.append(_("“Also takes” names the blanks and new values that pass a rule’s conditions."))
-    lists = ValueLists()
-    sheets = [field_sheet(_("Rules"), rule_fields(rule_set, Wording(rule_set.tree, lists)))]
+    sheets: list[Sheet | Page] = [field_sheet(_("Rules"), rule_fields(rule_set, report.wording))]
+    sheets += report_pages(report)
     if rule_set.gains and rule_set.gains.rankings and not rule_set.is_partial:
         sheets.append(field_sheet(_("By tenth"), tenth_fields(rule_set.gains)))
         notes.append(f"{_('By tenth')}: {tenths_note(bool(rule_set.tree.number))}")

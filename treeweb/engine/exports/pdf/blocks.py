@@ -29,14 +29,39 @@ class Clauses(_Part, frozen=True):
     faint: Sequence[int] = ()
 
 
+class Figure(_Part, frozen=True):
+    """A number as it is read. Its `value` and Excel's `format` are for sorting and for sheets.
+
+    A `bar` from 0 to 1 is drawn beside it.
+    """
+
+    text: str
+    value: float | None = None
+    format: str = ""
+    bar: float | None = None
+
+
 class Detailed(_Part, frozen=True):
     """A cell with a small grey line under its text."""
 
-    text: str
-    detail: str
+    text: str | Figure
+    detail: str | Figure
 
 
-Cell = str | Swatch | Clauses | Detailed
+Cell = str | Figure | Swatch | Clauses | Detailed
+
+
+def cell_text(cell: Cell) -> str:
+    """What the cell says, apart from its detail."""
+    match cell:
+        case str():
+            return cell
+        case Detailed():
+            return cell_text(cell.text)
+        case Clauses():
+            text = cell.joint.replace("\n", " ").join(cell.items)
+            return f"{cell.title}: {text}" if cell.title else text
+    return cell.text
 
 
 class Block(_Part, frozen=True):
@@ -49,6 +74,13 @@ class Heading(Block, frozen=True):
     anchor: str = ""
 
 
+class Headline(Block, frozen=True):
+    """One sentence in large print, and the `lead` that goes on from it."""
+
+    text: str
+    lead: str = ""
+
+
 class Paragraph(Block, frozen=True):
     """A "lead" stays with what follows, a "note" is small and grey, and a "notice" is boxed."""
 
@@ -57,9 +89,18 @@ class Paragraph(Block, frozen=True):
 
 
 class Contents(Block, frozen=True):
-    """The main headings with their pages."""
+    """The main headings with their pages: as a list, or `inline` as one line of small print."""
 
     title: str
+    inline: bool = False
+
+
+class Callout(Block, frozen=True):
+    """Paragraphs under a `title`, beside a stripe of colour."""
+
+    title: str
+    items: Sequence[str]
+    colour: str
 
 
 class Bullets(Block, frozen=True):
@@ -82,6 +123,7 @@ class Grid(Block, frozen=True):
     `align` has an "l" or "r" for each column. A width above 0 is in points, one below 0 is a share
     of the space that is left, and 0 fits the cells. With no widths, "l" columns share the space.
     The `note` under it stays with its last row. A short table stays on one page.
+    The rows at the places in `strong` are picked out.
     """
 
     header: Sequence[Cell]
@@ -89,6 +131,7 @@ class Grid(Block, frozen=True):
     align: str
     widths: Sequence[float] = ()
     note: str = ""
+    strong: Sequence[int] = ()
 
 
 class Hotspot(msgspec.Struct, frozen=True):
@@ -114,6 +157,22 @@ class Picture(Block, frozen=True):
 
 class SideBySide(Block, frozen=True):
     pictures: Sequence[Picture]
+
+
+class Columns(Block, frozen=True):
+    """Blocks in columns of equal width."""
+
+    columns: Sequence[Sequence[Block]]
+
+
+class PageBreak(Block, frozen=True):
+    """What follows starts on a new page."""
+
+
+class OnePage(Block, frozen=True):
+    """The first of the `versions` that fits on the rest of the page, or else the last."""
+
+    versions: Sequence[Sequence[Block]]
 
 
 class Together(Block, frozen=True):

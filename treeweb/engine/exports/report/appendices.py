@@ -20,9 +20,16 @@ def fallback_blocks(rule_set: RuleSet) -> list[Block]:
     return [Heading(_("Blanks and new values"), 2), table] if rows else []
 
 
+def value_lists(lists: ValueLists) -> list[tuple[str, str]]:
+    """Each list's title and its values."""
+    title = _("List %(number)s: %(column)s")
+    return [
+        (title % {"number": n, "column": name}, " · ".join(values)) for n, name, values in lists
+    ]
+
+
 def list_blocks(lists: ValueLists) -> list[Block]:
     blocks: list[Block] = []
-    for number, column, values in lists:
-        title = _("List %(number)s: %(column)s") % {"number": number, "column": column}
-        blocks += [Heading(title, 2), Paragraph(" · ".join(values), "note")]
+    for title, values in value_lists(lists):
+        blocks += [Heading(title, 2), Paragraph(values, "note")]
     return [Heading(_("Lists of values")), *blocks] if blocks else []

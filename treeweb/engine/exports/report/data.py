@@ -24,7 +24,7 @@ def data_blocks(tree: Tree) -> list[Block]:
         facts.append((_("Columns that the tree uses"), _some(list(tree.used_columns))))
     if unused := [c.name for c in tree.columns if c.name not in set(tree.used_columns)]:
         facts.append((_("Columns offered but not needed"), _some(unused)))
-    blocks: list[Block] = [Heading(_("The data")), Grid((), facts, "ll", (150, -1))]
+    blocks: list[Block] = [Heading(_("Appendix: the data")), Grid((), facts, "ll", (150, -1))]
 
     if steps := preparation_sentences(tree):
         blocks += [Heading(_("Preparation"), 2), Bullets(steps)]

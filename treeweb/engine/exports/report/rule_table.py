@@ -1,76 +1,82 @@
 """The report's table of rules."""
 
+from typing import NamedTuple
+
 from treeweb.engine.exports.palette import class_colour
-from treeweb.engine.exports.pdf.blocks import (
-    Block,
-    Cell,
-    Clauses,
-    Detailed,
-    Grid,
-    Heading,
-    Paragraph,
-    Swatch,
-)
-from treeweb.engine.i18n import format_number, format_percent, pgettext
+from treeweb.engine.exports.pdf.blocks import Cell, Clauses, Detailed, Grid, Swatch
+from treeweb.engine.exports.report import cells
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.i18n import pgettext
 from treeweb.engine.rules.rule import Rule, RuleSet
-from treeweb.engine.rules.summary import figure_meanings, reading_sentence, weighting_note
+from treeweb.engine.rules.summary import (
+    comparison_sentence,
+    figure_meanings,
+    partial_sentence,
+    reading_sentence,
+    size_title,
+    weighting_note,
+)
 from treeweb.engine.rules.wording import Wording, brief
+from treeweb.engine.splits.totals import Totals
+from treeweb.engine.trees.tree import Tree
 
 # Up to so many conditions in all, each has a line of its own; past the second limit, plain text
 # keeps a table of hundreds of pages quick to set.
 _STACKED_CONDITIONS, _COLOURED_CONDITIONS = 500, 5_000
 
 
-def rule_blocks(rule_set: RuleSet, wording: Wording) -> list[Block]:
+class Listing(NamedTuple):
+    """The `lead` says how to read the table."""
+
+    title: str
+    lead: str
+    table: Grid
+
+
+def rule_table(rule_set: RuleSet, wording: Wording) -> Listing:
     tree = rule_set.tree
     outcome = _("then %(target)s is") % {"target": brief(tree.target.name)}
-    header: list[Cell] = ["#", _("If"), outcome]
-    header += [
-        Detailed(_("Rows"), pgettext("part of all rows", "Share")),
-        Detailed(_("Confidence"), _("Lower bound")),
-    ]
-    header.append(_("Lift"))
-    longest = max(len(word) for label in tree.classes for word in label.split() or [""])
-    # Fixed widths: typst would measure every cell to fit a column.
-    widths = [number_width(rule_set), -1, min(max(20 + 5 * longest, 10 + 4.5 * len(outcome)), 96)]
-    widths += [max(10 + 4.5 * len(format_number(tree.root.rows)), 38), 54, 34]
+    header: list[Cell] = ["#", _("If"), outcome, size_heading(tree)]
+    header += [Detailed(_("Confidence"), _("Lower bound")), _("Lift")]
     notes = figure_meanings(rule_set)
     if rule_set.has_aside:
         header.append(Detailed(_("Set aside"), _("Rows")))
-        widths.append(46)
         notes.append(_("Set aside: the confidence on rows that training never saw."))
-    cells, remark = premises(rule_set, wording)
-    rows = [_row(rule_set, *pair) for pair in zip(rule_set.shown, cells, strict=True)]
-    lead = [reading_sentence(rule_set), weighting_note(rule_set), remark]
-    return [
-        Heading(_("The rules") if rule_set.kind == "tree" else _("The shortened list of rules")),
-        Paragraph(" ".join(filter(None, lead)), "lead"),
-        Grid(header, rows, "rll" + "r" * (len(header) - 3), widths, " ".join(notes)),
+    rows = [
+        _row(rule_set, *pair)
+        for pair in zip(rule_set.shown, premises(rule_set, wording), strict=True)
     ]
+    lead = [reading_sentence(rule_set), partial_sentence(rule_set), weighting_note(rule_set)]
+    lead += [comparison_sentence(rule_set)] if rule_set.kind == "short" else []
+    widths = cells.column_widths(header, rows)
+    return Listing(
+        _("The rules") if rule_set.kind == "tree" else _("The shortened list of rules"),
+        " ".join(filter(None, lead)),
+        Grid(header, rows, "rll".ljust(len(header), "r"), widths, " ".join(notes)),
+    )
 
 
-def premises(rule_set: RuleSet, wording: Wording) -> tuple[list[Cell], str]:
-    """The conditions of each shown rule, and what the reader must be told of their look."""
+def premises(rule_set: RuleSet, wording: Wording) -> list[Cell]:
+    """The conditions of each shown rule. Those repeated from the rule above are faint."""
     conditions = sum(len(rule.conditions) for rule in rule_set.shown)
-    cells = [
+    return [
         _premise(rule_set, rule, above, wording, conditions)
         for above, rule in zip((None, *rule_set.shown), rule_set.shown, strict=False)
     ]
-    has_grey = any(isinstance(cell, Clauses) and cell.faint for cell in cells)
-    return cells, _("Conditions repeated from the rule above are grey.") if has_grey else ""
 
 
-def number_width(rule_set: RuleSet) -> float:
-    return 12 + 5 * len(str(len(rule_set.rules)))
+def size_heading(tree: Tree) -> Cell:
+    if tree.settings.has_weights:
+        return Detailed(size_title(tree.target), _("Real rows"))
+    return Detailed(_("Rows"), pgettext("part of all rows", "Share"))
 
 
-def share_cell(share: float | None) -> str:
-    return "–" if share is None else format_percent(share)
-
-
-def lift_cell(lift: float | None) -> str:
-    return "–" if lift is None else format_number(lift, 2)
+def size_cell(tree: Tree, totals: Totals) -> Cell:
+    """With weights, the real rows stand beside the weighted figure."""
+    size = cells.count(tree.target.size(totals))
+    if tree.settings.has_weights:
+        return Detailed(size, cells.count(totals.rows))
+    return Detailed(size, cells.percent(tree.target.share(totals)))
 
 
 def _premise(
@@ -86,16 +92,16 @@ def _premise(
 
 
 def _row(rule_set: RuleSet, rule: Rule, premise: Cell) -> list[Cell]:
-    figures = rule_set.figures(rule)
-    cells: list[Cell] = [
+    tree, figures = rule_set.tree, rule_set.figures(rule)
+    row: list[Cell] = [
         str(rule.number),
         premise,
-        Swatch(rule_set.tree.target.prediction(rule), class_colour(rule.label)),
-        Detailed(format_number(figures.rows), share_cell(figures.share)),
-        Detailed(share_cell(figures.confidence), share_cell(figures.lower_bound)),
-        lift_cell(figures.lift),
+        Swatch(tree.target.prediction_text(rule), class_colour(rule.label)),
+        size_cell(tree, rule.train),
+        Detailed(cells.percent(figures.confidence), cells.percent(figures.lower_bound)),
+        cells.times(figures.lift),
     ]
     if rule_set.has_aside:
         aside = rule_set.aside_figures(rule)
-        cells.append(Detailed(share_cell(aside.confidence), format_number(aside.rows)))
-    return cells
+        row.append(Detailed(cells.percent(aside.confidence), cells.count(aside.rows)))
+    return row

@@ -1,7 +1,7 @@
 """Rows of cells as an Excel workbook. Each cell keeps its type, so text is never a formula."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time, timedelta
 from enum import Enum
@@ -48,13 +48,23 @@ class Style(Enum):
 class Sheet:
     """The first row is the header, and `styles` go by the column's position.
 
-    A `filterable` sheet has Excel's filter buttons.
+    A `filterable` sheet has Excel's filter buttons. `number_formats` are Excel's own, and take
+    the place of a style.
     """
 
     name: str
     rows: Iterable[Sequence[Cell]]
     styles: Mapping[int, Style] = field(default_factory=dict)
     filterable: bool = True
+    number_formats: Mapping[int, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Page:
+    """A sheet that is no plain table, and so fills itself, from the top down."""
+
+    name: str
+    fill: Callable[[Workbook, Worksheet], None]
 
 
 class _Exact(float):
@@ -64,7 +74,7 @@ class _Exact(float):
         return repr(self).removesuffix(".0")
 
 
-def write_xlsx(out: IO[bytes], sheets: Sequence[Sheet]) -> None:
+def write_xlsx(out: IO[bytes], sheets: Sequence[Sheet | Page]) -> None:
     """Rows past Excel's limit for one sheet go on in further sheets."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         # Rows go to a temporary file as they are written, so memory stays flat.
@@ -72,8 +82,12 @@ def write_xlsx(out: IO[bytes], sheets: Sequence[Sheet]) -> None:
         # Cells sit at the top of a row that wrapped text has made tall.
         formats = {each: book.add_format(dict(each.value, valign="top")) for each in Style}
         try:
-            for part in chain.from_iterable(map(_parts, sheets)):
-                _write_sheet(book.add_worksheet(part.name), part, formats)
+            for sheet in sheets:
+                if isinstance(sheet, Page):
+                    sheet.fill(book, book.add_worksheet(sheet.name))
+                    continue
+                for part in _parts(sheet):
+                    _write_sheet(book, part, formats)
             book.close()
         except FileCreateError as error:
             # Callers know a full disk by its OSError.
@@ -96,8 +110,8 @@ def _parts(sheet: Sheet) -> Iterator[Sheet]:
         yield replace(sheet, name=f"{name} ({number})" if number > 1 else name, rows=part)
 
 
-def _write_sheet(worksheet: Worksheet, sheet: Sheet, formats: Mapping[Style, Format]) -> None:
-    rows = iter(sheet.rows)
+def _write_sheet(book: Workbook, sheet: Sheet, formats: Mapping[Style, Format]) -> None:
+    worksheet, rows = book.add_worksheet(sheet.name), iter(sheet.rows)
     header, *first = islice(rows, 1 + _MEASURED_ROWS)
     styles = [sheet.styles.get(column, Style.PLAIN) for column in range(len(header))]
     wrapped = [column for column, style in enumerate(styles) if style is Style.WRAPPED]
@@ -107,6 +121,8 @@ def _write_sheet(worksheet: Worksheet, sheet: Sheet, formats: Mapping[Style, For
         _write_cell(worksheet, 0, column, name, formats[Style.HEADER], formats)
     # A cell without a format is quicker to write.
     usual = [formats[style] if style.value or wrapped else None for style in styles]
+    for column, number_format in sheet.number_formats.items():
+        usual[column] = book.add_format({"num_format": number_format, "valign": "top"})
     row = 0
     for row, values in enumerate(chain(first, rows), 1):
         if wrapped:

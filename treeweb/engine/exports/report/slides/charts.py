@@ -1,0 +1,112 @@
+"""A report's charts as PowerPoint's own, each with its data in a sheet behind it."""
+
+from typing import Any
+
+from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.enum.chart import (
+    XL_CHART_TYPE,
+    XL_LABEL_POSITION,
+    XL_MARKER_STYLE,
+    XL_TICK_LABEL_POSITION,
+    XL_TICK_MARK,
+)
+from pptx.enum.dml import MSO_LINE
+from pptx.oxml.ns import qn
+from pptx.slide import Slide
+from pptx.util import Pt
+
+from treeweb.engine.exports.labels import plain
+from treeweb.engine.exports.layout import Box
+from treeweb.engine.exports.palette import ACCENT, INK, MUTED, RULE
+from treeweb.engine.exports.report.plots import Bars, Curve, Plot
+from treeweb.engine.exports.report.slides.deck import Words, add_text, lengths, paint, rgb, write
+from treeweb.engine.rules.wording import brief
+
+_SIZE, _TITLE_HEIGHT, _BAR_STEP = 11, 24, 42
+
+
+def add_chart(slide: Slide, plot: Plot, box: Box) -> None:
+    title = Box(box.x, box.y, box.width, _TITLE_HEIGHT)
+    add_text(slide, title, [[Words(brief(plot.title, 64), True)]], 13)
+    height = box.height - _TITLE_HEIGHT
+    height = min(height, _BAR_STEP * (len(plot.bars) + 1)) if isinstance(plot, Bars) else height
+    box = Box(box.x, box.y + _TITLE_HEIGHT, box.width, height)
+    chart = _curve(slide, plot, box) if isinstance(plot, Curve) else _bars(slide, plot, box)
+    chart.has_legend = chart.has_title = False
+    chart.font.size, chart.font.color.rgb = Pt(_SIZE), rgb(INK)
+
+
+def _as_text(label: str) -> str:
+    """The library writes the chart's sheet by guessing, and takes =… for a formula and http:… for
+    a link. Behind a space, nothing is guessed."""
+    return " " + brief(plain(label))
+
+
+def _bars(slide: Slide, plot: Bars, box: Box) -> Any:
+    data = CategoryChartData(number_format=plot.bars[0].figure.format or "General")
+    if floats := any(bar.start for bar in plot.bars):
+        # A waterfall is stacked: an unseen bar from zero, then what lies on each side of zero.
+        data.categories = [f"{_as_text(bar.label)}: {bar.figure.text}" for bar in plot.bars]
+        ends = [sorted((bar.start, bar.end)) for bar in plot.bars]
+        data.add_series("0", [max(low, 0) + min(high, 0) for low, high in ends])
+        data.add_series("> 0", [max(high, 0) - max(low, 0) for low, high in ends])
+        data.add_series("< 0", [min(low, 0) - min(high, 0) for low, high in ends])
+    else:
+        data.categories = [_as_text(bar.label) for bar in plot.bars]
+        data.add_series(_as_text(plot.title), [bar.figure.value for bar in plot.bars])
+    kind = XL_CHART_TYPE.BAR_STACKED if floats else XL_CHART_TYPE.BAR_CLUSTERED
+    chart = slide.shapes.add_chart(kind, *lengths(box), data).chart
+    names, values, bars = chart.category_axis, chart.value_axis, chart.plots[0]
+    names.reverse_order, names.tick_label_position = True, XL_TICK_LABEL_POSITION.LOW
+    names.major_tick_mark, names.format.line.color.rgb = XL_TICK_MARK.NONE, rgb(RULE)
+    values.visible = values.has_major_gridlines = bars.vary_by_categories = False
+    if min(bar.end for bar in plot.bars) >= 0:
+        values.minimum_scale = 0
+    bars.gap_width, seen = 50, list(bars.series)
+    if floats:
+        seen.pop(0).format.fill.background()
+    else:
+        labels = seen[0].data_labels
+        labels.show_value, labels.position = True, XL_LABEL_POSITION.OUTSIDE_END
+        labels.number_format = data.number_format
+    for series in seen:
+        series.invert_if_negative = False
+        for point, bar in zip(series.points, plot.bars, strict=True):
+            paint(point.format.fill, bar.colour)
+            # Without this of its own, PowerPoint draws a coloured point white below zero.
+            look = point.format.element
+            look.spPr.addprevious(look.makeelement(qn("c:invertIfNegative"), val="0"))
+    return chart
+
+
+def _curve(slide: Slide, plot: Curve, box: Box) -> Any:
+    data = XyChartData(number_format="0%")
+    for name, points in (
+        (plot.chance_label, [(0, 0), (0.5, 0.5), (1, 1)]),
+        (plot.y_title, plot.points),
+        (plot.mark_label, [plot.mark]),
+    ):
+        series = data.add_series(_as_text(name))
+        for point in points:
+            series.add_data_point(*point)
+    kind = XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS
+    chart = slide.shapes.add_chart(kind, *lengths(box), data).chart
+    for axis, title in ((chart.category_axis, plot.x_title), (chart.value_axis, plot.y_title)):
+        axis.minimum_scale, axis.maximum_scale, axis.major_unit = 0, 1, 0.25
+        axis.tick_labels.number_format, axis.format.line.color.rgb = "0%", rgb(RULE)
+        write(axis.axis_title.text_frame, [[Words(title, colour=MUTED)]], _SIZE)
+    chart.value_axis.major_gridlines.format.line.color.rgb = rgb(RULE)
+    chance, curve, mark = chart.series
+    for series, colour, weight in ((chance, MUTED, 1), (curve, ACCENT, 3)):
+        series.format.line.color.rgb, series.format.line.width = rgb(colour), Pt(weight)
+    chance.format.line.dash_style = MSO_LINE.DASH
+    mark.marker.style, mark.marker.size = XL_MARKER_STYLE.CIRCLE, 10
+    paint(mark.marker.format.fill, INK)
+    paint(mark.format.line.fill, INK)
+    for point, words, position in (
+        (chance.points[1], Words(plot.chance_label, colour=MUTED), XL_LABEL_POSITION.RIGHT),
+        (mark.points[0], Words(plot.mark_label, True), XL_LABEL_POSITION.ABOVE),
+    ):
+        write(point.data_label.text_frame, [[words]], _SIZE)
+        point.data_label.position = position
+    return chart
