@@ -5,7 +5,8 @@ import json
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from treeweb.cli.reading_options import add_reading_options, read_from_arguments
+from treeweb.cli.reading_options import add_reading_options
+from treeweb.cli.source_options import add_source_options, rows_from_arguments
 from treeweb.cli.weight_options import add_weight_options, weight_settings
 from treeweb.engine.i18n import format_number, format_percent
 from treeweb.engine.i18n import gettext as _
@@ -22,7 +23,7 @@ _CLASSES_SHOWN = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help=_("a spreadsheet or a delimited text file"))
+    add_source_options(parser)
     parser.add_argument("--target", metavar="COL", help=_("the column to predict"))
     parser.add_argument(
         "--aim",
@@ -35,16 +36,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    reading = read_from_arguments(arguments)
+    with rows_from_arguments(arguments) as rows:
+        reading, in_all = rows.reading, rows.large[0].rows if rows.large else 0
     chosen = {"target": arguments.target or "", "columns": ()}
     chosen |= {"aim": arguments.aim} if arguments.aim else {}
     settings = checked_settings({**chosen, **weight_settings(arguments, reading.table)})
     file_rows = FileRows(reading.row_numbers, reading.report.notes)
     profile = profile_for(reading.table, settings, file_rows)
     if arguments.json:
-        print(json.dumps(profile.to_json(), ensure_ascii=False))
+        print(
+            json.dumps(
+                profile.to_json() | ({"sampled_from": in_all} if in_all else {}), ensure_ascii=False
+            )
+        )
         return
     lines = [*_reading_lines(reading.report, profile, settings), "", *_column_lines(profile)]
+    if in_all:
+        text = _("These figures are of a random sample: %(sample)s of the %(rows)s rows.")
+        lines[:0] = [text % {"sample": format_number(profile.rows), "rows": format_number(in_all)}]
     print("\n".join(map(one_line, lines)))
 
 

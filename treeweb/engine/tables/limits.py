@@ -12,9 +12,13 @@ MAX_CELLS = 200_000_000
 MAX_SHEET_CELLS = 100_000_000
 
 
+class TooLarge(InputError):
+    """For memory. A command leaves such a CSV or Parquet file on disk, as a large source."""
+
+
 def check_file_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(
+        raise TooLarge(
             "The file is larger than the limit of %(limit)s GiB. Remove columns or rows.",
             limit=MAX_FILE_BYTES // GIB,
         )
@@ -22,7 +26,7 @@ def check_file_size(size: int) -> None:
 
 def check_unpacked_size(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
-        raise InputError(
+        raise TooLarge(
             "The file unpacks to more than the limit of %(limit)s GiB. "
             "Save the table alone, as CSV.",
             limit=MAX_UNPACKED_BYTES // GIB,
@@ -37,7 +41,7 @@ def check_shape(rows: int, columns: int) -> None:
             limit=MAX_COLUMNS,
         )
     if rows * columns > MAX_CELLS:
-        raise InputError(
+        raise TooLarge(
             "The table has more cells than the limit of %(limit)s. Remove columns or rows.",
             limit=MAX_CELLS,
         )

@@ -1,0 +1,204 @@
+"""The first question: a weighted sample of the rows that pass some conditions.
+
+A row is drawn, and set aside, by its hash. So the same rows give the same sample in any order.
+"""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from treeweb.engine.errors import InputError
+from treeweb.engine.profiling.targets import MOST_OUTCOMES
+from treeweb.engine.sources.database import HASH_RANGE, SourceError
+from treeweb.engine.sources.relation import Cell, Relation, schema_of
+from treeweb.engine.sources.routing import Router, Unwritable
+from treeweb.engine.sources.source import Source
+from treeweb.engine.splits.sample import MAX_CLASSES
+from treeweb.engine.tables.conditions import Condition
+from treeweb.engine.tables.notation.spelling import merge_key
+from treeweb.engine.tables.preparation import prepare
+from treeweb.engine.tables.reading import Reading
+from treeweb.engine.tables.steps import BandNumber, FilterRows, Step
+from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.tables.values import spelling_key
+from treeweb.engine.trees.settings import Settings
+
+# Rare classes add at most this share to a sample.
+_FOR_RARE_CLASSES = 0.04
+_ASIDE_STEPS = 10_000
+# How many copies of itself the average row may have before copies are numbered.
+_HARMLESS_COPIES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """Each row of `table` stands for `weights` rows of the source, and is `aside` or not.
+
+    Every class of the column `target` has enough rows.
+    """
+
+    table: Table
+    weights: np.ndarray
+    aside: np.ndarray
+    target: str = ""
+
+    def take(self, rows: np.ndarray) -> Drawn:
+        return Drawn(self.table.take(rows), self.weights[rows], self.aside[rows], self.target)
+
+
+def set_aside_sql(source: Source, relation: Relation, settings: Settings) -> str:
+    """1 for a row in the random share that is set aside. A blank group is the row alone."""
+    if settings.test_rows or not settings.set_aside:
+        return "0"
+    hashed, database = relation.row_hash, relation.database
+    if settings.group:
+        if (place := source.find(settings.group)) is None:
+            raise InputError(
+                "A large source can be grouped only by one of its own columns, not by “%(name)s”.",
+                name=settings.group,
+            )
+        key = relation.key(place)
+        if relation.columns[place].type == "text":
+            key = f"NULLIF({database.spell('folded', key)}, '')"
+        hashed = f"CASE WHEN {key} IS NULL THEN {hashed} ELSE {database.hash_of([key])} END"
+    bound = round(settings.set_aside * _ASIDE_STEPS)
+    return f"CASE WHEN {hashed} % {_ASIDE_STEPS} < {bound} THEN 1 ELSE 0 END"
+
+
+def passing(table: Table, steps: Sequence[Step], path: Sequence[Condition] = ()) -> np.ndarray:
+    """For each row, whether it passes the steps' filters and then the conditions."""
+    passes = np.ones(len(table), dtype=bool)
+    for step in (*steps, *map(FilterRows, path)):
+        if isinstance(step, FilterRows):
+            passes &= step.condition.matches(table[step.condition.column])
+        else:
+            table = prepare(table, [step])
+    return passes
+
+
+def first_sample(source: Source, target: str = "", can_ask: bool = False) -> tuple[Reading, Drawn]:
+    """The sample that settles how the source is read. It has enough of each class of `target`."""
+    place = source.find(target)
+    target = "" if place is None else source.names[place]
+    cells, weights, aside = _fetch(source, Settings(target, ()), ())
+    reading = source.read_first(cells, can_ask)
+    return reading, Drawn(reading.table, weights, aside, target)
+
+
+def draw(source: Source, settings: Settings, path: Sequence[Condition] = ()) -> Drawn:
+    """Of the rows that pass the filters and `path`, before any other step."""
+    cells, weights, aside = _fetch(source, settings, path)
+    if not len(cells):
+        raise SourceError("No row of the source passes the filters and conditions.")
+    places = source.known_places()
+    table = source.read(cells.select(places), places).table
+    table = Table(tuple(_with_new_spellings_merged(source, column) for column in table.columns))
+    source.learn(table)
+    return Drawn(table, weights, aside, settings.target)
+
+
+def _with_new_spellings_merged(source: Source, column: Column) -> Column:
+    """A rare value that the first sample missed is spelled in one way too.
+
+    The known labels stay, in their order, since steps and other samples name them.
+    """
+    if column.kind != "category":
+        return column
+    known = source.known[column.name].labels
+    labels, first = dict.fromkeys(known), dict[str, str]()
+    keeps = spelling_key(column.name) in map(spelling_key, source.options.keep_spellings)
+    is_key = len(known) > MAX_CLASSES
+    merges = not (keeps or is_key) and len(set(map(merge_key, known))) == len(known)
+    renamed = [
+        first.setdefault(merge_key(label), label) if merges and label not in labels else label
+        for label in column.labels
+    ]
+    merged = column.relabel(list(labels | dict.fromkeys(renamed)), renamed, ordered=False)
+    return replace(merged.without_unused_labels() if is_key else merged, notation=column.notation)
+
+
+def _narrowed(source: Source, settings: Settings, path: Sequence[Condition]) -> Relation:
+    router, places = Router(source, settings.steps), source.known_places()
+    try:
+        return source.relation.where(*router.filters(), *map(router.test, path))
+    except Unwritable:
+        return source.relation.sifted(
+            lambda piece: passing(
+                source.read(piece.select(places), places).table, settings.steps, path
+            )
+        )
+
+
+def _strata(source: Source, relation: Relation, settings: Settings) -> tuple[str, dict[Cell, int]]:
+    """SQL that tells the target's classes apart, and their rows. Nothing for a number."""
+    place = source.find(settings.target)
+    if place is None or settings.aim == "number":
+        return "", {}
+    key, column = relation.key(place), relation.columns[place]
+    carrier, most = column.carrier, MAX_CLASSES
+    if any(isinstance(s, BandNumber) and s.column == settings.target for s in settings.steps):
+        with suppress(Unwritable):
+            if (listed := Router(source, settings.steps).listed(settings.target)).key != key:
+                key, carrier = listed.key, pa.int64()
+    elif column.type != "text" and not settings.aim:
+        # A blank is one more value.
+        most = MOST_OUTCOMES + 1
+    counts = (source if relation == source.relation else relation).values(key, carrier, most)
+    return key, counts or {}
+
+
+def _fetch(
+    source: Source, settings: Settings, path: Sequence[Condition]
+) -> tuple[pa.Table, np.ndarray, np.ndarray]:
+    relation = _narrowed(source, settings, path)
+    key, counts = _strata(source, relation, settings)
+    if not counts:
+        counts = {None: source.rows if relation == source.relation else relation.count()}
+    share = min(source.sample_rows / max(sum(counts.values()), 1), 1)
+    least = max(source.sample_rows * _FOR_RARE_CLASSES / len(counts), 20)
+    shares = {
+        value: min(least / rows, 1)
+        for value, rows in counts.items()
+        if value not in (None, "") and "\0" not in str(value) and rows * share < least and share < 1
+    }
+    expected = sum(rows * shares.get(value, share) for value, rows in counts.items())
+    literal = relation.database.literal
+    cases = (
+        f"WHEN {literal(v)} THEN {math.ceil(s * HASH_RANGE)}"
+        for v, s in shares.items()
+        if v is not None
+    )
+    bound = str(math.ceil(share * HASH_RANGE))
+    bound = f"CASE {key} {' '.join(cases)} ELSE {bound} END" if shares else bound
+    places = range(len(relation.columns))
+    added = [relation.row_hash, bound, set_aside_sql(source, relation, settings)]
+    query = relation.select(
+        [*map(relation.cell, places), *added], f"{relation.row_hash} < {bound}", hashed=True
+    )
+    types = [*(column.carrier for column in relation.columns), *[pa.int64()] * len(added)]
+    # The limit guards memory against a row with a great many copies.
+    limit, pieces = round(2 * expected) + 1000, [schema_of(types).empty_table()]
+    for piece in relation.ask(f"{query} LIMIT {limit}", types):
+        pieces.append(piece)
+        if sum(map(len, pieces)) > limit:
+            break
+    answer = pa.concat_tables(pieces)
+    del pieces
+    hashes, bounds, aside = (answer[len(places) + n].to_numpy() for n in range(len(added)))
+    # Once a source is known its hashes must stay, or its set-aside rows would change.
+    if not (source.known or relation.repeats) and _has_repeats(hashes, expected):
+        source.relation = replace(source.relation, repeats=True)
+        return _fetch(source, settings, path)
+    order = np.argsort(hashes, kind="stable")
+    return answer.select(places).take(order), HASH_RANGE / bounds[order], aside[order] == 1
+
+
+def _has_repeats(hashes: np.ndarray, expected: float) -> bool:
+    """Many copies of a row show in the sample or, if it missed them, in its size."""
+    copies = np.unique(hashes, return_counts=True)[1]
+    chance = 5 * math.sqrt(_HARMLESS_COPIES * expected)
+    return copies @ copies > _HARMLESS_COPIES * len(hashes) or abs(len(hashes) - expected) > chance
