@@ -11,8 +11,8 @@ from typing import Any
 from treeweb.cli.reading_options import print_notes, read_from_arguments, reading_options, warn
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
-from treeweb.engine.tables.limits import TooLarge
 from treeweb.engine.sources.address import Address, Guard, is_sqlite
+from treeweb.engine.tables.limits import TooLarge
 lazy from treeweb.engine.sources.engines import connect
 lazy from treeweb.engine.sources.engines.files import ENDINGS
 lazy from treeweb.engine.sources.sampling import Drawn, first_sample
@@ -63,15 +63,13 @@ def can_stay_on_disk(path: Path) -> bool:
     return path.suffix.lower() in ENDINGS
 
 
-def refuse_overwriting(out: Path, arguments: argparse.Namespace) -> None:
-    """A file that is added to a folder of data would be read as part of it the next time."""
+def would_overwrite(out: Path, arguments: argparse.Namespace) -> bool:
+    """A file that is added to a folder of data counts: next time it would be read as part of it."""
     address = _address(arguments) if arguments.database else None
     data = Path(address.path) if address and address.is_on_disk else arguments.file
-    if data and data.is_dir() and out.resolve().is_relative_to(data.resolve()):
-        if can_stay_on_disk(out):
-            raise InputError("“%(name)s” lies among the data. Write it elsewhere.", name=str(out))
-    elif data and data.exists() and out.exists() and out.samefile(data):
-        raise InputError("Writing to “%(name)s” would replace an input file.", name=str(out))
+    if data and data.is_dir():
+        return out.resolve().is_relative_to(data.resolve()) and can_stay_on_disk(out)
+    return bool(data and data.exists() and out.exists() and out.samefile(data))
 
 
 def _address(arguments: argparse.Namespace) -> Address:

@@ -6,7 +6,13 @@ from pathlib import Path
 from typing import get_args
 
 from treeweb.cli.findings import findings
-from treeweb.cli.reading_options import add_reading_options, read_from_arguments, warn
+from treeweb.cli.reading_options import add_reading_options, warn
+from treeweb.cli.source_options import (
+    Rows,
+    add_source_options,
+    rows_from_arguments,
+    would_overwrite,
+)
 from treeweb.cli.weight_options import add_weight_options, weight_settings
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import format_number
@@ -26,11 +32,12 @@ from treeweb.engine.trees.holdout import rows_from, rows_with
 from treeweb.engine.trees.settings import Aim, Criterion, Method, Settings, checked_settings
 from treeweb.engine.trees.training import is_spread
 from treeweb.engine.trees.tree import Tree
+lazy from treeweb.engine.sources.training import train_on_source
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE")
+    add_source_options(parser)
     add("--target", required=True, metavar="COL", help=_("the column to predict"))
     add("--out", required=True, type=Path, metavar="TREE", help=_("where to save the tree"))
     add("--method", choices=get_args(Method), default="auto", help=_("default: auto"))
@@ -142,6 +149,9 @@ def _report(tree: Tree, path: Path) -> None:
     if (node := is_spread(tree)) and node.split:
         text = _("The tree is spread: “%(name)s” has %(count)s branches at one node.")
         warn(text % {"name": node.split.column, "count": format_number(len(node.children))})
+    if tree.sample_rows:
+        text = _("The splits were found on a sample of %(count)s rows, and counted on all rows.")
+        print(text % {"count": format_number(tree.sample_rows)})
     sizes = {"rules": format_number(rule_count(tree)), "rows": format_number(tree.root.rows)}
     print(_("Saved %(path)s. Rules: %(rules)s. Rows: %(rows)s.") % {"path": path, **sizes})
     for line in findings(tree):
@@ -167,9 +177,16 @@ def _settings(arguments: argparse.Namespace, table: Table, steps: tuple[Step, ..
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.out.exists() and arguments.out.samefile(arguments.file):
+    if would_overwrite(arguments.out, arguments):
         raise InputError("The tree would overwrite the data. Give --out another name.")
-    reading = read_from_arguments(arguments)
+    with rows_from_arguments(arguments, arguments.target) as rows:
+        tree = _train(arguments, rows)
+    arguments.out.write_bytes(dump_tree(tree))
+    _report(tree, arguments.out)
+
+
+def _train(arguments: argparse.Namespace, rows: Rows) -> Tree:
+    reading = rows.reading
     table, steps = with_formulas(reading.table, arguments.formula or ())
     target = table[arguments.target].name
     unwanted = {table[name].name: LEFT_OUT_BY_CHOICE for name in arguments.without}
@@ -182,8 +199,10 @@ def run(arguments: argparse.Namespace) -> None:
         advise_group=arguments.group is None,
         file_rows=FileRows(reading.row_numbers, reading.report.notes),
     )
+    if rows.large:
+        on_source = train_on_source(*rows.large, request)
+        _explain(on_source.advice, request.advise_columns)
+        return on_source.tree
     training = train_tree(reading.table, request)
     _explain(training.advice, request.advise_columns)
-    tree = training.tree()
-    arguments.out.write_bytes(dump_tree(tree))
-    _report(tree, arguments.out)
+    return training.tree()

@@ -88,7 +88,7 @@ def train_on_source(
     left_out = {name: LEFT_OUT_BY_CHOICE for name in weighing if name} | dict(request.left_out)
     columns = tuple(name for name in settings.columns if name not in weighing)
     request = dataclasses.replace(
-        request, settings=replace(on_sample, columns=columns), left_out=left_out
+        request, settings=replace(on_sample, columns=columns), left_out=left_out, file_rows=None
     )
     advice: dict[str, Advice] = {}
     if by_hand:

@@ -154,7 +154,9 @@ def _read(
     reading = arrow_csv.ReadOptions(use_threads=False, block_size=size, column_names=[*types])
     converting = arrow_csv.ConvertOptions(column_types=types, check_utf8=False)
     with file:
-        return arrow_csv.read_csv(file, reading, parse_options(dialect, on_ragged), converting).columns
+        return arrow_csv.read_csv(
+            file, reading, parse_options(dialect, on_ragged), converting
+        ).columns
 
 
 def parse_options(dialect: Dialect, on_ragged: object) -> arrow_csv.ParseOptions:
