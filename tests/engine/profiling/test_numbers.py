@@ -83,6 +83,12 @@ def test_a_function_of_the_target_is_a_likely_leak(rng, name):
     assert found["area"].advice is None and found["area"].gain > 0.8
 
 
+@pytest.mark.parametrize("rows", [30, 600])
+def test_copies_of_a_row_are_no_sign_of_a_leak(rng, rows):
+    found = columns_of(noise=rng.random(rows).repeat(10), price=rng.random(rows).repeat(10))
+    assert found["noise"].advice is None
+
+
 def test_what_is_filled_in_only_for_a_claim_is_a_likely_leak(rng):
     claim = (rng.random(ROWS) < 0.15) * rng.lognormal(6, 1, ROWS)
     day = pd.Series(pd.date_range("2024-01-01", periods=ROWS)).where(claim > 0)

@@ -80,6 +80,12 @@ def test_the_scale_of_sampling_weights_changes_nothing(seed, target):
     assert found["/0/0/chance_gain"] > plain["/0/0/chance_gain"]
 
 
+def test_one_row_with_all_the_weight_explains_nothing():
+    frame = pd.DataFrame({"x": [*"abc"] * 10, "y": np.arange(30.0), "w": [1e12] + [1e-6] * 29})
+    [column] = profile_for(table_of(frame), Settings("y", (), sampling_weight="w")).inputs
+    assert column.gain == 0
+
+
 def crossed(count="Freq", sizes=(4, 2, 2, 2)):
     cells = list(product(*(list("abcdefgh"[:size]) for size in sizes)))
     frame = pd.DataFrame(cells, columns=list("pqrstu"[: len(sizes)]))
@@ -97,6 +103,7 @@ def test_a_table_of_counts_may_lack_rows_and_have_more_columns():
     frame = frame.assign(row=range(1, 91), percent=frame["Freq"] / frame["Freq"].sum())
     assert find_counts(table_of(frame)) == "Freq"
     assert find_counts(table_of(crossed(sizes=(2, 2)))) == "Freq"
+    assert find_counts(table_of(crossed(sizes=(8,) * 5))) == "Freq"
 
 
 def test_the_row_number_of_a_table_of_counts_is_no_input():

@@ -12,6 +12,8 @@ from treeweb.engine.tables.table import Column, Table, as_floats
 
 # Where single cases would give so many pairs of equal rows, having none is no accident.
 _PAIRS_BY_CHANCE = 5
+# A table with more columns of counts measures its cases by them.
+_MOST_COUNTS = 3
 
 
 def find_counts(table: Table, target: str | None = None) -> str | None:
@@ -19,14 +21,18 @@ def find_counts(table: Table, target: str | None = None) -> str | None:
 
     A table of counts has each combination of its categories once, where single cases would repeat.
     """
-    numbers = [column for column in table.columns if column.kind == "number"]
-    for column in numbers:
-        is_named = weight_hint(column.name) != ""
-        is_alone = len(numbers) == 1 and header_hint(column.name) == ""
-        if (is_named or is_alone) and column.name != target and _holds_counts(column):
+    numbers = [column.name for column in table.columns if column.kind == "number"]
+    named = [name for name in numbers if weight_hint(name)]
+    is_alone = len(numbers) == 1 and not header_hint(numbers[0])
+    suspects = named or (numbers if is_alone else [])
+    if not 0 < len(suspects) <= _MOST_COUNTS:
+        return None
+    table = table.take(scattered(len(table), WIDE_ROWS))
+    for column in table.select(suspects).columns:
+        if column.name != target and _holds_counts(column):
             keys = [c for c in table.columns if c is not column and _is_key(c)]
             is_crossed = math.prod(c.distinct + (c.blanks > 0) for c in keys) == len(table)
-            if is_named:
+            if named:
                 is_telling = len(keys) >= 2 and (is_crossed or _pairs(keys) >= _PAIRS_BY_CHANCE)
             else:
                 is_telling = len(keys) >= 3 and is_crossed
@@ -43,7 +49,7 @@ def _holds_counts(column: Column) -> bool:
 
 def _is_key(column: Column) -> bool:
     """A row number, or a total or a share beside the count, has nearly a value for each row."""
-    return 1 < column.distinct <= len(column) / 2
+    return 1 < column.distinct <= (len(column) - column.blanks) / 2
 
 
 def _pairs(columns: list[Column]) -> float:

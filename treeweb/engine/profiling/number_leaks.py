@@ -64,7 +64,7 @@ def _is_suspect(column: Column, rows: np.ndarray, y: np.ndarray) -> bool:
     codes = np.unique(values[np.argsort(y, kind="stable")], return_inverse=True)[1]
     by_chance = len(y) - float((np.bincount(codes) ** 2).sum()) / len(y)
     surplus = np.count_nonzero(np.diff(codes)) - codes.max()
-    in_runs = surplus <= 0.25 * (by_chance - codes.max())
+    in_runs = surplus < 0.25 * (by_chance - codes.max())
     return bool(in_runs) or (column.kind != "category" and _in_step(values, y) > 0.9)
 
 
@@ -84,8 +84,8 @@ def _by_values(
     if column.kind != "category" and _is_proportional(values, y):
         reason = message("It is “%(target)s” times a fixed number.", target=target)
         return Advice("leak", reason)
-    follows = column.kind != "category" and _in_step(values, y) >= 1 - MISTAKES_LEFT
-    if follows or _decides(codes, y):
+    is_category = column.kind == "category"
+    if _decides(codes, y) if is_category else _in_step(values, y) >= 1 - MISTAKES_LEFT:
         reason = message(
             "It alone tells “%(target)s” for nearly every row, so it may be the outcome in another "
             "form.",
@@ -123,10 +123,10 @@ def _decides(codes: np.ndarray, y: np.ndarray) -> bool:
 
 
 def _is_range_of(codes: np.ndarray, y: np.ndarray) -> bool:
-    sizes = np.bincount(codes)
-    guessing = len(y) - sizes.max()
-    if len(sizes) > min(MOST_CLASSES, len(y) / 4) or guessing < _FEWEST_MISTAKES:
+    sizes, levels = np.bincount(codes), np.unique(y, return_inverse=True)[1]
+    guessing = len(y) - int(sizes.max())
+    # A range holds several values. Counted in rows, copies of one row would pass for a range.
+    if len(sizes) > min(MOST_CLASSES, levels.max() / 4) or guessing < _FEWEST_MISTAKES:
         return False
-    levels = np.unique(y, return_inverse=True)[1]
-    counts = crosstab(levels, codes, (levels.max() + 1, len(sizes)))
+    counts = crosstab(levels, codes, (int(levels.max()) + 1, len(sizes)))
     return mistakes_of_ranges(counts) <= MISTAKES_LEFT * guessing

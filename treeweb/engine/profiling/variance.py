@@ -54,11 +54,11 @@ class VarianceAnalysis:
         sums = [np.bincount(codes, w) for w in (self.weights, self.squares, self.weighted_scores)]
         sizes, squares, scores = (each[sums[0] > 0] for each in sums)
         groups, size = len(sizes), float(sizes.sum())
-        if groups < 2 or not self.spread:
-            return Variance(groups, spread_left=self.spread)
-        between = min(float(scores @ (scores / sizes)) / size, 1.0)
         # A group's mean takes up one row's worth of variance; the mean of all has taken one.
         taken = float(squares.sum()) / size
+        if groups < 2 or not self.spread or taken >= size:
+            return Variance(groups, spread_left=self.spread)
+        between = min(float(scores @ (scores / sizes)) / size, 1.0)
         by_luck = design_effect * (float((squares / sizes).sum()) - taken) / (size - taken)
         by_luck = min(round(by_luck, 14), 1.0)
         limit = self._luck_limit(by_luck, sizes * sizes / squares)

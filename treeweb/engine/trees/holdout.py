@@ -36,8 +36,8 @@ def period(text: str) -> tuple[float, float]:
         return start, start // DAY * DAY + DAY
     months = 1 if found["month"] else 3 if found["quarter"] else 12
     first = 12 * int(found["year"]) + months * (int(found["month"] or found["quarter"] or 1) - 1)
-    start, end = (datetime(month // 12, month % 12 + 1, 1) for month in (first, first + months))
-    return to_seconds(start), to_seconds(end)
+    low, high = (datetime(month // 12, month % 12 + 1, 1) for month in (first, first + months))
+    return to_seconds(low), to_seconds(high)
 
 
 def usual_start(dates: Column) -> str:

@@ -134,13 +134,14 @@ class Target(ABC):
             "rows": format_number(totals.rows)
         }
         size = self.size(totals)
-        if self.settings.weight:
+        if self.settings.weight and not self.settings.sampling_weight:
             text = ngettext("%(size)s case in %(rows)s", "%(size)s cases in %(rows)s", round(size))
         elif self.settings.has_weights:
             text = _("%(size)s weighted, %(rows)s")
         else:
             return rows
-        return text % {"size": format_number(size, 0 if size >= 10 else 1), "rows": rows}
+        decimals = 0 if size >= 10 or size % 1 == 0 else 1
+        return text % {"size": format_number(size, decimals), "rows": rows}
 
     def weight(self, totals: Totals | Segment) -> float | None:
         """The size, where it is more than a count of rows."""
