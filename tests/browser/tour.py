@@ -17,6 +17,7 @@ from apps.profiling.workspace import Workspace
 from apps.scoring.tasks import start_scoring
 from tests.conftest import signed_in
 from tests.datasets import make_dataset
+from tests.tables import COUNTS, flats
 from tests.trees import stored_tree
 from treeweb import samples
 from treeweb.engine.decisions.examples import EXAMPLES, blank_model
@@ -49,7 +50,7 @@ def tour(page, owner, language, subject=CHURN):
     client = signed_in(owner)
     client.defaults["HTTP_ACCEPT_LANGUAGE"] = language
     with translation.override(language), use_language(language):
-        for leg in (_empty, _data, _trees, _decisions, _account):
+        for leg in (_empty, _data, _numbers_and_weights, _trees, _decisions, _account):
             for name, address in leg(page, owner, client, subject):
                 if address:
                     assert page.goto(address).status in (200, 403), address
@@ -106,6 +107,27 @@ def _data(page, owner, client, subject):
     yield "editing a step", f"{profile}/steps/0/edit/"
     with Workspace(owner, dataset.pk).changing() as choices:
         choices.steps = ()
+
+
+def _numbers_and_weights(page, owner, client, subject):
+    profile = f"/datasets/{make_dataset(owner, COUNTS).pk}/profile"
+    yield "question on counts", f"{profile}/weights/"
+    page.locator("[name=weight]").first.click()
+    page.locator(".is-suggested").click()
+    page.wait_for_selector(".gain-table")
+    yield "weighted profile", None
+    yield "weights", f"{profile}/weights/"
+
+    profile = f"/datasets/{make_dataset(owner, flats()).pk}/profile"
+    page.goto(f"{profile}/target/")
+    page.locator(".is-suggested").click()
+    page.locator(".train-options > summary").click()
+    page.locator("[name=method]").select_option("chaid")
+    page.locator("[name=set_aside]").select_option("column:District")
+    page.wait_for_selector("[name=test_values]")
+    yield "profile of a number", None
+    yield "mean along a column", f"{profile}/columns/0/"
+    yield "all figures", f"{profile}/?figures=all"
 
 
 def _trees(page, owner, client, subject):
