@@ -13,7 +13,7 @@ from pypdf import PdfReader
 from tests.manual import examples, manual_page
 from tests.servers import COMMAND
 from treeweb import samples
-from treeweb.engine import TreeClassifier
+from treeweb.engine import TreeClassifier, TreeRegressor
 from treeweb.engine.trees.document import load_tree
 
 ROOT = Path(__file__).parents[2]
@@ -44,8 +44,9 @@ def test_the_python_examples_run(among_the_samples):
     assert len(load_tree(Path("tree.json").read_bytes()).leaves) == made["model"].get_n_leaves()
 
 
-def test_every_parameter_of_the_classifier_is_listed():
-    assert [name for name in TreeClassifier().get_params() if f"`{name}" not in COMMANDS] == []
+@pytest.mark.parametrize("estimator", [TreeClassifier, TreeRegressor])
+def test_every_parameter_of_the_estimators_is_listed(estimator):
+    assert [name for name in estimator().get_params() if f"`{name}" not in COMMANDS] == []
 
 
 def anchors(page):

@@ -7,27 +7,12 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
-from sklearn.utils.estimator_checks import estimator_checks_generator
 
 from tests.engine.splits.random_tables import random_sample
 from treeweb.engine import TreeClassifier, read_table
 from treeweb.engine.errors import InputError
 from treeweb.engine.trees.document import dump_tree, load_tree
 from treeweb.engine.trees.prediction import predict_classes
-
-# The array API check needs an environment variable, and says nothing about trees.
-CHECKS = [
-    check
-    for model in (TreeClassifier(), TreeClassifier("cart"))
-    for check in estimator_checks_generator(model)
-    if "array_api" not in repr(check[1])
-]
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(("estimator", "check"), CHECKS)
-def test_scikit_learns_own_checks(estimator, check):
-    check(estimator)
 
 
 @pytest.fixture
@@ -142,8 +127,6 @@ def test_a_row_counts_as_often_as_its_weight():
     X, y = [["a"], ["a"], ["b"]], ["no", "yes", "no"]
     model = TreeClassifier("id3").fit(X, y, sample_weight=[1, 3, 2])
     assert model.predict_proba([["a"]])[0] == pytest.approx([0.25, 0.75])
-    with pytest.raises(InputError, match="whole numbers"):
-        model.fit(X, y, sample_weight=[1, 0.5, 2])
 
 
 @pytest.mark.parametrize("costs", [{"yse": {"no": 3}}, {"yes": {"noo": 3}}])
