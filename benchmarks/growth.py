@@ -2,13 +2,15 @@
 
 python -m benchmarks.growth [--rows 1000000]
 
-The goals, on 1,000,000 x 20 numbers: 3x LightGBM at depth 8, and 50x scikit-learn at full depth.
+The goals, on 1,000,000 x 20 numbers: 3x LightGBM at depth 8, or 2x for a number or with weights,
+and 50x scikit-learn at full depth.
 """
 
 import argparse
 from functools import partial
 
 import lightgbm
+import numpy as np
 import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
@@ -21,36 +23,59 @@ from benchmarks.common import (
     shaped_frame,
     synthetic_frame,
 )
-from treeweb.engine import TreeClassifier
+from treeweb.engine import TreeClassifier, TreeRegressor
 from treeweb.engine.threads import CORES
 from treeweb.engine.trees.training import warm_up
 
 DEPTH = 8
 
 
-def lightgbm_round(inputs: pd.DataFrame, target: pd.Series) -> None:
+def lightgbm_round(inputs: pd.DataFrame, target: pd.Series, weights: np.ndarray | None) -> None:
     """One tree, binning included. With more than two classes it needs a tree for each."""
-    classes = len(target.cat.categories)
-    objective = {"objective": "multiclass", "num_class": classes}
+    objective: dict[str, object] = {"objective": "regression"}
+    if target.dtype == "category":
+        classes, target = len(target.cat.categories), target.cat.codes
+        several = {"objective": "multiclass", "num_class": classes}
+        objective = several if classes > 2 else {"objective": "binary"}
     options = {
-        **(objective if classes > 2 else {"objective": "binary"}),
+        **objective,
         "max_depth": DEPTH,
         "num_leaves": 2**DEPTH,
         "num_threads": CORES,
         "verbosity": -1,
     }
-    lightgbm.train(options, lightgbm.Dataset(inputs, target.cat.codes), num_boost_round=1)
+    lightgbm.train(options, lightgbm.Dataset(inputs, target, weight=weights), num_boost_round=1)
 
 
 def beside_lightgbm(rows: int, seed: int) -> None:
+    def compare(
+        name: str, inputs: pd.DataFrame, target: pd.Series, weights: np.ndarray | None = None
+    ) -> None:
+        estimator = TreeClassifier if target.dtype == "category" else TreeRegressor
+        model = estimator("cart", prune=False, max_depth=DEPTH)
+        ours = best_time(partial(model.fit, inputs, target, weights))
+        peer = best_time(partial(lightgbm_round, inputs, target, weights))
+        print_row(name, "{:,} x {:,}".format(*inputs.shape), ours, peer, peer / ours)
+
     print_header([f"`cart`, depth {DEPTH}", "Rows x columns", "Seconds", "LightGBM", "Ratio"])
     for shape in SHAPES:
         inputs = shaped_frame(shape, rows, seed)
         target = inputs.pop("target")
-        model = TreeClassifier("cart", prune=False, max_depth=DEPTH)
-        ours = best_time(partial(model.fit, inputs, target))
-        peer = best_time(partial(lightgbm_round, inputs, target))
-        print_row(shape, "{:,} x {:,}".format(*inputs.shape), ours, peer, peer / ours)
+        compare(shape, inputs, target)
+        if shape == "tall":
+            random = np.random.default_rng(seed)
+            number, weights = number_target(inputs, random), random.lognormal(size=len(inputs))
+            compare("tall, a number", inputs, number)
+            compare("tall, sampling weights", inputs, target, weights)
+            compare("tall, frequencies", inputs, target, np.ceil(weights))
+            compare("tall, a number with sampling weights", inputs, number, weights)
+
+
+def number_target(inputs: pd.DataFrame, random: np.random.Generator) -> pd.Series:
+    """Slopes on ten columns and one product, with noise that leaves a fifth unexplained."""
+    values = inputs.to_numpy(dtype=float)
+    signal = values[:, :10] @ random.normal(size=10) + values[:, 10] * values[:, 11]
+    return pd.Series(signal + random.normal(0, signal.std() / 2, len(signal)))
 
 
 def beside_scikit_learn(sizes: list[int], seed: int) -> None:
