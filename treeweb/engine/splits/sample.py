@@ -67,8 +67,8 @@ def _round_mean(values: np.ndarray, weights: np.ndarray | None) -> float:
     return round(mean, 3 - math.ceil(math.log10(reach))) if reach else float(values[0])
 
 
-def _class_column(column: Column) -> Column:
-    """The target as a category that has only the labels in use."""
+def _class_column(column: Column, classes: Sequence[str]) -> Column:
+    """The target as a category whose labels are these classes, then any others in use."""
     _refuse_empty(column)
     column = column.as_category()
     if column.distinct > MAX_CLASSES:
@@ -78,7 +78,9 @@ def _class_column(column: Column) -> Column:
             name=column.name,
             count=column.distinct,
         )
-    return column.without_unused_labels()
+    column = column.without_unused_labels()
+    labels = list(dict.fromkeys((*classes, *column.labels)))
+    return column.relabel(labels, column.labels, column.ordered) if classes else column
 
 
 class Sample:
@@ -88,7 +90,7 @@ class Sample:
     `train_rows` nor `aside_rows`. A sample keeps its sorted columns, so keep it between searches.
     `sources` are the columns that preparation steps read, as they were before. Rows with one
     value of `group` are set aside and folded together. `set_aside` is a share of the rows, or a
-    condition that picks them.
+    condition that picks them. The given `classes` stay classes although no row has them.
 
     A target taken `as_number` has no classes: its values are in `number`, and `y` only says which
     tenth they lie in. Its sums are taken about `offset`.
@@ -108,6 +110,7 @@ class Sample:
         group: Column | None = None,
         *,
         as_number: bool = False,
+        classes: Sequence[str] = (),
         weights: Weights = NO_WEIGHTS,
         amounts: Sequence[str] = (),
     ) -> None:
@@ -131,7 +134,7 @@ class Sample:
             filled = np.flatnonzero(self.y >= 0)
             self.offset = _round_mean(self.number[filled], self.weights.take(filled).combined)
         else:
-            labelled = _class_column(self.table[target])
+            labelled = _class_column(self.table[target], classes)
             self.classes, self.y = tuple(labelled.labels), labelled.data
         self.train_rows, self.aside_rows = self._dealt(np.flatnonzero(self.y >= 0), set_aside)
         self._sorted: list[SortedColumns] = []  # Copies with the same rows share it.
@@ -204,16 +207,18 @@ class Sample:
         other.weights = weights
         return other
 
-    def with_number(self, number: np.ndarray, strata: np.ndarray | None = None) -> Sample:
-        """The same rows and sorted columns, with these values, which lie about 0, to predict.
-
-        `strata` replace `y`.
-        """
+    def with_number(self, number: np.ndarray) -> Sample:
+        """The same rows and sorted columns, with these values, which lie about 0, to predict."""
         other = self.with_weights(self.weights)
         if self.classes:  # Its own entries must hold the classes, which the other's would lack.
             other._sorted = list(self._sorted)
-        other.y = self.y if strata is None else strata
         other.number, other.offset, other.classes = number, 0.0, ()
+        return other
+
+    def with_outcome(self, found: np.ndarray) -> Sample:
+        """The same rows, with the class 1 where the mask `found` is true and 0 elsewhere."""
+        other = self.with_weights(self.weights)
+        other.y, other.classes, other._sorted = found.astype(np.int8), ("0", "1"), []
         return other
 
     def part(self, rows: np.ndarray) -> Sample:

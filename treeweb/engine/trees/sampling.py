@@ -45,6 +45,7 @@ def make_sample(
         sources,
         group=group_column(prepared, settings) if group is None else group,
         as_number=settings.aim == "number",
+        classes=settings.classes or (),
         weights=weights or weights_of(table, prepared, settings),
         amounts=settings.amount_columns,
     )

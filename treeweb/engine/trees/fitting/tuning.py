@@ -110,6 +110,11 @@ def grown_path(policy: Policy, task: Task) -> PruningPath:
     return PruningPath.of(grow_tree(task.sample, task.rows, policy, task.progress), task.loss)
 
 
+def geometric_middles(steps: np.ndarray) -> np.ndarray:
+    """As in CART, each step of a pruning path is tested at the middle of its range of alphas."""
+    return np.append(np.sqrt(steps[:-1] * steps[1:]), np.inf)
+
+
 @dataclass(frozen=True, eq=False)
 class ValidationCurve:
     """For each step of a pruning path, largest tree first: alpha, leaves and held-out mean loss."""
@@ -120,9 +125,8 @@ class ValidationCurve:
 
     @classmethod
     def of(cls, path: PruningPath, folds: Sequence[FoldFit]) -> ValidationCurve:
-        # As in CART, a step is tested at the geometric middle of its range of alphas.
         steps = np.unique(np.append(np.maximum(path.alphas, ROUNDING).round(9), ROUNDING))
-        alphas = np.append(np.sqrt(steps[:-1] * steps[1:]), np.inf)
+        alphas = geometric_middles(steps)
         loss = sum(fold.path.sum_over_leaves(fold.losses, alphas * fold.share) for fold in folds)
         held_out = sum(fold.weights.sum() for fold in folds)
         return cls(alphas, path.leaf_counts(alphas), np.divide(loss, held_out))

@@ -1,7 +1,6 @@
 """Gradient boosting that tells what to expect of each row, for one tree to learn from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from treeweb.engine.splits.flat import FlatTree, cells_of
 from treeweb.engine.splits.kernels.structures import TWO_GROUPS
 from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.weights import Weights
 from treeweb.engine.threads import parallel_map
 from treeweb.engine.trees.fitting.growth import grow_tree
 from treeweb.engine.trees.fitting.tuning import Fold, make_folds
@@ -28,41 +28,85 @@ _MDL_PENALTY = 0.25
 _Stage = tuple[FlatTree, np.ndarray]
 
 
-class Objective(NamedTuple):
-    """How the scores that the stages add up stand to the expected values, and what they lose."""
+class _LeastSquares:
+    """For a number, whose scores are the expected values themselves."""
 
-    score: Callable[[float], float]
-    expected: Callable[[np.ndarray], np.ndarray]
-    curvature: Callable[[np.ndarray], np.ndarray]  # of the loss, at these expected values
-    loss: Callable[[np.ndarray, np.ndarray], np.ndarray]  # of actual values and scores
+    def score(self, mean: float) -> float:
+        return mean
+
+    def expected(self, scores: np.ndarray) -> np.ndarray:
+        return scores
+
+    def curvature(self, expected: np.ndarray) -> np.ndarray:
+        return np.ones(len(expected))
+
+    def loss(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return (y - scores) ** 2
+
+    def to_grow_on(self, sample: Sample, errors: np.ndarray) -> Sample:
+        return sample.with_number(errors)
 
 
-SQUARED_ERROR = Objective(float, np.asarray, np.ones_like, lambda y, score: (y - score) ** 2)
-LOG_LOSS = Objective(
-    lambda rate: logit(rate),
-    lambda log_odds: expit(log_odds),
-    lambda chance: np.maximum(chance * (1 - chance), 1e-9),
-    lambda y, log_odds: np.logaddexp(0, (1 - 2 * y) * log_odds),
-)
+class _LogLoss:
+    """For the classes 0 and 1, whose scores are log odds."""
+
+    def score(self, mean: float) -> float:
+        return float(logit(mean))
+
+    def expected(self, scores: np.ndarray) -> np.ndarray:
+        return expit(scores)
+
+    def curvature(self, expected: np.ndarray) -> np.ndarray:
+        return expected * (1 - expected)
+
+    def loss(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return np.logaddexp(0, (1 - 2 * y) * scores)
+
+    def to_grow_on(self, sample: Sample, errors: np.ndarray) -> Sample:
+        """With rows weighted by their errors, a node's mix of classes is its gradient. Squared
+        error would instead chase single rows of a rare outcome."""
+        sizes, sampling = np.abs(errors) + 1e-9, sample.weights.sampling
+        sizes *= (1 if sampling is None else sampling) / sizes.max()
+        return sample.with_weights(Weights(sample.weights.frequencies, sizes))
+
+
+type _Objective = _LeastSquares | _LogLoss
 
 
 class HeldOut(NamedTuple):
-    """The tested cases, each with what the model that did not learn from it expected."""
+    """The tested rows, each with what the model that did not learn from it expected."""
 
     actual: np.ndarray
     expected: np.ndarray
     weights: np.ndarray
 
+    @property
+    def unexplained(self) -> float:
+        """The share of the variance that is missed."""
+        error = np.average((self.actual - self.expected) ** 2, weights=self.weights)
+        return float(error / np.cov(self.actual, ddof=0, aweights=self.weights))
+
+    @property
+    def correlation(self) -> float:
+        if not np.ptp(self.expected):
+            return 0.0
+        covariances = np.cov(self.actual, self.expected, ddof=0, aweights=self.weights)
+        return float(covariances[0, 1] / np.sqrt(covariances.diagonal().prod()))
+
 
 @dataclass(frozen=True, eq=False)
 class Boosting:
-    """The mean of one model for each fold."""
+    """The mean of one model for each of the `folds`."""
 
-    objective: Objective
+    objective: _Objective
     start: float
-    stages: list[_Stage]
-    models: int
+    folds: list[Fold]
+    models: list[list[_Stage]]
     held_out: HeldOut
+
+    def of_fold(self, fold: int) -> Boosting:
+        """The model that did not learn from that fold's held-out rows."""
+        return replace(self, folds=[self.folds[fold]], models=[self.models[fold]])
 
     def predict(self, cells: np.ndarray) -> np.ndarray:
         """For each row of `cells_of`."""
@@ -71,25 +115,24 @@ class Boosting:
             steps = (values[tree.leaves_at(cells)] for tree, values in stages)
             return sum(steps, np.zeros(cells.shape[1]))
 
-        totals = parallel_map(total, [self.stages[part::_FOLDS] for part in range(_FOLDS)])
-        return self.objective.expected(self.start + np.sum(totals, axis=0) / self.models)
+        totals = parallel_map(total, self.models)
+        return self.objective.expected(self.start + np.mean(totals, axis=0))
 
 
-def boost(sample: Sample, objective: Objective, progress: Progress) -> Boosting:
-    """On all rows of a sample of a number, which for LOG_LOSS is 0 or 1."""
-    rows, y = sample.train_rows, sample.number
-    assert y is not None
+def boost(sample: Sample, progress: Progress) -> Boosting:
+    """On all rows of a sample of a number about 0, or of the classes 0 and 1."""
+    objective = _LogLoss() if sample.number is None else _LeastSquares()
+    rows, y = sample.train_rows, sample.y.astype(float) if sample.number is None else sample.number
     start = objective.score(float(np.average(y, weights=sample.row_weights)))
     cells = cells_of(sample.inputs, range(len(sample.columns)), rows)
     folds = make_folds(sample, rows, _FOLDS)
     models = parallel_map(lambda f: _boost_fold(f, y, cells, objective, start), folds, progress)
-    stages = [each for own, _ in models for each in own]
     held_out = HeldOut(*map(np.concatenate, zip(*(tested for _, tested in models), strict=True)))
-    return Boosting(objective, start, stages, len(folds), held_out)
+    return Boosting(objective, start, folds, [stages for stages, _ in models], held_out)
 
 
 def _boost_fold(
-    fold: Fold, y: np.ndarray, cells: np.ndarray, objective: Objective, start: float
+    fold: Fold, y: np.ndarray, cells: np.ndarray, objective: _Objective, start: float
 ) -> tuple[list[_Stage], HeldOut]:
     """The stages up to the one that does best on the held-out rows. Each is a Newton step."""
     sample, rows, tested = fold.sample, fold.rows, fold.test_rows
@@ -114,7 +157,7 @@ def _boost_fold(
         errors, curvature = y - expected, objective.curvature(expected)
         drawn = rows[random.random(len(rows)) < _ROW_SHARE]
         own_policy = policy._replace(seed=int(random.integers(1 << 62)))
-        tree = grow_tree(sample.with_number(errors), drawn, own_policy)
+        tree = grow_tree(objective.to_grow_on(sample, errors), drawn, own_policy)
         leaves = tree.leaves_at(cells)
         pull, resistance = (
             np.bincount(leaves, a * weights, len(tree)) for a in (errors, curvature)

@@ -1,30 +1,36 @@
 """`auto` for a number: segments whose means differ, and hold."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from treeweb.engine.progress import stage
 from treeweb.engine.splits.kernels.structures import TWO_GROUPS
 from treeweb.engine.splits.measures import means, squared_error
 from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.trees.fitting.auto.boosting import SQUARED_ERROR
+from treeweb.engine.splits.tallies import counted
+from treeweb.engine.threads import parallel_map
+from treeweb.engine.trees.fitting.auto.boosting import Boosting, boost
 from treeweb.engine.trees.fitting.auto.teaching import (
     ENOUGH_ROWS,
     Lesson,
     bare_root,
+    beats_chance,
     drawn_part,
     readable_alphas,
 )
+from treeweb.engine.trees.fitting.losses import SquaredError
 from treeweb.engine.trees.fitting.pruning import PruningPath
 from treeweb.engine.trees.fitting.task import Grown, Task
-from treeweb.engine.trees.fitting.tuning import grown_path
+from treeweb.engine.trees.fitting.tuning import FoldFit, geometric_middles, grown_path
 from treeweb.engine.trees.tree import SizePoint
 
 # Where the number is mostly chance, a segment needs this share of the rows, or this many.
 _SHARE_OF_ROWS, _FEWEST_ROWS = 0.005, 15
 _ROWS_FOR_A_MEAN = 4  # however well the teacher does
-_SIZE_PENALTY = 0.04  # on the log of the leaves
+_SIZE_PENALTY = 0.028  # on the log of the leaves
 
 
 def mean_segments(task: Task) -> Grown:
@@ -35,27 +41,60 @@ def mean_segments(task: Task) -> Grown:
     unit = math.sqrt(np.average((values - centre) ** 2, weights=part.row_weights))
     if not np.ptp(values) or not sample.columns:
         return bare_root(task), ()
-    lesson = Lesson.of(task, part.with_number((values - centre) / unit), SQUARED_ERROR)
-    size = max(_SHARE_OF_ROWS * task.cases, _FEWEST_ROWS) * min(max(lesson.unexplained, 0.1), 1)
+    real = part.with_number((values - centre) / unit)
+    teacher = boost(real, stage(task.progress, 0, 0.7))
+    if settings.prune and not beats_chance(teacher, real):
+        return bare_root(task), ()
+    unexplained = min(teacher.held_out.unexplained, 1)
+    size = max(_SHARE_OF_ROWS * task.cases, _FEWEST_ROWS) * max(unexplained, 0.1)
     min_leaf = settings.min_samples_leaf or max(math.ceil(size), _ROWS_FOR_A_MEAN)
-    tree = lesson.tree(lesson.expected, min_leaf)
-    # A segment predicts its real mean, so one whose mean is mostly noise pays for it.
-    predicted = (means(tree.sums) + sample.offset - centre) / unit
-    sums = lesson.sums(tree, lesson.expected)
-    losses = squared_error(sums) + sums[:, 0] * (predicted - means(sums)) ** 2
-    path = PruningPath(tree, losses / sums[0, 0])
+    path = _taught_path(task, real, real.train_rows, teacher, min_leaf)
     if not settings.prune:
         return path.subtree(max_leaves=settings.max_rules), ()
-    if not lesson.beats_chance:
-        return path.subtree(np.inf), ()
     alphas = readable_alphas(path)
     leaves, missed = path.leaf_counts(alphas), path.sum_over_leaves(path.losses, alphas)
-    # What the tree misses of the teacher's predictions, and the teacher of the number.
-    unexplained = 1 - max(1 - lesson.unexplained, 0) * (1 - missed / missed[-1])
-    alpha = alphas[np.argmin(2 * np.sqrt(unexplained.clip(0)) + _SIZE_PENALTY * np.log(leaves))]
-    points = zip(leaves.tolist(), (1 - unexplained).clip(0, 1).round(5).tolist(), strict=True)
+    # The teacher's estimate is smooth but hopeful, and the folds' is fair but noisy.
+    expected = (1 - unexplained) * (1 - missed / (missed[-1] or 1))
+    tested = _cross_validated(task.between(0.75, 1), teacher, min_leaf, alphas)
+    # On this scale a point of R² is worth most near 100%, and where there is little to find.
+    angles = np.arccos(np.sqrt(np.clip((expected + tested) / 2, 0, 1)))
+    alpha = alphas[np.argmin(angles + _SIZE_PENALTY * np.log(leaves))]
+    # What capping took off the variance stays unexplained.
+    tested *= min(unit**2 * part.train_sums[0] / (squared_error(part.train_sums) or np.inf), 1)
+    points = zip(leaves.tolist(), tested.round(5).tolist(), strict=True)
     curve = tuple(SizePoint(count, r2=r2) for count, r2 in points)[::-1]
     return path.subtree(alpha, settings.max_rules), curve
+
+
+def _taught_path(
+    task: Task, real: Sample, rows: np.ndarray, teacher: Boosting, min_leaf: int
+) -> PruningPath:
+    """A node loses the squared distance of its real mean from what the teacher expects of its real
+    rows. So one whose mean is mostly noise pays for it."""
+    lesson = Lesson.of(real, rows, teacher)
+    tree = lesson.tree(task, lesson.expected, min_leaf)
+    actual = counted(tree, real, rows).sums
+    expected = counted(tree, lesson.enlarged, np.arange(len(rows))).sums
+    variances = squared_error(expected) / np.where(expected[:, 0], expected[:, 0], 1)
+    return PruningPath(tree, actual[:, 0] * (variances + (means(actual) - means(expected)) ** 2))
+
+
+def _cross_validated(
+    task: Task, teacher: Boosting, min_leaf: int, alphas: np.ndarray
+) -> np.ndarray:
+    """R² at each alpha, of which the last is the root's. A fold's tree has that fold's teacher."""
+
+    def errors(number: int) -> np.ndarray:
+        fold = teacher.folds[number]
+        own = replace(task, sample=fold.sample, rows=fold.rows)
+        smallest = max(min_leaf * own.cases // task.cases, 1)
+        path = _taught_path(own, fold.sample, fold.rows, teacher.of_fold(number), smallest)
+        losses = FoldFit.of(path, SquaredError(variance=1), fold).losses
+        return path.sum_over_leaves(losses, middles * fold.share)
+
+    middles = geometric_middles(alphas)
+    error = np.sum(parallel_map(errors, range(len(teacher.folds)), task.progress), axis=0)
+    return 1 - error / error[-1]
 
 
 def _capped(sample: Sample) -> np.ndarray:

@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 
+from treeweb.engine.progress import stage
 from treeweb.engine.splits.measures import means, shares
-from treeweb.engine.trees.fitting.auto.boosting import LOG_LOSS
+from treeweb.engine.trees.fitting.auto.boosting import boost
 from treeweb.engine.trees.fitting.auto.teaching import (
     ENOUGH_ROWS,
     Lesson,
     bare_root,
+    beats_chance,
     drawn_part,
     readable_alphas,
 )
@@ -38,12 +40,14 @@ def rate_segments(task: Task) -> Grown:
     if rarer < _FEWEST_OF_THE_RARER or not sample.columns:
         return bare_root(task), ()
     part, places = drawn_part(task, max(ENOUGH_ROWS, cases * _ENOUGH_OF_THE_RARER // rarer))
-    real = part.with_number(found[places].astype(float), strata=found[places].astype(np.int8))
-    lesson = Lesson.of(task, real, LOG_LOSS)
+    real = part.with_outcome(found[places])
+    teacher = boost(real, stage(task.progress, 0, 0.7))
+    lesson, unexplained = Lesson.of(real, real.train_rows, teacher), teacher.held_out.unexplained
+    task.progress(0.8)
     # On this scale equal differences are equally sure, whether the chance is 2% or 50%.
     angles = np.arcsin(np.sqrt(lesson.expected))
-    min_leaf = settings.min_samples_leaf or _smallest_segment(cases, rarer, lesson.unexplained)
-    tree = lesson.tree(angles, min_leaf)
+    min_leaf = settings.min_samples_leaf or _smallest_segment(cases, rarer, unexplained)
+    tree = lesson.tree(task, angles, min_leaf)
     of_angles = lesson.sums(tree, angles)
     sizes, expected, _squares = lesson.sums(tree, lesson.expected).T
     # The squared error, less a constant.
@@ -51,7 +55,7 @@ def rate_segments(task: Task) -> Grown:
     path = PruningPath(tree, losses + _MISTAKE_COST * np.minimum(expected, sizes - expected))
     if not settings.prune:
         return path.subtree(max_leaves=settings.max_rules), ()
-    if not lesson.beats_chance:
+    if not beats_chance(teacher, real):
         return path.subtree(np.inf), ()
     alphas = readable_alphas(path)
     alphas, leaves = alphas[::-1], path.leaf_counts(alphas)[::-1]

@@ -2,18 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from treeweb.engine.progress import stage
 from treeweb.engine.splits.flat import FlatTree, cells_of
 from treeweb.engine.splits.kernels.structures import TWO_GROUPS
 from treeweb.engine.splits.policy import make_policy, split_kinds
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.tallies import counted
 from treeweb.engine.splits.weights import Weights
-from treeweb.engine.trees.fitting.auto.boosting import HeldOut, Objective, boost
+from treeweb.engine.trees.fitting.auto.boosting import Boosting
 from treeweb.engine.trees.fitting.auto.distillation import without_thin_branches
 from treeweb.engine.trees.fitting.auto.synthetic_rows import synthetic_inputs
 from treeweb.engine.trees.fitting.growth import grow_tree
@@ -42,62 +40,41 @@ def drawn_part(task: Task, size: int) -> tuple[Sample, np.ndarray]:
     return part.normalised(part.train_rows), places
 
 
+def beats_chance(teacher: Boosting, real: Sample) -> bool:
+    """A test of the correlation of the target with the teacher's held-out predictions."""
+    independent_rows = real.effective_size(real.train_rows) / real.design_effect(real.train_rows)
+    return teacher.held_out.correlation * math.sqrt(independent_rows) > _EVIDENCE
+
+
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """`enlarged` has the `real` rows and then synthetic ones. Its number is what the teacher
-    expects of each."""
+    """`enlarged` has real rows and then synthetic ones. Its number is what the teacher expects."""
 
-    task: Task
-    real: Sample
     enlarged: Sample
-    held_out: HeldOut
 
     @classmethod
-    def of(cls, task: Task, real: Sample, objective: Objective) -> Lesson:
-        """`real` is a part of the task's sample, with the number that is to be learned."""
-        teacher, rows = boost(real, objective, stage(task.progress, 0, 0.7)), real.train_rows
+    def of(cls, real: Sample, rows: np.ndarray, teacher: Boosting) -> Lesson:
         count = max(min(TAUGHT_ROWS, _TAUGHT_CELLS // len(real.columns)) - real.cases(rows), 0)
         inputs, bases = synthetic_inputs(real, rows, count, seed=0)
         sources = np.concatenate([rows, bases])
         expected = teacher.predict(cells_of(inputs, range(len(inputs)), np.arange(len(sources))))
         enlarged = real.with_inputs(inputs, sources).with_number(expected)
-        task.progress(0.8)
-        return cls(task, real, enlarged, teacher.held_out)
+        if count > len(rows) and real.number is not None:
+            # Synthetic rows also stray where real ones never are, so they get only half the say.
+            weights = enlarged.weights_of(enlarged.train_rows)
+            weights[: len(rows)] *= count / len(rows)
+            enlarged = enlarged.with_weights(Weights(sampling=weights / weights.mean()))
+        return cls(enlarged)
 
     @property
     def expected(self) -> np.ndarray:
         assert self.enlarged.number is not None
         return self.enlarged.number
 
-    @cached_property
-    def _covariances(self) -> np.ndarray:
-        actual, expected, weights = self.held_out
-        return np.cov(actual, expected, ddof=0, aweights=weights)
-
-    @property
-    def variance(self) -> float:
-        return float(self._covariances[0, 0])
-
-    @property
-    def unexplained(self) -> float:
-        """The share of the variance that the teacher misses on rows that it has not seen."""
-        actual, expected, weights = self.held_out
-        return float(np.average((actual - expected) ** 2, weights=weights)) / self.variance
-
-    @property
-    def beats_chance(self) -> bool:
-        """A test of the correlation of the target with the teacher's held-out predictions."""
-        if not np.ptp(self.held_out.expected):
-            return False
-        rows, covariances = self.real.train_rows, self._covariances
-        correlation = covariances[0, 1] / math.sqrt(covariances.diagonal().prod())
-        independent_rows = self.real.effective_size(rows) / self.real.design_effect(rows)
-        return bool(correlation * math.sqrt(independent_rows) > _EVIDENCE)
-
-    def tree(self, values: np.ndarray, min_leaf: int) -> FlatTree:
+    def tree(self, task: Task, values: np.ndarray, min_leaf: int) -> FlatTree:
         """A tree of least squared error in `values`, one for each enlarged row, with the sums of
         the task's own rows. Every leaf has `min_leaf` of those."""
-        task, rows = self.task, self.enlarged.train_rows
+        rows = self.enlarged.train_rows
         policy = make_policy(
             split_kinds(task.sample.inputs, TWO_GROUPS),
             np.ones(self.enlarged.width),
