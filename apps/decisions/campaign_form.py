@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 from apps.scoring.models import ScoredFile
 from treeweb.engine.i18n import format_percent
 from treeweb.engine.trees.quality.ranking import TOP_SHARE
+from treeweb.engine.trees.tree import Tree
 from treeweb.web.fields import ValueField
 
 LARGEST_AMOUNT = 1e15
@@ -47,7 +48,10 @@ class CampaignForm(forms.Form):
     cost = AmountField(label=gettext_lazy("Cost for each row"))
     gain = AmountField()
 
-    def __init__(self, query: QueryDict, outcome: str, files: Sequence[ScoredFile]) -> None:
+    def __init__(
+        self, query: QueryDict, tree: Tree, files: Sequence[ScoredFile], amounts: Sequence[str]
+    ) -> None:
+        """`amounts` are the columns that a gain can be multiplied by."""
         self.scored = {str(file.pk): file for file in files}
         defaults = {"limit": format_percent(TOP_SHARE, 0), "file": [*self.scored, OWN_TABLE][0]}
         super().__init__(defaults | query.dict())
@@ -62,13 +66,34 @@ class CampaignForm(forms.Form):
                 )
             },
         )
-        self.fields["gain"].label = _("Gain for each “%(label)s” found") % {"label": outcome}
+        if tree.number:
+            label = _("Gain for each 1 of “%(name)s”") % {"name": tree.target.name}
+        else:
+            label = _("Gain for each “%(label)s” found") % {"label": tree.target.outcome}
+        self.fields["gain"].label = label
+        if amounts and not tree.number:
+            self.fields["stake"] = forms.ChoiceField(
+                label=_("Times the row’s own"),
+                required=False,
+                choices=[("", _("(no column)")), *((name, name) for name in amounts)],
+                help_text=_("Such as its bill or loan. The gain is then your margin, such as 30%."),
+            )
         for name in ("cost", "gain"):
             self.fields[name].widget.attrs["placeholder"] = _("if known")
 
     @property
     def chosen_file(self) -> ScoredFile | None:
         return self.scored.get(self.cleaned_data["file"])
+
+    @property
+    def row_cost(self) -> float:
+        return self.cleaned_data["cost"] or 0.0
+
+    @property
+    def unit_gain(self) -> float | None:
+        """With a column and no margin, all of the column is gained."""
+        gain = self.cleaned_data["gain"]
+        return 1.0 if gain is None and self.cleaned_data.get("stake") else gain
 
     def rows(self, available: int) -> int:
         limit = self.cleaned_data["limit"]

@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
+from treeweb.engine.decisions.amounts import linear_payoff
 from treeweb.engine.decisions.from_tree import MAX_ACTIONS, Action
-from treeweb.engine.decisions.modelling.fields import stored_name, stored_number
-from treeweb.engine.decisions.modelling.formulas import calculate
+from treeweb.engine.decisions.modelling.fields import stored_name
 from treeweb.engine.errors import InputError
 
 
@@ -23,10 +23,14 @@ class Cell:
 
 @dataclass
 class PayoffTable:
-    """Keeps what was typed. A row left wholly empty is no action."""
+    """Keeps what was typed. A row left wholly empty is no action.
+
+    A payoff may use the `columns`, as in "30% * bill - 10".
+    """
 
     classes: Sequence[str]
     data: QueryDict
+    columns: Sequence[str] = ()
     rows: list[tuple[str, list[Cell]]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -59,17 +63,23 @@ class PayoffTable:
     def actions(self) -> list[Action]:
         """Marks each cell that is no number, and raises the first one's error."""
         used = [(name, cells) for name, cells in self.rows if name or any(c.text for c in cells)]
-        actions = [Action(stored_name(name), [*map(_payoff, cells)]) for name, cells in used]
+        actions = [self._action(name, cells) for name, cells in used]
         if errors := [cell.error for _name, cells in used for cell in cells if cell.error]:
             raise InputError("%(problem)s", problem=errors[0])
         return actions
 
+    def _action(self, name: str, cells: list[Cell]) -> Action:
+        payoffs, margins = zip(*(_payoff(cell, self.columns) for cell in cells), strict=True)
+        used = dict.fromkeys(column for each in margins for column in each)
+        by_column = {column: [each.get(column, 0.0) for each in margins] for column in used}
+        return Action(stored_name(name), payoffs, by_column)
 
-def _payoff(cell: Cell) -> float:
+
+def _payoff(cell: Cell, columns: Sequence[str]) -> tuple[float, dict[str, float]]:
     try:
         if not cell.text.strip():
             raise InputError("Enter a payoff in every cell; 0 if there is none.")
-        return calculate(stored_number(cell.text), {})
+        return linear_payoff(cell.text, columns)
     except InputError as error:
         cell.error = str(error)
-        return 0.0
+        return 0.0, {}

@@ -15,10 +15,13 @@ from apps.accounts.models import User
 from apps.jobs.files import unique_path
 from apps.trees.models import StoredTree
 from treeweb.engine.exports.scored_file import ScoredTable
+from treeweb.engine.scoring.own_amounts import read_amounts
 from treeweb.engine.scoring.summary import NO_CASE, Summary
 from treeweb.engine.tables.arrays import to_arrow, to_numpy
 from treeweb.engine.tables.parquet import load_table
 from treeweb.engine.tables.table import Column
+from treeweb.engine.tables.units import Unit
+from treeweb.engine.tables.values import spelling_key
 from treeweb.engine.trees.tree import Tree
 
 ROWS_IN_A_GROUP = 20_000
@@ -125,6 +128,22 @@ class ScoredFile(models.Model):
         """0 for a row that is no case for the tree, and so belongs on no list."""
         results, actual = self.read_results()
         return np.where(actual == NO_CASE, 0, np.nan_to_num(rule_column(results).data)).astype(int)
+
+    def read_amounts(self, name: str, unit: Unit, wanted: np.ndarray) -> np.ndarray | None:
+        """One of the file's columns as numbers, in the `wanted` rows. None if it has none there."""
+        with self.cells.open("rb") as file, pq.ParquetFile(file) as parquet:
+            names = parquet.schema_arrow.names
+            keys = list(map(spelling_key, names))
+            if spelling_key(name) not in keys or not wanted.any():
+                return None
+            place = names.index(name) if name in names else keys.index(spelling_key(name))
+            texts = parquet.read([names[place]]).column(0).filter(to_arrow(wanted))
+        types = self._read_cell_types()
+        amounts = np.full(len(wanted), np.nan)
+        amounts[wanted] = read_amounts(
+            name, texts, types[place][wanted] if types else None, self.summary.decimal, unit
+        )
+        return None if np.isnan(amounts).all() else amounts
 
     def read_cells(self, rows: np.ndarray | None = None) -> pa.Table:
         """Given rising row numbers, only the groups that hold them are read."""

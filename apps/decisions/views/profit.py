@@ -1,7 +1,6 @@
 """The best action for each rule of a learned tree."""
 
 import math
-from collections import Counter
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -11,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from apps.accounts.requests import SignedInRequest
+from apps.decisions.amount_columns import amount_choices, tree_totalling, visible_sample
 from apps.decisions.editor_state import EditorState
 from apps.decisions.models import DecisionModel
 from apps.decisions.payoff_table import PayoffTable
@@ -19,7 +19,9 @@ from treeweb.engine.decisions.from_tree import ActionPlan
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.decisions.tables import actions_csv
 from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.rules.summary import size_title, weights_note
 from treeweb.engine.rules.wording import Wording
+from treeweb.engine.splits.totals import Totals
 from treeweb.web.responses import download
 
 PAGE_RULES = 50
@@ -29,14 +31,19 @@ PAGE_RULES = 50
 def from_tree(request: SignedInRequest, pk: int) -> HttpResponseBase:
     """The payoffs are in the address. Posting to it keeps them as a decision model."""
     stored = StoredTree.objects.get_for(request.user, pk)
+    if stored.tree.number:
+        return redirect("decisions:campaign", pk)
     remembered = f"payoffs-{pk}"
     if not request.GET and remembered in request.session:
         return redirect(f"{request.path}?{request.session[remembered]}")
-    table = PayoffTable(stored.tree.classes, request.GET)
+    columns = amount_choices(stored.tree, visible_sample(request.user, stored))
+    table = PayoffTable(stored.tree.classes, request.GET, columns)
     context: dict[str, Any] = {"stored": stored, "table": table}
     try:
         if table.is_submitted:
-            plan = ActionPlan(tree_rules(stored.tree), table.actions())
+            actions = table.actions()
+            used = dict.fromkeys(column for action in actions for column in action.margins)
+            plan = ActionPlan(tree_rules(tree_totalling(stored, used)), actions)
             if "csv" in request.GET:
                 name = _("%(name)s - actions") % {"name": stored.name}
                 return download(actions_csv(plan), f"{name}.csv")
@@ -69,13 +76,13 @@ def _shown(plan: ActionPlan, page_number: str | None) -> dict[str, Any]:
     # Two decimals, or enough for three digits of the largest profit.
     largest = max(abs(each) for found in plan.by_rule for each in found.profits)
     decimals = max(2, 2 - math.floor(math.log10(largest or 1)))
-    rows = Counter[int]()
+    target, chosen = tree.target, [Totals()] * len(plan.actions)
     for found in plan.by_rule:
-        rows[found.best[0]] += found.rule.rows
+        chosen[found.best[0]] += found.rule.train
     return {
         "actions": [
-            (action.name, rows[index], rows[index] / tree.root.rows)
-            for index, action in enumerate(plan.actions)
+            (action.name, target.size_text(totals), target.share(totals))
+            for action, totals in zip(plan.actions, chosen, strict=True)
         ],
         "page": page,
         "lines": [
@@ -85,7 +92,8 @@ def _shown(plan: ActionPlan, page_number: str | None) -> dict[str, Any]:
                 "premise": wording.premise(found.rule.conditions),
                 "best": [(index, plan.actions[index].name) for index in found.best],
                 "profits": [(p, index in found.best) for index, p in enumerate(found.profits)],
-                "total": found.profit * found.rule.rows,
+                "total": found.profit * target.size(found.rule),
+                "size": target.size(found.rule),
             }
             for found in page
         ],
@@ -93,6 +101,8 @@ def _shown(plan: ActionPlan, page_number: str | None) -> dict[str, Any]:
         "decimals": decimals,
         "total_decimals": decimals - 2,
         "classes": tree.classes,
+        "size_title": size_title(target),
+        "weights": weights_note(tree),
         "is_tested": is_tested,
         "profit": profit,
         "blanket_action": plan.actions[plan.blanket].name,

@@ -143,7 +143,9 @@ def ranking(request: SignedInRequest, pk: int) -> HttpResponse:
     source = chosen_source(sources_of(request.user, stored, wanted), wanted)
     evaluation = source.evaluate()
     if isinstance(evaluation, NumberEvaluation):
-        return render(request, "quality/predicted.html", _predicted(evaluation))
+        return render(
+            request, "quality/predicted.html", {"stored": stored, **_predicted(evaluation)}
+        )
     index = chosen_index(request.GET, "class", evaluation.classes)
     index = class_of_interest(evaluation) if index is None else index
     context: dict[str, Any] = {

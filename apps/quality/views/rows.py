@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET
 from apps.accounts.requests import SignedInRequest
 from apps.quality.sources import chosen_source, cross_validation_of, sources_of
 from apps.trees.models import StoredTree
-from apps.trees.rows import rows_csv, rows_page
+from apps.trees.rows import dealt_table, rows_csv, rows_page
 from treeweb.engine.trees.prediction import predict_classes
 from treeweb.web.queries import chosen_index
 
@@ -34,7 +34,8 @@ def cell_rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
         rows = rows[predict_classes(tree, sample.table, rows) == predicted]
     labels = {"actual": tree.classes[actual], "predicted": tree.classes[predicted]}
     title = _("Really “%(actual)s”, predicted “%(predicted)s”") % labels
+    table = dealt_table(sample, tree.settings)
     if "download" in request.GET:
-        return rows_csv(sample.table, rows, f"{title}.csv")
+        return rows_csv(table, rows, f"{title}.csv")
     context = {"stored": stored, "source": source, "title": title}
-    return render(request, "quality/rows.html", context | rows_page(request, sample.table, rows))
+    return render(request, "quality/rows.html", context | rows_page(request, table, rows))

@@ -15,7 +15,7 @@ from apps.rules.lines import lines_of
 from apps.rules.rule_sets import name_rule, rule_set_named
 from apps.rules.working import amounts_of, working_of
 from apps.trees.models import StoredTree
-from apps.trees.rows import pin_rows, reasons_first, rows_csv, rows_page
+from apps.trees.rows import dealt_table, pin_rows, reasons_first, rows_csv, rows_page
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules.fallback_routes import also_taken
 from treeweb.engine.rules.rule import Rule, RuleSet
@@ -33,7 +33,9 @@ def rule(request: SignedInRequest, pk: int, number: int) -> HttpResponseBase:
     if request.GET.get("format") == "csv":
         sample = stored.sample_for(request.user)
         rows = _rows(request, sample, rule_set, found)
-        return rows_csv(sample.table, rows, f"{stored.name} {number}.csv")
+        return rows_csv(
+            dealt_table(sample, stored.tree.settings), rows, f"{stored.name} {number}.csv"
+        )
     context = _context(request, stored, rule_set, found) | {"outdated": outdated}
     return render(request, "rules/rule.html", context)
 
@@ -90,5 +92,5 @@ def _context(
     if dataset is None or request.method == "POST":
         return context
     sample = stored.sample()
-    table = reasons_first(sample.table, tree.target.name, rule.conditions)
+    table = reasons_first(dealt_table(sample, tree.settings), tree.target.name, rule.conditions)
     return context | rows_page(request, table, _rows(request, sample, rule_set, rule))

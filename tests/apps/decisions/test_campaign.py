@@ -3,6 +3,8 @@ import io
 
 import openpyxl
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from apps.accounts.access import Access
 from apps.jobs.models import Job
@@ -79,3 +81,51 @@ def test_nobody_gets_a_list_from_anothers_file(
 def test_bad_input_is_marked(owner_client, url, query):
     page = owner_client.get(f"{url}?{query}")
     assert page.status_code == 422 and [*page.context["form"].errors] == [query.split("=")[0]]
+
+
+def listed(client, url, query):
+    text = client.post(f"{url}?{query}", {"format": "csv"}).getvalue().decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text), delimiter=";" if ";" in text else ","))
+
+
+def test_the_list_goes_by_each_rows_own_amount_as_its_file_writes_it(stored, owner_client, url):
+    score_upload(
+        owner_client, stored, "name;x;Noise\nAn;0,1;1.250.000 ₫\nBa;0,9;2.000 ₫\nChi;0,8;9.500 ₫\n"
+    )
+    rows = listed(owner_client, url, "limit=2&stake=noise&gain=30%25&cost=100")
+    assert [row["name"] for row in rows] == ["An", "Chi"]
+    chance, profit = (float(rows[0][n].replace(",", ".")) for n in ("chance", "expected profit"))
+    assert profit == pytest.approx(chance * 0.3 * 1_250_000 - 100, rel=1e-5)
+
+
+def test_a_workbooks_numbers_and_a_file_without_the_column(stored, owner_client, url):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in ("name", "x", "noise"), ("An", 0.9, 1.125), ("Ba", 0.9, "12"), ("Chi", 0.9, 2):
+        book.active.append(row)
+    book.save(file)
+    upload = SimpleUploadedFile("new.xlsx", file.getvalue())
+    owner_client.post(reverse("scoring:upload", args=[stored.pk]), {"file": upload})
+    assert owner_client.get(url, {"stake": "noise"}).context["plan"].stake.own.tolist() == [
+        1.125,
+        12,
+        2,
+    ]
+    score_upload(owner_client, stored, NEW)
+    assert "The file has no numbers under “noise”" in owner_client.get(url, {"stake": "noise"}).text
+
+
+def test_someone_without_the_rows_cannot_total_another_column(
+    stored, teammate, teammate_client, url
+):
+    stored.share_with(teammate, Access.VIEW)
+    page = teammate_client.get(url, {"stake": "noise"})
+    assert page.context["plan"].stake is None and "noise" not in page.context["form"].as_p()
+
+
+def test_a_number_is_acted_on_by_its_total(owner, owner_client):
+    stored = stored_tree(owner, noisy_table(400), "x", ["y"], method="cart", prune=False)
+    page = owner_client.get(f"/decisions/from-tree/{stored.pk}/", follow=True)
+    assert page.context["plan"].all_finds == pytest.approx(
+        400 * stored.tree.target.value(stored.tree.root)
+    )
+    assert "Mean in training" in page.text

@@ -4,6 +4,7 @@ from apps.decisions.models import DecisionModel
 from tests.trees import stored_tree
 
 PAYOFFS = "action=Call&payoff-0-0=14&payoff-0-1=-7&action=Skip&payoff-1-0=0&payoff-1-1=0"
+BUYERS_INCOME = 466
 
 
 @pytest.fixture
@@ -36,3 +37,8 @@ def test_a_payoff_that_is_no_number_is_kept_and_marked(owner_client, url):
 
 def test_an_outsider_cannot_read_the_rules(outsider_client, url):
     assert outsider_client.get(f"{url}?{PAYOFFS}").status_code == 404
+
+
+def test_a_payoff_can_use_a_column_that_the_tree_does_not_total(owner_client, url):
+    page = owner_client.get(f"{url}?{PAYOFFS.replace('14', '10%25*[ThuNhậpGĐ]')}")
+    assert page.context["profit"].by_rule == pytest.approx(0.1 * BUYERS_INCOME / 14)

@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 from pytest import approx
 
 from tests.nodes import make_node, totals
+from tests.weighted import by_age, leaf_of, loans
+from treeweb.engine.decisions.amounts import linear_payoff
 from treeweb.engine.decisions.from_tree import Action, ActionPlan
 from treeweb.engine.decisions.information.value import value_of_information
 from treeweb.engine.decisions.sensitivity.analysis import one_way, tornado
@@ -87,3 +90,39 @@ def test_a_rule_is_parted_where_its_leaves_call_for_different_actions():
 def test_actions_need_names_of_their_own():
     with pytest.raises(InputError, match="name of its own"):
         ActionPlan(rules(), [Action("Call", (1, 2)), Action("call", (2, 1))])
+
+
+@pytest.mark.parametrize("weighting", [{}, {"weight": "count"}, {"sampling_weight": "wgt"}])
+def test_payoffs_on_each_rows_own_loan_add_up_as_they_do_row_by_row(weighting):
+    tree, sample = by_age(loans(), "status", amounts=("loan",), **weighting)
+    lend, refuse = Action("Lend", (-5, -5), {"loan": (0.2, -0.6)}), Action("Refuse", (0, 0))
+    plan, rows = ActionPlan(tree_rules(tree), [lend, refuse]), sample.train_rows
+    weights = sample.weights_of(rows)
+    earned = weights * (np.where(sample.y, -0.6, 0.2) * sample.table["loan"].data - 5)
+    by_leaf = np.bincount(leaf_of(sample, rows), earned)
+    assert [found.best for found in plan.by_rule] == [[int(total < 0)] for total in by_leaf]
+    assert plan.profit().by_rule == approx(by_leaf.clip(0).sum() / weights.sum()) != 0
+    options = [option.expected_value for option in evaluate(plan.model()).options]
+    assert options == approx([plan.profit().by_rule, earned.sum() / weights.sum(), 0])
+
+
+COLUMNS = ("bill", "fee (net)", "Số tiền")
+
+
+@pytest.mark.parametrize(
+    ("typed", "terms"),
+    [
+        ("-10", (-10, {})),
+        ("30% * Bill - 10", (-10, {"bill": 0.3})),
+        ("=([fee (net)] + [bill]) / 4 + bill", (0, {"fee (net)": 0.25, "bill": 1.25})),
+        ("-[số tiền] × 0,5", (0, {"Số tiền": -0.5})),
+    ],
+)
+def test_a_payoff_is_a_constant_and_margins(typed, terms):
+    assert linear_payoff(typed, COLUMNS) == terms
+
+
+@pytest.mark.parametrize("typed", ["bill * bill", "bill * [Số tiền]", "5 / bill", "[loan]", "loan"])
+def test_a_payoff_that_cannot_be_totalled_is_refused(typed):
+    with pytest.raises(InputError, match=r"cannot be totalled|“loan”"):
+        linear_payoff(typed, COLUMNS)

@@ -11,6 +11,7 @@ from treeweb.engine.decisions.wording import option_columns
 from treeweb.engine.exports.spreadsheet.csv_rows import Cell, csv_bytes
 from treeweb.engine.exports.spreadsheet.xlsx import Sheet, write_xlsx
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.rules.summary import size_title
 from treeweb.engine.rules.wording import Wording
 
 
@@ -36,9 +37,12 @@ def branches_xlsx(model: Model, evaluation: Evaluation | None) -> bytes:
 def actions_csv(plan: ActionPlan) -> bytes:
     """A row for each rule of a learned tree, with each action's expected profit for one case."""
     wording, names = Wording(plan.rule_set.tree), [action.name for action in plan.actions]
-    rows: list[list[Cell]] = [[_("Rule"), _("Conditions"), _("Rows"), _("Best action"), *names]]
+    target = plan.rule_set.tree.target
+    sizes = [_("Rows"), *[size_title(target)] * target.settings.has_weights]
+    rows: list[list[Cell]] = [[_("Rule"), _("Conditions"), *sizes, _("Best action"), *names]]
     for rule, profits, best, _part in plan.by_rule:
         chosen = " / ".join(names[index] for index in best)
         premise = wording.premise(rule.conditions)
-        rows.append([rule.number, premise, rule.rows, chosen, *map(tidy, profits)])
+        size = [rule.rows, tidy(target.size(rule))][: len(sizes)]
+        rows.append([rule.number, premise, *size, chosen, *map(tidy, profits)])
     return csv_bytes(rows)

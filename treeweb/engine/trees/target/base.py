@@ -151,8 +151,8 @@ class Target(ABC):
         """One for each of `settings.amount_columns`. Shares are of `whole`, as in `share`."""
         found = []
         for place, name in enumerate(self.settings.amount_columns):
-            sums, weights = self._amount_sums(totals, place)
-            of_all, _weights = self._amount_sums(whole or self.whole, place)
+            sums, weights = self.amount_sums(totals, place)
+            of_all, _weights = self.amount_sums(whole or self.whole, place)
             figures = _amount_figures(sum(sums), sum(weights), sum(of_all))
             if (c := self.sought) is not None:
                 figures += _amount_figures(sums[c], weights[c], of_all[c])
@@ -164,7 +164,8 @@ class Target(ABC):
         """How many sums each amount is parted into: one for each class."""
         return 1
 
-    def _amount_sums(self, totals: Totals | Segment, place: int) -> tuple[Sequence[float], ...]:
+    def amount_sums(self, totals: Totals | Segment, place: int) -> tuple[Sequence[float], ...]:
+        """By class, an amount's total and the weight of its filled cells."""
         width = self.amount_width
         own = totals.amounts[2 * width * place : 2 * width * (place + 1)] or (0.0,) * 2 * width
         return own[:width], own[width:]

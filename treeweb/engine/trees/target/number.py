@@ -135,7 +135,7 @@ class NumberTarget(Target):
         mean = self.value(totals)
         return Finding(mean, self.value_text(mean), self.lift(totals))
 
-    def _row_variance(self, totals: Totals) -> float:
+    def row_variance(self, totals: Totals) -> float:
         """Unbiased. One row says nothing of the spread, so that of all rows stands in."""
         cases = self.effective_size(totals) * self.design_effect
         if cases < 2:
@@ -143,7 +143,7 @@ class NumberTarget(Target):
         return self.spread(totals) ** 2 * cases / (cases - 1)
 
     def value_variance(self, totals: Totals) -> float:
-        return self._row_variance(totals) / (self.effective_size(totals) or 1)
+        return self.row_variance(totals) / (self.effective_size(totals) or 1)
 
     def interval(self, totals: Totals, label: int = 0) -> Interval:
         reach = student_95(self.effective_size(totals) - 1) * math.sqrt(self.value_variance(totals))
@@ -152,7 +152,7 @@ class NumberTarget(Target):
     def aside_range(self, segment: Segment) -> Interval:
         trained, tested = self.effective_size(segment.train), self.effective_size(segment.aside)
         # Pooled, because growth makes a leaf's own rows look more alike than new ones are.
-        variances = self._row_variance(segment.train), self._row_variance(segment.aside)
+        variances = self.row_variance(segment.train), self.row_variance(segment.aside)
         pooled = (trained * variances[0] + tested * variances[1]) / (trained + tested or 1)
         error = math.sqrt(pooled * (1 / (trained or 1) + 1 / (tested or 1)))
         reach = student_95(trained + tested - 2) * error
