@@ -107,9 +107,9 @@ class ActionPlan:
         return np.array([totals.sums, *(class_amounts(tree, totals, c) for c in self.columns)])
 
     def _choose(self, totals: Totals) -> tuple[list[float], list[int]]:
-        terms = self._terms(totals) / (sum(totals.sums) or 1)
-        profits = np.tensordot(self._payoffs, terms)
-        noise = TIE * np.tensordot(np.abs(self._payoffs), np.abs(terms)).max()
+        terms, size = self._terms(totals), sum(totals.sums) or 1
+        profits = np.tensordot(self._payoffs, terms) / size
+        noise = TIE * np.tensordot(np.abs(self._payoffs), np.abs(terms)).max() / size
         return profits.tolist(), np.flatnonzero(profits >= profits.max() - noise).tolist()
 
     @cached_property
