@@ -96,6 +96,7 @@ def test_a_case_gets_the_answer_of_predict(opened, seed, number):
 
 
 def random_table(seed):
+    """Before any steps, which only odd seeds have."""
     return random_case(2 * (seed // 2)).sample.table
 
 
@@ -104,7 +105,7 @@ def random_table(seed):
     [
         "ROUND(age / size, 1) + SQRT(ABS(size)) * LN(age)",
         'IF(AND(age > 40, [Nơi sống] <> "thấp"), LEFT([Nơi sống], 2), code & "-" & MOD(age, 3))',
-        "DAYS([seen at], joined) + MONTH(joined) * 9000",
+        "DAYS([seen at], joined) / 1000 + MONTH(joined) + age",
         "IFERROR(MAX(size, LEN([Nơi sống])) / size, 0) > 2",
         "DATE(YEAR(joined), size, 1)",
     ],

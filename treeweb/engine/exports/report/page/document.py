@@ -35,8 +35,8 @@ def report_html(report: Report) -> bytes:
     sections = [
         ("finding", _("Finding"), _finding(report)),
         ("changes", _("What changed"), _changes(report)),
-        ("tree", _("The tree"), [tag("h2", _("The tree")), _explorer(tiles)]),
         ("case", _("Try a case"), _case() if tree.used_columns else ""),
+        ("tree", _("The tree"), [tag("h2", _("The tree")), _explorer(tiles)]),
         ("rules", rules.title, [tag("h2", rules.title), listing]),
         ("data", _("The data"), list(map(block, report.sources()))),
     ]
@@ -98,8 +98,7 @@ def _explorer(tiles: Tiles) -> Content:
     return [
         tag("p", tiles.reading, " ", _("Click a box to read about it."), class_="note"),
         tag("div", block(Legend(tiles.key)), tag("div", buttons), class_="tools"),
-        tag("div", id="canvas", class_="scrolls"),
-        tag("p", id="about", role="status"),
+        tag("div", tag("div", id="canvas", class_="scrolls"), tag("p", id="about", role="status")),
         tag("noscript", _("Open this file in a browser to explore the tree and try a case.")),
     ]
 

@@ -37,13 +37,14 @@ def page_model(own: RuleSet, tiles: Tiles) -> Json:
     cuts += [(step["column"], step["cuts"]) for step in steps if "cuts" in step]
     # A date is asked for with its time only where the time can matter.
     timed = calculated | {name for name, each in cuts if any(cut % DAY for cut in each)}
-    inputs = [
-        {"name": info.name, "kind": info.kind, "labels": info.labels}
-        | {"has_times": info.name in timed}
-        # A formula can make something of text that the tree does not name.
-        | ({"spellings": _spellings(info.labels)} if info.name in calculated else {})
-        for info in needed_inputs(tree)
-    ]
+    inputs: list[Json] = []
+    for info in needed_inputs(tree):
+        inputs.append({"name": info.name, "kind": info.kind, "labels": info.labels})
+        if info.kind == "date":
+            inputs[-1]["has_times"] = info.name in timed
+        # A formula can make something of text that the tree does not name, so that is typed.
+        if info.kind == "category" and info.name in calculated:
+            inputs[-1]["spellings"] = _spellings(info.labels)
     return {
         "nodes": [_node(tree, node, tiles, numbers.get(node.id)) for node in tree.nodes],
         "rules": [_rule(own, rule, tiles) for rule in own.rules],
