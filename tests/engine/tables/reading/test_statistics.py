@@ -173,6 +173,12 @@ def test_a_damaged_sas_data_set_is_named(save):
         read_table(save(bytes(12) + bytes.fromhex("c2ea8160b31411cf") + bytes(2000)))
 
 
+def test_a_portable_file_is_not_taken_for_text(tmp_path):
+    pyreadstat.write_por(pd.DataFrame({"A": [1.0]}), path := tmp_path / "old.por")
+    with pytest.raises(InputError, match="SPSS portable file"):
+        read_table(path)
+
+
 def test_a_file_without_rows_is_refused(write):
     with pytest.raises(InputError, match="no rows"):
         read_file(write({"a": np.zeros(0)}), ReadingOptions())

@@ -43,6 +43,9 @@ _NOT_TABLES = {
         "This is a SAS catalogue, a CPORT file or an SPSS file with a password. "
         "Save the data as .sas7bdat, .xpt, plain .sav or CSV."
     ),
+    rb".{40}ASCII SPSS PORT FILE": gettext_noop(
+        "This is an SPSS portable file. Save it from SPSS as .sav, and upload that."
+    ),
     rb"MIME-Version:": gettext_noop(
         "This is a web archive, whatever its name says. "
         "Open it in a spreadsheet program and save it as XLSX or CSV."

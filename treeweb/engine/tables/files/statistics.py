@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -119,12 +120,12 @@ class _VariableReader:
         """`chosen` is the type that the user or a tree wants: "number" keeps the codes."""
         stored, plain = self.stored, Variable(_tidy(self.stored.label))
         if stored.texts is not None:
-            places = np.frombuffer(stored.values, np.intc)
-            return self._coded(stored.texts, places, bool(self.labels) and chosen != "number")
+            labelled = bool(self.labels) and chosen != "number"
+            return self._coded(stored.texts, np.frombuffer(stored.values, np.intc), labelled)
         numbers = np.frombuffer(stored.values).copy()
         missing = np.zeros(len(numbers), bool)
         for low, high in stored.missing:
-            missing |= (numbers >= low) & (numbers <= high)
+            missing |= (numbers >= float(low)) & (numbers <= float(high))
         self._note_missing(np.unique(numbers[missing]).tolist(), int(missing.sum()))
         numbers[missing | np.isinf(numbers)] = np.nan
         if moments := as_moments(numbers, stored.display_format, file_format):
@@ -139,10 +140,9 @@ class _VariableReader:
         return *from_arrow(pa.chunked_array([to_arrow(numbers.astype(precision))])), plain
 
     def _is_missing(self, code: Code) -> bool:
-        return any(
-            isinstance(code, str) == isinstance(low, str) and low <= code <= high  # type: ignore[operator]
-            for low, high in self.stored.missing
-        )
+        # A variable's codes are all numbers or all text.
+        ranges: list[tuple[Any, Any]] = self.stored.missing
+        return any(low <= code <= high for low, high in ranges)
 
     def _are_codes(self, values: np.ndarray, counts: np.ndarray) -> bool:
         """Whether the labels name the values, and not just a scale's ends or a "don't know"."""
