@@ -79,7 +79,7 @@ def test_a_long_header_and_forty_branches_do_not_overlap(sideways):
     picture = draw_tree(
         fan([f"Value {'long ' * (i % 9)}{i}" for i in range(40)], header[:120]), sideways=sideways
     )
-    boxes = list(picture.boxes.values())
+    boxes = [card.box for card in picture.cards.values()]
     assert not any(overlap(a, b) for a, b in combinations(boxes, 2))
     places = [box.y if sideways else box.x for box in boxes[1:]]
     assert places == sorted(places)
@@ -102,13 +102,13 @@ def test_wrapped_lines_fit_and_a_cut_is_marked(text):
 def test_two_thousand_nodes_open_folded():
     tree = full_tree(10)
     picture = draw_tree(tree, folded=opening_folds(tree, max_leaves=8))
-    assert (len(tree.nodes), len(picture.boxes), len(picture.folded)) == (2047, 15, 8)
+    assert (len(tree.nodes), len(picture.cards), len(picture.folded)) == (2047, 15, 8)
     assert "254 nodes folded" in texts(picture)
 
 
 def test_a_subtree_is_drawn_down_to_its_folds():
     picture = draw_tree(full_tree(4), root=1, folded={2, 9}, folded_captions={2: "see part 2"})
-    assert (list(picture.boxes), picture.folded) == ([1, 2, 9], {2, 9})
+    assert (list(picture.cards), picture.folded) == ([1, 2, 9], {2, 9})
     assert "see part 2" in texts(picture)
 
 

@@ -27,7 +27,7 @@ def test_a_rule_counts_rows_and_takes_its_figures_from_the_sums(tree):
 
 
 def test_a_card_counts_rows_and_draws_the_sums(tree):
-    card = Card.of(tree, tree.leaves[0], False, "", "")
+    card = Card.of(tree, tree.leaves[0], None)
     assert (card.size, card.figure) == ("4 rows (20%)", "75.0%")
     assert [stretch.end for stretch in card.bar] == [0.75, 1]
 

@@ -93,9 +93,6 @@ class Scale:
         return self.target.value_text(value)
 
 
-RateScale = Scale
-
-
 def _interpolated(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
     """Along straight lines between the points, and level beyond the ends."""
     after = bisect_right(xs, x)

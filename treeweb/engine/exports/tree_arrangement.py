@@ -14,7 +14,7 @@ from treeweb.engine.traversal import depth_first
 from treeweb.engine.trees.tree import Node, Tree
 
 STUB_HEIGHT = 40
-LEVEL_GAP = 30
+LEVEL_GAP = 34
 # Between neighbours, in an upright tree and in a sideways one.
 GAPS = 16, 10
 
@@ -26,23 +26,21 @@ class Deck:
         self,
         tree: Tree,
         folded_captions: Mapping[int, str] | None = None,
-        leaf_captions: Mapping[int, str] | None = None,
         warnings: Mapping[int, str] | None = None,
     ) -> None:
         self.tree = tree
         self.scale = Scale.of(self.tree)
-        self._folded_captions, self._leaf_captions = folded_captions or {}, leaf_captions or {}
-        self._warnings = warnings or {}
+        self._folded_captions, self._warnings = folded_captions or {}, warnings or {}
         self._card, self._shape = cache(self._new_card), cache(self._new_shape)
 
     def _new_card(self, node_id: int, folded: bool) -> Card:
-        caption = self._leaf_captions.get(node_id, "")
+        caption = ""
         if folded:
             count = len(self.tree.subtree(node_id)) - 1
             words = ngettext("%(count)s node folded", "%(count)s nodes folded", count)
             caption = self._folded_captions.get(node_id) or words % {"count": format_number(count)}
         node, warning = self.tree.by_id[node_id], self._warnings.get(node_id, "")
-        return Card.of(self.tree, node, folded, caption, warning, self.scale)
+        return Card.of(self.tree, node, self.scale, folded, caption, warning)
 
     def _new_shape(self, node_id: int, folded: bool, width: float, sideways: bool) -> CardShape:
         return shape_of(self._card(node_id, folded), width, sideways)

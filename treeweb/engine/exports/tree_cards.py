@@ -59,13 +59,13 @@ class Card:
         cls,
         tree: Tree,
         node: Node,
-        folded: bool,
-        caption: str,
-        warning: str,
-        scale: Scale | None = None,
+        scale: Scale | None,
+        folded: bool = False,
+        caption: str = "",
+        warning: str = "",
     ) -> Card:
-        """`caption` takes the footer's place on a leaf or a folded node."""
-        target, scale = tree.target, scale or Scale.of(tree)
+        """`caption` takes the footer's place on a folded node."""
+        target = tree.target
         branches, way_in, is_cut = _way_in(tree, node)
         tint = dot = None
         if scale and (finding := target.finding(node)):
@@ -100,12 +100,6 @@ class Card:
             tint,
             dot,
         )
-
-    @property
-    def height(self) -> float:
-        from treeweb.engine.exports.card_shapes import shape_of
-
-        return shape_of(self, WIDTH, True).box.height
 
 
 def _way_in(tree: Tree, node: Node) -> tuple[tuple[str, ...], str, bool]:

@@ -1,4 +1,4 @@
-"""A tree as SVG, for the page, for download and for the PDF."""
+"""A tree as SVG, for the page and for download."""
 
 import heapq
 from collections.abc import Collection, Mapping
@@ -17,19 +17,19 @@ from treeweb.engine.i18n import format_number, ngettext
 from treeweb.engine.trees.tree import Tree
 
 THINNEST, THICKEST = 1.2, 14
+# An edge that touched the fold handle of a card beside its own would seem to start there.
+_CLEAR_OF_HANDLES = 10
 NARROWEST_TEXT, HEADING_LINES = 260, 40
 
 
 @dataclass(frozen=True)
 class Picture:
-    """`boxes` holds the place of each node drawn, with its label; `folded` those drawn without
-    their branches. `cards` has the geometry of what the SVG shows."""
+    """`cards` has the shape of each node drawn; those `folded` are drawn without their branches."""
 
     svg: str
     width: float
     height: float
     folded: frozenset[int]
-    boxes: dict[int, Box]
     sideways: bool
     cards: dict[int, CardShape]
 
@@ -73,7 +73,6 @@ def draw_tree(
     hidden: Collection[int] = (),
     lit: int | None = None,
     folded_captions: Mapping[int, str] | None = None,
-    leaf_captions: Mapping[int, str] | None = None,
     warnings: Mapping[int, str] | None = None,
     sideways: bool | None = False,
     heading: str = "",
@@ -85,7 +84,7 @@ def draw_tree(
     `hidden` nodes are left out, and counted beside their siblings. The path to the node `lit` is
     unfolded and picked out. `warnings` mark nodes. `fold_handles` are for pages that can fold.
     """
-    deck = Deck(tree, folded_captions, leaf_captions, warnings)
+    deck = Deck(tree, folded_captions, warnings)
     top = tree.root.id if root is None else root
     path = set() if lit is None else {lit, *tree.ancestors(lit)}
     hidden, folded = set(hidden) - path, set(folded) - (path - {lit})
@@ -110,7 +109,7 @@ def draw_tree(
         can_fold = fold_handles and card.node.split
         handle = card_svg.fold_handle(shapes[key], sideways) if can_fold else ""
         parts.append(_node(tree, card, shapes[key], key in path, handle))
-    notes = [_stub(boxes.pop(key), count, sideways) for key, count in arranged.stubs.items()]
+    notes = [_stub(boxes[key], count, sideways) for key, count in arranged.stubs.items()]
     parts += map(card_svg.paint_text, notes)
     height = layout.height + drop
     if legend:
@@ -120,14 +119,15 @@ def draw_tree(
         parts, width, height, class_="picture", data_sideways="" if sideways else None
     )
     closed = frozenset(key for key, shape in shapes.items() if shape.folded)
-    return Picture(image, width, height, closed, boxes, sideways, shapes)
+    return Picture(image, width, height, closed, sideways, shapes)
 
 
 def _way(start: Box, labelled: Box, end: Box, sideways: bool) -> str:
     """From card to card. It bends between the levels, and then runs straight under the label."""
     if sideways:
-        bend = svg.curve((start.right, start.centre_y), (labelled.x, end.centre_y), sideways)
-        return f"{bend}H{end.x:.1f}"
+        clear = start.right + _CLEAR_OF_HANDLES, start.centre_y
+        bend = svg.curve(clear, (labelled.x, end.centre_y), sideways)
+        return f"M{start.right:.1f} {start.centre_y:.1f}L{bend[1:]}H{end.x:.1f}"
     bend = svg.curve((start.centre_x, start.bottom), (end.centre_x, labelled.y))
     return f"{bend}V{end.y:.1f}"
 
