@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from apps.trees.models import StoredTree
-from apps.trees.views import editing, exploring, listing, studio
+from apps.trees.views import editing, exploring, listing, solution, studio
 
 app_name = "trees"
 urlpatterns = [
@@ -14,5 +14,6 @@ urlpatterns = [
     path("<int:pk>/outline/", exploring.outline, name="outline"),
     path("<int:pk>/rows/", exploring.rows, name="rows"),
     path("<int:pk>/picture.svg", exploring.picture, name="picture"),
+    path("<int:pk>/solution.pdf", solution.solution, name="solution"),
     path("<int:pk>/", include("apps.history.urls"), {"model": StoredTree}),
 ]

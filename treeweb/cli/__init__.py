@@ -17,6 +17,7 @@ COMMANDS = {
     "rules": gettext_noop("print or export a tree's rules"),
     "predict": gettext_noop("score a file with a tree"),
     "refresh": gettext_noop("count a tree on new rows, and say what changed"),
+    "solution": gettext_noop("set out the calculation at every node of a small tree"),
     "decide": gettext_noop("evaluate a decision model"),
     "worker": gettext_noop("run background jobs"),
     "backup": gettext_noop("save all data to one file"),

@@ -11,6 +11,7 @@ from apps.datasets.models import Dataset
 from apps.jobs.models import Job
 from apps.rules.exporting import save_report_words
 from apps.trees.models import StoredTree
+from apps.trees.views.solution import solution
 from treeweb.engine.exports.code.dialects import DialectName
 from treeweb.engine.exports.rule_formats import EXTENSIONS, ExportOptions, Format, export_rules
 from treeweb.engine.rules.extraction import tree_rules
@@ -77,6 +78,12 @@ def change_report_words(request: SignedInRequest, id: int, words: ReportWords) -
     stored = StoredTree.objects.get_for(request.user, id, Access.EDIT)
     save_report_words(stored, words.title, words.conclusion)
     return get_report_words(request, id)
+
+
+@router.get("/{int:id}/solution")
+def get_solution(request: SignedInRequest, id: int) -> FileResponse:
+    """The calculation at every node of a tree of textbook size, as a PDF."""
+    return solution(request, id)
 
 
 @router.get("/{int:id}/rules")

@@ -6,9 +6,11 @@ from django.utils.translation import gettext as _
 
 from apps.datasets.models import Dataset
 from apps.trees.models import StoredTree
+from treeweb.engine.exports.working.solution import is_of_textbook_size
 from treeweb.engine.tables.units import Unit
 
 register = template.Library()
+register.filter(is_of_textbook_size)
 
 
 @register.filter
@@ -37,7 +39,7 @@ def tree_tabs(context: template.Context, stored: StoredTree) -> list[tuple[str, 
     """Label, address and whether it is current. The dataset's tabs need access to it."""
     request = context["request"]
     dataset = tree_dataset(context, stored)
-    profit = "decisions:campaign" if stored.tree.target.outcome else "decisions:from_tree"
+    profit = "decisions:campaign" if stored.tree.target.ranks else "decisions:from_tree"
     tabs = [
         (_("Tree"), "trees:studio", stored.pk),
         (_("Quality"), "quality:report", stored.pk),
