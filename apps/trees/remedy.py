@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from treeweb.engine.trees.quality.evaluation import Evaluation
+from treeweb.engine.trees.quality.evaluation import AnyEvaluation
 from treeweb.engine.trees.quality.wording import RARE, rare_class_sentence
 from treeweb.engine.trees.tree import Tree
 
@@ -13,7 +13,7 @@ class Remedy:
     can_balance: bool
 
 
-def remedy_for(tree: Tree, evaluation: Evaluation) -> Remedy | None:
+def remedy_for(tree: Tree, evaluation: AnyEvaluation) -> Remedy | None:
     if not (sentence := rare_class_sentence(tree, evaluation)):
         return None
     counts = [rows for _class, rows, _share in tree.class_target.mix(tree.root) if rows]

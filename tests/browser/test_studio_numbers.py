@@ -75,7 +75,7 @@ def test_two_cuts_are_joined_and_rounded(flats, page):
     select(page, "area: < 823")
     cut_area(page, "512")
     expect(page.get_by_role("treeitem")).to_have_count(4)
-    expect(page.locator("#suggestions")).to_contain_text("The cut at 823 would do about as well")
+    expect(page.locator("#suggestions")).to_contain_text("823 does about as well as any cut")
     page.locator("#suggestions").get_by_role("button", name="Round the cuts").click()
     expect(page.locator("#panel")).to_contain_text("What it costs on the set-aside rows")
     page.locator("#apply-rounding").dblclick()

@@ -264,6 +264,7 @@ ROUTES = [
     *_needing(
         {"tree": VIEW},
         *(_get(f"{TREE}/?panel={panel}") for panel in ("node", "grow", "describe")),
+        *(_get(f"{TREE}/?panel={panel}") for panel in ("rounding", "amounts")),
         _get(f"{TREE}/?panel=draft&column=Age"),
         _get(f"{TREE}/?panel=working&column=Age"),
         _get(f"{TREE}/versions/"),
@@ -299,6 +300,7 @@ ROUTES = [
     *_needing(
         {"tree": VIEW, "dataset": VIEW},
         _get(f"{TREE}/suggestions/"),
+        _get(f"{TREE}/cut-ranges/"),
         _get(f"{TREE}/changes/refresh/?dataset={{dataset.pk}}"),
         _post(f"{TREE}/changes/refresh/?dataset={{dataset.pk}}", **{"column-0": 5, "column-1": 0}),
         _post(f"{API_TREE}/refresh", dataset="{dataset.pk}"),

@@ -26,7 +26,7 @@ def amount_figures(tree: Tree, node: Node) -> dict[str, Any]:
     """Each line has a title, a total, its share of the whole, and an average."""
     lines = []
     for amount in tree.target.amounts(node):
-        figures = [(amount.total, amount.share, amount.average)]
+        figures: list[tuple[float | None, ...]] = [(amount.total, amount.share, amount.average)]
         if tree.target.sought is not None:
             figures.append((amount.outcome_total, amount.outcome_share, amount.outcome_average))
         for of_outcome, (total, share, average) in enumerate(figures):

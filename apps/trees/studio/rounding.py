@@ -31,10 +31,15 @@ def _texts(kind: Kind, span: CutRange, to: float) -> dict[str, str]:
     }
 
 
-def range_sentences(state: State, sample: Sample) -> list[str]:
+def ranges_shown(state: State) -> int:
     """One for each cut of the node's own split, unless they are too many to read."""
+    cuts = len(split.cuts) if isinstance(split := state.node.split, CutSplit) else 0
+    return cuts if cuts <= RANGES_SHOWN else 0
+
+
+def range_sentences(state: State, sample: Sample) -> list[str]:
     tree, split = state.grown, state.node.split
-    if not isinstance(split, CutSplit) or len(split.cuts) > RANGES_SHOWN:
+    if split is None or not ranges_shown(state):
         return []
     spans = [
         cut_range(sample, training_rows(tree, sample, step.id), step.split, index)
@@ -45,9 +50,9 @@ def range_sentences(state: State, sample: Sample) -> list[str]:
     kind = tree.column_by_name[split.column].kind
     return [
         (
-            _("The cut at %(cut)s would do about as well anywhere from %(range)s.")
+            _("%(cut)s does about as well as any cut from %(range)s.")
             if span.low < span.high
-            else _("The cut at %(cut)s does worse if any row changes sides.")
+            else _("%(cut)s does clearly better than the cuts next to it.")
         )
         % _texts(kind, span, span.cut)
         for span in sorted(filter(None, spans), key=lambda span: span.cut)

@@ -9,7 +9,7 @@ from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
 from apps.trees.studio.growth import PARTLY_GROWN
 from apps.trees.studio.page import EDITING_PANELS, PARTS, Studio
-from apps.trees.studio.rounding import range_sentences
+from apps.trees.studio.rounding import range_sentences, ranges_shown
 from apps.trees.studio.staleness import NODE_GONE
 from apps.trees.studio.state import node_of
 from apps.trees.studio.suggestions import suggestions_context
@@ -44,10 +44,19 @@ def suggestions(request: SignedInRequest, pk: int) -> HttpResponse:
     state, sample = shown.state, shown.sample
     is_locked = any(each.locked for each in state.tree.subtree(state.node.id))
     context = suggestions_context(state, sample, "all" in request.GET) | {
-        "ranges": range_sentences(state, sample),
+        "ranges": ranges_shown(state),
         "can_split": shown.editable and not is_locked,
     }
     return render(request, "trees/studio/suggestions.html", shown.context() | context)
+
+
+@require_safe
+def cut_ranges(request: SignedInRequest, pk: int) -> HttpResponse:
+    """Asked for after the suggestions, since on a large table it takes longer than they do."""
+    shown = Studio.load(request, pk)
+    sample = shown.sample
+    ranges = [] if shown.has_lost("node") else range_sentences(shown.state, sample)
+    return render(request, "trees/studio/cut_ranges.html", {"ranges": ranges})
 
 
 @require_POST

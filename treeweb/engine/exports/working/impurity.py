@@ -119,7 +119,7 @@ def _class_steps(tree: Tree, scored: ScoredSplit, by_gini: bool) -> list[Step]:
     )
     before, gain = float(impurity(sums.sum(axis=0))), scored.score("gini" if by_gini else "gain")
     after = figure(max(before - gain, 0))
-    average = [
+    average: list[Part] = [
         Words(_("Each branch counts by its share of the rows.")),
         Formula(
             _("Gini of the split") if by_gini else _("Expected entropy"),

@@ -76,7 +76,7 @@ def _merging_steps(tree: Tree, grouping: Grouping) -> list[Step]:
         "The two groups that differ least are merged, while their difference could be luck. Values "
         "with an order merge only with their neighbours."
     )
-    merges = [Words(words), Table([_("Group"), _("Merged with"), "p", _("Why")], lines)]
+    merges: list[Part] = [Words(words), Table([_("Group"), _("Merged with"), "p", _("Why")], lines)]
     return [*steps, Step(_("Which are merged?"), [*merges, *more_lines(len(grouping.merges))])]
 
 
