@@ -143,6 +143,9 @@ def _trees(page, owner, client, subject):
     for panel in (
         "grow",
         "describe",
+        "rounding",
+        "amounts",
+        "working&style=grouped&order=test",
         f"working&column={subject.category}",
         f"draft&column={subject.number}",
         f"draft&column={subject.category}",

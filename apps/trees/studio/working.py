@@ -16,7 +16,7 @@ from treeweb.engine.trees.editing.structure import training_rows
 def _own_split(state: State, sample: Sample | None) -> ScoredSplit | None:
     """Of a split that is shown joined, the first step, which is what the method chose here."""
     tree, node = state.grown, state.grown.by_id[state.node.id]
-    if node.split is None:
+    if node.split is None or not node.rows:
         return None
     target = tree.target
     scale = target.effective_size(node.train) / (target.size(node) or 1)

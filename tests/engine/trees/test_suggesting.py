@@ -36,6 +36,7 @@ def mixed_table(seed):
             Column("few", "number", few.astype(float)),
             Column.from_codes("town", town, tuple("ABCDE")),
             Column.from_codes("flag", rng.integers(2, size=500), ("a", "b")),
+            Column("weight", "number", rng.integers(1, 4, size=500).astype(float)),
             Column.from_codes("y", y, ("p", "q", "r")),
         )
     )
@@ -51,11 +52,14 @@ def lines(steps):
 
 
 @pytest.mark.parametrize("method", ["id3", "threshold-id3", "c45", "cart", "chaid"])
-@pytest.mark.parametrize("seed", range(3))
-def test_the_first_suggestion_is_the_split_that_the_method_took(method, seed):
+@pytest.mark.parametrize(
+    ("seed", "weights"),
+    [(0, {}), (1, {}), (2, {"weight": "weight"}), (3, {"sampling_weight": "weight"})],
+)
+def test_the_first_suggestion_is_the_split_that_the_method_took(method, seed, weights):
     small = {"min_samples_leaf": 15, "min_samples_split": 30} if method == "chaid" else {}
     columns = ("x", "few", "town", "flag")
-    settings = Settings("y", columns, method=method, prune=False, max_depth=4, **small)
+    settings = Settings("y", columns, method=method, prune=False, max_depth=4, **small, **weights)
     sample = make_sample(mixed_table(seed), settings)
     tree = train(sample, settings)
     inner = [node for node in tree.nodes if node.split][:25]

@@ -70,7 +70,8 @@ class Scorer:
         # C4.5 counts only the cuts between values.
         has_blanks = bool(column.blanks) and self.order == "test"
         values, groups = column.distinct + has_blanks, sum(each.rows > 0 for each in totals)
-        return multiplier(values, groups, has_order(column), has_blanks) if values > groups else 1
+        is_choice = values > groups > 1
+        return multiplier(values, groups, has_order(column), has_blanks) if is_choice else 1
 
     def _luck(self, split: Split, sums: np.ndarray, grouping: Grouping | None = None) -> float:
         """No grouping of a column's values gains more than a branch for each."""

@@ -51,10 +51,12 @@ def default_order(tree: Tree) -> Order:
             return "lasting" if cases >= FEWEST_CASES_TO_JUDGE else "gain"
         case "chaid":
             return "test"
+        case _ if not tree.classes:
+            return "gain"
         case "c45":
             return "ratio"
         case "cart":
-            return "gini" if tree.classes and tree.settings.criterion != "entropy" else "gain"
+            return "gini" if tree.settings.criterion != "entropy" else "gain"
     return "gini" if tree.settings.criterion == "gini" else "gain"
 
 
@@ -80,6 +82,8 @@ class Search:
 
 def suggest_splits(sample: Sample, rows: np.ndarray, search: Search) -> list[ScoredSplit]:
     """The best split of each column that has one, best first."""
+    if len(rows) < 2:
+        return []
     scorer = Scorer(sample, rows, search.order)
     if search.style == "grouped":
         found = [scorer.grouped(each) for each in _groupings(sample, rows, search.settings)]
