@@ -300,7 +300,7 @@ ROUTES = [
     *_needing(
         {"tree": VIEW, "dataset": VIEW},
         _get(f"{TREE}/suggestions/"),
-        _get(f"{TREE}/cut-ranges/"),
+        _get(f"{TREE}/suggestions/?ranges"),
         _get(f"{TREE}/changes/refresh/?dataset={{dataset.pk}}"),
         _post(f"{TREE}/changes/refresh/?dataset={{dataset.pk}}", **{"column-0": 5, "column-1": 0}),
         _post(f"{API_TREE}/refresh", dataset="{dataset.pk}"),

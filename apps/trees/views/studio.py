@@ -40,8 +40,10 @@ def studio(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def suggestions(request: SignedInRequest, pk: int) -> HttpResponse:
-    shown = Studio.load(request, pk).insist_on("node")
-    state, sample = shown.state, shown.sample
+    shown = Studio.load(request, pk)
+    if "ranges" in request.GET:
+        return _cut_ranges(shown)
+    state, sample = shown.insist_on("node").state, shown.sample
     is_locked = any(each.locked for each in state.tree.subtree(state.node.id))
     context = suggestions_context(state, sample, "all" in request.GET) | {
         "ranges": ranges_shown(state),
@@ -50,13 +52,10 @@ def suggestions(request: SignedInRequest, pk: int) -> HttpResponse:
     return render(request, "trees/studio/suggestions.html", shown.context() | context)
 
 
-@require_safe
-def cut_ranges(request: SignedInRequest, pk: int) -> HttpResponse:
+def _cut_ranges(shown: Studio) -> HttpResponse:
     """Asked for after the suggestions, since on a large table it takes longer than they do."""
-    shown = Studio.load(request, pk)
-    sample = shown.sample
-    ranges = [] if shown.has_lost("node") else range_sentences(shown.state, sample)
-    return render(request, "trees/studio/cut_ranges.html", {"ranges": ranges})
+    ranges = [] if shown.has_lost("node") else range_sentences(shown.state, shown.sample)
+    return render(shown.request, "trees/studio/cut_ranges.html", {"ranges": ranges})
 
 
 @require_POST

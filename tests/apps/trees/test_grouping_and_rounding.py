@@ -61,7 +61,7 @@ def test_an_edit_of_a_node_that_is_now_joined_does_not_fall_on_the_one_above(age
 
 
 def test_rounding_says_what_it_costs_and_then_does_just_that(ages, ask):
-    assert "412 does about as well as any cut from 3" in words(ask("cut_ranges", ages))
+    assert "412 does about as well as any cut from 3" in words(ask("suggestions", ages, ranges=""))
     before, page = ages.summary["r2"], words(ask("studio", ages, panel="rounding"))
     assert "x 823 800" in page
     ask("edit", ages, action="round")
