@@ -5,6 +5,7 @@ from tests.nodes import make_node
 from tests.pictures import fan, full_tree
 from treeweb.engine.exports.tree_fit import SCREEN, fit_tree
 from treeweb.engine.exports.tree_picture import draw_tree
+from treeweb.engine.splits.split import CutSplit
 
 
 @pytest.mark.parametrize("room", [SCREEN, (500, 900), (2000, 400)])
@@ -27,6 +28,13 @@ def test_a_tree_turns_only_where_that_shows_more_or_larger():
     assert fit_tree(fan("abcdefghij"), *SCREEN) == (frozenset(), True)
     assert not draw_tree(full_tree(2), sideways=None).sideways
     assert draw_tree(full_tree(5), sideways=None).sideways
+
+
+def test_a_top_split_that_overflows_still_lets_a_branch_open_beside_it():
+    tree = full_tree(2)
+    root = replace(tree.root, split=CutSplit("x2", (0.5, 0.6), 0), children=(5, 1, 6))
+    tree = replace(tree, nodes=(root, *(tree.by_id[i] for i in (5, 1, 2, 3, 6))))
+    assert fit_tree(tree, 800, 200, sideways=True).folded == set()
 
 
 def test_the_branch_that_explains_most_opens_though_it_is_the_smaller():

@@ -26,8 +26,9 @@ def fit_tree(
 ) -> Fit:
     """Nodes open while there is room, first those whose branches explain most.
 
-    The top node is open even if it does not fit. Unless `sideways` is given, the tree is upright
-    where that shows as much. Everything below a folded node is folded too.
+    The top node is open even if it does not fit, and the room then grows to hold it. Unless
+    `sideways` is given, the tree is upright where that shows as much. Everything below a folded
+    node is folded too.
     """
     deck = Deck(tree)
     top = tree.root.id if root is None else root
@@ -84,6 +85,7 @@ def _filled(
             folded.add(node_id)
             continue
         best = opened
+        width, height = max(width, best.layout.width), max(height, best.layout.height)
         for child in deck.tree.by_id[node_id].children:
             if child in gains and child not in hidden:
                 heapq.heappush(waiting, (-gains[child], child))
