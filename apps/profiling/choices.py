@@ -9,6 +9,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from treeweb.engine.profiling.profile import ColumnProfile, Profile
+from treeweb.engine.tables.captions import Caption
 from treeweb.engine.tables.steps import (
     BandNumber,
     FilterRows,
@@ -66,6 +67,7 @@ class Choices(msgspec.Struct):
     sampling_weight: str = ""
     # Whether the person has said what a row counts for, be it one case.
     weights_settled: bool = False
+    captions: dict[str, Caption] = {}
     # A digest of the form that last changed the steps, to know it if it comes again.
     last_form: str = ""
 

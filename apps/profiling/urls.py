@@ -1,6 +1,16 @@
 from django.urls import path
 
-from apps.profiling.views import column, formula, profile, reports, steps, target, train, weights
+from apps.profiling.views import (
+    captions,
+    column,
+    formula,
+    profile,
+    reports,
+    steps,
+    target,
+    train,
+    weights,
+)
 
 app_name = "profiling"
 urlpatterns = [
@@ -17,6 +27,7 @@ urlpatterns = [
     path("<int:pk>/profile/columns/<int:place>/<slug:action>/", steps.add_step, name="step"),
     path("<int:pk>/profile/formula/", formula.write_formula, name="formula"),
     path("<int:pk>/profile/formula/<int:place>/", formula.write_formula, name="formula"),
+    path("<int:pk>/profile/labels/", captions.edit_captions, name="labels"),
     path("<int:pk>/profile/steps/new/", steps.pick_column, name="new_step"),
     path("<int:pk>/profile/steps/<int:place>/edit/", steps.edit_step, name="edit_step"),
     path("<int:pk>/profile/steps/<int:place>/remove/", steps.remove_step, name="remove_step"),

@@ -107,6 +107,11 @@ class Workspace:
         """Why steps do not fit, by their place. A profile is stored only where they all do."""
         return self._checked.faults if self.choices.steps and not self.stored_profile else {}
 
+    def caption(self, name: str) -> str:
+        """What readers see for a column: the person's label, or else that of the file."""
+        own = self.choices.captions.get(name) or self.version.table().find(name)
+        return (own and own.label) or name
+
     def column(self, place: int) -> Column:
         if place >= len(self.table.columns):
             raise Http404

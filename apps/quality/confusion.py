@@ -25,7 +25,7 @@ class Cell:
 
 
 def _cell(evaluation: Evaluation, actual: int, predicted: int) -> Cell:
-    rows, classes = evaluation.confusion[actual, predicted].item(), evaluation.classes
+    rows, classes = evaluation.confusion[actual, predicted].item(), evaluation.class_captions
     share = rows / (evaluation.class_scores[actual].rows or 1)
     return Cell(actual, predicted, classes[actual], classes[predicted], rows, share)
 
@@ -37,7 +37,7 @@ def confusion_context(evaluation: Evaluation) -> dict[str, object]:
     if len(every) <= MATRIX_CLASSES:
         matrix = [[_cell(evaluation, actual, predicted) for predicted in every] for actual in every]
         dense = len(every) > ROOMY_CLASSES
-        wide = dense or sum(map(len, evaluation.classes)) > LETTERS_IN_HALF_A_PAGE
+        wide = dense or sum(map(len, evaluation.class_captions)) > LETTERS_IN_HALF_A_PAGE
         return {"matrix": matrix, "dense": dense, "wide": wide, "worst": wrong.max().item()}
     places = np.argsort(-wrong, axis=None, kind="stable")[:MISTAKES_LISTED].tolist()
     cells = [_cell(evaluation, *divmod(place, len(every))) for place in places if wrong.flat[place]]

@@ -40,16 +40,20 @@ class CostsForm(forms.Form):
         self.tree = tree
         self.is_full = len(tree.class_target.classes) <= FULL_TABLE_CLASSES
         costs, weights = tree.settings.costs or {}, tree.settings.class_weight
-        for i, actual in enumerate(tree.classes if len(tree.classes) <= COSTED_CLASSES else ()):
+        for i, actual in enumerate(
+            tree.class_captions if len(tree.classes) <= COSTED_CLASSES else ()
+        ):
             if not self.is_full:
                 weight = weights.get(actual, 1) if isinstance(weights, dict) else 1
                 self._add(
-                    f"cost-{i}", _("Cost of missing “%(actual)s”") % {"actual": actual}, weight
+                    f"cost-{i}",
+                    _("Cost of missing “%(actual)s”") % {"actual": tree.class_captions[i]},
+                    weight,
                 )
                 continue
             for j, predicted in enumerate(tree.classes):
                 if i != j:
-                    label = mistake_label(actual, predicted)
+                    label = mistake_label(tree.class_captions[i], tree.class_captions[j])
                     self._add(f"cost-{i}-{j}", label, costs.get(actual, {}).get(predicted, 1))
 
     def _add(self, name: str, label: str, cost: float) -> None:

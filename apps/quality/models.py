@@ -18,7 +18,7 @@ from treeweb.engine.trees.settings import Settings
 
 
 def settings_key(tree_settings: Settings) -> str:
-    return hashlib.sha256(msgspec.json.encode(tree_settings)).hexdigest()
+    return hashlib.sha256(msgspec.json.encode(tree_settings.captioned({}))).hexdigest()
 
 
 class CrossValidation(models.Model):

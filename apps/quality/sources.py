@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from django.utils.translation import gettext as _
 
@@ -13,9 +14,11 @@ from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.trees.quality.cross_validation import FEWEST_ROWS, cross_validate
 from treeweb.engine.trees.quality.evaluation import (
     AnyEvaluation,
+    captioned,
     stored_evaluation,
     training_evaluation,
 )
+from treeweb.engine.trees.tree import Tree
 
 FILES_OFFERED = 5
 UNASKED_ROWS = 2_000
@@ -62,7 +65,7 @@ def best_evaluation(stored: StoredTree, progress: Progress = no_progress) -> Any
         CrossValidation.keep(stored, validated)
     evaluation = stored_evaluation(stored.tree)
     kept = None if evaluation.is_test else cross_validation_of(stored)
-    return kept.evaluation if kept else evaluation
+    return captioned(kept.evaluation, stored.tree) if kept else evaluation
 
 
 def sources_of(user: User, stored: StoredTree, wanted: str = "") -> list[Source]:
@@ -72,9 +75,15 @@ def sources_of(user: User, stored: StoredTree, wanted: str = "") -> list[Source]
         sources.append(Source("set-aside", _("Set-aside rows"), lambda: stored_evaluation(tree)))
     if validated := cross_validation_of(stored):
         sources.append(
-            Source("cross-validation", _("Cross-validation"), lambda: validated.evaluation)
+            Source(
+                "cross-validation",
+                _("Cross-validation"),
+                lambda: captioned(validated.evaluation, tree),
+            )
         )
-    files = map(_file_source, ScoredFile.objects.tests_of(user, stored).defer("document"))
+    files = map(
+        partial(_file_source, tree), ScoredFile.objects.tests_of(user, stored).defer("document")
+    )
     sources += [file for i, file in enumerate(files) if i < FILES_OFFERED or file.key == wanted]
     return [*sources, Source("training", _("Training rows"), lambda: training_evaluation(tree))]
 
@@ -83,9 +92,9 @@ def chosen_source(sources: list[Source], wanted: str) -> Source:
     return next((source for source in sources if source.key == wanted), sources[0])
 
 
-def _file_source(file: ScoredFile) -> Source:
+def _file_source(tree: Tree, file: ScoredFile) -> Source:
     def evaluate() -> AnyEvaluation:
         assert file.summary.tested is not None
-        return file.summary.tested
+        return captioned(file.summary.tested, tree)
 
     return Source(f"file-{file.pk}", file.name, evaluate, file)

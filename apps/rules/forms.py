@@ -72,8 +72,8 @@ class FilterForm(forms.Form):
         super().__init__(data)
         self.tree = tree
         used = set(tree.used_columns)
-        columns = [(i, c.name) for i, c in enumerate(tree.columns) if c.name in used]
-        self._offer("predicts", _("Any class"), list(enumerate(tree.classes)))
+        columns = [(i, tree.caption(c.name)) for i, c in enumerate(tree.columns) if c.name in used]
+        self._offer("predicts", _("Any class"), list(enumerate(tree.class_captions)))
         self._offer("column", _("Any column"), columns)
         for name in ("predicts", "confidence") if tree.target.ranks else ("rate",):
             del self.fields[name]

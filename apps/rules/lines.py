@@ -136,7 +136,7 @@ def _class_line(rule_set: RuleSet, rule: Rule, wording: Wording) -> Line:
     )
     parts = {
         "conditions": format_html_join(joint, '<span class="condition{}">{}</span>', texts),
-        "target": format_html("<span>{}</span>", one_line(tree.target.name)),
+        "target": format_html("<span>{}</span>", one_line(tree.target.caption)),
         "label": class_chip(one_line(tree.target.prediction_text(rule)), rule.label),
     }
     template = wording.template(bool(rule.conditions), rule_set.follows(rule))

@@ -42,7 +42,7 @@ def _own(document: str) -> RuleSet:
 def _shape(document: str) -> str:
     tree = StoredTree(document=document).tree
     shape = [(node.id, node.split, node.label, node.label_fixed) for node in tree.nodes]
-    return hashlib.sha256(msgspec.json.encode((tree.settings, shape))).hexdigest()
+    return hashlib.sha256(msgspec.json.encode((tree.settings.captioned({}), shape))).hexdigest()
 
 
 def own_rules(stored: StoredTree) -> RuleSet:

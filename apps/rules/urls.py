@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.rules.views import browsing, files, one_rule
+from apps.rules.views import browsing, captions, files, one_rule
 
 app_name = "rules"
 urlpatterns = [
@@ -9,6 +9,7 @@ urlpatterns = [
     path("<int:pk>/rules/shorten/", browsing.shorten, name="shorten"),
     path("<int:pk>/rules/export/", files.export, name="export"),
     path("<int:pk>/rules/words/", files.report_words, name="words"),
+    path("<int:pk>/labels/", captions.edit_captions, name="labels"),
     path("<int:pk>/rules/<int:number>/", one_rule.rule, name="rule"),
     path("<int:pk>/rules/<int:number>/name/", one_rule.name, name="name"),
 ]

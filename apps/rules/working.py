@@ -29,7 +29,7 @@ def working_of(tree: Tree, rule: Rule) -> dict[str, Any]:
     label = rule.label if target.outcome is None else tree.classes.index(target.outcome)
     right = target.hits(rule.train, label)
     return {
-        "label": tree.classes[label],
+        "label": tree.class_captions[label],
         "interval": target.interval(rule.train, label),
         "size": size,
         "size_title": size_title(target),

@@ -22,7 +22,7 @@ class CaseForm(forms.Form):
         self.suggestions: dict[str, tuple[str, ...]] = {}
         for key, info in self.inputs.items():
             self.fields[key] = forms.CharField(
-                label=info.name, required=False, widget=self._widget(key, info)
+                label=tree.caption(info.name), required=False, widget=self._widget(key, info)
             )
 
     def _widget(self, key: str, info: ColumnInfo) -> forms.Widget:
@@ -31,7 +31,9 @@ class CaseForm(forms.Form):
         if info.kind == "date":
             return forms.TextInput({"placeholder": _("a date, such as 2025-03-31")})
         if len(info.labels) <= LONGEST_MENU and not info.unnamed:
-            return forms.Select(choices=[("", _("(blank)")), *((v, v) for v in info.labels)])
+            captions = self.tree.settings.caption_of(info.name).values
+            choices = [(value, captions.get(value, value)) for value in info.labels]
+            return forms.Select(choices=[("", _("(blank)")), *choices])
         self.suggestions[f"{key}-values"] = info.labels[:MOST_SUGGESTIONS]
         return forms.TextInput({"list": f"{key}-values", "autocomplete": "off"})
 

@@ -22,6 +22,7 @@ def summarise(tree: Tree) -> dict[str, Any]:
     evaluation = stored_evaluation(tree)
     common = {
         "target": one_line(tree.target.name),
+        "caption": one_line(tree.target.caption),
         "method": tree.settings.method,
         "hand_edited": tree.hand_edited,
         "rules": rule_count(tree),
@@ -55,7 +56,7 @@ def _class_figures(tree: Tree, evaluation: Evaluation) -> dict[str, Any]:
         "accuracy": evaluation.accuracy,
         "baseline": evaluation.baseline,
         "baseline_class": one_line(evaluation.baseline_class),
-        "rare_class": None if rare is None else one_line(tree.classes[rare]),
+        "rare_class": None if rare is None else one_line(tree.class_captions[rare]),
         "recall": None if rare is None else evaluation.class_scores[rare].recall,
     } | _finding_figures(tree, evaluation)
 
@@ -67,7 +68,7 @@ def _finding_figures(tree: Tree, evaluation: Evaluation) -> dict[str, Any]:
         return {}
     ranking = rank(evaluation, sought)
     return {
-        "outcome": one_line(tree.classes[sought]),
+        "outcome": one_line(tree.class_captions[sought]),
         "rate": overall.value,
         "highest_rate": max(map(tree.target.value, tree.leaves)),
         "top_share": TOP_SHARE,

@@ -22,6 +22,7 @@ from treeweb.engine.profiling.bands import bands_at
 from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE, Advice
 from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.splits.weights import FileRows
+from treeweb.engine.tables.captions import Caption, TableValues, checked_captions
 from treeweb.engine.tables.formula_steps import with_formulas
 from treeweb.engine.tables.numbers import parse_number
 from treeweb.engine.tables.steps import Step
@@ -64,6 +65,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar='"NAME = EXPRESSION"',
         help=_("add a column, written as in Excel; may be repeated"),
+    )
+    add(
+        "--label",
+        nargs=2,
+        action="append",
+        metavar=("COL", "TEXT"),
+        help=_("what pages and reports call this column; may be repeated"),
+    )
+    add(
+        "--value-label",
+        nargs=3,
+        action="append",
+        metavar=("COL", "VALUE", "TEXT"),
+        help=_("what they call this value; may be repeated"),
     )
     pick = partial(parser.add_mutually_exclusive_group().add_argument, nargs="+", metavar="COL")
     pick("--columns", help=_("use exactly these, not the advised ones"))
@@ -173,7 +188,16 @@ def _settings(arguments: argparse.Namespace, table: Table, steps: tuple[Step, ..
         typed["test_rows"] = rows_with(table[arguments.test_on[0]], arguments.test_on[1:])
     if arguments.test_from:
         typed["test_rows"] = rows_from(table[arguments.test_from[0]], arguments.test_from[1])
-    return checked_settings(typed)
+    return checked_settings(typed).captioned(_captions(arguments, table))
+
+
+def _captions(arguments: argparse.Namespace, table: Table) -> dict[str, Caption]:
+    labels = {table[name].name: text for name, text in arguments.label or ()}
+    values: dict[str, dict[str, str]] = {}
+    for name, value, text in arguments.value_label or ():
+        values.setdefault(table[name].name, {})[value] = text
+    typed = {n: Caption(labels.get(n, ""), values.get(n, {})) for n in labels | values}
+    return checked_captions(typed, TableValues(table))
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -30,6 +30,12 @@ def percent(share: float | None, decimals: int = 1) -> str:
 
 
 @register.filter
+def caption(owner: Any, name: str) -> str:
+    """What readers see for a column of a tree or of a workspace."""
+    return owner.caption(name)
+
+
+@register.filter
 def css_percent(value: float | None, whole: float = 1) -> str:
     """A length for a style attribute, which takes a decimal point in every language."""
     share = value / whole if value and whole else 0

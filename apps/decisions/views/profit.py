@@ -100,7 +100,7 @@ def _shown(plan: ActionPlan, page_number: str | None) -> dict[str, Any]:
         "has_parts": any(found.part for found in page),
         "decimals": decimals,
         "total_decimals": decimals - 2,
-        "classes": tree.classes,
+        "classes": tree.class_captions,
         "size_title": size_title(target),
         "weights": weights_note(tree),
         "is_tested": is_tested,

@@ -280,7 +280,7 @@ class TrainForm(forms.Form):
         sought, tested = typed.get("looking_for", ""), self.tested_column
         optional = ("true_rate", *_CHAID_OPTIONS)
         settings = replace(
-            self.work.basis,
+            self.work.basis.captioned(self.work.choices.captions),
             columns=tuple(c.name for c in self.work.choices.selection.columns(self.profile)),
             method=typed["method"] or "auto",
             max_depth=typed["max_depth"],

@@ -32,7 +32,7 @@ def cell_rows(request: SignedInRequest, pk: int) -> HttpResponseBase:
         rows = sample.aside_rows if source.key == "set-aside" else sample.train_rows
         rows = rows[sample.y[rows] == actual]
         rows = rows[predict_classes(tree, sample.table, rows) == predicted]
-    labels = {"actual": tree.classes[actual], "predicted": tree.classes[predicted]}
+    labels = {"actual": tree.class_captions[actual], "predicted": tree.class_captions[predicted]}
     title = _("Really “%(actual)s”, predicted “%(predicted)s”") % labels
     table = dealt_table(sample, tree.settings)
     if "download" in request.GET:

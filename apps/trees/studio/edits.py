@@ -68,7 +68,7 @@ def with_outcome(tree: Tree, data: QueryDict) -> tuple[Tree, Message]:
         return edits.set_outcome(tree, None), message("Went back to naming the class")
     if (index := chosen_index(data, "outcome", tree.classes)) is None:
         raise InputError("Choose one of the tree's classes.")
-    what = message("Looked for “%(label)s”", label=one_line(tree.classes[index]))
+    what = message("Looked for “%(label)s”", label=one_line(tree.class_captions[index]))
     return edits.set_outcome(tree, tree.classes[index]), what
 
 

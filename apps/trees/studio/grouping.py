@@ -10,16 +10,15 @@ from django.http import QueryDict
 from apps.trees.studio.previews import Branch
 from apps.trees.studio.state import whole_number
 from treeweb.engine.profiling.headers import searchable
-from treeweb.engine.rules.wording import shown_value
+from treeweb.engine.rules.wording import value_caption
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.search import ValueCounts
 from treeweb.engine.splits.split import CutSplit, GroupSplit, Split
 from treeweb.engine.splits.totals import added
 from treeweb.engine.tables.conditions import Value
-from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.editing import drafts
 from treeweb.engine.trees.editing.splits import MAX_BRANCHES
-from treeweb.engine.trees.tree import Tree
+from treeweb.engine.trees.tree import ColumnInfo, Tree
 
 VALUES_SHOWN = 40
 BRANCHES_SHOWN = 24
@@ -52,8 +51,8 @@ class Grouping:
     data: QueryDict
 
     @property
-    def kind(self) -> Kind:
-        return self.tree.column_by_name[self.name].kind
+    def info(self) -> ColumnInfo:
+        return self.tree.column_by_name[self.name]
 
     @cached_property
     def _base_branches(self) -> dict[Value, int]:
@@ -80,7 +79,7 @@ class Grouping:
             positions = np.argsort(-self.sample.sizes(self.present.counts), kind="stable").tolist()
         if not key:
             return positions
-        return [i for i in positions if key in searchable(shown_value(self.kind, values[i]))]
+        return [i for i in positions if key in searchable(value_caption(self.info, values[i]))]
 
     @cached_property
     def branch_of(self) -> dict[Value, int]:
@@ -102,7 +101,7 @@ class Grouping:
         for moves in (earlier, shown, found):
             numbers = [(whole_number(position), whole_number(number)) for position, number in moves]
             valid = [(position, n - 1) for position, n in numbers if position is not None and n]
-            branch_of |= drafts.read_moves(self.present, self.kind, valid)
+            branch_of |= drafts.read_moves(self.present, self.info.kind, valid)
         return branch_of
 
     @cached_property
@@ -125,7 +124,7 @@ class Grouping:
         totals = self.sample.branch_totals(each_alone, self.rows)
         whole, rows = added(totals), []
         for position, value, own in zip(positions, values, totals, strict=False):
-            mix = Branch.of(self.tree, shown_value(self.kind, value), own, whole)
+            mix = Branch.of(self.tree, value_caption(self.info, value), own, whole)
             rows.append(ValueRow(position, mix, self.branch_of[value]))
         return rows
 

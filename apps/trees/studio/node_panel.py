@@ -53,7 +53,7 @@ def _class_context(target: ClassTarget, tree: Tree, node: Node) -> dict[str, Any
     leaves = (each for each in tree.subtree(node.id) if not each.split)
     others = set(range(len(tree.classes))) - {share.index for share in shares}
     return {
-        "watched": tree.classes[watched],
+        "watched": tree.class_captions[watched],
         "class_shares": shares,
         "other_rows": sum(node.sums[index] for index in others),
         "aside_share": target.hits(node.aside, watched) / (target.size(node.aside) or 1),

@@ -45,7 +45,7 @@ class Branch:
     def of(cls, tree: Tree, text: str, totals: Totals, whole: Totals) -> Self:
         target = tree.target
         if target.ranks:
-            featured, figure = target.outcome or "", target.value_text(target.value(totals))
+            featured, figure = target.outcome_caption, target.value_text(target.value(totals))
         else:
             featured, share = tree.class_target.featured(totals.sums)
             figure = format_percent(share, 0)

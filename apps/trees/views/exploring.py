@@ -50,7 +50,7 @@ def search(request: SignedInRequest, pk: int) -> HttpResponse:
                 node,
                 node_title(tree, node, wording),
                 path_text(tree, node.id),
-                tree.target.prediction(node),
+                tree.target.prediction_text(node),
                 tree.target.finding(node),
             )
             for node in page
@@ -71,7 +71,7 @@ def outline(request: SignedInRequest, pk: int) -> HttpResponse:
             "node": node,
             "depth": tree.depths[node.id],
             "condition": node_title(tree, node, wording, named=False),
-            "label": tree.target.prediction(node),
+            "label": tree.target.prediction_text(node),
             "confidence": tree.target.headline(node),
             "finding": tree.target.finding(node),
             "bar": bar_length(tree.target, node.train, tree.root.train),

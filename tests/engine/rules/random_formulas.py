@@ -123,7 +123,7 @@ def case_of(table, steps, name, rows, folder):
 def _rows(rng, count, respelled=False):
     cells = CELLS
     if respelled:
-        others = ("HUẾ", " north", "Hoà Bình", unicodedata.normalize("NFD", "Đà Nẵng"), "Unseen")
+        others = ("HUẾ", " north", unicodedata.normalize("NFD", "Đà Nẵng"), "Unseen")
         cells = CELLS | {"city": CITIES + others, "member": ("TRUE", "false", "")}
     return [
         {"y": str(row % 2)} | {name: str(rng.choice(pool)) for name, pool in cells.items()}

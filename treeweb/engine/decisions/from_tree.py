@@ -175,9 +175,9 @@ class ActionPlan:
         built = Builder(_("How to act?"))
 
         def add_action(parent: int, label: str, action: int, totals: Totals) -> None:
-            node = built.add(parent, "chance", label, name=_short(tree.target.name))
+            node = built.add(parent, "chance", label, name=_short(tree.target.caption))
             sizes, *amounts = self._terms(totals).tolist()
-            for index, (name, size) in enumerate(zip(tree.classes, sizes, strict=True)):
+            for index, (name, size) in enumerate(zip(tree.class_captions, sizes, strict=True)):
                 payoff, *margins = (term[index] for term in names[action])
                 for margin, amount in zip(margins, amounts, strict=True):
                     if margin and size:
@@ -186,7 +186,7 @@ class ActionPlan:
                 built.add(node, "end", _short(name), probability=share, payoff=payoff)
 
         # Under the target's name, the rule would be taken for the same event.
-        event = _("Rule") + " №" * (spelling_key(tree.target.name) == spelling_key(_("Rule")))
+        event = _("Rule") + " №" * (spelling_key(tree.target.caption) == spelling_key(_("Rule")))
         which = built.add(0, "chance", _("Act by rule"), name=event)
         for found in rules:
             rule = found.rule

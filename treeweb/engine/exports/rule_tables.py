@@ -116,7 +116,7 @@ def _band_line(tree: Tree, title: str, totals: Totals, band: Band) -> str:
         "rows": target.size_text(totals) if tree.settings.has_weights else format_number(band.rows),
         "taken": format_percent(band.taken),
         "found": format_percent(band.recall or 0),
-        "label": one_line(target.outcome or target.name),
+        "label": one_line(target.outcome_caption or target.caption),
     }
 
 

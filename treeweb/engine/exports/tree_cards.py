@@ -93,7 +93,7 @@ class Card:
             _bar(tree, node, scale) if node.rows else (),
             size,
             details,
-            node.split.column if node.split and not folded else caption,
+            tree.caption(node.split.column) if node.split and not folded else caption,
             folded,
             bool(warning),
             " · ".join(filter(None, parts)),
@@ -112,7 +112,7 @@ def _way_in(tree: Tree, node: Node) -> tuple[tuple[str, ...], str, bool]:
     column = tree.column_by_name[split.column]
     named = 1 if isinstance(split, CutSplit) else min(len(split.groups[index]), VALUES_NAMED) or 1
     labels = tuple(branch_text(split, index, column, limit) for limit in range(named, 0, -1))
-    return labels, f"{column.name}: {labels[0]}", isinstance(split, CutSplit)
+    return labels, f"{column.caption}: {labels[0]}", isinstance(split, CutSplit)
 
 
 def _bar(tree: Tree, node: Node, scale: Scale | None) -> tuple[Stretch, ...]:
@@ -139,17 +139,22 @@ def _amounts(tree: Tree, node: Node) -> list[tuple[str, str]]:
         is_part = share is not None and node.id != tree.root.id
         return f"{text} ({format_percent(share or 0, 0)})" if is_part else text
 
-    lines, outcome = [], tree.target.outcome
+    lines, outcome = [], tree.target.outcome_caption
     among = _("in “%(outcome)s”") % {"outcome": outcome}
     for amount in tree.target.amounts(node):
         name = amount.column
         if is_totalled(tree, name):
-            title = _("Total %(column)s") % {"column": name}
+            title = _("Total %(column)s") % {"column": tree.caption(name)}
             lines.append((title, figure(name, amount.total, amount.share)))
             if outcome:
                 lines.append((among, figure(name, amount.outcome_total, amount.outcome_share)))
         if name in (tree.settings.averages or ()):
-            lines.append((_("Average %(column)s") % {"column": name}, figure(name, amount.average)))
+            lines.append(
+                (
+                    _("Average %(column)s") % {"column": tree.caption(name)},
+                    figure(name, amount.average),
+                )
+            )
             if outcome:
                 lines.append((among, figure(name, amount.outcome_average)))
     return lines

@@ -176,8 +176,8 @@ def draw_legend(tree: Tree, width: float, top: float) -> tuple[str, float]:
         entries = [(scale.title, None), *((step.label, step.on_paper) for step in scale.steps)]
         entries += [(note, None) for note in scale.notes]
     else:
-        entries = [(tree.target.name + ":", None)]
-        entries += [(label, class_colour(index)) for index, label in enumerate(tree.classes)]
+        entries = [(tree.target.caption + ":", None)]
+        entries += [(label, class_colour(index)) for index, label in enumerate(tree.class_captions)]
     edge = BORDER if scale else None
     parts, x, y = [], float(MARGIN), top + 6
     for label, colour in entries:

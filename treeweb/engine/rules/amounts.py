@@ -29,8 +29,8 @@ def leading_figure(tree: Tree, amount: Amount, of_outcome: bool = False) -> floa
 def amount_title(tree: Tree, column: str, of_outcome: bool = False) -> str:
     """ "loan", or "loan in “bad” rows"."""
     if not of_outcome or tree.target.sought is None:
-        return one_line(column)
-    words = {"name": column, "label": tree.classes[tree.target.sought]}
+        return one_line(tree.caption(column))
+    words = {"name": tree.caption(column), "label": tree.class_captions[tree.target.sought]}
     return one_line(_("%(name)s in “%(label)s” rows") % words)
 
 
@@ -52,7 +52,7 @@ def amount_sentence(tree: Tree, totals: Totals, whole: Totals | None = None) -> 
             template = _("%(rows)s of the rows hold %(share)s of “%(name)s” (%(total)s).")
         words = {
             "rows": format_percent(target.share(totals, whole)),
-            "name": amount.column,
+            "name": tree.caption(amount.column),
             "total": total,
             "share": format_percent(amount.share or 0),
             "average": amount_text(tree, amount.column, amount.average),

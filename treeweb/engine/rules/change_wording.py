@@ -14,8 +14,8 @@ _MOST = 2 / 3
 def subject(target: Target) -> str:
     """As in "Rate of “Yes”" or "Mean price"."""
     if target.outcome:
-        return _("Rate of “%(outcome)s”") % {"outcome": one_line(target.outcome)}
-    return _("Mean %(target)s") % {"target": one_line(target.name)}
+        return _("Rate of “%(outcome)s”") % {"outcome": one_line(target.outcome_caption)}
+    return _("Mean %(target)s") % {"target": one_line(target.caption)}
 
 
 def signed(target: Target, difference: float) -> str:
@@ -48,7 +48,7 @@ def headline(change: Change) -> str:
         template = _("%(subject)s rose from %(then)s to %(now)s.")
     else:
         template = _("%(subject)s fell from %(then)s to %(now)s.")
-    names = {"outcome": one_line(target.outcome or ""), "target": one_line(target.name)}
+    names = {"outcome": one_line(target.outcome_caption), "target": one_line(target.caption)}
     if target.outcome:
         words = _("The rate of “%(outcome)s” in “%(target)s”") % names
     else:
@@ -126,7 +126,9 @@ def part_sentences(change: Change) -> list[str]:
             continue
         sides, is_sure = (segment.then, segment.now), segment.share_moved
         if part.kind == "mix":
-            template = _("%(segment)s, at %(value)s, went from %(then)s to %(now)s of the rows: %(effect)s.")
+            template = _(
+                "%(segment)s, at %(value)s, went from %(then)s to %(now)s of the rows: %(effect)s."
+            )
             then, now = (format_percent(side.share) for side in sides)
         else:
             template = _("Within %(segment)s it went from %(then)s to %(now)s: %(effect)s.")

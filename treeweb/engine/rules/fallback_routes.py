@@ -41,7 +41,7 @@ def fallback_routes(rule_set: RuleSet, rules: Sequence[Rule] | None = None) -> l
             tests.setdefault(condition.column, []).append((rule.number, condition))
     return [
         FallbackRoutes(
-            one_line(name),
+            one_line(tree.caption(name)),
             None if tree.column_by_name[name].blanks else sorted(n for n, c in tested if c.blank),
             sorted(n for n, c in tested if c.values is None) if name in grouped else None,
         )
@@ -67,9 +67,12 @@ def also_taken(rule_set: RuleSet) -> Iterator[str]:
     grouped = _grouped_columns(tree)
     columns = [tree.column_by_name[name] for name in tree.used_columns]
     blank = {
-        c.name: _("blank %(name)s") % {"name": one_line(c.name)} for c in columns if not c.blanks
+        c.name: _("blank %(name)s") % {"name": one_line(c.caption)} for c in columns if not c.blanks
     }
-    unseen = {name: _("new values of %(name)s") % {"name": one_line(name)} for name in grouped}
+    unseen = {
+        name: _("new values of %(name)s") % {"name": one_line(tree.caption(name))}
+        for name in grouped
+    }
     for rule in rule_set.shown:
         taken = [blank[c.column] for c in rule.conditions if c.blank and c.column in blank]
         if unseen:

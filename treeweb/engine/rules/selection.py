@@ -9,7 +9,7 @@ import msgspec
 from treeweb.engine.profiling.headers import has_words
 from treeweb.engine.rules.amounts import leading_figure
 from treeweb.engine.rules.rule import Rule, RuleSet
-from treeweb.engine.rules.wording import Wording, shown_value
+from treeweb.engine.rules.wording import Wording, shown_value, value_caption
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.trees.tree import Tree
 
@@ -88,7 +88,7 @@ def _in_signs(tree: Tree, test: Condition) -> str:
     column = tree.column_by_name[test.column]
     terms = [] if test.low is None else [f">= {shown_value(column.kind, test.low)}"]
     for value in column.labels or test.values or test.excluded:
-        terms.append(f"{'=' if test.accepts(value) else '!='} {shown_value(column.kind, value)}")
+        terms.append(f"{'=' if test.accepts(value) else '!='} {value_caption(column, value)}")
     return " ".join(terms)
 
 

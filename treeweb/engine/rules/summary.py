@@ -100,7 +100,7 @@ def doubt_sentences(tree: Tree) -> list[str]:
     """A warning for each column that the tree splits on against advice."""
     template = _("Be wary of rules on “%(name)s”. %(reason)s")
     used = (name for name in tree.used_columns if name in tree.doubts)
-    return [template % {"name": name, "reason": tree.doubts[name]} for name in used]
+    return [template % {"name": tree.caption(name), "reason": tree.doubts[name]} for name in used]
 
 
 def export_notes(rule_set: RuleSet, fallbacks: bool = True) -> list[str]:
@@ -124,7 +124,7 @@ def figure_meanings(rule_set: RuleSet) -> list[str]:
     tree = rule_set.tree
     if not rule_set.gains:
         meanings = _class_meanings()
-    elif outcome := tree.target.outcome:
+    elif outcome := tree.target.outcome_caption:
         meanings = _gains_meanings(one_line(outcome), rule_set.has_aside)
     else:
         meanings = _number_meanings(rule_set.gains, rule_set.has_aside)
@@ -135,9 +135,7 @@ def weights_note(tree: Tree) -> str:
     """Empty without weights."""
     settings, notes = tree.settings, []
     if settings.weight:
-        note = _(
-            "Each row stands for as many cases as “%(name)s” says; the figures count cases."
-        )
+        note = _("Each row stands for as many cases as “%(name)s” says; the figures count cases.")
         notes.append(note % {"name": settings.weight})
     if settings.sampling_weight:
         note = _("The figures are weighted by “%(name)s”. Intervals allow for unequal weights.")
@@ -157,7 +155,7 @@ def amounts_note(tree: Tree) -> str:
 
 
 def _number_meanings(gains: Gains, has_aside: bool) -> list[str]:
-    name = {"name": one_line(gains.target.name)}
+    name = {"name": one_line(gains.target.caption)}
     meanings = [
         _("Mean: the average “%(name)s” of the segment’s rows, which is its prediction.") % name,
         _("Middle 80%: a tenth of the segment’s rows lie below this range, and a tenth above."),

@@ -75,6 +75,6 @@ def targeting(own: RuleSet, evaluation: Evaluation, index: int) -> Targeting | N
     caption = template % {
         "rows": format_number(evaluation.real_rows),
         "share": format_percent(whole[index] / evaluation.rows),
-        "label": tree.classes[index],
+        "label": tree.class_captions[index],
     }
-    return Targeting(tree.classes[index], steps, caption) if steps else None
+    return Targeting(tree.class_captions[index], steps, caption) if steps else None

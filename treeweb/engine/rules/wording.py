@@ -39,6 +39,10 @@ def shown_value(kind: Kind, value: Value) -> str:
     return local_marks(text) if kind == "number" else text
 
 
+def value_caption(column: ColumnInfo, value: Value) -> str:
+    return shown_value(column.kind, column.value_caption(value))
+
+
 def condition_text(
     condition: Condition,
     column: ColumnInfo,
@@ -46,7 +50,7 @@ def condition_text(
     lists: ValueLists | None = None,
 ) -> str:
     """`30 ≤ age < 50`, "Giá xăng is Cao or Vừa". `known` stands in for the column's labels."""
-    name = one_line(column.name)
+    name = one_line(column.caption)
     known = column.labels if known is None else known
     taken, refused = _sort_values(condition, known)
     takes_unnamed = bool(column.unnamed) and condition.values is None
@@ -156,7 +160,7 @@ class Wording:
     def sentence(self, conditions: Sequence[Condition], label: str, follows: bool = False) -> str:
         return self.template(bool(conditions), follows) % {
             "conditions": self.premise(conditions),
-            "target": one_line(self.tree.target.name),
+            "target": one_line(self.tree.target.caption),
             "label": one_line(label),
         }
 
@@ -179,8 +183,8 @@ class Wording:
             template = _("%(target)s is %(label)s for %(rate)s of all rows")
         return template % {
             "conditions": self.premise(conditions),
-            "target": one_line(self.tree.target.name),
-            "label": one_line(self.tree.target.outcome or ""),
+            "target": one_line(self.tree.target.caption),
+            "label": one_line(self.tree.target.outcome_caption),
             "rate": self.tree.target.value_text(rate or 0),
             "lift": format_number(lift or 0, 2),
         }
@@ -264,7 +268,7 @@ def _listed(column: ColumnInfo, values: Iterable[Value]) -> list[str]:
     """Values for a list, in quotation marks where one could be read as two, or as a blank."""
     joints = (", ", _either(["", ""]), join_conditions(["", ""]))
     blank = pgettext("branch of a tree", "blank")
-    texts = (shown_value(column.kind, value) for value in values)
+    texts = (value_caption(column, value) for value in values)
     return [f"“{t}”" if t == blank or any(j in t for j in joints) else t for t in texts]
 
 
@@ -277,11 +281,11 @@ def _either(texts: Sequence[str]) -> str:
 def _reference(column: ColumnInfo, values: Sequence[Value], lists: ValueLists | None) -> str:
     if lists is None:
         return ""
-    return lists.reference(one_line(column.name), [shown_value(column.kind, v) for v in values])
+    return lists.reference(one_line(column.caption), [value_caption(column, v) for v in values])
 
 
 def _is(column: ColumnInfo, values: Sequence[Value], lists: ValueLists | None) -> str:
-    name = one_line(column.name)
+    name = one_line(column.caption)
     if reference := _reference(column, values, lists):
         return _("%(column)s is in %(list)s") % {"column": name, "list": reference}
     texts = _either(_listed(column, values))
@@ -289,7 +293,7 @@ def _is(column: ColumnInfo, values: Sequence[Value], lists: ValueLists | None) -
 
 
 def _is_not(column: ColumnInfo, values: Sequence[Value], lists: ValueLists | None) -> str:
-    name = one_line(column.name)
+    name = one_line(column.caption)
     if reference := _reference(column, values, lists):
         return _("%(column)s is not in %(list)s") % {"column": name, "list": reference}
     texts = _listed(column, values)

@@ -179,7 +179,7 @@ def _judge(
             judged = by_mistakes(sample, settings, contenders)
             baseline, baseline_class = first.baseline, first.baseline_class
             # An AUC needs rows with the outcome and rows without.
-            present = [score.label for score in first.class_scores if score.rows]
+            present = [first.classes[score.index] for score in first.class_scores if score.rows]
             if len(present) > 1 and settings.outcome and settings.outcome in present:
                 outcome = settings.outcome
                 judged = by_ranking(sample, judged, sample.classes.index(outcome))

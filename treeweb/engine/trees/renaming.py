@@ -96,6 +96,13 @@ class Renaming:
         for key in ("outcome", "true_rate_of"):
             if label := getattr(settings, key):
                 changes[key] = self._value(settings.target, label)
+        if settings.captions:
+            changes["captions"] = {
+                self._name(name): replace(
+                    each, values={self._value(name, v): text for v, text in each.values.items()}
+                )
+                for name, each in settings.captions.items()
+            }
         if settings.test_rows:
             changes["test_rows"] = self._condition(settings.test_rows)
         if isinstance(settings.class_weight, dict):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.tables.captions import NO_CAPTION, Caption
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import Step
 
@@ -36,6 +37,8 @@ class Settings(msgspec.Struct, frozen=True):
 
     CHAID merges values while their p is above `alpha_merge`, and splits a node of at least
     `min_samples_split` cases if its adjusted p is at most `alpha_split`.
+
+    `captions` are the words that readers see in place of columns' names and values.
     """
 
     target: str
@@ -66,6 +69,7 @@ class Settings(msgspec.Struct, frozen=True):
     alpha_merge: Significance | msgspec.UnsetType = msgspec.UNSET
     alpha_split: Significance | msgspec.UnsetType = msgspec.UNSET
     min_samples_split: Positive | msgspec.UnsetType = msgspec.UNSET
+    captions: dict[str, Caption] | msgspec.UnsetType = msgspec.UNSET
 
     @property
     def has_weights(self) -> bool:
@@ -80,6 +84,12 @@ class Settings(msgspec.Struct, frozen=True):
     def is_weighted(self) -> bool:
         """Whether some mistakes count for more than others."""
         return bool(self.costs or self.class_weight)
+
+    def caption_of(self, name: str) -> Caption:
+        return (self.captions or {}).get(name, NO_CAPTION)
+
+    def captioned(self, captions: dict[str, Caption]) -> Settings:
+        return msgspec.structs.replace(self, captions=captions or msgspec.UNSET)
 
     def grouped_by(self, name: str | None) -> Settings:
         return msgspec.structs.replace(self, group=name or msgspec.UNSET)

@@ -14,6 +14,7 @@ from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.units import Unit
 from treeweb.engine.traversal import depth_first
+from treeweb.engine.trees.captioning import captions_for
 from treeweb.engine.trees.fitting.losses import Loss, loss_for
 from treeweb.engine.trees.fitting.methods import METHODS
 from treeweb.engine.trees.fitting.pruning import PruningPath
@@ -132,6 +133,7 @@ def _number_info(sample: Sample) -> NumberInfo | None:
 def outline(sample: Sample, settings: Settings, grown: Fit | None = None) -> Tree:
     """All that a tree needs to stand without the sample, except for its nodes."""
     settings = settings.grouped_by(sample.group.name if sample.group else None)
+    settings = settings.captioned(captions_for(settings, sample))
     tree = Tree(
         settings=replace(settings, target=sample.target, columns=sample.columns),
         classes=sample.classes,

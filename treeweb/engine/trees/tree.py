@@ -4,12 +4,14 @@ from functools import cached_property
 from typing import Annotated
 
 import msgspec
+from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message
 from treeweb.engine.splits.split import Split
 from treeweb.engine.splits.totals import Count, Totals
-from treeweb.engine.tables.conditions import Condition, merge_conditions
+from treeweb.engine.tables.captions import Caption
+from treeweb.engine.tables.conditions import Condition, Value, merge_conditions
 from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.units import Unit
 from treeweb.engine.tables.values import Kind
@@ -54,6 +56,7 @@ class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     """What the tree knows of a column: its type, its labels and how many cells were blank.
 
     `labels` are only those that `redaction` lets it keep; `unnamed` counts the others.
+    `wording` is not stored: `Tree.column_by_name` fills it in from the settings.
     """
 
     name: str
@@ -64,6 +67,14 @@ class ColumnInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     histogram: Histogram | None = None
     notation: Notation = PLAIN
     unnamed: Count = 0
+    wording: Caption | None = None
+
+    @property
+    def caption(self) -> str:
+        return (self.wording and self.wording.label) or self.name
+
+    def value_caption[V: Value](self, value: V) -> V | str:
+        return self.wording.of(self.kind, value) if self.wording else value
 
 
 class SizePoint(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -147,7 +158,19 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
 
     @cached_property
     def column_by_name(self) -> dict[str, ColumnInfo]:
-        return {column.name: column for column in self.columns}
+        captions = self.settings.captions or {}
+        return {
+            c.name: replace(c, wording=captions[c.name]) if c.name in captions else c
+            for c in self.columns
+        }
+
+    def caption(self, name: str) -> str:
+        """What readers see for a column."""
+        return self.settings.caption_of(name).label or name
+
+    @cached_property
+    def class_captions(self) -> tuple[str, ...]:
+        return tuple(map(self.target.class_caption, self.classes))
 
     @cached_property
     def parents(self) -> dict[int, tuple[Node, int]]:

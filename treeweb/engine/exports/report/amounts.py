@@ -58,7 +58,7 @@ def _amount_cells(tree: Tree, segment: Segment) -> list[tuple[Cell, Cell]]:
         name = amount.column
         kinds = [(_("Total"), _("Average"), amount.total, amount.share, amount.average)]
         if sought is not None:
-            label = {"label": brief(tree.classes[sought], 20)}
+            label = {"label": brief(tree.class_captions[sought], 20)}
             titles = _("Total of “%(label)s”") % label, _("Average of “%(label)s”") % label
             figures = amount.outcome_total or 0.0, amount.outcome_share, amount.outcome_average
             kinds.append((*titles, *figures))

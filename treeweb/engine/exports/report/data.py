@@ -12,7 +12,7 @@ MOST_COLUMNS_LISTED = 60
 
 def data_blocks(tree: Tree) -> list[Block]:
     facts = [
-        (_("Column to predict"), tree.target.name),
+        (_("Column to predict"), tree.target.caption),
         (_("Method"), _method(tree)),
         (_("Training rows"), format_number(tree.root.rows)),
     ]
@@ -21,8 +21,12 @@ def data_blocks(tree: Tree) -> list[Block]:
     if tree.blank_targets:
         facts.append((_("Rows left out for a blank target"), format_number(tree.blank_targets)))
     if tree.used_columns:
-        facts.append((_("Columns that the tree uses"), _some(list(tree.used_columns))))
-    if unused := [c.name for c in tree.columns if c.name not in set(tree.used_columns)]:
+        facts.append(
+            (_("Columns that the tree uses"), _some(list(map(tree.caption, tree.used_columns))))
+        )
+    if unused := [
+        tree.caption(c.name) for c in tree.columns if c.name not in set(tree.used_columns)
+    ]:
         facts.append((_("Columns offered but not needed"), _some(unused)))
     blocks: list[Block] = [Heading(_("Appendix: the data")), Grid((), facts, "ll", (150, -1))]
 

@@ -142,11 +142,11 @@ def _by_class(evaluation: Evaluation) -> list[Block]:
 
 
 def _mistakes(evaluation: Evaluation) -> list[Block]:
-    header = [_("Really ↓, predicted →"), *map(brief, evaluation.classes)]
+    header = [_("Really ↓, predicted →"), *map(brief, evaluation.class_captions)]
     rows: list[list[Cell]] = [
         [Swatch(label, class_colour(index)), *map(format_number, counts)]
         for index, (label, counts) in enumerate(
-            zip(evaluation.classes, evaluation.confusion.tolist(), strict=True)
+            zip(evaluation.class_captions, evaluation.confusion.tolist(), strict=True)
         )
     ]
     classes = len(evaluation.classes)

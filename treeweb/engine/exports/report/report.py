@@ -137,7 +137,7 @@ class Report:
 
 
 def _usual_title(tree: Tree) -> str:
-    words = {"target": tree.target.name, "label": tree.target.outcome}
+    words = {"target": tree.target.caption, "label": tree.target.outcome_caption}
     if tree.target.outcome:
         return _("Where %(target)s is likely to be %(label)s") % words
     if tree.target.ranks:

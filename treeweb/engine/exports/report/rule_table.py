@@ -35,7 +35,7 @@ class Listing(NamedTuple):
 
 def rule_table(rule_set: RuleSet, wording: Wording) -> Listing:
     tree = rule_set.tree
-    outcome = _("then %(target)s is") % {"target": brief(tree.target.name)}
+    outcome = _("then %(target)s is") % {"target": brief(tree.target.caption)}
     header: list[Cell] = ["#", _("If"), outcome, size_heading(tree)]
     header += [Detailed(_("Confidence"), _("Lower bound")), _("Lift")]
     notes = figure_meanings(rule_set)

@@ -112,9 +112,8 @@ class Tiles:
         if not isinstance(parent.split, GroupSplit):
             return self.wording.condition(parent.split.condition(branch))
         column = self.tree.column_by_name[parent.split.column]
-        return (
-            f"{one_line(column.name)}: {branch_text(parent.split, branch, column, _VALUES_NAMED)}"
-        )
+        values = branch_text(parent.split, branch, column, _VALUES_NAMED)
+        return f"{one_line(column.caption)}: {values}"
 
     def _figures(self, node: Node) -> tuple[Run, ...]:
         target = self.tree.target
@@ -138,7 +137,7 @@ class Tiles:
         """Boxes name their class, so where colours would repeat they are not listed."""
         if self._scale:
             return [Swatch(step.label, step.on_paper) for step in self._scale.steps]
-        classes = self.tree.classes if len(self.tree.classes) <= _CLASSES_IN_KEY else ()
+        classes = self.tree.class_captions if len(self.tree.classes) <= _CLASSES_IN_KEY else ()
         return [Swatch(c, on_paper(class_colour(i), _CLASS_TINT)) for i, c in enumerate(classes)]
 
     @property
@@ -154,7 +153,7 @@ class Tiles:
                 "Each box gives its condition, its class, how often that is right, and its rows."
             )
         sentences = [
-            template % {"label": target.outcome, "target": target.name},
+            template % {"label": target.outcome_caption, "target": target.caption},
             _("Rows are weighted.") if self.tree.settings.has_weights else "",
             _("# is the number of a rule.") if self.numbers else "",
             _("The top segments have a dark frame.") if self.picked else "",

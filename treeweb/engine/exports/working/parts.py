@@ -137,7 +137,7 @@ def sums_table(tree: Tree, title: str, names: Sequence[str], sums: np.ndarray) -
         whole = sums.sum(axis=0)
         largest = np.argsort(-whole, kind="stable")[:CLASSES_NAMED].tolist()
         shown = sorted(index for index in largest if whole[index] or len(whole) <= CLASSES_NAMED)
-        header = [*(brief(tree.classes[index], 16) for index in shown), size_title(tree)]
+        header = [*(brief(tree.class_captions[index], 16) for index in shown), size_title(tree)]
         cells = [[*(amount(line[index]) for index in shown), amount(sum(line))] for line in lines]
     rows = [[name, *own] for name, own in zip(names, cells, strict=True)]
     return [Table([title, *header], rows), *more_lines(len(sums))]

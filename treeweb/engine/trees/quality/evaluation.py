@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from treeweb.engine.splits.measures import crosstab, shares
 from treeweb.engine.trees.quality.empty_leaves import nearest_with_rows
@@ -54,6 +55,11 @@ class Evaluation(BaseEvaluation, frozen=True):
     tested: list[list[int | float]]
     folds: list[int] = []
     wholes: list[list[int | float]] = []
+    captions: dict[str, str] = {}
+
+    @cached_property
+    def class_captions(self) -> list[str]:
+        return [self.captions.get(label, label) for label in self.classes]
 
     def priorities(self, index: int) -> np.ndarray:
         """What each leaf is ranked by: its training rate of a class or, among folds, its lift.
@@ -79,7 +85,7 @@ class Evaluation(BaseEvaluation, frozen=True):
         rows, predicted = self.confusion.sum(axis=1), self.confusion.sum(axis=0)
         return [
             ClassScore(i, label, rows[i].item(), predicted[i].item(), self.confusion[i, i].item())
-            for i, label in enumerate(self.classes)
+            for i, label in enumerate(self.class_captions)
         ]
 
     @property
@@ -177,7 +183,15 @@ def evaluate(
         chosen_by=tree.settings.test_rows.column if tree.settings.test_rows else "",
         design_effect=tree.design_effect,
         weighting=weighting,
+        captions=tree.settings.caption_of(tree.target.name).values,
     )
+
+
+def captioned(evaluation: AnyEvaluation, tree: Tree) -> AnyEvaluation:
+    """An evaluation that was kept, or made on other trees, in this tree's present words."""
+    if isinstance(evaluation, NumberEvaluation):
+        return replace(evaluation, name=tree.target.caption)
+    return replace(evaluation, captions=tree.settings.caption_of(tree.target.name).values)
 
 
 def count_by_leaf(
@@ -221,7 +235,8 @@ def _from_leaves(tree: Tree, source: Source) -> AnyEvaluation:
 
 
 def column_importance(tree: Tree) -> dict[str, float]:
-    """Each used column's share of the impurity that the splits remove, largest first."""
+    """Each used column's share of the impurity that the splits remove, by its caption and
+    largest first."""
     impurity = dict(zip(tree.by_id, tree.target.impurity(tree.nodes).tolist(), strict=True))
     removed = dict.fromkeys(tree.used_columns, 0.0)
     for node in tree.nodes:
@@ -229,11 +244,11 @@ def column_importance(tree: Tree) -> dict[str, float]:
             gain = impurity[node.id] - sum(impurity[child] for child in node.children)
             removed[node.split.column] += max(gain, 0.0)
     importance = zip(removed, shares(list(removed.values())).tolist(), strict=True)
-    return dict(sorted(importance, key=lambda pair: -pair[1]))
+    return {tree.caption(name): share for name, share in sorted(importance, key=lambda p: -p[1])}
 
 
 def never_predicted(tree: Tree) -> dict[str, float]:
     """The classes that have training rows but no rule, each with its share of those rows."""
     target = tree.class_target
-    predicted = set(map(target.prediction, tree.leaves))
+    predicted = set(map(target.prediction_text, tree.leaves))
     return {c: share for c, rows, share in target.mix(tree.root) if rows and c not in predicted}

@@ -72,7 +72,7 @@ class NumberEvaluation(BaseEvaluation, frozen=True):
         assert tree.number is not None
         reached = np.vstack([predictions, figures]).T[figures[0] > 0]
         return cls(
-            tree.target.name,
+            tree.target.caption,
             tree.number.unit,
             is_amount and tree.number.is_amount,
             list(map(tuple, reached.tolist())),

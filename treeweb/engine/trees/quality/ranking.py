@@ -127,7 +127,7 @@ def rank(evaluation: Evaluation, index: int) -> Ranking | None:
     effect = np.average(
         [evaluation.effect(each.index) for each in others], weights=[each.rows for each in others]
     )
-    label, effects = evaluation.classes[index], (evaluation.effect(index), float(effect))
+    label, effects = evaluation.class_captions[index], (evaluation.effect(index), float(effect))
     rows, found = tested.sum(axis=1), tested[:, index]
     return rank_groups(label, evaluation.priorities(index), rows, found, effects, rates)
 

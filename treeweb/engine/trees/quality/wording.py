@@ -185,8 +185,8 @@ def confusion_sentence(evaluation: Evaluation) -> str:
         "The commonest mistake is to predict “%(predicted)s” for a row that is really "
         "“%(actual)s”: %(rows)s of the %(mistakes)s made."
     ) % {
-        "actual": evaluation.classes[actual],
-        "predicted": evaluation.classes[predicted],
+        "actual": evaluation.class_captions[actual],
+        "predicted": evaluation.class_captions[predicted],
         "rows": format_number(mistakes.max()),
         "mistakes": format_number(mistakes.sum()),
     }

@@ -97,6 +97,18 @@ class Target(ABC):
         return self.settings.target
 
     @property
+    def caption(self) -> str:
+        """The name, as readers see it."""
+        return self.settings.caption_of(self.name).label or self.name
+
+    def class_caption(self, label: str) -> str:
+        return self.settings.caption_of(self.name).values.get(label, label)
+
+    @property
+    def outcome_caption(self) -> str:
+        return self.class_caption(self.outcome or "")
+
+    @property
     def kind(self) -> Kind:
         """That of a prediction."""
         return "category"
@@ -201,7 +213,7 @@ class Target(ABC):
     def prediction(self, segment: Segment) -> Result: ...
 
     def prediction_text(self, segment: Segment) -> str:
-        return str(self.prediction(segment))
+        return self.class_caption(str(self.prediction(segment)))
 
     def rule_key(self, leaf: Leaf) -> Hashable:
         """Sibling leaves with equal keys predict the same, and so make one rule."""

@@ -82,7 +82,7 @@ class ClassTarget(Target):
     def featured(self, sums: Sequence[float]) -> tuple[str, float]:
         """The class to show for a branch, and its share: the sought one, or else the commonest."""
         index = sums.index(max(sums)) if self.sought is None else self.sought
-        return self.classes[index], sums[index] / (sum(sums) or 1)
+        return self.class_caption(self.classes[index]), sums[index] / (sum(sums) or 1)
 
     def hits(self, totals: Totals, label: int) -> float:
         """How many of the rows have this class."""
@@ -101,7 +101,8 @@ class ClassTarget(Target):
 
     def mix(self, segment: Segment) -> list[ClassRows]:
         total = sum(segment.sums) or 1
-        return [ClassRows(c, n, n / total) for c, n in zip(self.classes, segment.sums, strict=True)]
+        names = map(self.class_caption, self.classes)
+        return [ClassRows(c, n, n / total) for c, n in zip(names, segment.sums, strict=True)]
 
     def _effective(self, totals: Totals, label: int) -> tuple[float, float]:
         """The class's rows and all rows, scaled to the effective size."""
@@ -196,11 +197,12 @@ class RateTarget(ClassTarget):
         return self.value(totals)
 
     def _evidence(self, segment: Segment) -> str:
-        return f"{format_percent(self.rate(segment))} “{self.outcome}”"
+        return f"{format_percent(self.rate(segment))} “{self.outcome_caption}”"
 
     def finding(self, totals: Totals | Segment) -> Finding:
         """As in "41.0% Yes". An outcome that could be read as a figure is quoted."""
-        name = self.outcome if self.outcome[:1].isalpha() else f"“{self.outcome}”"
+        outcome = self.outcome_caption
+        name = outcome if outcome[:1].isalpha() else f"“{outcome}”"
         rate = self.rate(totals)
         return Finding(rate, f"{format_percent(rate)} {name}", self.lift(totals))
 

@@ -63,7 +63,7 @@ def _headline(tree: Tree, evaluation: Evaluation, seeks: bool) -> str:
         template = _("The rules are not shown to predict %(target)s better than guessing")
     return template % {
         "count": format_number(count),
-        "target": brief(tree.target.name, 60),
+        "target": brief(tree.target.caption, 60),
         "label": brief(sought.label),
         "accuracy": format_percent(evaluation.accuracy, 0),
         "baseline": format_percent(evaluation.baseline, 0),
@@ -142,7 +142,7 @@ def _table(rule_set: RuleSet, rules: list[Rule], wording: Wording) -> Grid:
     header: list[Cell] = [
         "#",
         _("If"),
-        brief(tree.target.name),
+        brief(tree.target.caption),
         _("Share"),
         size_title(tree.target),
         _("Right"),

@@ -14,7 +14,7 @@ from treeweb.engine.trees.tree import Tree
 
 def overall_page(tree: Tree) -> FirstPage:
     target, root = tree.target, tree.root
-    words = {"target": brief(target.name, 60)}
+    words = {"target": brief(target.caption, 60)}
     if isinstance(target, NumberTarget):
         label, value, plot = 0, target.value_text(target.value(root)), _spread(tree, target)
         text, caption = _("Over all rows, %(target)s averages %(value)s"), _("is the mean")

@@ -142,8 +142,8 @@ class Segments:
         words = {name: text(value) for name, value in self._outlook._asdict().items()}
         found = format_percent(self.curve.gain_at(self._share), 0) if self._has_total else ""
         return words | {
-            "target": brief(self.target.name, 60),
-            "label": brief(self.target.outcome or ""),
+            "target": brief(self.target.caption, 60),
+            "label": brief(self.target.outcome_caption),
             "count": format_number(len(self.top)),
             "share": format_percent(self._share, 0),
             "found": found,
@@ -216,7 +216,9 @@ class Segments:
         totalled = self.rule_set.tree.settings.amounts or ()
         for amount in target.amounts(self._together):
             if amount.column in totalled and amount.share is not None:
-                caption = _("of the total %(target)s is theirs") % {"target": brief(amount.column)}
+                caption = _("of the total %(target)s is theirs") % {
+                    "target": brief(self.tree.caption(amount.column))
+                }
                 items[3:] = [(format_percent(amount.share, 0), caption)]
                 break
         return KeyFigures(items)
