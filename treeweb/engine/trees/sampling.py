@@ -9,8 +9,8 @@ from treeweb.engine.splits.weights import FileRows, Weights, checked_weights
 from treeweb.engine.tables.preparation import kept_rows, prepare
 from treeweb.engine.tables.steps import source_columns
 from treeweb.engine.tables.table import Column, Table
-from treeweb.engine.trees.fitting.losses import refuse_unknown_class
 from treeweb.engine.trees.settings import Settings
+lazy from treeweb.engine.trees.fitting.losses import refuse_unknown_class
 
 ROWS_TO_SET_ASIDE = 500
 
