@@ -60,7 +60,15 @@ def main() -> None:
     warnings.simplefilter("ignore", UserWarning)
     warm_up()
     peers = pd.read_csv(folder / "peers.csv")
-    print_header(["AUC / leaves", f"TreeWeb {method}", *peers["peer"].unique(), "Rates held", "Seconds a fit"])
+    print_header(
+        [
+            "AUC / leaves",
+            f"TreeWeb {method}",
+            *peers["peer"].unique(),
+            "Rates held",
+            "Seconds a fit",
+        ]
+    )
     tables, folds = [], []
     for name, known in peers.groupby("table"):
         paths = (each / f"{name}.csv" for each in (folder, folder.parent / "tables"))

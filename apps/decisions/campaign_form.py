@@ -67,7 +67,7 @@ class CampaignForm(forms.Form):
             },
         )
         if tree.number:
-            label = _("Gain for each 1 of “%(name)s”") % {"name": tree.target.name}
+            label = _("Margin on “%(name)s”, such as 30%%") % {"name": tree.target.name}
         else:
             label = _("Gain for each “%(label)s” found") % {"label": tree.target.outcome}
         self.fields["gain"].label = label

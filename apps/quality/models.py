@@ -53,8 +53,9 @@ class CrossValidation(models.Model):
 
     @cached_property
     def evaluation(self) -> AnyEvaluation:
-        kind = NumberEvaluation if self.tree.tree.number else Evaluation
-        return msgspec.json.decode(self.document, type=kind)
+        if self.tree.tree.number:
+            return msgspec.json.decode(self.document, type=NumberEvaluation)
+        return msgspec.json.decode(self.document, type=Evaluation)
 
     def rows_predicted_as(self, label: int) -> np.ndarray:
         with self.predicted.open("rb") as file:

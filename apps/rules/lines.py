@@ -109,7 +109,7 @@ def _segment_line(
     if rule_set.tree.number:
         ends = [target.value_text(end) if rule.rows else "" for end in target.span(rule)]
         train = train._replace(usual_range=ends)
-    aside = standing.aside and writer.cells(standing.aside, rule.aside)
+    aside = writer.cells(standing.aside, rule.aside) if standing.aside else None
     return SegmentLine(rule, conditions, standing, train, aside, amounts)
 
 

@@ -8,7 +8,9 @@ from importlib.resources import files
 import openpyxl
 import pytest
 
+from tests.weighted import as_csv, by_age, loans
 from treeweb.cli import main
+from treeweb.engine.trees.document import dump_tree
 
 TRAINING = str(files("treeweb") / "samples" / "computer-purchase.csv")
 NEW = (
@@ -74,3 +76,19 @@ def test_it_starts_without_the_heavy_libraries(paths):
     output = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
     assert "Không" in output
     assert not {"pandas", "sklearn", "django"} & set(output.split())
+
+
+def test_a_number_gets_its_mean_and_range_and_the_file_its_error(tmp_path, capsys):
+    tree, old, new = (tmp_path / name for name in ("tree.json", "old.csv", "new.csv"))
+    tree.write_bytes(dump_tree(by_age(loans(), "spend")[0]))
+    old.write_text(as_csv(loans()), encoding="utf-8")
+    new.write_text("age,spend\n20,40\n50,90\n", encoding="utf-8")
+    assert main(["predict", str(tree), str(new)]) == 0
+    printed = capsys.readouterr()
+    first, _second = csv.DictReader(io.StringIO(printed.out))
+    young = loans()["spend"].data[loans()["age"].data < 30]
+    assert float(first["prediction"]) == pytest.approx(young.mean())
+    assert [*first][2:] == ["prediction", "low", "high", "rule", "segment"]
+    assert "typically off by" in printed.err
+    assert main(["rules", str(tree), "--shorten", str(old)]) != 0
+    assert "predicts a number" in capsys.readouterr().err

@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("This format cannot be shown in a terminal. Name a file with --out.")
     if out and out.exists() and any(out.samefile(p) for p in (arguments.tree, arguments.file) if p):
         raise InputError("--out names a file that this command reads. Choose another name.")
-    if arguments.label not in (None, *tree.classes):
+    if arguments.label is not None and arguments.label not in tree.class_target.classes:
         raise InputError(
             "The tree has no class “%(label)s”. Its classes are: %(classes)s.",
             label=arguments.label,

@@ -1,6 +1,7 @@
 """The reader's language, for an engine that cannot ask Django."""
 
 import gettext as catalogs
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -73,6 +74,13 @@ def local_marks(number: str) -> str:
 
 def format_number(value: float, decimals: int = 0) -> str:
     return local_marks(f"{value:z,.{decimals}f}")
+
+
+def format_weight(weight: float) -> str:
+    """A count as it is. A small weighted size keeps two digits, so that it never reads as 0."""
+    if not 0 < weight < 10 or math.isclose(weight, round(weight)):
+        return format_number(weight)
+    return format_number(weight, 1 - math.floor(math.log10(weight)))
 
 
 def format_percent(share: float, decimals: int = 1) -> str:

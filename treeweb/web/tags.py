@@ -13,7 +13,7 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from treeweb.engine.exports import palette
-from treeweb.engine.i18n import format_number, format_percent
+from treeweb.engine.i18n import format_number, format_percent, format_weight
 
 register = template.Library()
 NO_VALUE = "–"
@@ -22,6 +22,11 @@ NO_VALUE = "–"
 @register.filter
 def number(value: float | None, decimals: int = 0) -> str:
     return NO_VALUE if value is None or value == "" else format_number(value, decimals)
+
+
+@register.filter
+def weighted(size: float | None) -> str:
+    return NO_VALUE if size is None or size == "" else format_weight(size)
 
 
 @register.filter

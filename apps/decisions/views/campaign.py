@@ -1,6 +1,7 @@
 """Whom to act on when there is room for only so many rows."""
 
 import io
+import unicodedata
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -91,7 +92,11 @@ def _money(plan: Campaign, cost: float, gain: float | None) -> dict[str, Any]:
         each = cost * plan.rows / plan.finds.expected
         return {"cost_of_a_find": format_number(each, 2 * (each < SMALL_AMOUNT))}
     profit, tree = plan.profit(cost, gain), plan.tree
+    money: Callable[[float], str]
     money = partial(format_number, decimals=2 * (max(map(abs, profit)) < SMALL_AMOUNT))
+    unit = tree.units.get(plan.stake.column) if plan.stake else tree.number and tree.number.unit
+    if unit and _has_currency(unit.before + unit.after):
+        money = unit.text
     found: dict[str, Any] = {
         "profit": profit,
         "profit_texts": [*map(money, profit)],
@@ -103,6 +108,10 @@ def _money(plan: Campaign, cost: float, gain: float | None) -> dict[str, Any]:
     elif cost and gain:
         found["break_even"] = tree.target.value_text(cost / gain)
     return found
+
+
+def _has_currency(text: str) -> bool:
+    return any(unicodedata.category(character) == "Sc" for character in text)
 
 
 def _download(

@@ -99,6 +99,7 @@ def _errors(evaluation: NumberEvaluation) -> dict[str, Any]:
         "larger": max(evaluation.typical_error, evaluation.baseline_error),
         "sentence": number_wording.error_sentence(evaluation),
         "r2": number_wording.r2_sentence(evaluation),
+        "bias": number_wording.bias_sentence(evaluation),
         "spread": number_wording.spread_sentence(evaluation, curve),
         "promise": number_wording.promise_sentence(evaluation, curve),
     }

@@ -74,3 +74,13 @@ def test_test_rows_are_chosen_by_a_column(train, test_rows, rows):
 )
 def test_what_cannot_work_is_refused_before_a_job_starts(train, options, cause):
     assert cause in train(flats(), "Price", **options)
+
+
+def test_a_case_gets_the_mean_and_its_range(api, train):
+    tree = train(flats(), "Price", columns=["District"], method="cart")
+    order = {"cases": [{"District": "Centre"}]}
+    address = f"/api/v1/trees/{tree['id']}/predict"
+    (answer,) = api.post(address, order, content_type="application/json").json()
+    assert set(answer) == {"prediction", "low", "high", "rule", "segment", "sentence", "notes"}
+    assert answer["low"] < answer["prediction"] < answer["high"]
+    assert f"averages ${answer['prediction']:,.0f} where" in answer["sentence"]

@@ -15,7 +15,8 @@ def test_a_rule_says_its_share_of_the_cases_and_of_the_money(owner, owner_client
     stored = stored_tree(
         owner, LOANS, "status", ["age"], aim=aim, weight="n", amounts=("loan",), **GROWN
     )
-    sentence = "4.0% of the rows hold 19.0% of “loan” ($3,800)."
+    sentence = "4.0% of the rows hold 19.0% of “loan” ($3,800). "
+    sentence += "Of all “loan” in “bad” rows, they hold 76.0% ($2,850)."
     page = owner_client.get(url("list", stored), {"sort": "-outcome_amount_0"})
     assert sentence in words(page) and "2 rows" in words(page)
     assert [cell.text for cell in page.context["lines"][0].amounts] == ["$3,800", "$2,850"]

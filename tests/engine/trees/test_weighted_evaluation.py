@@ -35,15 +35,29 @@ def test_a_numbers_errors_equal_scikit_learns(weighting, shift):
         assert ours.mean - shift == pytest.approx(np.average(pair[0], weights=weights), abs=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_beating_the_mean_is_a_paired_t_test(seed):
-    tree, sample = by_age(loans(seed, rows=900), "spend", set_aside=0.5)
-    rows, leaves, _weights = set_aside(tree, sample)
-    actual, predicted = sample.number[rows], [*map(tree.target.prediction, leaves)]
-    test = stats.ttest_rel((actual - actual.mean()) ** 2, (actual - predicted) ** 2)
-    evaluation = stored_evaluation(tree)
-    assert evaluation.beats_baseline == (test.pvalue < 0.05 and test.statistic > 0)
-    assert ("That is better" in wording.verdict(tree, evaluation)) == evaluation.beats_baseline
+def test_beating_the_mean_is_a_paired_t_test():
+    verdicts = []
+    for seed in range(40):
+        tree, sample = by_age(loans(seed, rows=900), "spend", set_aside=0.5)
+        rows, leaves, _weights = set_aside(tree, sample)
+        actual, predicted = sample.number[rows], [*map(tree.target.prediction, leaves)]
+        test = stats.ttest_rel((actual - actual.mean()) ** 2, (actual - predicted) ** 2)
+        evaluation = stored_evaluation(tree)
+        assert evaluation.beats_baseline == (test.pvalue < 0.05 and test.statistic > 0)
+        assert ("That is better" in wording.verdict(tree, evaluation)) == evaluation.beats_baseline
+        verdicts.append(evaluation.beats_baseline)
+    assert 5 < sum(verdicts) < 35
+
+
+def test_a_file_whose_values_have_risen_is_told_so():
+    tree, _ = by_age(loans(), "spend")
+    actual, predicted = loans(1)["spend"].data, np.full(400, tree.target.value(tree.root))
+    same, risen = (
+        NumberEvaluation.of_rows(tree, "file", predicted, actual + rise, None, None)
+        for rise in (0, 30)
+    )
+    assert "On average" not in wording.verdict(tree, same)
+    assert f"{(actual + 30 - predicted).mean():.1f} too low" in wording.verdict(tree, risen)
 
 
 @pytest.mark.parametrize("weighting", [*WEIGHTINGS, {"true_rate": 0.02, "true_rate_of": "hỏng"}])

@@ -85,7 +85,7 @@ class Campaign:
 
     @cached_property
     def _own_stakes(self) -> np.ndarray | None:
-        own = self.stake and self.stake.own
+        own = self.stake.own if self.stake else None
         return None if own is None else np.where(np.isnan(own), np.nanmean(own), own)
 
     def _yield(self, totals: Totals) -> float:

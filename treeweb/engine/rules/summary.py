@@ -17,7 +17,7 @@ def set_name(rule_set: RuleSet) -> str:
 
 def size_title(target: Target) -> str:
     """The heading over weighted sizes."""
-    if target.settings.weight:
+    if target.settings.weight and not target.settings.sampling_weight:
         return _("Cases")
     return _("Weighted rows") if target.settings.has_weights else _("Rows")
 

@@ -220,5 +220,5 @@ def _repeated(
     kinds, kind = np.unique(old, return_inverse=True)
     sizes = np.bincount(kind, cases)
     repeated = (kinds[np.searchsorted(kinds, new).clip(max=len(kinds) - 1)] == new) & counted
-    usual = wilson_interval(sizes[sizes > 1].sum(), sizes.sum())[1]
+    usual = wilson_interval(float(sizes[sizes > 1].sum()), float(sizes.sum()))[1]
     return repeated & (wilson_interval(int(repeated.sum()), int(counted.sum()))[0] > usual)

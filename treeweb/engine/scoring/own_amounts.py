@@ -34,7 +34,7 @@ def read_amounts(
         numbers[is_number] = to_numpy(stored.cast(pa.float64()))
         texts = pc.if_else(to_arrow(is_number), literal(""), texts)
     rows = np.arange(len(texts)) + 1
-    untyped = Untyped({name: RawColumn(texts, numbers)}, Report(format="csv"), rows, {})
+    untyped = Untyped({name: RawColumn(texts, numbers)}, Report(format="text"), rows, {})
     options = ReadingOptions(types={name: "number"}, decimal=decimal)
     earlier = {spelling_key(name): Notation(convention=unit.mark)}
     table, report = type_columns(untyped, options, no_progress, earlier)

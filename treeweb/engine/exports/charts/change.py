@@ -50,7 +50,10 @@ def waterfall(change: Change) -> Chart:
                 "encoding": {
                     "x": x | {"field": "start"},
                     "x2": {"field": "end"},
-                    "opacity": {"condition": {"test": "datum.end < datum.start", "value": 0.45}, "value": 1},
+                    "opacity": {
+                        "condition": {"test": "datum.end < datum.start", "value": 0.45},
+                        "value": 1,
+                    },
                     "color": {"field": "kind", "type": "nominal", "title": None, "scale": colours},
                 },
             },

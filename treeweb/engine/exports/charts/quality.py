@@ -78,11 +78,11 @@ def predicted_chart(evaluation: NumberEvaluation) -> Chart:
     weights = np.bincount(group, sizes)
     xs, ys = (np.bincount(group, sizes * each) / weights for each in (predicted, means))
     variances = np.bincount(group, squares + sizes * (means - ys[group]) ** 2) / weights
-    # One row has no spread of its own, so it takes that of all rows about their predictions.
-    freedom = weights / evaluation.effect() - 1
-    errors = np.sqrt(variances / freedom.clip(1))
-    reach = Z_95 * np.where(freedom < 1, evaluation.typical_error, errors)
-    lows = (ys - reach).clip(0 if evaluation.is_amount else None)
+    # A few rows say little of their own spread, so the typical error counts as two more.
+    rows = weights / evaluation.effect()
+    variances = (rows * variances + 2 * evaluation.typical_error**2) / (rows + 1)
+    reach = Z_95 * np.sqrt(variances / rows)
+    lows = np.maximum(ys - reach, 0 if evaluation.is_amount else -np.inf)
     points = np.array([xs, ys, lows, ys + reach])
     points *= 1000 if evaluation.unit.style == "date" else 1  # Vega counts milliseconds.
     values = [dict(zip(("x", "y", "low", "high"), p, strict=True)) for p in points.T.tolist()]

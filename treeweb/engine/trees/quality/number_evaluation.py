@@ -13,6 +13,9 @@ from treeweb.engine.trees.quality.tested_rows import BaseEvaluation, Source, Wei
 from treeweb.engine.trees.target import NumberTarget
 from treeweb.engine.trees.tree import Tree
 
+# As a share of the typical error.
+_LEAST_BIAS = 0.2
+
 
 class NumberEvaluation(BaseEvaluation, frozen=True):
     """Rows with a known value of `name`, by the leaf they reached; the leaves may be of many trees.
@@ -132,6 +135,13 @@ class NumberEvaluation(BaseEvaluation, frozen=True):
     def bias(self) -> float:
         """By how much the predictions are too high on average."""
         return self._average(self.by_leaf[0] - self.by_leaf[2])
+
+    @property
+    def is_biased(self) -> bool:
+        """Whether a file's bias is beyond chance, and large enough to matter."""
+        margin = student_95(self.effective_rows - 1) / math.sqrt(self.effective_rows)
+        least = max(margin, _LEAST_BIAS) * self.typical_error
+        return self.source == "file" and abs(self.bias) > least
 
     @cached_property
     def _advantage(self) -> tuple[float, float]:

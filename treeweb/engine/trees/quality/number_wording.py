@@ -46,6 +46,17 @@ def r2_sentence(evaluation: NumberEvaluation) -> str:
     return template % values
 
 
+def bias_sentence(evaluation: NumberEvaluation) -> str:
+    """Empty unless the predictions miss to one side, as they do after prices have risen."""
+    if not evaluation.is_biased:
+        return ""
+    if evaluation.bias > 0:
+        template = _("On average its predictions are %(bias)s too high for these rows.")
+    else:
+        template = _("On average its predictions are %(bias)s too low for these rows.")
+    return template % {"bias": evaluation.distance_text(abs(evaluation.bias))}
+
+
 def spread_sentence(evaluation: NumberEvaluation, curve: GainsCurve) -> str:
     """What picking the rows with the highest predictions yields."""
     if curve.has_total:

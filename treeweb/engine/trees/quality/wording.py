@@ -1,6 +1,6 @@
 """A tree's quality in plain words, for page and report. Each claim is backed by a test."""
 
-from treeweb.engine.i18n import format_number, format_percent, message, ngettext
+from treeweb.engine.i18n import format_number, format_percent, format_weight, message, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.tables.values import listed
 from treeweb.engine.trees.quality import number_wording
@@ -165,7 +165,11 @@ def verdict(tree: Tree, evaluation: AnyEvaluation) -> str:
     """How near a number comes, how well an outcome is found, or else the accuracy and what else
     the tree aims at."""
     if isinstance(evaluation, NumberEvaluation):
-        said = number_wording.error_sentence(evaluation), number_wording.r2_sentence(evaluation)
+        said = (
+            number_wording.error_sentence(evaluation),
+            number_wording.r2_sentence(evaluation),
+            number_wording.bias_sentence(evaluation),
+        )
         return " ".join(filter(None, said))
     if ranking := outcome_ranking(tree, evaluation):
         return f"{gains_sentence(evaluation, ranking)} {auc_sentence(evaluation, ranking)}"
@@ -187,8 +191,8 @@ def confusion_sentence(evaluation: Evaluation) -> str:
     ) % {
         "actual": evaluation.class_captions[actual],
         "predicted": evaluation.class_captions[predicted],
-        "rows": format_number(mistakes.max()),
-        "mistakes": format_number(mistakes.sum()),
+        "rows": format_weight(mistakes.max()),
+        "mistakes": format_weight(mistakes.sum()),
     }
 
 

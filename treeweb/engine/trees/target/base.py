@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, Protocol
 import msgspec
 lazy import numpy as np
 
-from treeweb.engine.i18n import format_number, ngettext
+from treeweb.engine.i18n import format_number, format_weight, ngettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.values import Kind
@@ -152,8 +152,7 @@ class Target(ABC):
             text = _("%(size)s weighted, %(rows)s")
         else:
             return rows
-        decimals = 0 if size >= 10 or size % 1 == 0 else 1
-        return text % {"size": format_number(size, decimals), "rows": rows}
+        return text % {"size": format_weight(size), "rows": rows}
 
     def weight(self, totals: Totals | Segment) -> float | None:
         """The size, where it is more than a count of rows."""
