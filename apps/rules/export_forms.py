@@ -11,9 +11,9 @@ from treeweb.engine.trees.editing.edits import tidy_words
 from treeweb.engine.trees.tree import MAX_CONCLUSION, MAX_TITLE, Tree
 
 FORMATS = {
-    "pdf": _("PDF report: the finding on one page, then tree, rules and quality"),
+    "pdf": _("PDF report, with the finding on its first page"),
     "pptx": _("PowerPoint slides that you can edit"),
-    "html": _("One web page to mail: explore the tree and try a case, offline"),
+    "html": _("One offline web page to explore and mail"),
     "xlsx": _("Excel workbook"),
     "csv": _("CSV"),
     "text": _("Plain text"),

@@ -43,7 +43,7 @@ _TALLEST = 409
 
 def report_pages(report: Report) -> list[Page]:
     """All words are chosen before this returns, so that the report's lists of values are whole."""
-    pages = [_page(_("Finding"), _finding, report, report.finding)]
+    pages = [_page(_("The finding"), _finding, report, report.finding)]
     if changes := report.changes:
         pages.append(_page(changes.title, _changes, changes))
     gains = report.rules() if report.rule_set.gains else None

@@ -10,6 +10,7 @@ from treeweb.engine.exports.pdf.blocks import Cell, Clauses, Detailed, Grid, Hea
 from treeweb.engine.exports.report import cells
 from treeweb.engine.exports.report.plots import Bar, Bars
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.i18n import pgettext
 from treeweb.engine.rules import change_wording as words
 from treeweb.engine.rules.change import Change, SegmentChange
 from treeweb.engine.rules.fallback_routes import number_spans
@@ -70,9 +71,9 @@ def _table(change: Change, wording: Wording) -> Grid:
         ]
 
     names = [brief(name, 24) for name in words.side_names(change)]
-    titles = (_("Share"), value_heading(change.target))
+    titles = (pgettext("size of a segment", "Share"), value_heading(change.target))
     header: list[Cell] = ["#", _("Segment"), *(Detailed(t, n) for t in titles for n in names)]
-    header.append(Detailed(_("Change"), _("Verdict")))
+    header.append(Detailed(pgettext("from then to now", "Change"), _("Verdict")))
     largest = sorted(change.segments, key=lambda s: -abs(s.mix) - abs(s.within))[:MOST_SEGMENTS]
     rows: list[list[Cell]] = [
         [

@@ -4,6 +4,7 @@ from treeweb.engine.exports.pdf.blocks import Block, Cell, Detailed, Grid, Headi
 from treeweb.engine.exports.report import cells
 from treeweb.engine.exports.report.rule_table import Listing, premises, size_cell, size_heading
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.i18n import pgettext
 from treeweb.engine.rules.gains import Gains, tenths_note
 from treeweb.engine.rules.rule import Rule, RuleSet
 from treeweb.engine.rules.summary import (
@@ -26,7 +27,9 @@ def segment_table(rule_set: RuleSet, gains: Gains, wording: Wording) -> Listing:
         _("Segment"),
         Detailed(value, _("Lift")) if gains.has_total else value,
     ]
-    header += [Detailed(_("Middle 80%, from"), _("to"))] * bool(tree.number)
+    header += [Detailed(_("Middle 80%, from"), pgettext("end of a range", "to"))] * bool(
+        tree.number
+    )
     running = Detailed(so_far, _("Rows so far")) if gains.has_total else _("Rows so far")
     header += [size_heading(tree), running]
     lead = [reading_sentence(rule_set), partial_sentence(rule_set), gains.held_sentence]

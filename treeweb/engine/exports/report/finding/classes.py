@@ -6,7 +6,7 @@ from treeweb.engine.exports.report import cells
 from treeweb.engine.exports.report.amounts import amount_cell, amount_heading
 from treeweb.engine.exports.report.finding.page import MOST_BARS, MOST_LINES, FirstPage, trust
 from treeweb.engine.exports.report.plots import QUIET, Bar, Bars
-from treeweb.engine.i18n import format_number, format_percent, ngettext
+from treeweb.engine.i18n import format_number, format_percent, ngettext, pgettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.rules.rule import Rule, RuleSet
@@ -143,7 +143,7 @@ def _table(rule_set: RuleSet, rules: list[Rule], wording: Wording) -> Grid:
         "#",
         _("If"),
         brief(tree.target.caption),
-        _("Share"),
+        pgettext("size of a segment", "Share"),
         size_title(tree.target),
         _("Right"),
     ]

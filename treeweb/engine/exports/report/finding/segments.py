@@ -19,7 +19,7 @@ from treeweb.engine.exports.report import cells
 from treeweb.engine.exports.report.amounts import amount_cell, amount_heading
 from treeweb.engine.exports.report.finding.page import MOST_LINES, FirstPage, trust
 from treeweb.engine.exports.report.plots import QUIET, Bar, Bars, Curve, Plot
-from treeweb.engine.i18n import format_number, format_percent, ngettext
+from treeweb.engine.i18n import format_number, format_percent, ngettext, pgettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.gains import Gains
 from treeweb.engine.rules.rule import Rule, RuleSet
@@ -249,7 +249,13 @@ class Segments:
             )
         tenths = [band.rate or 0.0 for band in curve.tenths()]
         means = [(a + b) / 2 for a, b in zip(tenths[::2], tenths[1::2], strict=True)]
-        names = (_("Top fifth"), _("Second"), _("Middle"), _("Fourth"), _("Bottom fifth"))
+        names = (
+            _("Top fifth"),
+            _("Second fifth"),
+            _("Middle fifth"),
+            _("Fourth fifth"),
+            _("Bottom fifth"),
+        )
         if self._has_total:
             title = _("Mean %(target)s in each fifth of the rows")
             figures = [cells.target_value(tree, mean) for mean in means]
@@ -274,7 +280,12 @@ class Segments:
         if len(self.top) > 1:
             rows.append(["", _("These segments together"), *self._cells(self._together)])
         rows.append(["", _("All rows"), *self._cells(tree.root)])
-        header: list[Cell] = ["#", _("Segment"), _("Share"), size_title(self.target)]
+        header: list[Cell] = [
+            "#",
+            _("Segment"),
+            pgettext("size of a segment", "Share"),
+            size_title(self.target),
+        ]
         header.append(value_heading(self.target))
         header += [_("Tested")] * rule_set.has_aside
         header += [amount_heading(tree, c) for c in tree.settings.amount_columns[:_MOST_AMOUNTS]]

@@ -33,7 +33,7 @@ def report_html(report: Report) -> bytes:
     model = page_model(tree_rules(tree), tiles)
     listing = tag("p", rules.lead), table(rules.table, sortable=True), map(block, report.amounts())
     sections = [
-        ("finding", _("Finding"), _finding(report)),
+        ("finding", _("The finding"), _finding(report)),
         ("changes", _("What changed"), _changes(report)),
         ("case", _("Try a case"), _case() if tree.used_columns else ""),
         ("tree", _("The tree"), [tag("h2", _("The tree")), _explorer(tiles)]),
