@@ -26,7 +26,7 @@
 #show heading.where(level: 2): set text(size: 11pt, weight: 600)
 #show heading: set block(above: 1.5em, below: 0.75em)
 
-#let bar(share) = box(width: 1fr, inset: (right: 4pt), align(left, box(width: 100% * share, height: 6.5pt, fill: accent)))
+#let bar(share) = box(width: 1fr, inset: (right: 4pt), align(left, box(width: 100% * share, height: 5.8pt, fill: accent)))
 
 #let cell(value) = if type(value) == str {
   value
@@ -138,7 +138,7 @@
 } else if part.type == "picture" {
   picture(part)
 } else if part.type == "sidebyside" {
-  block(breakable: false, grid(columns: part.pictures.map(_ => 1fr), gutter: 16pt, ..part.pictures.map(picture)))
+  block(breakable: false, above: 16pt, grid(columns: part.pictures.map(_ => 1fr), gutter: 16pt, ..part.pictures.map(picture)))
 } else if part.type == "columns" {
   block(breakable: false, above: 18pt, grid(columns: part.columns.map(_ => 1fr), gutter: 22pt, ..part.columns.map(column => column.map(draw).join())))
 } else if part.type == "pagebreak" {

@@ -33,7 +33,7 @@ MOST_LEAVES_DRAWN = 300
 _SIZES = (10, 9, 8)
 # Of a page's height, what a picture leaves for its heading and its key.
 _HEADING_ROOM = 92
-_PLOT_HEIGHTS = (270, 190)
+_PLOT_HEIGHT = 215
 
 
 def report_pdf(report: Report, paper: Paper = "a4", progress: Progress = no_progress) -> bytes:
@@ -60,17 +60,16 @@ def _first_page(report: Report) -> OnePage:
     page = report.finding
     above: list[Block] = [page.headline, page.figures, *filter(None, [report.conclusion])]
     trust: list[Block] = [Heading(_("How far to trust it"), 2), page.trust]
-    tall, low = (Columns([_plot(page.plot, height), trust]) for height in _PLOT_HEIGHTS)
-    below: list[Block] = [Contents(_("Further on"), inline=True)]
+    below: list[Block] = [Columns([_plot(page.plot), trust])]
     if report.rule_set.is_partial:
-        below.insert(0, Paragraph(partial_sentence(report.rule_set), "note"))
+        below.append(Paragraph(partial_sentence(report.rule_set), "note"))
+    below.append(Contents(_("Further on"), inline=True))
     tables: list[list[Block]] = [[Heading(page.table_title, 2), each] for each in page.tables]
-    middles = [[*table, tall] for table in tables[:1]] + [[*table, low] for table in tables]
-    return OnePage([[*above, *middle, *below] for middle in middles or [[tall]]])
+    return OnePage([[*above, *table, *below] for table in tables or [[]]])
 
 
-def _plot(plot: Plot, height: float) -> list[Block]:
-    chart = plot_chart(plot, HALF_WIDTH, height)
+def _plot(plot: Plot) -> list[Block]:
+    chart = plot_chart(plot, HALF_WIDTH, _PLOT_HEIGHT)
     return [Heading(plot.title, 2), Picture(chart.svg(), plot.title)]
 
 

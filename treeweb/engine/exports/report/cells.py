@@ -17,6 +17,7 @@ PERCENT = "0.0%"
 _EXCEL_EPOCH = 25_569
 # Widths in points, and the part of its cell that a figure has beside a bar.
 _INSET, _WIDEST, _BESIDE_BAR = 9, 84, 0.55
+_ALL_FIGURES = 360
 
 
 def count(number: float) -> Figure:
@@ -35,7 +36,10 @@ def target_value(tree: Tree, value: float | None, bar: float | None = None) -> F
     """A rate, or a mean in the unit of its column."""
     if value is None or not tree.number:
         return percent(value, bar)
-    return in_unit(tree.number.unit, value, tree.target.value_text(value), bar)
+    # Long amounts leave no room for a bar.
+    is_short = bar is not None and len(tree.target.value_text(tree.target.value(tree.root))) < 9
+    text = tree.target.value_text(value)
+    return in_unit(tree.number.unit, value, text, bar if is_short else None)
 
 
 def target_difference(tree: Tree, difference: float) -> Figure:
@@ -82,6 +86,18 @@ def column_widths(header: Sequence[Cell], rows: Sequence[Sequence[Cell]]) -> lis
         widths.append((width / _BESIDE_BAR if has_bar else min(width, 1.4 * _WIDEST)) + _INSET)
     widths[1] = -1
     return widths
+
+
+def without_crowding(
+    header: list[Cell], rows: list[list[Cell]], optional: int
+) -> tuple[list[Cell], list[list[Cell]], list[float]]:
+    """The table and its widths, less those of the last `optional` columns that would leave the
+    conditions too little room."""
+    widths = column_widths(header, rows)
+    kept = len(header)
+    while kept > len(header) - optional and sum(widths[:kept]) > _ALL_FIGURES:
+        kept -= 1
+    return header[:kept], [row[:kept] for row in rows], widths[:kept]
 
 
 def _texts(cell: Cell) -> list[str]:

@@ -27,13 +27,14 @@ def segment_table(rule_set: RuleSet, gains: Gains, wording: Wording) -> Listing:
         _("Segment"),
         Detailed(value, _("Lift")) if gains.has_total else value,
     ]
-    header += [Detailed(_("Middle 80%, from"), pgettext("end of a range", "to"))] * bool(
-        tree.number
-    )
+    if tree.number:
+        header.append(Detailed(_("80% from"), pgettext("end of a range", "to")))
     running = Detailed(so_far, _("Rows so far")) if gains.has_total else _("Rows so far")
     header += [size_heading(tree), running]
     lead = [reading_sentence(rule_set), partial_sentence(rule_set), gains.held_sentence]
-    if rule_set.has_aside:
+    if rule_set.has_aside and tree.number:
+        header.append(Detailed(_("Set aside"), _("Did it hold?")))
+    elif rule_set.has_aside:
         header += [Detailed(_("Set aside"), _("Rows")), Detailed(_("Did it hold?"), _("Expected"))]
     rows = [
         [str(rule.number), premise, *_standing_cells(gains, rule)]
@@ -76,7 +77,10 @@ def _standing_cells(gains: Gains, rule: Rule) -> list[Cell]:
         row.append(Detailed(*(cells.target_value(tree, end) for end in ends)))
     row.append(size_cell(tree, rule.train))
     row.append(Detailed(cells.percent(train.recall), taken) if gains.has_total else taken)
-    if aside:
+    if aside and tree.number:
+        # Amounts are long, and a range of them would leave the conditions no room.
+        row.append(Detailed(_value(gains, aside), standing.verdict))
+    elif aside:
         row.append(Detailed(_value(gains, aside), cells.count(rule.aside_rows)))
         row.append(Detailed(standing.verdict, standing.expected_text))
     return row

@@ -36,6 +36,11 @@ def add_chart(slide: Slide, plot: Plot, box: Box) -> None:
     chart.font.size, chart.font.color.rgb = Pt(_SIZE), rgb(INK)
 
 
+def _added(slide: Slide, kind: XL_CHART_TYPE, box: Box, data: Any) -> Any:
+    frame: Any = slide.shapes.add_chart(kind, *lengths(box), data)
+    return frame.chart
+
+
 def _as_text(label: str) -> str:
     """The library writes the chart's sheet by guessing, and takes =… for a formula and http:… for
     a link. Behind a space, nothing is guessed."""
@@ -55,7 +60,7 @@ def _bars(slide: Slide, plot: Bars, box: Box) -> Any:
         data.categories = [_as_text(bar.label) for bar in plot.bars]
         data.add_series(_as_text(plot.title), [bar.figure.value for bar in plot.bars])
     kind = XL_CHART_TYPE.BAR_STACKED if floats else XL_CHART_TYPE.BAR_CLUSTERED
-    chart = slide.shapes.add_chart(kind, *lengths(box), data).chart
+    chart = _added(slide, kind, box, data)
     names, values, bars = chart.category_axis, chart.value_axis, chart.plots[0]
     names.reverse_order, names.tick_label_position = True, XL_TICK_LABEL_POSITION.LOW
     names.major_tick_mark, names.format.line.color.rgb = XL_TICK_MARK.NONE, rgb(RULE)
@@ -90,7 +95,7 @@ def _curve(slide: Slide, plot: Curve, box: Box) -> Any:
         for point in points:
             series.add_data_point(*point)
     kind = XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS
-    chart = slide.shapes.add_chart(kind, *lengths(box), data).chart
+    chart = _added(slide, kind, box, data)
     for axis, title in ((chart.category_axis, plot.x_title), (chart.value_axis, plot.y_title)):
         axis.minimum_scale, axis.maximum_scale, axis.major_unit = 0, 1, 0.25
         axis.tick_labels.number_format, axis.format.line.color.rgb = "0%", rgb(RULE)

@@ -62,6 +62,7 @@ def _connect(
     # An elbow leaves to the right. One that leaves downwards is given a quarter turn about its
     # middle, and is mirrored if it then has to bend to the right.
     frame, width, height = line.element.spPr.xfrm, line.width, line.height
+    assert frame is not None
     bends_right = line.end_x > line.begin_x
     frame.x, frame.y = line.left + (width - height) // 2, line.top + (height - width) // 2
     frame.cx, frame.cy = height, width

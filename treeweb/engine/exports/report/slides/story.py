@@ -155,8 +155,8 @@ def _long_table(deck: Deck, title: str, lead: str, grid: Grid) -> None:
         slide = deck.slide(f"{title} ({number}/{len(pages)})" if len(pages) > 1 else title)
         _note(slide, lead, BODY.y - 8)
         table.add_to(slide, top, places)
-        if grid.note != lead:
-            slide.notes_slide.notes_text_frame.text = plain(grid.note)
+        if grid.note != lead and (notes := slide.notes_slide.notes_text_frame):
+            notes.text = plain(grid.note)
 
 
 def _tree(deck: Deck, report: Report) -> None:

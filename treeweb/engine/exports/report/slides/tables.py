@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from pptx.enum.text import PP_ALIGN
 from pptx.oxml import parse_xml
@@ -69,7 +70,7 @@ class Table:
         grid, places = self.grid, places or range(len(self.grid.rows))
         heights = [self.heights[0], *(self.heights[place + 1] for place in places)]
         box = Box(BODY.x, top, BODY.width, sum(heights))
-        table = slide.shapes.add_table(len(heights), len(self.widths), *lengths(box)).table
+        table: Any = slide.shapes.add_table(len(heights), len(self.widths), *lengths(box)).table
         table.horz_banding, table._tbl.tblPr[0].text = False, _UNSTYLED
         for column, width in zip(table.columns, self.widths, strict=True):
             column.width = Pt(width)
