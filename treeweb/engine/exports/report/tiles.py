@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from treeweb.engine.exports import shading
-from treeweb.engine.exports.labels import text_width, widest_word, wrap
+from treeweb.engine.exports.labels import plain, text_width, widest_word, wrap
 from treeweb.engine.exports.palette import class_colour, on_paper
 from treeweb.engine.exports.pdf.blocks import Swatch
 from treeweb.engine.i18n import format_number
@@ -46,6 +46,8 @@ class Tile(NamedTuple):
         """`size` is that at which the text is measured."""
 
         def wrapped(text: str, bold: bool) -> list[Line]:
+            if text_width(text, 1, bold) * size <= width:
+                return [(Run(text, bold),)] if text else []
             return [(Run(line, bold),) for line in wrap(text, width, size, _MOST_LINES, bold)]
 
         lines = wrapped(self.name, True) + wrapped(self.condition, False)
@@ -67,10 +69,9 @@ class Tile(NamedTuple):
 
     @property
     def widest_word(self) -> float:
-        """In ems."""
-        return max(
-            widest_word(run.text, 1, run.bold) for run in (Run(self.condition), *self.figures)
-        )
+        """In ems. A figure and its unit are one word."""
+        figures = (text_width(run.text, 1, run.bold) for run in self.figures)
+        return max(widest_word(self.condition or " ", 1), *figures)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,11 @@ class Tiles:
             node = self.tree.by_id[node_id]
             tag = f"#{self.numbers[node_id]}" if node_id in self.numbers else ""
             self._made[node_id] = Tile(
-                node.name, self._condition(node), self._figures(node), self._fill(node), tag
+                plain(node.name),
+                plain(self._condition(node)),
+                self._figures(node),
+                self._fill(node),
+                tag,
             )
         return self._made[node_id]
 
@@ -117,12 +122,12 @@ class Tiles:
 
     def _figures(self, node: Node) -> tuple[Run, ...]:
         target = self.tree.target
-        named = () if target.ranks else (Run(one_line(target.prediction_text(node)), True),)
+        named = () if target.ranks else (Run(plain(target.prediction_text(node)), True),)
         if not node.rows:
             return (*named, Run(_("no rows")))
         size = Run(format_number(target.size(node)))
         if target.ranks:
-            return Run(target.value_text(target.value(node)), True), size
+            return Run(plain(target.value_text(target.value(node))), True), size
         return (*named, Run(target.headline(node)), size)
 
     def _fill(self, node: Node) -> str:

@@ -1,5 +1,6 @@
 """The first page for a tree that ranks its segments, by an outcome's rate or by a mean."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,6 +34,7 @@ from treeweb.engine.trees.quality.ranking import TOP_SHARE, GainsCurve
 from treeweb.engine.trees.target import Target
 from treeweb.engine.trees.target.base import FEWEST_CASES
 from treeweb.engine.trees.totals import Segment
+from treeweb.engine.trees.tree import Tree
 
 _MOST_AMOUNTS = 2
 _CURVE_POINTS = 100
@@ -74,7 +76,7 @@ class Segments:
     wording: Wording
 
     def page(self) -> FirstPage:
-        tree = self.rule_set.tree
+        tree = self.tree
         grounds = (self._test_sentence(), self.gains.held_sentence)
         caution = _("A tree shows what goes together, not what causes it.")
         return FirstPage(
@@ -88,8 +90,12 @@ class Segments:
         )
 
     @property
+    def tree(self) -> Tree:
+        return self.rule_set.tree
+
+    @property
     def target(self) -> Target:
-        return self.rule_set.tree.target
+        return self.tree.target
 
     @cached_property
     def _together(self) -> Segment:
@@ -110,7 +116,7 @@ class Segments:
         target, label = self.target, self.target.sought or 0
         aside = self._together.aside
         if self.evaluation.source == "set-aside" and target.cases(aside) >= FEWEST_CASES:
-            overall = target.value(self.rule_set.tree.root.aside)
+            overall = target.value(self.tree.root.aside)
             return Outlook(target.value(aside), *target.interval(aside, label), overall)
         train, evaluation = self._together.train, self.evaluation
         if not evaluation.is_test:
@@ -136,9 +142,16 @@ class Segments:
         finding = self.target.finding(self.target.whole)
         return bool(finding and finding.lift and self._outlook.overall)
 
+    def _round_text(self, value: float) -> str:
+        """A large mean keeps only the digits that its range supports."""
+        reach = (self._outlook.high - self._outlook.low) / 2
+        if self.target.kind == "number" and 100 <= reach < math.inf:
+            value = round(value, 1 - math.floor(math.log10(reach)))
+        return self.target.value_text(value)
+
     @cached_property
     def _words(self) -> dict[str, str]:
-        text = self.target.value_text
+        text = self._round_text
         words = {name: text(value) for name, value in self._outlook._asdict().items()}
         found = format_percent(self.curve.gain_at(self._share), 0) if self._has_total else ""
         return words | {
@@ -180,12 +193,12 @@ class Segments:
         )
         shared = self.wording.premise(self._shared)
         common = _("In all of them, %(conditions)s.") % {"conditions": shared}
-        lead = [
+        steps = [
             start % self._words,
             common * (0 < len(shared) <= _LONGEST_SHARED),
             expect % self._words,
         ]
-        return Headline(text % self._words, " ".join(filter(None, lead)))
+        return Headline(text % self._words, " ".join(filter(None, steps)))
 
     def _figures(self) -> KeyFigures:
         outlook, words, target = self._outlook, self._words, self.target
@@ -210,10 +223,10 @@ class Segments:
             found = found if target.outcome else _("of the total %(target)s is theirs")
             items += [(lift, _("the overall %(overall)s")), (words["found"], found)]
         else:
-            gap = cells.target_difference(self.rule_set.tree, outlook.value - outlook.overall)
+            gap = cells.target_difference(self.tree, outlook.value - outlook.overall)
             items.append((gap.text, _("from the overall %(overall)s")))
         items = [(figure, caption % words) for figure, caption in items]
-        totalled = self.rule_set.tree.settings.amounts or ()
+        totalled = self.tree.settings.amounts or ()
         for amount in target.amounts(self._together):
             if amount.column in totalled and amount.share is not None:
                 caption = _("of the total %(target)s is theirs") % {
@@ -233,11 +246,10 @@ class Segments:
         return template % self._words
 
     def _plot(self) -> Plot:
-        curve, words, tree = self.curve, self._words, self.rule_set.tree
+        curve, words, tree = self.curve, self._words, self.tree
         if self.target.outcome:
-            taken = curve.taken
-            if len(taken) > _CURVE_POINTS:
-                taken = np.union1d(np.linspace(0, 1, _CURVE_POINTS), [self._share])
+            few = len(curve.taken) <= _CURVE_POINTS
+            taken = curve.taken if few else np.linspace(0, 1, _CURVE_POINTS)
             return Curve(
                 _("How much of “%(label)s” the best rows hold") % words,
                 [(round(float(x), 4), round(curve.gain_at(x), 4)) for x in taken],
@@ -266,7 +278,7 @@ class Segments:
         return Bars(title % words, [Bar(*bar) for bar in bars])
 
     def _table(self, lines: int) -> Grid:
-        rule_set, tree = self.rule_set, self.rule_set.tree
+        rule_set, tree = self.rule_set, self.tree
         named, further = self.top[:lines], self.top[lines:]
         if len(further) == 1 and lines == MOST_LINES:
             named, further = self.top, ()
@@ -289,7 +301,8 @@ class Segments:
         header.append(value_heading(self.target))
         header += [_("Tested")] * rule_set.has_aside
         header += [amount_heading(tree, c) for c in tree.settings.amount_columns[:_MOST_AMOUNTS]]
-        widths = cells.column_widths(header, rows)
+        amounts = min(len(tree.settings.amount_columns), _MOST_AMOUNTS)
+        header, rows, widths = cells.without_crowding(header, rows, max(amounts - 1, 0))
         note = _("Counted on the training data: %(size)s.") % {
             "size": self.target.size_text(tree.root)
         }
@@ -301,7 +314,7 @@ class Segments:
         return Clauses(self.wording.conditions(rule.conditions), self.wording.joint, rule.name)
 
     def _cells(self, segment: Segment) -> list[Cell]:
-        tree, target = self.rule_set.tree, self.target
+        tree, target = self.tree, self.target
         value = target.value(segment)
         bar = value / target.value(self.top[0]) if self._has_total else None
         found: list[Cell] = [
@@ -316,4 +329,4 @@ class Segments:
     def _tested(self, aside: Totals) -> Cell:
         if self.target.cases(aside) < FEWEST_CASES:
             return cells.NONE
-        return cells.target_value(self.rule_set.tree, self.target.value(aside))
+        return cells.target_value(self.tree, self.target.value(aside))

@@ -4,6 +4,7 @@ const ENDS_AT_FIRST = 16;
 const MOST_UNFOLDED = 3000;
 const byId = (id) => document.getElementById(id);
 const { nodes, words } = model;
+const captions = new Map(model.captions);
 const opened = new Set();
 let lit = [];
 
@@ -84,7 +85,7 @@ function control(input, place) {
   if (input.kind === "category") {
     // No label is empty, so an empty text is in no group.
     const values = [null, ...input.labels, ""];
-    const field = element("select", {}, ...[words.blank, ...input.labels, words.other].map((text) => new Option(text)));
+    const field = element("select", {}, ...[words.blank, ...input.captions, words.other].map((text) => new Option(text)));
     return { parts: [field], read: () => values[field.selectedIndex] };
   }
   const isDate = input.kind === "date";
@@ -96,15 +97,15 @@ function control(input, place) {
 
 function answer(controls, showPath) {
   const typed = controls.map(({ read }, place) => [model.inputs[place].name, read()]);
-  const [name] = typed.find(([, value]) => value === undefined) ?? [];
-  if (name) return byId("answer").replaceChildren(words.unreadable.replace("%(name)s", () => name));
+  const unread = model.inputs[typed.findIndex(([, value]) => value === undefined)];
+  if (unread) return byId("answer").replaceChildren(words.unreadable.replace("%(name)s", () => unread.caption));
   const { path, blanks, rule } = score(typed);
   byId("answer").dataset.results = JSON.stringify(rule.results);
   byId("answer").replaceChildren(
     element("b", {}, rule.answer),
     element("p", {}, rule.sentence),
     element("p", { className: "note" }, rule.title),
-    blanks.length ? element("p", { className: "blanks" }, words.left_blank.replace("%(names)s", () => blanks.join(", "))) : "",
+    blanks.length ? element("p", { className: "blanks" }, words.left_blank.replace("%(names)s", () => blanks.map((each) => captions.get(each)).join(", "))) : "",
   );
   if (!showPath) return;
   for (const node of path) opened.add(node);
@@ -114,7 +115,7 @@ function answer(controls, showPath) {
 
 function offerCase(form) {
   const controls = model.inputs.map(control);
-  form.append(...controls.map(({ parts }, place) => element("label", {}, element("span", {}, model.inputs[place].name), ...parts)));
+  form.append(...controls.map(({ parts }, place) => element("label", {}, element("span", {}, model.inputs[place].caption), ...parts)));
   form.oninput = () => answer(controls, true);
   form.onsubmit = (event) => event.preventDefault();
   answer(controls, false);

@@ -39,7 +39,9 @@ def page_model(own: RuleSet, tiles: Tiles) -> Json:
     timed = calculated | {name for name, each in cuts if any(cut % DAY for cut in each)}
     inputs: list[Json] = []
     for info in needed_inputs(tree):
+        captions = list(map(info.value_caption, info.labels))
         inputs.append({"name": info.name, "kind": info.kind, "labels": info.labels})
+        inputs[-1] |= {"caption": info.caption, "captions": captions}
         if info.kind == "date":
             inputs[-1]["has_times"] = info.name in timed
         # A formula can make something of text that the tree does not name, so that is typed.
@@ -50,6 +52,7 @@ def page_model(own: RuleSet, tiles: Tiles) -> Json:
         "rules": [_rule(own, rule, tiles) for rule in own.rules],
         "inputs": inputs,
         "steps": steps,
+        "captions": [(name, tree.caption(name)) for name in tree.used_columns],
         "spelling": {
             "plainer": spelling.PLAINER,
             "tones": spelling.LATE_TONES,

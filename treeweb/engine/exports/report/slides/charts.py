@@ -86,13 +86,11 @@ def _bars(slide: Slide, plot: Bars, box: Box) -> Any:
 
 def _curve(slide: Slide, plot: Curve, box: Box) -> Any:
     data = XyChartData(number_format="0%")
-    for name, points in (
-        (plot.chance_label, [(0, 0), (0.5, 0.5), (1, 1)]),
-        (plot.y_title, plot.points),
-        (plot.mark_label, [plot.mark]),
-    ):
+    # Both series have the same points across, since LibreOffice loses one that is shorter.
+    points = sorted({*plot.points, plot.mark})
+    for name, each in ((plot.y_title, points), (plot.chance_label, [(x, x) for x, _y in points])):
         series = data.add_series(_as_text(name))
-        for point in points:
+        for point in each:
             series.add_data_point(*point)
     kind = XL_CHART_TYPE.XY_SCATTER_LINES_NO_MARKERS
     chart = _added(slide, kind, box, data)
@@ -101,16 +99,17 @@ def _curve(slide: Slide, plot: Curve, box: Box) -> Any:
         axis.tick_labels.number_format, axis.format.line.color.rgb = "0%", rgb(RULE)
         write(axis.axis_title.text_frame, [[Words(title, colour=MUTED)]], _SIZE)
     chart.value_axis.major_gridlines.format.line.color.rgb = rgb(RULE)
-    chance, curve, mark = chart.series
+    curve, chance = chart.series
+    mark = curve.points[points.index(plot.mark)]
+    middle = chance.points[min(range(len(points)), key=lambda i: abs(points[i][0] - 0.6))]
     for series, colour, weight in ((chance, MUTED, 1), (curve, ACCENT, 3)):
         series.format.line.color.rgb, series.format.line.width = rgb(colour), Pt(weight)
     chance.format.line.dash_style = MSO_LINE.DASH
     mark.marker.style, mark.marker.size = XL_MARKER_STYLE.CIRCLE, 10
     paint(mark.marker.format.fill, INK)
-    paint(mark.format.line.fill, INK)
     for point, words, position in (
-        (chance.points[1], Words(plot.chance_label, colour=MUTED), XL_LABEL_POSITION.RIGHT),
-        (mark.points[0], Words(plot.mark_label, True), XL_LABEL_POSITION.ABOVE),
+        (middle, Words(plot.chance_label, colour=MUTED), XL_LABEL_POSITION.BELOW),
+        (mark, Words(plot.mark_label, True), XL_LABEL_POSITION.ABOVE),
     ):
         write(point.data_label.text_frame, [[words]], _SIZE)
         point.data_label.position = position

@@ -98,9 +98,9 @@ def _finding(deck: Deck, page: FirstPage) -> None:
 def _key_figures(slide: Slide, figures: KeyFigures, room: Box) -> None:
     gap, inset = 6, 12
     width = (room.width + gap) / len(figures.items) - gap
-    inner = Box(0, 0, width - 2 * inset, 36)
+    inner = Box(0, 0, width - 2 * inset, 34)
     texts, captions = zip(*figures.items, strict=True)
-    large = min(fitting_size([text], inner, (28, 22, 14), bold=True) for text in texts)
+    large = min(fitting_size([text], inner, (28, 24, 20, 17, 13), bold=True) for text in texts)
     small = min(fitting_size([text], inner, (12, 9)) for text in captions)
     for place, (figure, caption) in enumerate(figures.items):
         box = replace(room, x=room.x + place * (width + gap), width=width)
