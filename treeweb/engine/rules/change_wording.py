@@ -1,6 +1,6 @@
 """A change in the reader's words."""
 
-from treeweb.engine.i18n import format_number, format_percent, ngettext
+from treeweb.engine.i18n import format_number, format_percent, ngettext, pgettext
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules.change import SHIFTED, SHIFTED_MUCH, Change, Part, SegmentChange
 from treeweb.engine.rules.wording import Wording, brief, one_line
@@ -26,7 +26,7 @@ def side_names(change: Change) -> tuple[str, str]:
     earlier = change.tree.earlier
     if earlier and earlier.then and earlier.now and earlier.then != earlier.now:
         return one_line(earlier.then), one_line(earlier.now)
-    return _("Then"), _("Now")
+    return pgettext("of two periods", "Then"), pgettext("of two periods", "Now")
 
 
 def segment_title(segment: SegmentChange) -> str:

@@ -58,7 +58,7 @@ def worked_solution(tree: Tree, sample: Sample, title: str = "", paper: Paper = 
         pdf.Heading(_("Rules")),
         pdf.Grid((), [[str(r.number), rules.sentence(r, wording)] for r in rules.rules], "rl"),
     ]
-    return render_pdf(title or tree.target.name, blocks, _("Worked solution"), paper)
+    return render_pdf(title or tree.target.caption, blocks, _("Worked solution"), paper)
 
 
 def _task(tree: Tree, sample: Sample, search: Search) -> Iterator[pdf.Block]:
@@ -69,7 +69,7 @@ def _task(tree: Tree, sample: Sample, search: Search) -> Iterator[pdf.Block]:
     yield pdf.Paragraph(
         words
         % {
-            "target": tree.target.name,
+            "target": tree.target.caption,
             "size": tree.target.size_text(tree.root),
             "measure": score_name(search.order, not tree.classes),
         }
@@ -104,7 +104,7 @@ def _node(
     def working(scored: ScoredSplit, title: str) -> Iterator[pdf.Block]:
         cut = None if scored.grouping else cut_step(sample, rows, scored.split, order)
         steps: list[Step] = [*filter(None, [cut]), *split_steps(tree, scored, order)]
-        heading = pdf.Heading(title % {"column": scored.split.column}, 2)
+        heading = pdf.Heading(title % {"column": tree.caption(scored.split.column)}, 2)
         blocks = [heading, *_set((part for step in steps for part in step.parts), said)]
         lines = sum(len(block.rows) + 1 for block in blocks if isinstance(block, pdf.Grid))
         yield from [pdf.Together(blocks)] if lines <= _LINES_KEPT_TOGETHER else blocks
@@ -128,14 +128,14 @@ def _node(
                 node.split, sample.branch_sums(node.split, rows)
             )
             yield from working(own, _("The tree’s own split by “%(column)s”"))
-    column = tree.column_by_name[node.split.column]
+    column, name = tree.column_by_name[node.split.column], tree.caption(node.split.column)
     lines = [
         [branch_text(node.split, branch, column, 6), _next(tree, tree.by_id[child], numbers)]
         for branch, child in enumerate(node.children)
     ]
-    notice = pdf.Paragraph(verdict % {"column": column.name}, "notice")
+    notice = pdf.Paragraph(verdict % {"column": name}, "notice")
     yield pdf.Together(
-        [notice, pdf.Grid([column.name, _("What follows")], lines, "ll", [-1, -2.5])]
+        [notice, pdf.Grid([name, _("What follows")], lines, "ll", [-1, -2.5])]
     )
 
 
