@@ -40,9 +40,7 @@ class CostsForm(forms.Form):
         self.tree = tree
         self.is_full = len(tree.class_target.classes) <= FULL_TABLE_CLASSES
         costs, weights = tree.settings.costs or {}, tree.settings.class_weight
-        for i, actual in enumerate(
-            tree.class_captions if len(tree.classes) <= COSTED_CLASSES else ()
-        ):
+        for i, actual in enumerate(tree.classes if len(tree.classes) <= COSTED_CLASSES else ()):
             if not self.is_full:
                 weight = weights.get(actual, 1) if isinstance(weights, dict) else 1
                 self._add(
@@ -62,7 +60,7 @@ class CostsForm(forms.Form):
     def table(self) -> list[tuple[str, float, list[forms.BoundField | None]]]:
         """For each class: its label, its training rows and its fields, None on the diagonal."""
         tree, rows = self.tree, []
-        for i, label in enumerate(tree.classes if self.fields else ()):
+        for i, label in enumerate(tree.class_captions if self.fields else ()):
             names = [f"cost-{i}-{j}" for j in range(len(tree.classes))]
             names = names if self.is_full else [f"cost-{i}"]
             cells = [self[name] if name in self.fields else None for name in names]

@@ -1,6 +1,7 @@
 """Scored files: their list, and for each what was found, its rows and its download."""
 
 import io
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from apps.trees.rows import PAGE_COLUMNS, PAGE_ROWS, rows_page
 from treeweb.engine.exports.scored_file import Format
 from treeweb.engine.scoring.summary import NumberSummary, Summary, expected_sentence, shift_sentence
 from treeweb.engine.tables.table import Column, Table
+from treeweb.engine.trees.quality.evaluation import captioned
 from treeweb.engine.trees.quality.wording import verdict
 from treeweb.web.queries import chosen_index
 from treeweb.web.responses import download
@@ -60,12 +62,14 @@ def scored_file(request: SignedInRequest, pk: int) -> HttpResponse:
     }
     if stored := scored.visible_tree():
         context |= _about_tree(scored, stored)
+        if not summary.number:
+            context["predicted"] = _by_class(summary, stored.tree.target.class_caption)
     return render(request, "scoring/file.html", context | _rows(request, scored))
 
 
-def _by_class(summary: Summary) -> list[dict[str, Any]]:
+def _by_class(summary: Summary, caption: Callable[[str], str] = str) -> list[dict[str, Any]]:
     return [
-        {"index": i, "label": label, "rows": rows, "share": rows / summary.rows}
+        {"index": i, "label": caption(label), "rows": rows, "share": rows / summary.rows}
         for i, (label, rows) in enumerate(zip(summary.classes, summary.predicted, strict=True))
         if rows
     ]
@@ -93,7 +97,7 @@ def _about_tree(scored: ScoredFile, stored: StoredTree) -> dict[str, Any]:
         "tree": tree,
         "outdated": scored.fingerprint != fingerprint(tree),
         "shifts": [shift_sentence(tree, shift) for shift in summary.shifts or ()],
-        "verdict": verdict(tree, summary.tested) if summary.tested else "",
+        "verdict": verdict(tree, captioned(summary.tested, tree)) if summary.tested else "",
         "evaluation_notes": summary.evaluation_notes,
     }
 

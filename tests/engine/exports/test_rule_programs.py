@@ -75,6 +75,11 @@ def test_codes_and_truth_values_match_as_databases_store_them():
     assert answers(one_label("TRUE", "FALSE"), "x", [True, "true", False]) == ["yes", "yes", "no"]
 
 
+def test_a_stored_infinity_is_a_blank():
+    tree = tree_of([age_cut(30), NO, YES], AGE)
+    assert answers(tree, "age", [np.inf, -np.inf, 1e300]) == ["no", "no", "yes"]
+
+
 def test_a_root_alone_answers_every_row():
     assert answers(tree_of(YES, AGE), "other", [1, None]) == ["yes", "yes"]
 

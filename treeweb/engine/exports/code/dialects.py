@@ -104,7 +104,8 @@ DIALECTS: dict[DialectName, Dialect] = {
         operations=_STANDARD
         | {
             "cell_text": "COALESCE(CAST({0} AS TEXT), '')",
-            "cell_number": "CASE WHEN TYPEOF({0}) IN ('integer', 'real') THEN {0} * 1.0 END",
+            "cell_number": "CASE WHEN TYPEOF({0}) IN ('integer', 'real') "
+            "AND ABS({0} * 1.0) < 9e999 THEN {0} * 1.0 END",
             "number": "CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS REAL) END",
             "digits": "CAST({0} AS REAL)",
             # Not every build has FLOOR.
