@@ -13,6 +13,8 @@ for _name in list(os.environ):
         del os.environ[_name]
 os.environ["DATABASE_URL"] = TEST_DATABASE_URL = os.environ.get("TEST_DATABASE_URL", "")
 os.environ["TREEWEB_DATA_DIR"] = _folder
+os.environ["TREEWEB_SOURCE_FOLDERS"] = _sources = tempfile.mkdtemp(prefix="treeweb-sources-")
+atexit.register(shutil.rmtree, _sources, ignore_errors=True)
 
 from treeweb.settings import *  # noqa: E402, F403
 from treeweb.settings import DATABASES  # noqa: E402

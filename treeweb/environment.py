@@ -32,6 +32,14 @@ def count(name: str, default: int) -> int:
     return int(value)
 
 
+def folders(name: str) -> list[Path]:
+    """Listed as in PATH."""
+    found = [Path(part).expanduser() for part in text(name).split(os.pathsep) if part]
+    if not all(folder.is_absolute() for folder in found):
+        raise ImproperlyConfigured(f"{name} must list whole paths, parted by {os.pathsep}")
+    return found
+
+
 def data_folder() -> Path:
     chosen = text("TREEWEB_DATA_DIR")
     folder = Path(chosen).expanduser() if chosen else user_data_path("treeweb", appauthor=False)

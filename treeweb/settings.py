@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "apps.accounts",
     "apps.jobs",
     "apps.history",
+    "apps.connections",
     "apps.datasets",
     "apps.trees",
     "apps.profiling",
@@ -128,6 +129,8 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_AUTOREFRESH = DEVELOPING
 
 MAX_UPLOAD_BYTES = environment.count("TREEWEB_MAX_UPLOAD_MB", 1024) * 2**20
+SOURCE_FOLDERS = environment.folders("TREEWEB_SOURCE_FOLDERS")
+SAMPLE_ROWS = environment.count("TREEWEB_SAMPLE_ROWS", 1_000_000)
 # A form over a wide table has several fields for each of thousands of columns.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 2**20

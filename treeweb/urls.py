@@ -15,6 +15,7 @@ urlpatterns = [
     path("account/tokens/", include("apps.api.urls")),
     path("api/v1/", api.urls()),
     path("jobs/", include("apps.jobs.urls")),
+    path("connections/", include("apps.connections.urls")),
     path("datasets/", include("apps.datasets.urls")),
     path("datasets/", include("apps.profiling.urls")),
     path("trees/", include("apps.trees.urls")),

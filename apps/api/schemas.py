@@ -195,7 +195,8 @@ class QuestionOut(Schema):
 
 
 class DatasetOut(OwnedOut):
-    rows: int = Field(alias="current.rows")
+    rows: int = Field(alias="current.all_rows")
+    stored_rows: int = Field(alias="current.rows", description="Fewer for a large source: a sample")
     columns: list[ColumnOut] = Field(alias="current.columns")
     warnings: list[str]
     questions: list[QuestionOut] = Field(alias="current.report.questions")

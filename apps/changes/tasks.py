@@ -8,6 +8,7 @@ from apps.accounts.models import User
 from apps.datasets.models import Dataset, DatasetVersion
 from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
+from apps.trees.counting import counted_on
 from apps.trees.models import StoredTree
 from apps.trees.naming import marked_name, unmarked_name
 from apps.trees.training import store_trained
@@ -53,6 +54,8 @@ def refresh_and_store(run: Run, tree_id: int, version_id: int, order: str) -> No
     tree = refresh(
         replace(tree, settings=settings), table, chosen.names, chosen.then, chosen.now
     ).tree
+    if version.source_rows:
+        tree = counted_on(run.user, version, replace(tree, sample_rows=version.rows), run.progress)
     with run.commit() as result:
         name = marked_name(unmarked_name(old.name), [chosen.now]) if chosen.now else old.name
         stored = store_trained(run.user, StoredTree.unused_name(run.user, name), tree, version)

@@ -7,6 +7,7 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from apps.connections.models import Connection
 from apps.datasets.models import DatasetVersion
 from apps.datasets.wording import (
     CENTURIES,
@@ -105,6 +106,34 @@ class PasteForm(forms.Form):
     )
 
 
+class FetchForm(forms.Form):
+    table: forms.Field = forms.CharField(required=False, max_length=1000, strip=False)
+    query = forms.CharField(
+        label=_("Or a query"),
+        help_text=_("One SELECT statement."),
+        widget=forms.Textarea({"rows": 6, "spellcheck": "false"}),
+        required=False,
+        max_length=100_000,
+    )
+    name = forms.CharField(
+        label=_("Name of the dataset, if not the table's"), required=False, max_length=200
+    )
+
+    def __init__(self, connection: Connection, data: Any = None, listed_only: bool = True) -> None:
+        super().__init__(data)
+        if listed_only:
+            choices = [("", "—"), *((name, name) for name in connection.tables)]
+            self.fields["table"] = forms.ChoiceField(
+                label=_("Table"), choices=choices, required=False
+            )
+        if not connection.takes_queries:
+            del self.fields["query"]
+
+    def clean(self) -> None:
+        if bool(self.cleaned_data.get("table")) == bool(self.cleaned_data.get("query")):
+            raise forms.ValidationError(_("Choose a table or write a query, but not both."))
+
+
 class RereadForm(OptionsForm):
     """Offers what applies to the version's file, and says what "Automatic" came to."""
 
@@ -115,7 +144,10 @@ class RereadForm(OptionsForm):
         super().__init__(
             data, initial=initial | {"blank_markers": "\n".join(options.blank_markers)}
         )
-        self.fields["sheet"] = _choice(_("Sheet"), {name: name for name in report.sheets})
+        is_database = report.format == "database"
+        self.fields["sheet"] = _choice(
+            _("Table") if is_database else _("Sheet"), {name: name for name in report.sheets}
+        )
         if options.sheet is not None:
             self.initial["sheet"] = report.sheet
         found = {
@@ -135,9 +167,11 @@ class RereadForm(OptionsForm):
         unused += ["separator", "skip_long_rows"] if report.format != "text" else []
         unused += [] if report.encoding else ["encoding"]
         unused += ["header_row", "last_row"] if report.names_columns else []
+        if is_database or version.dataset.is_fetched:
+            unused += ["header_row", "last_row", "keep_rows", "skip_rows", "skip_long_rows"]
         # These are seldom in doubt, and then the page asks.
         unused += [name for name in ("clock", "century") if initial[name] is None]
-        for name in unused:
+        for name in set(unused):
             del self.fields[name]
 
     def _describe_choices(self, name: str, chosen: str | None, found: object) -> None:

@@ -7,9 +7,11 @@ from django.db import models
 from django.urls import reverse
 
 from apps.accounts.access import Owned
+from apps.connections.models import Connection
 from apps.datasets.cache import loading, sized_cache
 from apps.jobs.files import unique_path
 from treeweb.engine.errors import InputError
+from treeweb.engine.sources.shape import Shape
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.parquet import DamagedTable, load_columns
 from treeweb.engine.tables.report import Report
@@ -34,20 +36,28 @@ class ColumnSummary(msgspec.Struct, frozen=True):
     name: str
     kind: Kind
     blanks: int
+    label: str = ""
 
 
 class Dataset(Owned):
-    """An uploaded file. It always has at least one version."""
+    """An uploaded file, or a connection's `table` or `query`. It has at least one version."""
 
-    original = models.FileField(upload_to=unique_path)
+    original = models.FileField(upload_to=unique_path, blank=True)
     original_name = models.CharField(max_length=200)
     original_bytes = models.PositiveBigIntegerField()
+    connection = models.ForeignKey(Connection, models.SET_NULL, null=True, related_name="+")
+    table = models.TextField(blank=True, default="", db_default="")
+    query = models.TextField(blank=True, default="", db_default="")
 
     class Meta:
         ordering = ["-updated", "-pk"]
 
     def get_absolute_url(self) -> str:
         return reverse("datasets:detail", args=[self.pk])
+
+    @property
+    def is_fetched(self) -> bool:
+        return bool(self.table or self.query)
 
     @cached_property
     def current(self) -> DatasetVersion:
@@ -59,7 +69,10 @@ class Dataset(Owned):
 
 
 class DatasetVersion(models.Model):
-    """One reading of the file. It never changes, so a tree can keep the one it was trained on."""
+    """One reading of the file. It never changes, so a tree can keep the one it was trained on.
+
+    Of a large source, which has a `shape` and `source_rows`, it holds only a random sample.
+    """
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="versions")
     created = models.DateTimeField(auto_now_add=True)
@@ -71,6 +84,8 @@ class DatasetVersion(models.Model):
     stored_columns = models.TextField()
     stored_options = models.TextField()
     stored_report = models.TextField()
+    stored_shape = models.TextField(blank=True, default="", db_default="")
+    source_rows = models.PositiveBigIntegerField(default=0, db_default=0)
 
     def __str__(self) -> str:
         return f"version {self.pk} of dataset {self.dataset_id}"
@@ -86,6 +101,14 @@ class DatasetVersion(models.Model):
     @cached_property
     def report(self) -> Report:
         return msgspec.json.decode(self.stored_report, type=Report)
+
+    @cached_property
+    def shape(self) -> Shape | None:
+        return msgspec.json.decode(self.stored_shape, type=Shape) if self.source_rows else None
+
+    @property
+    def all_rows(self) -> int:
+        return self.source_rows or self.rows
 
     def table(self) -> Table:
         """Nothing is learned from a table while a row or a column can be read in two ways."""

@@ -1,10 +1,11 @@
-"""The jobs that read an uploaded file, and read it again with other options."""
+"""The jobs that read an uploaded file or fetch from a connection, and do so again."""
 
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
+from typing import Any
 
 import msgspec
 import pyarrow as pa
@@ -16,20 +17,26 @@ from django.urls import reverse
 
 from apps.accounts.access import Access
 from apps.accounts.models import User
+from apps.connections.models import Connection
 from apps.datasets.cache import make_room
 from apps.datasets.models import ColumnSummary, Dataset, DatasetVersion
+from apps.datasets.sources import connection_for, opened
 from apps.history.models import NAME_LENGTH
 from apps.jobs.files import scratch_file
 from apps.jobs.models import Job
 from apps.jobs.running import Result, Run, job, start_job
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
-from treeweb.engine.progress import stage
+from treeweb.engine.progress import Progress, stage
 from treeweb.engine.rules.wording import one_line
+from treeweb.engine.sources.address import is_sqlite
+from treeweb.engine.sources.shape import Shape
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.parquet import digest_of, store_table
-from treeweb.engine.tables.reading import read_file
+from treeweb.engine.tables.reading import Reading, read_file
+lazy from treeweb.engine.sources.sampling import first_sample
+lazy from treeweb.engine.sources.sqlite_files import read_sqlite
 
 
 def largest_upload() -> int:
@@ -67,8 +74,24 @@ def start_upload(
     )
 
 
+def start_fetching(
+    user: User, connection: Connection, table: str = "", query: str = "", name: str = ""
+) -> Job:
+    """The job's result is {"dataset": pk}."""
+    name = one_line(name or table or connection.name).strip()[:NAME_LENGTH]
+    return start_job(
+        fetch_new,
+        user,
+        message("Reading %(name)s", name=name),
+        back_url=reverse("datasets:fetch", args=[connection.pk]),
+        fields={"name": name, "connection_id": connection.pk, "table": table, "query": query},
+    )
+
+
 def start_rereading(user: User, dataset: Dataset, options: ReadingOptions) -> Job:
     """The job adds a version. If the options do not work, the dataset stays as it is."""
+    if dataset.is_fetched:
+        connection_for(user, dataset)
     _give_way(dataset.original_bytes)
     return start_job(
         read_again,
@@ -100,16 +123,34 @@ def read_upload(run: Run, name: str, options: str, then: str = "") -> None:
             original_bytes=size,
         )
         version.save()
-        _lead_on(result, version, to_profile=True)
+        # Which table of a database file is meant is only a guess, so it is shown first.
+        has_choice = version.report.format == "database" and len(version.report.sheets) > 1
+        _lead_on(result, version, to_profile=not has_choice)
         if then and not version.report.questions:
             result.url = f"{then}?dataset={version.dataset_id}"
+
+
+@job
+def fetch_new(run: Run, fields: dict[str, Any]) -> None:
+    dataset = Dataset(owner=run.user, original_bytes=0, **fields)
+    version = _fetch(run, dataset, _encode(ReadingOptions()))
+    with run.commit() as result:
+        dataset.connection = connection_for(run.user, dataset)
+        dataset.save()
+        version.dataset = dataset
+        version.save()
+        _lead_on(result, version, to_profile=True)
 
 
 @job
 def read_again(run: Run, dataset_id: int, options: str) -> None:
     dataset = Dataset.objects.get_for(run.user, dataset_id, Access.EDIT)
     answering = bool(dataset.current.report.questions)
-    version = _read(run, dataset.original, options)
+    version = (
+        _fetch(run, dataset, options)
+        if dataset.is_fetched
+        else _read(run, dataset.original, options)
+    )
     with run.commit() as result:
         version.dataset = Dataset.objects.get_for(run.user, dataset_id, Access.EDIT)
         version.save()
@@ -134,7 +175,26 @@ def _encode(value: object) -> str:
 def _read(run: Run, original: FieldFile, options: str) -> DatasetVersion:
     chosen = msgspec.json.decode(options, type=ReadingOptions)
     with local_copy(original) as path:
-        reading = read_file(path, chosen, stage(run.progress, 0, 0.8), can_ask=True)
+        reading = read_upload_file(path, chosen, stage(run.progress, 0, 0.8))
+    return _stored(run, reading, options)
+
+
+def read_upload_file(path: Path, options: ReadingOptions, progress: Progress) -> Reading:
+    if is_sqlite(path):
+        return read_sqlite(path, options, progress)
+    return read_file(path, options, progress, can_ask=True)
+
+
+def _fetch(run: Run, dataset: Dataset, options: str) -> DatasetVersion:
+    chosen = msgspec.json.decode(options, type=ReadingOptions)
+    with opened(run.user, dataset, chosen, run.progress) as source:
+        if not source.is_large:
+            return _stored(run, source.copy(run.progress, can_ask=True), options)
+        source.watch(run.progress, 0.3)
+        return _stored(run, first_sample(source, can_ask=True)[0], options, source.shape)
+
+
+def _stored(run: Run, reading: Reading, options: str, shape: Shape | None = None) -> DatasetVersion:
     table = reading.table
     with scratch_file() as file:
         store_table(table, file)
@@ -145,9 +205,13 @@ def _read(run: Run, original: FieldFile, options: str) -> DatasetVersion:
         digest=digest_of(table.columns),
         rows=len(table),
         column_count=len(table.columns),
-        stored_columns=_encode([ColumnSummary(c.name, c.kind, c.blanks) for c in table.columns]),
+        stored_columns=_encode(
+            [ColumnSummary(c.name, c.kind, c.blanks, c.label) for c in table.columns]
+        ),
         stored_options=options,
         stored_report=_encode(reading.report),
+        stored_shape=_encode(shape) if shape else "",
+        source_rows=shape.rows if shape else 0,
     )
 
 

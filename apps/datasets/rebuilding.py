@@ -10,7 +10,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from apps.datasets.models import DatasetVersion, TableLost
-from apps.datasets.reading import local_copy
+from apps.datasets.reading import local_copy, read_upload_file
 from apps.jobs.files import remove_unless_used, scratch_file, unique_path
 from apps.jobs.models import State
 from apps.jobs.running import Run, in_a_job, job, jobs_of, start_job
@@ -19,7 +19,6 @@ from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.parquet import digest_of, store_table
-from treeweb.engine.tables.reading import read_file
 from treeweb.engine.tables.table import Table
 from treeweb.web.unavailable import NotReady
 
@@ -89,6 +88,11 @@ def _rebuild(version: DatasetVersion, progress: Progress = no_progress) -> None:
 
 def _read_as_before(version: DatasetVersion, progress: Progress) -> Table:
     """Trees were grown on the stored values, so a table that differs at all is of no use."""
+    if version.dataset.is_fetched:
+        raise TableLost(
+            "The stored table is damaged. Press “Fetch again” on the Data page and train again, "
+            "or ask your administrator to restore a backup. Existing trees still predict."
+        )
     original = version.dataset.original
     if not original.storage.exists(original.name or ""):
         raise TableLost(
@@ -98,7 +102,7 @@ def _read_as_before(version: DatasetVersion, progress: Progress) -> Table:
     with local_copy(original) as path:
         for options in _options_to_try(version) if version.digest else ():
             with suppress(InputError):
-                table = read_file(path, options, progress, can_ask=True).table
+                table = read_upload_file(path, options, progress).table
                 if digest_of(table.columns) == version.digest:
                     return table
                 del table

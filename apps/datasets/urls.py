@@ -1,7 +1,7 @@
 from django.urls import path
 
 from apps.datasets.models import Dataset
-from apps.datasets.views import adding, preview
+from apps.datasets.views import adding, fetching, preview
 from apps.history.views import delete, rename
 
 app_name = "datasets"
@@ -10,6 +10,8 @@ urlpatterns = [
     path("upload/", adding.upload, name="upload"),
     path("paste/", adding.paste, name="paste"),
     path("sample/", adding.open_sample, name="sample"),
+    path("from/<int:pk>/", fetching.fetch, name="fetch"),
+    path("from/<int:pk>/tables/", fetching.list_tables, name="list_tables"),
     path("<int:pk>/", preview.show_data, name="detail"),
     path("<int:pk>/reread/", preview.reread, name="reread"),
     path("<int:pk>/adjust/", preview.adjust, name="adjust"),

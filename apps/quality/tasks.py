@@ -80,6 +80,11 @@ def compare(run: Run, tree_id: int, other_ids: list[int]) -> None:
     stored, *others = (StoredTree.objects.get_for(run.user, pk) for pk in (tree_id, *other_ids))
     if others:
         kind, trees = Comparison.Kind.TREES, [stored, *others]
+        if stored.large_version:
+            raise InputError(
+                "Trees on a large source are each tested on all their set-aside rows already. "
+                "Compare the figures on their Quality pages."
+            )
         table = _version(run.user, stored).table()
         found = compare_trees(table, [each.tree for each in trees], run.progress)
     else:
@@ -115,7 +120,7 @@ def retrain(run: Run, tree_id: int, settings: str, name: str) -> None:
     stored = StoredTree.objects.get_for(run.user, tree_id)
     old, version = stored.tree, _version(run.user, stored)
     chosen = msgspec.json.decode(settings, type=Settings)
-    tree = train_on(version, Request(chosen.keeping_aim(), old.left_out), run.progress)
+    tree = train_on(run.user, version, Request(chosen.keeping_aim(), old.left_out), run.progress)
     tree = replace(tree, title=old.title, conclusion=old.conclusion)
     # A picked size needs no tuning and so brings no curve; the one it was picked from still holds.
     if not tree.size_curve and chosen == replace(

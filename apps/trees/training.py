@@ -10,8 +10,10 @@ from msgspec.structs import replace
 
 from apps.accounts.models import User
 from apps.datasets.models import Dataset, DatasetVersion
+from apps.datasets.sources import resumed
 from apps.jobs.models import Job
 from apps.jobs.running import Run, job, start_job
+from apps.trees.large import first_drawn, keep_sample
 from apps.trees.models import StoredTree
 from apps.trees.naming import marked_name
 from treeweb.engine.i18n import Message, message
@@ -22,6 +24,7 @@ from treeweb.engine.trees.advised import Request, start_by_hand, train_tree
 from treeweb.engine.trees.quality.wording import choice_words
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Tree
+lazy from treeweb.engine.sources.training import train_on_source
 
 LONGEST_TARGET = 80
 
@@ -33,6 +36,7 @@ def file_rows(version: DatasetVersion) -> FileRows | None:
 
 
 def train_on(
+    user: User,
     version: DatasetVersion,
     request: Request,
     progress: Progress = no_progress,
@@ -41,6 +45,11 @@ def train_on(
     settings = replace(request.settings, blank_markers=version.options.blank_markers)
     table = version.table()
     request = dataclasses.replace(request, settings=settings, file_rows=file_rows(version))
+    if version.source_rows:
+        with resumed(user, version, progress) as source:
+            training = train_on_source(source, first_drawn(version), request, progress, by_hand)
+        keep_sample(version, training.tree.settings, (), training.drawn)
+        return training.tree
     return start_by_hand(table, request) if by_hand else train_tree(table, request, progress).tree()
 
 
@@ -85,7 +94,7 @@ def train_and_store(
     version = DatasetVersion.objects.get(pk=version_id)
     Dataset.objects.get_for(run.user, version.dataset_id)
     request = Request(settings, left_out or {}, left_out is None, advise_group)
-    tree = train_on(version, request, run.progress, by_hand)
+    tree = train_on(run.user, version, request, run.progress, by_hand)
     with run.commit() as result:
         usual = _("Tree for %(target)s") % {
             "target": truncatechars(tree.target.name, LONGEST_TARGET)

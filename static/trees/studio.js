@@ -62,7 +62,11 @@ studio.addEventListener("job:finished", (event) => {
   for (const box of part("growing").querySelectorAll(`.growing:has([data-job="${job}"])`)) box.remove();
   if (failure && !sessionStorage.getItem(job)) treeweb.notify(failure.textContent);
   if (failure) sessionStorage.setItem(job, "told");
-  if (state === "done") redraw("picture score", new URL(result, location).searchParams.has("partly") ? { partly: 1 } : {});
+  const told = new URL(result, location).searchParams;
+  // New figures or a new sample change the node's panel too. A form that is open stays as typed.
+  const parts = told.has("sampled") && part("panel").dataset.view === "node" ? "picture panel score" : "picture score";
+  if (state === "done") redraw(parts, told.has("partly") ? { partly: 1 } : {});
+  else if (failure) redraw("picture");
 });
 
 // By the second click of a double click, the panel may have another button under the pointer.

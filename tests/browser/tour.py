@@ -16,6 +16,7 @@ from apps.jobs.models import Job, State
 from apps.profiling.workspace import Workspace
 from apps.scoring.tasks import start_scoring
 from tests.conftest import signed_in
+from tests.connections import fetched, make_connection, shop
 from tests.datasets import make_dataset
 from tests.tables import COUNTS, flats
 from tests.trees import stored_tree
@@ -213,6 +214,14 @@ def _account(page, owner, client, subject):
     dataset.share_with(User.objects.create_user("reader"), Access.VIEW)
     yield "share", f"/account/share/datasets/{dataset.pk}/"
     yield "people", "/account/people/"
+    yield "no connections", "/connections/"
+    connection = make_connection(shop(), owner)
+    yield "connections", "/connections/"
+    yield "connection", f"/connections/{connection.pk}/"
+    yield "choose a table", f"/datasets/from/{connection.pk}/"
+    large = fetched(owner, connection, sample_rows=500)
+    yield "large source", large.get_absolute_url()
+    yield "score a source", f"/trees/{stored_tree(owner, large, 'Left').pk}/predict/"
     yield "password", "/account/password/"
     page.goto("/account/tokens/")
     page.locator("main [name=name]").fill("Nightly scoring")

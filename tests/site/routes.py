@@ -16,6 +16,7 @@ from apps.decisions.models import DecisionModel
 from apps.profiling.workspace import Workspace
 from apps.scoring.tasks import start_scoring
 from apps.trees.models import StoredTree
+from tests.connections import fetched, make_connection, shop
 from tests.datasets import make_dataset
 from tests.trees import stored_tree
 from treeweb.engine.decisions.examples import INVESTMENT_SHEET, investment
@@ -58,6 +59,9 @@ class Work:
         self.person = User.objects.create_user(f"invited-by-{owner.username}")
         self.invitation = password_link(self.person, "")
         self.link = sign_in_link(self.person, "")
+        self.connection = make_connection(shop(rows=300), owner)
+        self.fetched = fetched(owner, self.connection, sample_rows=150)
+        self.large_tree = stored_tree(owner, self.fetched, "Left", by_hand=True)
         self.prepare_for(owner)
 
     def prepare_for(self, user):
@@ -75,7 +79,7 @@ class Work:
 
 @dataclass(frozen=True)
 class Route:
-    """`needs` is the access to each object; `private` stands for jobs, tokens and scored files."""
+    """`needs` is the access to each object; `private` is what is never shared, like jobs."""
 
     method: str
     path: str
@@ -156,6 +160,8 @@ def _cases(work):
 DATASET, TREE, DECISION = "/datasets/{dataset.pk}", "/trees/{tree.pk}", "/decisions/{decision.pk}"
 API_DATASET, API_TREE = f"/api/v1{DATASET}", f"/api/v1{TREE}"
 API_REFERENCE = ("/api/v1/", "/api/v1/docs", "/api/v1/openapi.json")
+CONNECTION, API_CONNECTION = "/connections/{connection.pk}/", "/api/v1/connections/{connection.pk}"
+NEW_CONNECTION = {"name": "Other", "url": "{connection.address}", "seconds": 5}
 KEY = {"key": "{key}"}
 AT_ROOT = {"revision": "{tree.revision}", "node": 0}
 
@@ -196,6 +202,7 @@ ROUTES = [
         _get("/api/v1/datasets"),
         _post("/api/v1/datasets", file=_cases),
         _get("/api/v1/trees"),
+        _get("/api/v1/connections"),
     ),
     *_needing(
         {"people": EDIT},
@@ -203,10 +210,25 @@ ROUTES = [
         _post("/account/people/", username="newcomer"),
         _post("/account/people/{person.pk}/reset/"),
         _post("/account/people/{person.pk}/promote/"),
+        _get("/connections/"),
+        *(_get(path) for path in ("/connections/new/", CONNECTION)),
+        *(_post(path, **NEW_CONNECTION) for path in ("/connections/new/", CONNECTION)),
+        _post(f"{CONNECTION}delete/"),
+        _post("/api/v1/connections", **NEW_CONNECTION),
+        ("PUT", API_CONNECTION, NEW_CONNECTION, False),
+        _delete(API_CONNECTION),
     ),
     *_needing(
         {"private": OWN},
         _post("/account/tokens/{token.pk}/revoke/"),
+        _get("/datasets/from/{connection.pk}/"),
+        _post("/datasets/from/{connection.pk}/", table="customers"),
+        _post("/datasets/from/{connection.pk}/tables/"),
+        _post(f"{API_CONNECTION}/datasets", table="customers"),
+        _post(f"{API_CONNECTION}/tables"),
+        _post("/trees/{large_tree.pk}/predict/source/", dataset="{fetched.pk}", form="csv"),
+        _post("/api/v1/trees/{large_tree.pk}/predict-source", dataset="{fetched.pk}"),
+        _post("/api/v1/trees/{large_tree.pk}/count"),
         _get("/jobs/{job.pk}/"),
         _get("/jobs/{job.pk}/status/"),
         _post("/jobs/{job.pk}/cancel/"),

@@ -48,7 +48,8 @@ def file_columns(model: type[models.Model]) -> list[str]:
 
 
 def encode_row(row: dict[str, Any]) -> bytes:
-    return msgspec.json.encode(row) + b"\n"
+    """A connection's password stays behind, even though it is encrypted."""
+    return msgspec.json.encode(row | {"sealed": ""} if "sealed" in row else row) + b"\n"
 
 
 def decode_row(model: type[models.Model], line: bytes) -> models.Model:

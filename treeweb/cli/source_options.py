@@ -14,7 +14,7 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.sources.address import Address, Guard, is_sqlite
 from treeweb.engine.tables.limits import TooLarge
 lazy from treeweb.engine.sources.engines import connect
-lazy from treeweb.engine.sources.engines.files import ENDINGS
+lazy from treeweb.engine.sources.engines.files import ENDINGS, can_be_large
 lazy from treeweb.engine.sources.sampling import Drawn, first_sample
 lazy from treeweb.engine.sources.source import Source, open_source
 lazy from treeweb.engine.tables.reading import Reading
@@ -59,16 +59,12 @@ def names_a_source(arguments: argparse.Namespace) -> bool:
     return arguments.file.is_file() and is_sqlite(arguments.file)
 
 
-def can_stay_on_disk(path: Path) -> bool:
-    return path.suffix.lower() in ENDINGS
-
-
 def would_overwrite(out: Path, arguments: argparse.Namespace) -> bool:
     """A file that is added to a folder of data counts: next time it would be read as part of it."""
     address = _address(arguments) if arguments.database else None
     data = Path(address.path) if address and address.is_on_disk else arguments.file
     if data and data.is_dir():
-        return out.resolve().is_relative_to(data.resolve()) and can_stay_on_disk(out)
+        return out.resolve().is_relative_to(data.resolve()) and out.suffix.lower() in ENDINGS
     return bool(data and data.exists() and out.exists() and out.samefile(data))
 
 
@@ -104,7 +100,7 @@ def rows_from_arguments(arguments: argparse.Namespace, target: str = "") -> Iter
         try:
             reading = read_from_arguments(arguments)
         except TooLarge:
-            if not can_stay_on_disk(arguments.file):
+            if not can_be_large(arguments.file):
                 raise
         else:
             yield Rows(reading)

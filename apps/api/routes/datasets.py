@@ -64,7 +64,7 @@ def delete_dataset(request: SignedInRequest, id: int) -> Status[None]:
 
 @router.post("/{int:id}/reading", response={202: JobOut})
 def read_again(request: SignedInRequest, id: int, options: str = OPTIONS) -> Status[Job]:
-    """These options take the place of the earlier ones."""
+    """These options take the place of the earlier ones. A connection's rows are fetched again."""
     dataset = Dataset.objects.get_for(request.user, id, Access.EDIT)
     return Status(202, start_rereading(request.user, dataset, reading_options(options)))
 
@@ -97,4 +97,5 @@ def get_profile(
         weight=weight or UNSET,
         sampling_weight=sampling_weight or UNSET,
     )
-    return wait_for_profile(request.user, version, basis).to_json()
+    sampled = {"sampled_from": version.source_rows} if version.source_rows else {}
+    return wait_for_profile(request.user, version, basis).to_json() | sampled

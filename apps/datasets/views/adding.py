@@ -2,13 +2,15 @@
 
 from django.core.files.base import ContentFile
 from django.core.paginator import Paginator
-from django.db.models import OuterRef, Subquery
+from django.db.models import BigIntegerField, OuterRef, Subquery
+from django.db.models.functions import Greatest
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.requests import SignedInRequest
+from apps.connections.models import Connection
 from apps.datasets.forms import OptionsForm, PasteForm, UploadForm
 from apps.datasets.models import Dataset, DatasetVersion
 from apps.datasets.reading import largest_upload, start_upload, too_large
@@ -31,7 +33,11 @@ def _first_page(request: SignedInRequest, status: int = 200, **shown: object) ->
         .search(search)
         .select_related("owner")
         .annotate(
-            rows=Subquery(current.values("rows")[:1]),
+            rows=Subquery(
+                current.values(all=Greatest("rows", "source_rows", output_field=BigIntegerField()))[
+                    :1
+                ]
+            ),
             column_count=Subquery(current.values("column_count")[:1]),
         )
     )
@@ -39,6 +45,7 @@ def _first_page(request: SignedInRequest, status: int = 200, **shown: object) ->
         "page": Paginator(datasets, PAGE_DATASETS).get_page(request.GET.get("page")),
         "search": search,
         "samples": SAMPLES,
+        "connections": Connection.objects.usable_by(request.user).only("name"),
         "options": OptionsForm(),
         "paste": PasteForm(),
         "largest_upload": largest_upload(),

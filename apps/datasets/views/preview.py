@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 import msgspec
 from django.core.paginator import Paginator
-from django.http import HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
@@ -87,6 +87,8 @@ def show_data(request: SignedInRequest, pk: int) -> HttpResponse:
 @require_safe
 def download_original(request: SignedInRequest, pk: int) -> HttpResponseBase:
     dataset = Dataset.objects.get_for(request.user, pk)
+    if dataset.is_fetched:
+        raise Http404
     if not dataset.original.storage.exists(dataset.original.name or ""):
         raise InputError("The uploaded file is missing from the server. Tell your administrator.")
     return download(dataset.original.open("rb"), dataset.original_name, "application/octet-stream")

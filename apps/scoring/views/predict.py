@@ -13,11 +13,14 @@ from apps.datasets.forms import UploadForm
 from apps.datasets.reading import largest_upload, too_large
 from apps.scoring.forms import CaseForm
 from apps.scoring.models import ScoredFile
+from apps.scoring.sources import SourceForm, start_scoring_source
 from apps.scoring.tasks import start_scoring
 from apps.trees.models import StoredTree
+from treeweb.engine.errors import InputError
 from treeweb.engine.exports.tree_picture import draw_tree
 from treeweb.engine.i18n import format_percent
 from treeweb.engine.scoring.case import score_case
+from treeweb.engine.trees.editing.joining import joined
 from treeweb.engine.trees.quality.empty_leaves import nearest_with_rows
 from treeweb.engine.trees.target import NumberTarget
 from treeweb.engine.trees.tree import Node, Tree
@@ -42,6 +45,17 @@ def upload(request: SignedInRequest, pk: int) -> HttpResponse:
     return go_to(request, started.get_absolute_url())
 
 
+@require_POST
+def score_source(request: SignedInRequest, pk: int) -> HttpResponse:
+    stored = StoredTree.objects.get_for(request.user, pk)
+    form = SourceForm(request.user, request.POST)
+    if not form.is_valid():
+        raise InputError("Choose one of the datasets that come from a connection you may use.")
+    return go_to(
+        request, start_scoring_source(request.user, stored, **form.cleaned_data).get_absolute_url()
+    )
+
+
 def _page(
     request: SignedInRequest, stored: StoredTree, upload_form: UploadForm, status: int = 200
 ) -> HttpResponse:
@@ -54,6 +68,7 @@ def _page(
         "tree": tree,
         "form": form,
         "upload_form": upload_form,
+        "source_form": SourceForm(request.user, initial={"dataset": stored.source}),
         "largest_upload": largest_upload(),
         "too_large": too_large(),
         "page": Paginator(files, FILES_ON_A_PAGE).get_page(request.GET.get("page")),
@@ -66,11 +81,11 @@ def _page(
 def _answer(tree: Tree, values: dict[str, str]) -> dict[str, Any]:
     answer = score_case(tree, values)
     rule, leaf = answer.rule, answer.leaf.id
-    hidden = []
-    for node in (tree.by_id[above] for above in tree.ancestors(leaf)):
-        largest = sorted(node.children, key=lambda child: -tree.by_id[child].rows)
+    hidden, drawn = [], joined(tree)
+    for node in (drawn.by_id[above] for above in drawn.ancestors(leaf)):
+        largest = sorted(node.children, key=lambda child: -drawn.by_id[child].rows)
         hidden += largest[BRANCHES_SHOWN:]
-    picture = draw_tree(tree, folded=tree.by_id, hidden=hidden, lit=leaf)
+    picture = draw_tree(drawn, folded=drawn.by_id, hidden=hidden, lit=leaf)
     shown = {
         "answer": answer,
         "picture": mark_safe(picture.svg),

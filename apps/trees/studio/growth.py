@@ -10,6 +10,7 @@ from apps.accounts.access import Access
 from apps.accounts.models import User
 from apps.jobs.models import Job, JobQuerySet, State, reference
 from apps.jobs.running import Run, job, start_job
+from apps.trees.counting import draw_own_sample, wants_own_sample
 from apps.trees.models import StoredTree
 from apps.trees.naming import METHOD_NAMES
 from apps.trees.studio.staleness import branch_fingerprint, is_as_seen
@@ -90,9 +91,12 @@ def grow_and_save(
 ) -> None:
     """The tree can be edited while this waits and while it runs. Those edits are kept."""
     stored = StoredTree.objects.get_for(run.user, tree_id, Access.EDIT)
-    base, sample = stored.tree, stored.sample_for(run.user)
+    base = stored.tree
     if node_id not in base.by_id:
         raise GrowthClash
+    if wants_own_sample(stored, node_id):
+        draw_own_sample(run.user, stored, node_id, run.progress)
+    sample = stored.sample_for(run.user, node_id)
     if options.get("regrow") and not is_as_seen(stored, node_id, revision, seen):
         raise GrowthClash
     tree, what = grown(base, sample, node_id, options, run.progress)

@@ -22,6 +22,7 @@ from apps.trees.studio.draft import Draft
 from apps.trees.studio.growth import GrowForm, growing_jobs
 from apps.trees.studio.node_panel import node_context
 from apps.trees.studio.rounding import rounding_context
+from apps.trees.studio.sampling import sampling_context, sampling_jobs
 from apps.trees.studio.staleness import NODE_GONE, branch_fingerprint
 from apps.trees.studio.state import State, chosen_layout, whole_number
 from apps.trees.studio.working import working_context
@@ -65,7 +66,8 @@ class Studio:
     @cached_property
     def sample(self) -> Sample:
         """Raises InputError, with the reason, for a user who may not see the rows."""
-        return self.stored.sample() if self.dataset else self.stored.sample_for(self.request.user)
+        stored, node_id = self.stored, self.state.node.id
+        return stored.sample(node_id) if self.dataset else stored.sample_for(self.request.user)
 
     def has_lost(self, field: str) -> bool:
         """Whether the request's "node" or "focus" is one that the tree no longer has."""
@@ -97,12 +99,18 @@ class Studio:
         }
 
     def page(self) -> HttpResponse:
-        context = self._parts(PARTS) | {"jobs": growing_jobs(self.request.user, self.stored)}
+        context, user = self._parts(PARTS), self.request.user
+        context["jobs"] = growing_jobs(user, self.stored)
+        if self.stored.large_version:
+            context["jobs"] += dict.fromkeys(
+                [*context.get("started", ()), *sampling_jobs(user, self.stored)]
+            )
         return render(self.request, "trees/studio.html", context)
 
     def parts(self, parts: Collection[str] = PARTS, status: int = 200, **more: Any) -> HttpResponse:
         """Out-of-band replacements for htmx, and the address that shows the same."""
         context = self._parts(parts) | more
+        context["jobs"] = [*more.get("jobs", ()), *context.get("started", ())]
         response = render(self.request, "trees/studio/parts.html", context, status=status)
         return replace_url(response, f"{self.stored.get_absolute_url()}?{self.state.query}")
 
@@ -126,6 +134,8 @@ class Studio:
             shares_rules = self.stored.summary["rules"] < self.stored.summary["leaves"]
             context |= node_context(self.state, shares_rules) | self._panel()
             context["seen"] = branch_fingerprint(self.state.grown, self.state.node.id)
+        if self.stored.large_version and self.editable:
+            context |= sampling_context(self.request.user, self.stored, self.state.node.id)
         return self.context() | context
 
     def _panel(self) -> dict[str, Any]:

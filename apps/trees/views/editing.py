@@ -13,6 +13,7 @@ from apps.accounts.requests import SignedInRequest
 from apps.history.actions import STEPS, posted_revision, take_step
 from apps.history.models import StaleEdit
 from apps.jobs.warm_up import compiling
+from apps.trees.counting import start_counting, wants_own_sample
 from apps.trees.studio.amounts import with_amounts
 from apps.trees.studio.describing import Description
 from apps.trees.studio.edits import edited, with_outcome
@@ -52,6 +53,9 @@ def _edit(studio: Studio) -> HttpResponse:
         stored.save_tree(revision, *with_outcome(stored.tree, data))
         return _changed(studio)
     sample = studio.sample
+    if action == "count":
+        stored.large_version_for(studio.request.user)
+        return studio.parts(jobs=[start_counting(studio.request.user, stored)])
     # A node that has since been joined to the one above it must not pass its edit on to that one.
     if node_of(studio.state.tree, data.get("node")) is None:
         studio.follow_change()
@@ -97,7 +101,8 @@ def _grow(studio: Studio) -> HttpResponse:
         if share < 0.5 and time.monotonic() > deadline:
             raise Cancelled
 
-    if state.node.rows * len(state.tree.columns) <= QUICK_CELLS and not compiling.is_set():
+    is_small = state.node.rows * len(state.tree.columns) <= QUICK_CELLS
+    if is_small and not compiling.is_set() and not wants_own_sample(stored, state.node.id):
         try:
             change = grown(state.grown, studio.sample, state.node.id, options, give_up_if_slow)
         except Cancelled:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treeweb.engine.progress import no_progress
-from treeweb.engine.sources.database import DATES, StoredColumn
+from treeweb.engine.sources.shape import DATES, StoredColumn
 from treeweb.engine.tables.files.columns import from_arrow
 from treeweb.engine.tables.options import ReadingOptions
 from treeweb.engine.tables.reading import Reading

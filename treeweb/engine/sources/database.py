@@ -5,41 +5,21 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from itertools import batched
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-import msgspec
 import pyarrow as pa
 from sqlglot import exp
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.sources.address import Address, Guard
 from treeweb.engine.sources.queries import checked_query
+from treeweb.engine.sources.shape import CellType, StoredColumn
 
-# "other" is what has no place in a cell, such as a list. Such a column is skipped.
-CellType = Literal[
-    "integer", "double", "single", "decimal", "day", "moment", "truth", "text", "other"
-]
-NUMBERS, DATES = ("integer", "double", "single", "decimal"), ("day", "moment")
 HASH_RANGE = 2**48
 CELLS_IN_A_PIECE = 2_000_000
 CONNECT_SECONDS = 10
 _SECONDS_BETWEEN_LOOKS = 0.2
 _HASHED_AT_ONCE = 100
-
-
-class StoredColumn(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A column as its engine has it. `digits` are a decimal's precision and scale."""
-
-    name: str
-    type: CellType
-    digits: tuple[int, int] = (0, 0)
-
-    @property
-    def carrier(self) -> pa.DataType:
-        """Every cell travels as one of three types, which all drivers deliver unchanged."""
-        if self.type in ("integer", "truth"):
-            return pa.int64()
-        return pa.string() if self.type in ("text", "decimal") else pa.float64()
 
 
 class SourceError(InputError):

@@ -15,18 +15,26 @@ def estimated(edited: Tree, before: Tree, drawn: Drawn) -> Tree:
     """A node that has the rows of one in `before` keeps its figures. New nodes share out those of
     their parent as the sample does, so all still add up."""
     earlier = {before.path(node.id): node for node in before.nodes}
-    known = {node.id: earlier.get(edited.path(node.id)) for node in edited.nodes}
+    known: dict[int, Node | None] = {edited.root.id: before.root}
+    for node in edited.nodes:
+        known |= {id: known[node.id] and earlier.get(edited.path(id)) for id in node.children}
     nodes = {
         node.id: node.with_totals(same.train, same.aside)
         for node in edited.nodes
         if (same := known[node.id])
     }
-    is_estimated = len(nodes) < len(edited.nodes)
+    other_amounts = edited.settings.amount_columns != before.settings.amount_columns
+    is_estimated = other_amounts or len(nodes) < len(edited.nodes)
     if is_estimated:
         tally = Tally(edited)
         with DuckDB(Address("duckdb"), Guard(folders=())) as engine:
             answer = tally.in_memory(engine, drawn.table, drawn.aside, drawn.weights)
             figures, _blanks = tally.added_up(answer)
+        for id, node in nodes.items() if other_amounts else ():
+            train, aside = (
+                totals_of(edited, side).amounts for side in figures[edited.positions[id]]
+            )
+            nodes[id] = replace(node, amounts=train, aside_amounts=aside * bool(node.aside_sums))
         for parent in edited.nodes:
             new = [edited.by_id[id] for id in parent.children if not known[id]]
             kept = [nodes[id] for id in parent.children if known[id]]
@@ -42,8 +50,8 @@ def _shared_out(
     sides = []
     for side, name in enumerate(("train", "aside")):
         whole: Totals = getattr(parent, name)
-        if not whole.sums:
-            sides.append([Totals()] * len(new))
+        if not whole.rows:
+            sides.append([whole] * len(new))
             continue
         rest = _flat(whole) - sum(_flat(getattr(node, name)) for node in kept)
         parts = np.array([_flat(totals_of(tree, each[side])) for each in sampled])

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from treeweb.engine.sources.address import Address, Guard
-from treeweb.engine.sources.database import Database, StoredColumn
+from treeweb.engine.sources.database import Database
+from treeweb.engine.sources.shape import StoredColumn
 lazy from treeweb.engine.sources.engines.embedded import DuckDB
 
 LARGEST = sys.float_info.max

@@ -14,8 +14,8 @@ import numpy as np
 import pyarrow as pa
 
 from treeweb.engine.sources.cells import FIRST_MOMENT, LAST_MOMENT
-from treeweb.engine.sources.database import DATES, NUMBERS
 from treeweb.engine.sources.relation import LARGEST, MOST_VALUES, Cell, Streamed
+from treeweb.engine.sources.shape import DATES, NUMBERS
 from treeweb.engine.sources.source import Source
 from treeweb.engine.splits.split import CutSplit
 from treeweb.engine.tables.conditions import Condition

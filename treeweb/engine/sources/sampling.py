@@ -27,6 +27,8 @@ from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.values import spelling_key
 from treeweb.engine.trees.settings import Settings
 
+# Columns that are added to a sample. No header has a line break in it.
+WEIGHT, ASIDE = "sample\nweight", "sample\naside"
 # Rare classes add at most this share to a sample.
 _FOR_RARE_CLASSES = 0.04
 _ASIDE_STEPS = 10_000
@@ -48,6 +50,35 @@ class Drawn:
 
     def take(self, rows: np.ndarray) -> Drawn:
         return Drawn(self.table.take(rows), self.weights[rows], self.aside[rows], self.target)
+
+    def as_table(self) -> Table:
+        """For storing: the weights and the set-aside rows come last."""
+        added = Column(WEIGHT, "number", self.weights), Column(ASIDE, "number", self.aside * 1.0)
+        return Table((*self.table.columns, *added))
+
+    @classmethod
+    def from_table(cls, table: Table) -> Drawn:
+        *columns, weights, aside = table.columns
+        return cls(Table(tuple(columns)), weights.data, aside.data == 1)
+
+    def with_own_sample(
+        self, own: Drawn, steps: Sequence[Step], path: Sequence[Condition]
+    ) -> Drawn:
+        """With `own` in place of the rows that pass the path. It still stands for all rows."""
+        rest = self.take(np.flatnonzero(~passing(self.table, steps, path))).as_table()
+        return Drawn.from_table(
+            Table(tuple(_joined(c, own.as_table()[c.name]) for c in rest.columns))
+        )
+
+
+def _joined(first: Column, second: Column) -> Column:
+    if first.kind == "category":
+        labels = list(dict.fromkeys((*first.labels, *second.labels)))
+        parts = [each.relabel(labels, each.labels, ordered=False) for each in (first, second)]
+        return replace(
+            first, data=np.concatenate([each.data for each in parts]), labels=parts[0].labels
+        )
+    return replace(first, data=np.concatenate([first.data, second.data]))
 
 
 def set_aside_sql(source: Source, relation: Relation, settings: Settings) -> str:

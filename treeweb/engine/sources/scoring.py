@@ -72,7 +72,12 @@ def scored_pieces(tree: Tree, source: Source, progress: Progress) -> Iterator[pa
 
 
 def write_scores(
-    tree: Tree, source: Source, out: IO[bytes], form: Form, progress: Progress = no_progress
+    tree: Tree,
+    source: Source,
+    out: IO[bytes],
+    form: Form,
+    progress: Progress = no_progress,
+    for_excel: bool = True,
 ) -> None:
     rest = scored_pieces(tree, source, progress)
     first = next(rest)
@@ -86,7 +91,9 @@ def write_scores(
     dialect = CsvDialect(separator, "," if separator == ";" else ".") if separator else None
     rows = (row for piece in pieces for row in zip(*map(_cells, piece.columns), strict=True))
     out.writelines(
-        csv_pieces(chain([first.column_names], rows), dialect or CsvDialect.of_language())
+        csv_pieces(
+            chain([first.column_names], rows), dialect or CsvDialect.of_language(), for_excel
+        )
     )
 
 

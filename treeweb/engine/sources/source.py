@@ -10,7 +10,7 @@ import pyarrow as pa
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.sources.cells import as_carrier, own_type, read_afresh, read_as_known
-from treeweb.engine.sources.database import DATES, NUMBERS, Database, SourceError, StoredColumn
+from treeweb.engine.sources.database import Database, SourceError
 from treeweb.engine.sources.relation import (
     Cell,
     Pieces,
@@ -19,6 +19,7 @@ from treeweb.engine.sources.relation import (
     local_engine,
     schema_of,
 )
+from treeweb.engine.sources.shape import DATES, NUMBERS, Shape, StoredColumn
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.layout.header import unique_names
 from treeweb.engine.tables.options import ReadingOptions
@@ -32,15 +33,6 @@ lazy from treeweb.engine.sources.engines.files import Files, is_parquet
 
 # A source with no more rows than its sample would have is copied.
 SAMPLE_ROWS, SAMPLE_CELLS = 1_000_000, 25_000_000
-
-
-class Shape(msgspec.Struct, frozen=True):
-    """What a large source was like when it was first read. See `Relation` for `repeats`."""
-
-    columns: tuple[StoredColumn, ...]
-    rows: int
-    sample_rows: int
-    repeats: bool = False
 
 
 @dataclass(eq=False)
@@ -214,8 +206,10 @@ def _source(
     if not relation.columns:
         raise SourceError("The source has no columns that can be read.")
     limits.check_shape(1, len(relation.columns))
-    usual = min(SAMPLE_ROWS, SAMPLE_CELLS // len(relation.columns))
-    return Source(relation, options, report, sample_rows or usual)
+    fitting = (
+        SAMPLE_CELLS * max(sample_rows or 0, SAMPLE_ROWS) // SAMPLE_ROWS // len(relation.columns)
+    )
+    return Source(relation, options, report, min(sample_rows or SAMPLE_ROWS, fitting))
 
 
 def _handed_over(relation: Relation) -> Streamed:

@@ -11,7 +11,7 @@ from treeweb.engine.profiling.groups import find_group
 from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE, Advice
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.sources.counting import counted
-from treeweb.engine.sources.sampling import Drawn, draw
+from treeweb.engine.sources.sampling import ASIDE, WEIGHT, Drawn, draw
 from treeweb.engine.sources.source import Source
 from treeweb.engine.splits.sample import Sample
 from treeweb.engine.tables.conditions import Condition
@@ -23,9 +23,6 @@ from treeweb.engine.trees.sampling import make_sample, weights_of
 from treeweb.engine.trees.settings import Settings
 from treeweb.engine.trees.tree import Tree
 
-# Columns that are added to a sample. No header has a line break in it.
-_WEIGHT, _ASIDE = "sample\nweight", "sample\naside"
-
 
 @dataclass(frozen=True, eq=False)
 class SourceTraining:
@@ -36,24 +33,24 @@ class SourceTraining:
 
 def _weighted(drawn: Drawn, settings: Settings) -> tuple[Table, Settings]:
     """With the sample's weights, and any of the user's, as one sampling weight."""
-    table, weights = drawn.table, drawn.weights / drawn.weights.max()
-    if weights.min() == 1:
+    table, weights = drawn.table, drawn.weights
+    if (weights == 1).all():
         return table, settings
     if settings.sampling_weight:
         own = replace(settings, weight=UNSET, true_rate=UNSET)
         weights = weights * weights_of(table, prepare(table, settings.steps), own).sampling
-    weighted = table.with_column(Column(_WEIGHT, "number", weights))
-    return weighted, replace(settings, sampling_weight=_WEIGHT)
+    weighted = table.with_column(Column(WEIGHT, "number", weights))
+    return weighted, replace(settings, sampling_weight=WEIGHT)
 
 
 def sample_of_drawn(drawn: Drawn, settings: Settings) -> Sample:
     """For editing a stored tree. Its sums are of the sample: `estimates` makes figures of them."""
     table, settings = _weighted(drawn, replace(settings, set_aside=0))
     if drawn.aside.any() and not drawn.aside.all():
-        table = table.with_column(Column(_ASIDE, "number", drawn.aside.astype(float)))
-        settings = replace(settings, test_rows=Condition(_ASIDE, low=1))
+        table = table.with_column(Column(ASIDE, "number", drawn.aside.astype(float)))
+        settings = replace(settings, test_rows=Condition(ASIDE, low=1))
     sample = make_sample(table, settings)
-    sample.table = sample.table.select(n for n in sample.table.names if n not in (_WEIGHT, _ASIDE))
+    sample.table = sample.table.select(n for n in sample.table.names if n not in (WEIGHT, ASIDE))
     return sample
 
 
@@ -83,8 +80,12 @@ def train_on_source(
     source.watch(progress, 0.05)
     drawn = first if _suits(first, settings) else draw(source, settings)
     training_rows = drawn.take(np.flatnonzero(~drawn.aside)) if drawn.aside.any() else drawn
+    # Where no class is rare the rows are all alike, and growth is quicker without weights.
+    training_rows = dataclasses.replace(
+        training_rows, weights=training_rows.weights / training_rows.weights.max()
+    )
     table, on_sample = _weighted(training_rows, replace(settings, set_aside=0))
-    weighing = [settings.sampling_weight, _WEIGHT] if on_sample.sampling_weight == _WEIGHT else []
+    weighing = [settings.sampling_weight, WEIGHT] if on_sample.sampling_weight == WEIGHT else []
     left_out = {name: LEFT_OUT_BY_CHOICE for name in weighing if name} | dict(request.left_out)
     columns = tuple(name for name in settings.columns if name not in weighing)
     request = dataclasses.replace(
@@ -102,8 +103,8 @@ def train_on_source(
         settings=replace(
             tree.settings, sampling_weight=settings.sampling_weight, set_aside=settings.set_aside
         ),
-        left_out={name: reason for name, reason in tree.left_out.items() if name != _WEIGHT},
+        left_out={name: reason for name, reason in tree.left_out.items() if name != WEIGHT},
         sample_rows=tree.root.rows,
     )
-    advice.pop(_WEIGHT, None)
+    advice.pop(WEIGHT, None)
     return SourceTraining(counted(tree, source, stage(progress, 0.7, 1)), drawn, advice)

@@ -52,6 +52,8 @@ def refresh(
         # Both spoke of training on the earlier rows.
         size_curve=(),
         hand_edited=True,
+        sample_rows=0,
+        estimated=False,
     )
     new = _relabelled(recounted(described(new, sample), sample), old)
     nodes = {

@@ -7,13 +7,8 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from treeweb.engine.sources.database import (
-    HASH_RANGE,
-    Database,
-    StoredColumn,
-    column_of,
-    rows_in_a_piece,
-)
+from treeweb.engine.sources.database import HASH_RANGE, Database, column_of, rows_in_a_piece
+from treeweb.engine.sources.shape import StoredColumn
 
 _SETTINGS: dict = {
     "autoinstall_known_extensions": False,

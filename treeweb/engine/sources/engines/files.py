@@ -19,6 +19,11 @@ def is_parquet(path: Path) -> bool:
         return file.read(4) == b"PAR1"
 
 
+def can_be_large(path: Path) -> bool:
+    """Workbooks, archives and the files of statistics programs have to be read whole."""
+    return path.suffix.lower() in (*ENDINGS, "") or is_parquet(path)
+
+
 class Files(DuckDB):
     """The address is a file or a folder. The tables are itself, and each file and folder in it."""
 
@@ -49,6 +54,10 @@ class Files(DuckDB):
 
     def files_of(self, name: str) -> list[Path]:
         """Without a name, all of them."""
+        if self._root.is_file() and not can_be_large(self._root):
+            raise InputError(
+                "This needs a CSV or Parquet file, and “%(name)s” is neither.", name=self._root.name
+            )
         place = self._root / name if self._root.is_dir() else self._root
         found = [path for path in self._files if path.is_relative_to(place)]
         if not found:

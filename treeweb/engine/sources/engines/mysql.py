@@ -10,14 +10,9 @@ from pymysql.constants import CR, FIELD_TYPE, FLAG
 from pymysql.cursors import SSCursor
 from sqlglot import exp
 
-from treeweb.engine.sources.database import (
-    CONNECT_SECONDS,
-    CellType,
-    Database,
-    StoredColumn,
-    as_pieces,
-)
+from treeweb.engine.sources.database import CONNECT_SECONDS, Database, as_pieces
 from treeweb.engine.sources.queries import too_powerful
+from treeweb.engine.sources.shape import CellType, StoredColumn
 
 _INTEGERS = ("TINY", "SHORT", "INT24", "LONG", "LONGLONG", "YEAR", "BIT")
 _NAMED: dict[str, CellType] = {

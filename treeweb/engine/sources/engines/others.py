@@ -7,8 +7,9 @@ import pyarrow as pa
 from sqlglot import exp
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.sources.database import Database, StoredColumn, column_of, rows_in_a_piece
+from treeweb.engine.sources.database import Database, column_of, rows_in_a_piece
 from treeweb.engine.sources.engines import missing_driver
+from treeweb.engine.sources.shape import StoredColumn
 
 
 class OtherEngine(Database):

@@ -6,15 +6,9 @@ import psycopg
 import pyarrow as pa
 from sqlglot import exp
 
-from treeweb.engine.sources.database import (
-    CONNECT_SECONDS,
-    HASH_RANGE,
-    CellType,
-    Database,
-    StoredColumn,
-    as_pieces,
-)
+from treeweb.engine.sources.database import CONNECT_SECONDS, HASH_RANGE, Database, as_pieces
 from treeweb.engine.sources.queries import too_powerful
+from treeweb.engine.sources.shape import CellType, StoredColumn
 
 _TYPES: dict[str, CellType] = {
     **dict.fromkeys(("int2", "int4", "int8"), "integer"),

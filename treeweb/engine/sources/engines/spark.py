@@ -13,13 +13,8 @@ from pyspark.sql.pandas.types import to_arrow_type
 from sqlglot import exp
 
 from treeweb.engine.errors import InputError
-from treeweb.engine.sources.database import (
-    HASH_RANGE,
-    Database,
-    StoredColumn,
-    as_pieces,
-    column_of,
-)
+from treeweb.engine.sources.database import HASH_RANGE, Database, as_pieces, column_of
+from treeweb.engine.sources.shape import StoredColumn
 
 _USUAL = {
     "spark.app.name": "TreeWeb",
@@ -51,6 +46,9 @@ class Spark(Database):
 
     def _connect(self) -> None:
         address = self.address
+        # This process looks into the folder too and, without a master, runs the queries.
+        if address.path and self._folder.startswith(("/", "file:")):
+            self.guard.checked(self._folder.removeprefix("file:"))
         master = f"spark://{address.host}:{address.port or 7077}" if address.host else "local[*]"
         settings: dict = {"spark.master": master} | _USUAL | address.options | _NEEDED
         settings["spark.sql.runSQLOnFiles"] = not self.guard.is_for_others
@@ -82,11 +80,14 @@ class Spark(Database):
         named = {table.name for table in query.find_all(exp.Table)}
         self._make_views(named.intersection(self._paths()))
 
+    @property
+    def _folder(self) -> str:
+        return self.address.path if ":/" in self.address.path else f"/{self.address.path}"
+
     def _paths(self) -> dict[str, str]:
         if not self.address.path:
             return {}
-        path = self.address.path if "://" in self.address.path else f"/{self.address.path}"
-        folder = self.session._jvm.org.apache.hadoop.fs.Path(path)  # type: ignore[union-attr]
+        folder = self.session._jvm.org.apache.hadoop.fs.Path(self._folder)  # type: ignore[union-attr]
         listed = folder.getFileSystem(self.session._jsc.hadoopConfiguration()).listStatus(folder)
         paths = {each.getPath().getName(): each.getPath().toString() for each in listed}
         return {n.removesuffix(".parquet"): p for n, p in paths.items() if n[0] not in "._"}

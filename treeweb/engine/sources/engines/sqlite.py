@@ -6,12 +6,16 @@ from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
-from treeweb.engine.sources.database import CellType, Database, StoredColumn, as_pieces
+from treeweb.engine.sources.database import Database, as_pieces
+from treeweb.engine.sources.shape import CellType, StoredColumn
 
 _READING = {
     *(sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ),
     *(sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE),
 }
+_TABLES = (
+    "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
+)
 _LONGEST_CELL = 16 * 2**20
 # From the narrowest to the widest.
 _TYPES: tuple[CellType, ...] = ("integer", "double", "text")
@@ -32,6 +36,8 @@ class SQLite(Database):
 
     def _connect(self) -> None:
         uri = f"{self.guard.checked(self.address.path).as_uri()}?mode=ro"
+        # A file that nobody else has open needs no locks, which are files beside it.
+        uri += "&immutable=1" * ("immutable" in self.address.options)
         self._connection = connection = sqlite3.connect(uri, uri=True, check_same_thread=False)
         connection.text_factory = lambda cell: cell.decode(errors="replace")
         connection.setconfig(sqlite3.SQLITE_DBCONFIG_DEFENSIVE, True)
@@ -51,10 +57,19 @@ class SQLite(Database):
         self._connection.interrupt()
 
     def _tables(self) -> Iterable[tuple[str, ...]]:
-        return self._connection.execute(
-            "SELECT name FROM sqlite_schema "
-            "WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
-        )
+        return self._connection.execute(_TABLES)
+
+    def largest_table(self) -> str:
+        """Views aside. Empty if there are only those."""
+
+        def rows(name: str) -> int:
+            return self._connection.execute(f"SELECT COUNT(*) FROM {self.name(name)}").fetchone()[0]
+
+        def largest() -> str:
+            listed = self._connection.execute(f"{_TABLES} AND sql NOT LIKE 'CREATE VI%'").fetchall()
+            return max((name for (name,) in listed), key=rows, default="")
+
+        return self._awaited(largest, self._deadline())
 
     def _columns(self, table: str) -> list[StoredColumn]:
         """Any column can hold any type, whatever it declares, so the cells are asked."""
