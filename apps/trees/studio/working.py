@@ -40,10 +40,10 @@ def working_context(state: State, sample: Sample | None) -> dict[str, Any]:
     steps = [node_step(tree, node.train, order)]
     if worked := suggested or _own_split(state, sample):
         if sample and not worked.grouping:
-            cut = cut_step(sample, training_rows(tree, sample, node.id), worked.split, order)
+            cut = cut_step(tree, sample, training_rows(tree, sample, node.id), worked.split, order)
             steps += [cut] if cut else []
         steps += split_steps(tree, worked, order)
-    steps += [choice_step(ranked, order)] if len(ranked) > 1 else []
+    steps += [choice_step(tree, ranked, order)] if len(ranked) > 1 else []
     return {
         "steps": steps,
         "ranked": [(found, score_text(found, order)) for found in ranked],

@@ -79,12 +79,14 @@ def test_the_working_of_c45_has_its_correction_and_its_average():
         working.split_steps(tree, ranked[0], "ratio")
     )
     assert "0.1518 − log₂(9)/14 = -0.0746" in lines(working.split_steps(tree, ranked[2], "ratio"))
-    choice = lines([working.choice_step(ranked, "ratio")])
+    choice = lines([working.choice_step(tree, ranked, "ratio")])
     assert "Average gain =  = 0.1474" in choice
     assert "windy | 0.0481 | No | 0.0488" in choice
 
     [sunny] = (node for node in tree.nodes if node.split and node.split.column == "humidity")
-    cut = working.cut_step(sample, training_rows(tree, sample, sunny.id), sunny.split, "ratio")
+    cut = working.cut_step(
+        tree, sample, training_rows(tree, sample, sunny.id), sunny.split, "ratio"
+    )
     assert "“< 80” as “≤ 70”, or halfway to the next value as “≤ 77.5”" in lines([cut])
 
 

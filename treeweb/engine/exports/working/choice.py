@@ -25,6 +25,7 @@ from treeweb.engine.splits.split import CutSplit, Split
 from treeweb.engine.splits.totals import Totals
 from treeweb.engine.trees.editing.cut_ranges import cut_sums
 from treeweb.engine.trees.editing.scores import Order, ScoredSplit, average_gain, reaches
+from treeweb.engine.trees.tree import Tree
 
 _CUTS_LISTED = 15
 
@@ -46,12 +47,12 @@ def score_text(scored: ScoredSplit, order: Order) -> str:
     return format_percent(score) if scored.is_number else format_number(score, 4)
 
 
-def choice_step(ranked: Sequence[ScoredSplit], order: Order) -> Step:
+def choice_step(tree: Tree, ranked: Sequence[ScoredSplit], order: Order) -> Step:
     """`ranked` has each column's best split, best first, and is not empty."""
     is_number, shown = ranked[0].is_number, ranked[:LINES_WRITTEN]
     parts: list[Part] = []
     header, chosen = [_("Column"), score_name(order, is_number)], True
-    lines = [[each.split.column, score_text(each, order)] for each in shown]
+    lines = [[tree.caption(each.split.column), score_text(each, order)] for each in shown]
     if order == "ratio":
         average = average_gain(ranked)
         words = _(
@@ -70,7 +71,9 @@ def choice_step(ranked: Sequence[ScoredSplit], order: Order) -> Step:
     return Step(_("Which column does best?"), [*parts, table, *more_lines(len(ranked))])
 
 
-def cut_step(sample: Sample, rows: np.ndarray, split: Split, order: Order) -> Step | None:
+def cut_step(
+    tree: Tree, sample: Sample, rows: np.ndarray, split: Split, order: Order
+) -> Step | None:
     """For a split with one cut. It names cells, so it is only for those who may see the rows."""
     if not isinstance(split, CutSplit) or len(split.cuts) != 1:
         return None
@@ -101,5 +104,7 @@ def cut_step(sample: Sample, rows: np.ndarray, split: Split, order: Order) -> St
             for both in sides.tolist()
         )
         lines = [[name, score_text(each, by)] for name, each in zip(names, scored, strict=True)]
-        parts.insert(0, Table([split.column, score_name(by, is_number)], lines, place))
-    return Step(_("Where is “%(column)s” cut?") % {"column": split.column}, parts)
+        parts.insert(
+            0, Table([tree.caption(split.column), score_name(by, is_number)], lines, place)
+        )
+    return Step(_("Where is “%(column)s” cut?") % {"column": tree.caption(split.column)}, parts)

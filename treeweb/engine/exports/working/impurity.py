@@ -92,7 +92,7 @@ def gain_steps(tree: Tree, scored: ScoredSplit, order: Order) -> list[Step]:
 
 
 def _error_steps(tree: Tree, target: NumberTarget, scored: ScoredSplit) -> list[Step]:
-    names, column = branch_names(tree, scored.split), scored.split.column
+    names, column = branch_names(tree, scored.split), tree.caption(scored.split.column)
     errors = [_squared_error(target, each) for each in scored.totals]
     before, after = amount(_squared_error(target, added(scored.totals))), amount(sum(errors))
     branches = [
@@ -107,7 +107,11 @@ def _error_steps(tree: Tree, target: NumberTarget, scored: ScoredSplit) -> list[
 
 
 def _class_steps(tree: Tree, scored: ScoredSplit, by_gini: bool) -> list[Step]:
-    names, column, sums = branch_names(tree, scored.split), scored.split.column, scored.sums
+    names, column, sums = (
+        branch_names(tree, scored.split),
+        tree.caption(scored.split.column),
+        scored.sums,
+    )
     worked, impurity = (_gini, gini) if by_gini else (_entropy, entropy)
     branches = [
         *sums_table(tree, column, names, sums),

@@ -44,7 +44,7 @@ def p_text(log_p: float) -> str:
 
 def significance_steps(tree: Tree, scored: ScoredSplit) -> list[Step]:
     steps = _merging_steps(tree, scored.grouping) if scored.grouping else []
-    column = scored.split.column
+    column = tree.caption(scored.split.column)
     table = sums_table(tree, column, branch_names(tree, scored.split), scored.sums)
     if not math.isclose(scored.scale, 1):
         words = _("The test counts these rows as worth %(size)s independent ones.")
@@ -56,9 +56,15 @@ def significance_steps(tree: Tree, scored: ScoredSplit) -> list[Step]:
 
 def _merging_steps(tree: Tree, grouping: Grouping) -> list[Step]:
     start = grouping.start
-    table = sums_table(tree, start.column, branch_names(tree, start), grouping.start_sums)
+    table = sums_table(
+        tree, tree.caption(start.column), branch_names(tree, start), grouping.start_sums
+    )
     steps = [
-        Step(_("Which groups does “%(column)s” start with?") % {"column": start.column}, table)
+        Step(
+            _("Which groups does “%(column)s” start with?")
+            % {"column": tree.caption(start.column)},
+            table,
+        )
     ]
     if not grouping.merges:
         return [*steps, Step(_("Which are merged?"), [Words(_("None of them is merged."))])]

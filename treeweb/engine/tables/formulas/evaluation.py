@@ -23,7 +23,7 @@ def _unless_blank(function: Callable[..., np.ndarray]) -> Callable[..., np.ndarr
     return lambda a, b: np.where(np.isnan(a) | np.isnan(b), np.nan, function(a, b))
 
 
-_ON_NUMBERS: dict[str, Callable[..., np.ndarray]] = {
+_ON_NUMBERS: dict[str, Callable[..., Any]] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
