@@ -20,6 +20,7 @@ from tests.connections import fetched, make_connection, shop
 from tests.datasets import make_dataset
 from tests.tables import COUNTS, flats
 from tests.trees import stored_tree
+from tests.weighted import as_csv, loans
 from treeweb import samples
 from treeweb.engine.decisions.examples import EXAMPLES, blank_model
 from treeweb.engine.i18n import use_language
@@ -51,7 +52,7 @@ def tour(page, owner, language, subject=CHURN):
     client = signed_in(owner)
     client.defaults["HTTP_ACCEPT_LANGUAGE"] = language
     with translation.override(language), use_language(language):
-        for leg in (_empty, _data, _numbers_and_weights, _trees, _decisions, _account):
+        for leg in (_empty, _data, _numbers_and_weights, _trees, _amounts, _decisions, _account):
             for name, address in leg(page, owner, client, subject):
                 if address:
                     assert page.goto(address).status in (200, 403), address
@@ -182,6 +183,22 @@ def _trees(page, owner, client, subject):
     yield "no payoffs", f"/decisions/from-tree/{stored.pk}/"
     yield "profit", f"/decisions/from-tree/{stored.pk}/?{PAYOFFS}"
     yield "list to act on", f"/decisions/from-tree/{stored.pk}/list/?cost=5&gain=40"
+
+
+def _amounts(page, owner, client, subject):
+    options = {"method": "cart", "max_rules": 4, "set_aside": 0.25, "sampling_weight": "wgt"}
+    dataset, cases = make_dataset(owner, as_csv(loans())), as_csv(loans(1, rows=20)).encode()
+    for target in ("spend", "status"):
+        aim = "number" if target == "spend" else "rates"
+        stored = stored_tree(owner, dataset, target, ["age"], aim=aim, amounts=("loan",), **options)
+        tree, scored = f"/trees/{stored.pk}", ContentFile(cases, "new.csv")
+        yield f"rules with amounts, {aim}", f"{tree}/rules/"
+        yield f"rule with amounts, {aim}", f"{tree}/rules/1/"
+        if aim == "number":
+            yield "quality of a number", f"{tree}/quality/"
+            yield "predicted number", f"{tree}/predict/?case=1"
+            yield "file scored for a number", start_scoring(owner, stored, scored).result_url
+    yield "own amounts", f"/decisions/from-tree/{stored.pk}/list/?cost=5&gain=0.3&stake=loan"
 
 
 def _decisions(page, owner, client, subject):

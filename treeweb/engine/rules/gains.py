@@ -85,7 +85,8 @@ class Gains:
     @cached_property
     def has_total(self) -> bool:
         """Whether a share of the outcome or number means something."""
-        return self.tree.number is None or self.tree.number.is_amount
+        number = self.tree.number
+        return number is None or (number.is_amount and self.target.value(self.tree.root) > 0)
 
     @cached_property
     def by_leaf(self) -> dict[int, Standing]:
