@@ -87,7 +87,7 @@ def test_the_working_of_c45_has_its_correction_and_its_average():
     cut = working.cut_step(
         tree, sample, training_rows(tree, sample, sunny.id), sunny.split, "ratio"
     )
-    assert "“< 80” as “≤ 70”, or halfway to the next value as “≤ 77.5”" in lines([cut])
+    assert "“< 80” in another way: “≤ 70”, “≤ 75”, “≤ 77.5”." in lines([cut])
 
 
 @pytest.mark.parametrize("target", ["status", "spend"])

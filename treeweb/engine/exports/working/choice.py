@@ -82,23 +82,27 @@ def cut_step(
     place = int(np.searchsorted(values, cut)) - 1
     if not 0 <= place < len(sides):
         return None
-    # The text of a float32 is the number that was in the file.
-    numbers = [Decimal(str(value)) for value in values[place : place + 2]]
     shown = partial(shown_cut, column.kind, split.cuts)
-    texts = {
-        "cut": shown(cut),
-        "below": shown(float(numbers[0])),
-        "middle": shown(float(sum(numbers) / 2)),
-    }
+    # The text of a float32 is the number that was in the file.
+    below, above = (Decimal(str(value)) for value in values[place : place + 2])
+    middle, cells = float((below + above) / 2), column.data[sample.train_rows]
+    # C4.5 prints the highest value of the whole table that is not above the middle.
+    highest = cells[(cells <= middle) & (cells < values[place + 1])].max(initial=values[place])
+    others = sorted({float(below), float(str(highest)), middle})
     words = _(
-        "A textbook may write the cut “< %(cut)s” as “≤ %(below)s”, or halfway to the next value "
-        "as “≤ %(middle)s”. They all part the same rows."
-    )
-    parts: list[Part] = [Words(words % texts)]
+        "A textbook may write the cut “< %(cut)s” in another way: %(others)s. They all part the "
+        "same rows, since none here lies between %(below)s and %(above)s."
+    ) % {
+        "cut": shown(cut),
+        "others": ", ".join(f"“≤ {shown(each)}”" for each in others),
+        "below": shown(float(below)),
+        "above": shown(float(above)),
+    }
+    parts: list[Part] = [Words(words)]
     if 1 < len(sides) <= _CUTS_LISTED:
         by, is_number = order if order == "gini" else "gain", sample.number is not None
         names = [f"< {shown(float(str(value)))}" for value in values[1:]]
-        names[place] = f"< {texts['cut']}"
+        names[place] = f"< {shown(cut)}"
         scored = (
             ScoredSplit(split, [Totals(sums=tuple(side)) for side in both], is_number)
             for both in sides.tolist()
