@@ -37,7 +37,7 @@ _PLOT_HEIGHT = 215
 
 
 def report_pdf(report: Report, paper: Paper = "a4", progress: Progress = no_progress) -> bytes:
-    blocks = [_first_page(report), PageBreak(), *_changes(report), *_tree(report, paper)]
+    blocks = [_first_page(report), PageBreak(), *_changes(report), *tree_pages(report, paper)]
     progress(0.3)
     rules = report.rules()
     has_grey = any(isinstance(row[1], Clauses) and row[1].faint for row in rules.table.rows)
@@ -87,7 +87,7 @@ def _changes(report: Report) -> list[Block]:
     ]
 
 
-def _tree(report: Report, paper: Paper) -> list[Block]:
+def tree_pages(report: Report, paper: Paper) -> list[Block]:
     tiles = report.tiles
     areas = [
         Area(width - 2 * MARGIN, height - _HEADING_ROOM, NARROWING)

@@ -8,7 +8,8 @@ import numpy as np
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.pdf import blocks as pdf
 from treeweb.engine.exports.pdf.render import Paper, render_pdf
-from treeweb.engine.exports.tree_picture import draw_tree
+from treeweb.engine.exports.report.as_pdf import tree_pages
+from treeweb.engine.exports.report.report import Report
 from treeweb.engine.exports.working import choice_step, cut_step, node_step, split_steps
 from treeweb.engine.exports.working.choice import score_name
 from treeweb.engine.exports.working.parts import Formula, Part, Step, Table, Words
@@ -54,7 +55,7 @@ def worked_solution(tree: Tree, sample: Sample, title: str = "", paper: Paper = 
     blocks = [
         *_task(tree, sample, search),
         *(block for node in worked for block in _node(tree, sample, node, search, numbers, said)),
-        pdf.Together([pdf.Heading(_("The tree")), _picture(tree)]),
+        *tree_pages(Report.of(rules), paper),
         pdf.Heading(_("Rules")),
         pdf.Grid((), [[str(r.number), rules.sentence(r, wording)] for r in rules.rules], "rl"),
     ]
@@ -180,8 +181,3 @@ def _set(parts: Iterable[Part], said: set[str]) -> Iterator[pdf.Block]:
             lines = [[each.name, " ".join(each.terms), f"= {each.result}"] for each in formulas]
             answers = [place for place, each in enumerate(formulas) if each.is_answer]
             yield pdf.Grid((), lines, "llr", [-1, -3, 0], strong=answers)
-
-
-def _picture(tree: Tree) -> pdf.Picture:
-    drawn = draw_tree(tree, sideways=None, legend=True)
-    return pdf.Picture(drawn.svg, _("A picture of the tree. The rules say the same in words."))
