@@ -103,7 +103,7 @@ def _node(
     yield from _set(node_step(tree, node.train, order).parts, said)
 
     def working(scored: ScoredSplit, title: str) -> Iterator[pdf.Block]:
-        cut = None if scored.grouping else cut_step(sample, rows, scored.split, order)
+        cut = None if scored.grouping else cut_step(tree, sample, rows, scored.split, order)
         steps: list[Step] = [*filter(None, [cut]), *split_steps(tree, scored, order)]
         heading = pdf.Heading(title % {"column": tree.caption(scored.split.column)}, 2)
         blocks = [heading, *_set((part for step in steps for part in step.parts), said)]
@@ -113,7 +113,7 @@ def _node(
     for scored in sorted(ranked, key=lambda each: sample.columns.index(each.split.column)):
         yield from working(scored, _("Trying “%(column)s”"))
     if len(ranked) > 1:
-        choice = choice_step(ranked, order)
+        choice = choice_step(tree, ranked, order)
         yield pdf.Together([pdf.Heading(choice.title, 2), *_set(choice.parts, said)])
     if not node.split:
         yield pdf.Paragraph(_leaf(tree, node), "notice")
@@ -135,9 +135,7 @@ def _node(
         for branch, child in enumerate(node.children)
     ]
     notice = pdf.Paragraph(verdict % {"column": name}, "notice")
-    yield pdf.Together(
-        [notice, pdf.Grid([name, _("What follows")], lines, "ll", [-1, -2.5])]
-    )
+    yield pdf.Together([notice, pdf.Grid([name, _("What follows")], lines, "ll", [-1, -2.5])])
 
 
 def _next(tree: Tree, node: Node, numbers: dict[int, int]) -> str:
