@@ -41,6 +41,11 @@ class TestRowsOrder(Order):
         return self
 
 
+class LabelOrder(Order):
+    label: str = Field("", description="Stands for the column's name on pages and in reports")
+    values: dict[str, str] = Field({}, description="The same for its values")
+
+
 class TrainingOrder(Order):
     dataset: int
     target: str
@@ -84,6 +89,7 @@ class TrainingOrder(Order):
         'otherwise an identifier that repeats, and with "" none',
     )
     steps: list[dict[str, Any]] = Field([], description="Preparation steps, as in a tree's JSON")
+    labels: dict[str, LabelOrder] = Field({}, description="By column")
     formulas: list[str] = Field(
         [],
         max_length=100,

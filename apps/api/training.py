@@ -13,6 +13,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, local_marks, message
 from treeweb.engine.profiling.bands import bands_at
 from treeweb.engine.profiling.counts import refuse_counts
+from treeweb.engine.tables.captions import Caption, TableValues, checked_captions
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.formula_steps import with_formulas
 from treeweb.engine.tables.preparation import prepare
@@ -39,7 +40,7 @@ def _test_rows(table: Table, order: TestRowsOrder) -> Condition:
 def start_advised_training(user: User, version: DatasetVersion, order: TrainingOrder) -> Job:
     """What the order leaves open is filled in as the profile page would."""
     raw = version.table()
-    fields = order.model_dump(exclude_none=True, exclude={"test_rows", "formulas"})
+    fields = order.model_dump(exclude_none=True, exclude={"test_rows", "formulas", "labels"})
     settings = checked_settings({"columns": (), **fields})
     table, formulas = with_formulas(prepare(raw, settings.steps), order.formulas)
     target = table[order.target]
@@ -60,6 +61,8 @@ def start_advised_training(user: User, version: DatasetVersion, order: TrainingO
         averages=spelt(order.averages) or UNSET,
         test_rows=_test_rows(table, order.test_rows) if order.test_rows else UNSET,
     )
+    typed = {table[name].name: Caption(e.label, e.values) for name, e in order.labels.items()}
+    settings = settings.captioned(checked_captions(typed, TableValues(table)))
     if order.band is not False:
         limits = [] if order.band is True else list(map(_as_typed, order.band))
         settings = replace(settings, steps=(*settings.steps, bands_at(target, limits)))

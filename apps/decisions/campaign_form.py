@@ -67,9 +67,9 @@ class CampaignForm(forms.Form):
             },
         )
         if tree.number:
-            label = _("Margin on “%(name)s”, such as 30%%") % {"name": tree.target.name}
+            label = _("Margin on “%(name)s”, such as 30%%") % {"name": tree.target.caption}
         else:
-            label = _("Gain for each “%(label)s” found") % {"label": tree.target.outcome}
+            label = _("Gain for each “%(label)s” found") % {"label": tree.target.outcome_caption}
         self.fields["gain"].label = label
         if amounts and not tree.number:
             self.fields["stake"] = forms.ChoiceField(

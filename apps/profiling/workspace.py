@@ -20,6 +20,7 @@ from apps.trees.training import file_rows
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.profile import Profile
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.tables.captions import NO_CAPTION
 from treeweb.engine.tables.step_checks import CheckedSteps, check_steps
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.aims import with_number_aim
@@ -111,6 +112,11 @@ class Workspace:
         """What readers see for a column: the person's label, or else that of the file."""
         own = self.choices.captions.get(name) or self.version.table().find(name)
         return (own and own.label) or name
+
+    def class_caption(self, label: str) -> str:
+        return self.choices.captions.get(self.choices.target or "", NO_CAPTION).values.get(
+            label, label
+        )
 
     def column(self, place: int) -> Column:
         if place >= len(self.table.columns):

@@ -97,7 +97,7 @@ def train_and_store(
     tree = train_on(run.user, version, request, run.progress, by_hand)
     with run.commit() as result:
         usual = _("Tree for %(target)s") % {
-            "target": truncatechars(tree.target.name, LONGEST_TARGET)
+            "target": truncatechars(tree.target.caption, LONGEST_TARGET)
         }
         usual = marked_name(usual, choice_words(settings))
         name = name or StoredTree.unused_name(run.user, usual)

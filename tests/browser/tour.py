@@ -100,6 +100,7 @@ def _data(page, owner, client, subject):
     yield "category column", f"{profile}/columns/{category}/"
     for step in ("filter", "band"):
         yield f"step {step}", f"{profile}/columns/{number}/{step}/"
+    yield "labels of a table", f"{profile}/labels/"
     yield "formula", f"{profile}/formula/"
     for step in ("merge", "order"):
         yield f"step {step}", f"{profile}/columns/{category}/{step}/"
@@ -170,6 +171,7 @@ def _trees(page, owner, client, subject):
     client.post(f"{tree}/quality/compare/start/", {"tree": rival.pk})
     client.post(f"{tree}/quality/compare/start/", {"kind": "methods"})
     yield "comparison", f"{tree}/quality/compare/"
+    yield "labels of a tree", f"{tree}/labels/"
     yield "rules", f"{tree}/rules/"
     yield "no rule matches", f"{tree}/rules/?q=nothing"
     client.post(f"/trees/{rival.pk}/rules/shorten/")

@@ -1,11 +1,22 @@
+from typing import Any
+
+import msgspec
 from django.db.models import QuerySet
 from django.http import FileResponse
-from ninja import Field, Router, Status
+from ninja import Body, Field, Router, Status
 from ninja.pagination import paginate
 
 from apps.accounts.access import Access
 from apps.accounts.requests import SignedInRequest
-from apps.api.schemas import AimOrder, JobOut, Order, TrainingOrder, TreeOut, TreeSummary
+from apps.api.schemas import (
+    AimOrder,
+    JobOut,
+    LabelOrder,
+    Order,
+    TrainingOrder,
+    TreeOut,
+    TreeSummary,
+)
 from apps.api.training import change_aim, start_advised_training
 from apps.datasets.models import Dataset
 from apps.jobs.models import Job
@@ -14,7 +25,10 @@ from apps.trees.models import StoredTree
 from apps.trees.views.solution import solution
 from treeweb.engine.exports.code.dialects import DialectName
 from treeweb.engine.exports.rule_formats import EXTENSIONS, ExportOptions, Format, export_rules
+from treeweb.engine.i18n import message
 from treeweb.engine.rules.extraction import tree_rules
+from treeweb.engine.tables.captions import Caption
+from treeweb.engine.trees.captioning import with_captions
 from treeweb.web.responses import download
 
 router = Router()
@@ -84,6 +98,25 @@ def change_report_words(request: SignedInRequest, id: int, words: ReportWords) -
 def get_solution(request: SignedInRequest, id: int) -> FileResponse:
     """The calculation at every node of a tree of textbook size, as a PDF."""
     return solution(request, id)
+
+
+@router.get("/{int:id}/labels", response=dict[str, LabelOrder], url_name="tree_labels")
+def get_labels(request: SignedInRequest, id: int) -> dict[str, Any]:
+    """By column, what pages and reports show in place of its name and values."""
+    settings = StoredTree.objects.get_for(request.user, id).tree.settings
+    return msgspec.to_builtins(settings.captions or {})
+
+
+@router.patch("/{int:id}/labels", response=dict[str, LabelOrder], url_name="tree_labels")
+def change_labels(
+    request: SignedInRequest, id: int, labels: Body[dict[str, LabelOrder]]
+) -> dict[str, Any]:
+    """Replaces those of the columns named. The studio can undo it."""
+    stored = StoredTree.objects.get_for(request.user, id, Access.EDIT)
+    typed = {name: Caption(each.label, each.values) for name, each in labels.items()}
+    tree = with_captions(stored.tree, typed)
+    stored.save_tree(stored.revision, tree, message("Changed the labels"))
+    return get_labels(request, id)
 
 
 @router.get("/{int:id}/rules")

@@ -43,7 +43,7 @@ def campaign(request: SignedInRequest, pk: int) -> HttpResponseBase:
             return render(request, "decisions/campaign.html", {"stored": stored})
         return redirect("decisions:from_tree", pk)
     form, plan = planned(request.user, stored, request.GET)
-    label = tree.target.outcome or tree.target.name
+    label = tree.target.outcome_caption or tree.target.caption
     context: dict[str, Any] = {"stored": stored, "form": form, "label": label}
     if plan is None:
         return render(request, "decisions/campaign.html", context, status=422)

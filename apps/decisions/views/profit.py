@@ -37,7 +37,7 @@ def from_tree(request: SignedInRequest, pk: int) -> HttpResponseBase:
     if not request.GET and remembered in request.session:
         return redirect(f"{request.path}?{request.session[remembered]}")
     columns = amount_choices(stored.tree, visible_sample(request.user, stored))
-    table = PayoffTable(stored.tree.classes, request.GET, columns)
+    table = PayoffTable(stored.tree.class_captions, request.GET, columns)
     context: dict[str, Any] = {"stored": stored, "table": table}
     try:
         if table.is_submitted:

@@ -193,7 +193,7 @@ class TrainForm(forms.Form):
         classes, field = self.profile.classes, self._choice_field("looking_for")
         usual = usual_outcome(classes, self.profile.class_cases)
         self.usual_aim = _CLASS + usual if usual else _NAMING
-        outcomes = [(_CLASS + label, label) for label in classes]
+        outcomes = [(_CLASS + label, self.work.class_caption(label)) for label in classes]
         field.choices = [*outcomes, (_NAMING, _("No one outcome: name the class"))]
         # A step may have removed the class that was chosen last time.
         if not field.valid_value(self.initial.get("looking_for")):

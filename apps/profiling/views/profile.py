@@ -82,7 +82,7 @@ def render_profile(request: SignedInRequest, work: Workspace, form: TrainForm) -
         "has_mean": column.kind != "category" and column.distinct > 2,
         "offer_bands": column.kind != "category" and len(largest) > MOST_OUTCOMES,
         "classes": [
-            (label, profile.classes[label], profile.class_counts[label] / size)
+            (label, work.class_caption(profile.classes[label]), profile.class_counts[label] / size)
             for label in sorted(largest[:CLASSES_NAMED])
         ],
         "more_classes": max(len(largest) - CLASSES_NAMED, 0),

@@ -25,7 +25,7 @@ def edited(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message
     match data.get("action"):
         case "suggested":
             split = suggestion_for(state, sample).split
-            what = message("Split by “%(column)s”", column=one_line(split.column))
+            what = message("Split by “%(column)s”", column=one_line(tree.caption(split.column)))
             return edits.split_node(tree, sample, node.id, split, allow_empty=True), what
         case "draft":
             return _own_split(state, sample, data)
@@ -75,7 +75,7 @@ def with_outcome(tree: Tree, data: QueryDict) -> tuple[Tree, Message]:
 def _own_split(state: State, sample: Sample, data: QueryDict) -> tuple[Tree, Message]:
     draft = Draft(state, sample, data)
     tree, node, split = with_nodes(state.grown, [state.node]), state.node, draft.split
-    column = one_line(split.column)
+    column = one_line(tree.caption(split.column))
     # With only leaves below there is no box to tick, and their names and chosen classes stay.
     only_leaves = len(tree.subtree(node.id)) == 1 + len(node.children)
     if not (data.get("keep") or (only_leaves and draft.changes_own_split)):

@@ -61,7 +61,7 @@ def tree_warnings(tree: Tree) -> list[TreeWarning]:
         text = _(
             "“%(column)s” gets %(count)s branches, so each rule rests on few rows and says little "
             "about new ones. Cut the column in two, or group its values."
-        ) % {"column": wide.split.column, "count": format_number(len(wide.children))}
+        ) % {"column": tree.caption(wide.split.column), "count": format_number(len(wide.children))}
         warnings.append(TreeWarning(wide.id, _("This tree is spread."), text))
     for column in [name for name in tree.used_columns if name in tree.doubts][:WARNINGS_SHOWN]:
         node = next(n for n in tree.nodes if n.split and n.split.column == column)

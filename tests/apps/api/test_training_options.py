@@ -49,3 +49,13 @@ def test_formulas_add_columns_that_the_order_can_name(order):
     assert "no column “hight”" in str(order(formulas=["bmi = weight / hight^2"]).json())
     order(formulas=["BMI = weight / (height / 100)^2"], columns=["bmi"])
     assert StoredTree.objects.get().tree.settings.columns == ("BMI",)
+
+
+def test_labels_are_given_at_training_and_changed_afterwards(api, order):
+    labels = {"outcome": {"label": "Health", "values": {"ill": "Unwell"}}}
+    url = f"/api/v1/trees/{order(labels=labels).json()['result']['tree']}"
+    more = {"age": {"label": "Years", "values": {}}}
+    assert api.patch(f"{url}/labels", more, content_type="application/json").json() == labels | more
+    assert "ill" in api.get(url).json()["classes"]
+    twin = {"age": {"label": "health"}}
+    assert api.patch(f"{url}/labels", twin, content_type="application/json").status_code == 400

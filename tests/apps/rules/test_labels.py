@@ -1,21 +1,26 @@
 """Labels, from the profile to the pages and reports of a tree, and never to its programs."""
 
+import html
 import re
 from dataclasses import replace
 
 import pytest
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from apps.trees.models import StoredTree
 from tests.datasets import make_dataset
 from tests.engine.rules.runners import python_module, sqlite_results
 from tests.profiles import ProfilePages
+from treeweb.engine.exports.rule_formats import export_rules
 from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.scoring.case import score_case
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.refreshing import refresh
 
 RAW = re.compile(r"\b(y_flag|v_reg|v_age|k_\w+)\b")
+# Rows of the table, and what a file to score must hold.
+OF_FILES = re.compile(r'aria-label="Rows">.*?</table>|If it also has “y_flag”', re.DOTALL)
 LABELS = {"c0": "Left us", "c0-0": "Stayed", "c0-1": "Gone", "c1": "Region <i>", "c2": "Age"}
 LABELS |= {"c1-0": "East", "c1-1": "North", "c1-2": "South"}
 
@@ -35,6 +40,27 @@ def stored(pages):
     assert pages.post("labels", **LABELS).url == pages.url()
     pages.post("train", method="cart", looking_for="")
     return StoredTree.objects.get()
+
+
+def test_pages_and_reports_speak_only_in_labels(stored, pages, owner_client):
+    assert set(stored.tree.used_columns) >= {"v_reg", "v_age"}
+    assert "What predicts “Left us”?" in pages.get().text
+    routes = ("trees:list", "trees:studio", "trees:outline", "trees:picture", "trees:suggestions")
+    routes += ("rules:list", "quality:report", "quality:costs", "scoring:predict")
+    urls = [reverse(route, args=[stored.pk][route == "trees:list" :]) for route in routes]
+    urls += [reverse("rules:rule", args=[stored.pk, 1]), f"{urls[1]}?panel=working"]
+    urls.append(f"{urls[1]}?panel=draft&column=v_reg")
+    raw = {}
+    for url in urls:
+        page = owner_client.get(url).getvalue().decode()
+        assert "<i>" not in page
+        text = html.unescape(strip_tags(OF_FILES.sub("", page)))
+        raw[url] = [" ".join(line.split())[:150] for line in text.splitlines() if RAW.search(line)]
+    for format in ("text", "csv"):
+        text = export_rules(tree_rules(stored.tree), format).decode()
+        assert "Region <i> is East" in text
+        raw[format] = RAW.findall(text)
+    assert {place: found for place, found in raw.items() if found} == {}
 
 
 def test_programs_keep_the_raw_names(stored):

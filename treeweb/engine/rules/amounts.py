@@ -60,7 +60,7 @@ def amount_sentence(tree: Tree, totals: Totals, whole: Totals | None = None) -> 
         sentences.append(template % words)
         if target.sought is not None and amount.outcome_share and is_totalled(tree, amount.column):
             template = _("Of all “%(name)s” in “%(label)s” rows, they hold %(share)s (%(total)s).")
-            words["label"] = tree.classes[target.sought]
+            words["label"] = tree.class_captions[target.sought]
             words["share"] = format_percent(amount.outcome_share)
             words["total"] = amount_text(tree, amount.column, amount.outcome_total)
             sentences.append(template % words)

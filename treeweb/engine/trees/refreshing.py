@@ -39,9 +39,12 @@ def refresh(
     settings = _with_classes(old, _with_test_rows(old.settings, prepared), prepared)
     sample = make_sample(table, settings, prepared)
     fresh = outline(sample, settings)
+    own = settings.captions or {}
+    captions = {name: own.get(name, each) for name, each in (fresh.settings.captions or {}).items()}
     new = replace(
         old,
-        settings=fresh.settings,
+        # A split can name a value that has no rows this time.
+        settings=fresh.settings.captioned(captions),
         classes=fresh.classes,
         number=fresh.number,
         units=fresh.units,

@@ -244,7 +244,7 @@ class Target(ABC):
     @property
     def value_title(self) -> str:
         """What `value` is, for a legend or an axis."""
-        names = {"target": self.name, "outcome": self.outcome}
+        names = {"target": self.caption, "outcome": self.outcome_caption}
         return _("%(target)s: rate of “%(outcome)s”") % names
 
     def span(self, segment: Segment) -> Interval:
