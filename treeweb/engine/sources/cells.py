@@ -18,6 +18,7 @@ from treeweb.engine.tables.table import Table
 from treeweb.engine.tables.typing.respelling import respell
 from treeweb.engine.tables.typing.whole_table import Untyped, type_columns
 from treeweb.engine.tables.values import spelling_key
+from treeweb.engine.threads import parallel_map
 from treeweb.engine.trees.tree import ColumnInfo
 
 # The years 1 to 9999, in seconds since 1970.
@@ -47,7 +48,8 @@ def as_carrier(cells: pa.ChunkedArray, column: StoredColumn) -> pa.ChunkedArray:
 
 def _untyped(cells: Mapping[str, pa.ChunkedArray], report: Report, first_row: int) -> Untyped:
     rows = np.arange(first_row, first_row + len(next(iter(cells.values()))))
-    return Untyped({name: from_arrow(each)[0] for name, each in cells.items()}, report, rows, {})
+    columns = [column for column, _type in parallel_map(from_arrow, cells.values())]
+    return Untyped(dict(zip(cells, columns, strict=True)), report, rows, {})
 
 
 def read_afresh(

@@ -192,8 +192,9 @@ def counted(tree: Tree, source: Source, progress: Progress = no_progress) -> Tre
 
 
 def _in_sql(tally: Tally, source: Source) -> Pieces:
-    tree, settings, relation = tally.tree, tally.tree.settings, source.relation
+    tree, settings = tally.tree, tally.tree.settings
     router = Router(source, settings.steps)
+    leaf, relation = router.leaf(tree)
     if tree.number:
         classes = f"CASE WHEN {router.number(settings.target)} IS NULL THEN {_BLANK} ELSE 0 END"
     else:
@@ -201,7 +202,7 @@ def _in_sql(tally: Tally, source: Source) -> Pieces:
     aside = set_aside_sql(source, relation, settings)
     if settings.test_rows:
         aside = f"CASE WHEN {router.test(settings.test_rows)} THEN 1 ELSE 0 END"
-    values = [router.leaf(tree), classes, aside, "1", *map(router.number, tally.numbers)]
+    values = [leaf, classes, aside, "1", *map(router.number, tally.numbers)]
     rows = relation.select(values, *router.filters(), hashed=bool(settings.set_aside))
     return relation.ask(tally.query(rows, relation.database.spellings["as double"]), tally.types)
 

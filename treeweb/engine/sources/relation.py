@@ -1,7 +1,7 @@
 """Rows that can be asked questions in SQL."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -105,6 +105,11 @@ class Relation:
 
     def where(self, *tests: str) -> Relation:
         return replace(self, tests=(*self.tests, *tests))
+
+    def with_values(self, values: Mapping[str, str]) -> Relation:
+        """With these pieces of SQL as more columns."""
+        added = "".join(f", {value} AS {name}" for name, value in values.items())
+        return replace(self, table=f"(SELECT source.*{added} FROM {self.table} source)")
 
     def sifted(self, passes: Callable[[pa.Table], np.ndarray]) -> Streamed:
         """The rows that pass a test which SQL cannot make."""

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from treeweb.engine.sources.cells import FIRST_MOMENT, LAST_MOMENT
-from treeweb.engine.sources.relation import LARGEST, MOST_VALUES, Cell, Streamed
+from treeweb.engine.sources.relation import LARGEST, MOST_VALUES, Cell, Relation, Streamed
 from treeweb.engine.sources.shape import DATES, NUMBERS
 from treeweb.engine.sources.source import Source
 from treeweb.engine.splits.split import CutSplit
@@ -147,8 +147,26 @@ class Router:
         cases = (f"WHEN {self.among(column.key, some)} THEN {i}" for i, some in keys.items())
         return f"CASE {' '.join(cases)} ELSE {unknown} END" if keys else str(unknown)
 
-    def leaf(self, tree: Tree, results: Sequence[int] | None = None) -> str:
-        """Each row's leaf, as its position in `tree.nodes` or as what `results` has there."""
+    def leaf(self, tree: Tree, results: Sequence[int] | None = None) -> tuple[str, Relation]:
+        """Each row's leaf, as its position in `tree.nodes` or as what `results` has there.
+
+        It is SQL about the relation that comes with it. That has each number once more with NULL
+        for a blank, so that a cut takes one comparison.
+        """
+        cleaned: dict[str, str] = {}
+
+        def test(condition: Condition) -> str:
+            column = self.column(condition.column)
+            is_range = not (condition.blank or condition.excluded) and condition.values is None
+            if not (is_range and isinstance(column, Compared)):
+                return self.test(condition)
+            value = f"CASE WHEN {self.test(Condition(condition.column))} THEN {column.sql} END"
+            name = "source." + cleaned.setdefault(value, f"treeweb_number_{len(cleaned)}")
+            bounds = ((">=", condition.low), ("<", condition.high))
+            tests = [
+                f"{name} {s} {self.literal(column.least(b))}" for s, b in bounds if b is not None
+            ]
+            return " AND ".join(tests) or f"{name} IS NOT NULL"
 
         def below(node: Node) -> str:
             if node.split is None:
@@ -157,7 +175,7 @@ class Router:
             split, children = node.split, [below(tree.by_id[id]) for id in node.children]
             last = split.blank_branch if isinstance(split, CutSplit) else split.unseen_branch
             cases = (
-                f"WHEN {self.test(split.condition(branch))} THEN {child}"
+                f"WHEN {test(split.condition(branch))} THEN {child}"
                 for branch, child in enumerate(children)
                 if branch != last
             )
@@ -165,7 +183,7 @@ class Router:
 
         if max(tree.depths.values()) > _DEEPEST or len(sql := below(tree.root)) > _LONGEST:
             raise Unwritable
-        return sql
+        return sql, self.source.relation.with_values({name: v for v, name in cleaned.items()})
 
     def column(self, name: str, before: int | None = None) -> Compared | Listed:
         place, steps = self._origin(name, before)

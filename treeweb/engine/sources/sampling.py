@@ -14,7 +14,7 @@ import pyarrow as pa
 from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.targets import MOST_OUTCOMES
 from treeweb.engine.sources.database import HASH_RANGE, SourceError
-from treeweb.engine.sources.relation import Cell, Relation, schema_of
+from treeweb.engine.sources.relation import Cell, Pieces, Relation, schema_of
 from treeweb.engine.sources.routing import Router, Unwritable
 from treeweb.engine.sources.source import Source
 from treeweb.engine.splits.sample import MAX_CLASSES
@@ -33,7 +33,7 @@ WEIGHT, ASIDE = "sample\nweight", "sample\naside"
 _FOR_RARE_CLASSES = 0.04
 _ASIDE_STEPS = 10_000
 # How many copies of itself the average row may have before copies are numbered.
-_HARMLESS_COPIES = 3
+_HARMLESS_COPIES = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,20 +212,29 @@ def _fetch(
     )
     types = [*(column.carrier for column in relation.columns), *[pa.int64()] * len(added)]
     # The limit guards memory against a row with a great many copies.
-    limit, pieces = round(2 * expected) + 1000, [schema_of(types).empty_table()]
-    for piece in relation.ask(f"{query} LIMIT {limit}", types):
-        pieces.append(piece)
-        if sum(map(len, pieces)) > limit:
-            break
-    answer = pa.concat_tables(pieces)
-    del pieces
+    limit = round(2 * expected) + 1000
+    answer = _up_to(limit, relation.ask(f"{query} LIMIT {limit}", types), types)
     hashes, bounds, aside = (answer[len(places) + n].to_numpy() for n in range(len(added)))
     # Once a source is known its hashes must stay, or its set-aside rows would change.
     if not (source.known or relation.repeats) and _has_repeats(hashes, expected):
         source.relation = replace(source.relation, repeats=True)
         return _fetch(source, settings, path)
     order = np.argsort(hashes, kind="stable")
-    return answer.select(places).take(order), HASH_RANGE / bounds[order], aside[order] == 1
+    # A column at a time, so that the sample is never in memory twice.
+    columns, names = answer.columns[: len(places)], answer.column_names[: len(places)]
+    del answer
+    for place in places:
+        columns[place] = columns[place].take(order)
+    return pa.table(columns, names), HASH_RANGE / bounds[order], aside[order] == 1
+
+
+def _up_to(rows: int, answer: Pieces, types: Sequence[pa.DataType]) -> pa.Table:
+    pieces = [schema_of(types).empty_table()]
+    for piece in answer:
+        pieces.append(piece)
+        if (rows := rows - len(piece)) < 0:
+            break
+    return pa.concat_tables(pieces)
 
 
 def _has_repeats(hashes: np.ndarray, expected: float) -> bool:

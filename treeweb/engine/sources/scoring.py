@@ -109,14 +109,15 @@ def _cells(column: pa.ChunkedArray) -> Sequence[Cell]:
 def scoring_sql(tree: Tree, source: Source, table: str) -> str:
     """A query that adds the tree's columns, for the user to run in the source's own engine."""
     _read_as_tree(tree, source)
-    relation, database = source.relation, source.relation.database
+    database = source.relation.database
     dialect = {"mssql": "sqlserver"}.get(database.address.engine, database.address.engine)
     if table and dialect in DIALECTS:
         # The exported query reads spellings that are not in the table yet.
         return sql_text(tree_rules(tree), dialect, table)  # type: ignore[arg-type]
     rules, router = leaf_rules(tree), Router(source, tree.settings.steps)
+    numbers = [rules[node.id].number if node.id in rules else 0 for node in tree.nodes]
     try:
-        number = router.leaf(tree, [rules[n.id].number if n.id in rules else 0 for n in tree.nodes])
+        number, relation = router.leaf(tree, numbers)
         if router.lists_measures:
             raise Unwritable
     except Unwritable:
