@@ -182,6 +182,12 @@ def _trees(page, owner, client, subject):
     yield "scored files", "/trees/scored/"
     yield "predict", f"{tree}/predict/"
     yield "prediction", f"{tree}/predict/?case=1"
+    yield "over time", f"{tree}/changes/"
+    later = make_dataset(owner, b"\n".join(cases.splitlines()[:900]), "Later")
+    yield "new data", f"{tree}/changes/refresh/?dataset={later.pk}"
+    page.locator(".refresh-form .btn-primary").click()
+    page.wait_for_selector("#why-title")
+    yield "what changed", None
     yield "no payoffs", f"/decisions/from-tree/{stored.pk}/"
     yield "profit", f"/decisions/from-tree/{stored.pk}/?{PAYOFFS}"
     yield "list to act on", f"/decisions/from-tree/{stored.pk}/list/?cost=5&gain=40"

@@ -326,6 +326,8 @@ ROUTES = [
     *_needing(
         {"tree": VIEW, "dataset": VIEW},
         _get(f"{TREE}/suggestions/"),
+        _get(f"{TREE}/solution.pdf"),
+        _get(f"{API_TREE}/solution"),
         _get(f"{TREE}/suggestions/?ranges"),
         _get(f"{TREE}/changes/refresh/?dataset={{dataset.pk}}"),
         _post(f"{TREE}/changes/refresh/?dataset={{dataset.pk}}", **{"column-0": 5, "column-1": 0}),
