@@ -11,7 +11,7 @@ from benchmarks.common import fresh_seed
 
 SUBJECTS = (
     "growth", "main_job", "scaling", "features", "reading", "studio", "prediction", "rule_report",
-    "report_formats", "chaid", "refresh", "decisions", "load", "memory",
+    "report_formats", "chaid", "refresh", "decisions", "load", "memory", "large_tables",
 )  # fmt: skip
 
 os.environ["SEED"] = str(fresh_seed())

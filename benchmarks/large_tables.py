@@ -202,10 +202,11 @@ def rare(folder: Path, rows: int, seed: int, sample_rows: int | None) -> None:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (speed, memory, rare)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
+    parser.add_argument("parts", nargs="*", choices=parts, help="default: memory and rare")
     parser.add_argument("--rows", type=int)
     parser.add_argument("--sample-rows", type=int, help="to try it on a small table")
     chosen = parser.parse_args()
-    size = chosen.rows or (20_000_000 if chosen.part == "speed" else 200_000_000)
-    with tempfile.TemporaryDirectory(prefix="treeweb-") as scratch:
-        parts[chosen.part](Path(scratch), size, fresh_seed(), chosen.sample_rows)
+    for name in chosen.parts or ("memory", "rare"):
+        size = chosen.rows or (20_000_000 if name == "speed" else 200_000_000)
+        with tempfile.TemporaryDirectory(prefix="treeweb-") as scratch:
+            parts[name](Path(scratch), size, fresh_seed(), chosen.sample_rows)

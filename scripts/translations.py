@@ -23,6 +23,7 @@ COMPILED = SOURCE.with_suffix(".mo")
 MARKERS = {
     **dict.fromkeys(["_", "gettext", "gettext_lazy", "gettext_noop"]),
     **dict.fromkeys(["message", "InputError", "FormulaError", "TableLost", "Unanswered"]),
+    **dict.fromkeys(["SourceError", "TooLarge"]),
     **dict.fromkeys(["ngettext", "ngettext_lazy"], (1, 2)),
     **dict.fromkeys(["pgettext", "pgettext_lazy"], ((1, "c"), 2)),
     "npgettext": ((1, "c"), 2, 3),

@@ -103,10 +103,21 @@ def doubt_sentences(tree: Tree) -> list[str]:
     return [template % {"name": tree.caption(name), "reason": tree.doubts[name]} for name in used]
 
 
+def sample_note(rule_set: RuleSet) -> str:
+    """For a tree on a large source: what is not of all its rows."""
+    if not rule_set.tree.sample_rows:
+        return ""
+    if rule_set.kind == "short" or rule_set.tree.estimated:
+        return _("Some of these figures come from a sample, and are not counted on all rows.")
+    return _("The splits were found on a sample of %(count)s rows, and counted on all rows.") % {
+        "count": format_number(rule_set.tree.sample_rows)
+    }
+
+
 def export_notes(rule_set: RuleSet, fallbacks: bool = True) -> list[str]:
     """All that someone needs, beside the rules themselves, to apply them as the tree does."""
     notes = [reading_sentence(rule_set), partial_sentence(rule_set), weighting_note(rule_set)]
-    notes.append(weights_note(rule_set.tree))
+    notes += [weights_note(rule_set.tree), sample_note(rule_set)]
     notes += [comparison_sentence(rule_set)] if rule_set.kind == "short" else []
     notes += doubt_sentences(rule_set.tree) + preparation_sentences(rule_set.tree)
     notes += fallback_sentences(rule_set) if fallbacks else []
