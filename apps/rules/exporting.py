@@ -26,7 +26,7 @@ from treeweb.engine.rules.rule import RuleSetKind
 from treeweb.engine.rules.selection import Selection, select_rules
 from treeweb.engine.trees.editing.report_words import with_report_words
 
-QUICK_REPORT_NODES, QUICK_NODES = 100, 10_000
+QUICK_REPORT_NODES, QUICK_NODES = 250, 10_000
 
 
 class Order(msgspec.Struct, frozen=True):

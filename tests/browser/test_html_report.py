@@ -121,7 +121,7 @@ def test_a_formula_is_worked_out_as_predict_does(opened, formula):
 def test_the_tree_folds_and_tells_of_a_node(opened):
     page = opened(balanced_tree(32))
     boxes = page.locator("#canvas .box")
-    expect(boxes).to_have_count(31)
+    expect(boxes).to_have_count(47)
     page.get_by_role("button", name="Unfold everything").click()
     expect(boxes).to_have_count(63)
     boxes.nth(2).click()

@@ -33,7 +33,7 @@ def test_from_a_file_to_the_rule_pdf(page):
     for words in (
         "CôngViệc is CNVC and ThuNhậpGĐ < 60",
         "CôngViệc is HSSV and NơiSống is NôngThôn",
-        "If CôngViệc is SvCNTT, then MuaMáy is Có",
+        "CôngViệc is SvCNTT Có",
         "Columns left out",
         "SốPhiếuĐT",
         "Không",

@@ -109,3 +109,12 @@ def test_a_column_that_a_program_cannot_read_whole_is_named(tmp_path, capsys):
     for format, is_named in (("sql", True), ("pmml", True), ("python", False)):
         main(["rules", str(saved), "--format", format, "--out", str(tmp_path / "rules")])
         assert ("Some cells of “x”" in capsys.readouterr().err) == is_named
+
+
+def test_a_title_and_a_conclusion_go_with_the_tree_into_its_reports(rules, tmp_path):
+    titled, page = tmp_path / "titled.json", tmp_path / "report.html"
+    rules("--title", "Ai đi xe buýt", "--conclusion", "Thêm tuyến.", "--out", titled)
+    assert main(["rules", str(titled), "--out", str(page)]) == 0
+    assert "<h1>Ai đi xe buýt</h1>" in page.read_text("utf-8")
+    assert "<p>Thêm tuyến.</p>" in page.read_text("utf-8")
+    assert "at most 120 characters" in rules("--title", "x" * 121, code=2)

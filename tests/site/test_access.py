@@ -67,7 +67,8 @@ def readable(response):
     if content.startswith(b"PK"):
         book = ZipFile(io.BytesIO(content))
         content = b"".join(map(book.read, book.namelist()))
-    return content.decode()
+    # A workbook and slides hold pictures and further archives too.
+    return content.decode(errors="replace")
 
 
 def person_with(standing, work, other):

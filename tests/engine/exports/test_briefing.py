@@ -167,14 +167,14 @@ def test_the_workbook_has_the_gains_table_the_picture_and_the_columns_unit():
     dong = Unit(after=" ₫", mark=",")
     tree = replace(tree, number=replace(tree.number, unit=dong), units={"loan": Unit(before="$")})
     book = workbook_of(exported(tree, "xlsx"))
-    assert book.sheetnames[:4] == ["Rules", "Finding", "Gains", "The tree"]
+    assert book.sheetnames[:4] == ["Rules", "The finding", "Gains", "The tree"]
     formats = {
         title.value: cell.number_format for title, cell in zip(*book["Rules"][1:2], strict=True)
     }
     assert formats["Mean"] == '#,##0.0" ₫"' and formats["Total of loan"] == '"$"#,##0'
     means = [row[2] for row in book["Gains"].iter_rows(values_only=True) if type(row[0]) is int]
     assert means == pytest.approx(sorted(map(tree.target.value, tree.leaves), reverse=True))
-    assert len(book["The tree"]._images) == len(book["Finding"]._charts) == 1
+    assert len(book["The tree"]._images) == len(book["The finding"]._charts) == 1
 
 
 @pytest.mark.parametrize("format", REPORTS)

@@ -68,7 +68,7 @@ def premises(rule_set: RuleSet, wording: Wording) -> list[Cell]:
 def size_heading(tree: Tree) -> Cell:
     if tree.settings.has_weights:
         return Detailed(size_title(tree.target), _("Real rows"))
-    return Detailed(_("Rows"), pgettext("part of all rows", "Share"))
+    return Detailed(_("Rows"), pgettext("size of a segment", "Share"))
 
 
 def size_cell(tree: Tree, totals: Totals) -> Cell:

@@ -147,7 +147,7 @@ class Segments:
         reach = (self._outlook.high - self._outlook.low) / 2
         if self.target.kind == "number" and 100 <= reach < math.inf:
             value = round(value, 1 - math.floor(math.log10(reach)))
-        return self.target.value_text(value)
+        return self.target.value_text(value).replace(" ", "\N{NO-BREAK SPACE}")
 
     @cached_property
     def _words(self) -> dict[str, str]:

@@ -1,7 +1,7 @@
 // The tree to fold, the case to try and the tables to sort.
 
-const ENDS_AT_FIRST = 16;
-const MOST_UNFOLDED = 3000;
+const AT_FIRST = { ends: 24, depth: 5 };
+const EVERYTHING = { ends: 3000, depth: Infinity };
 const byId = (id) => document.getElementById(id);
 const { nodes, words } = model;
 const captions = new Map(model.captions);
@@ -25,7 +25,8 @@ function unfold(most) {
   opened.clear();
   let ends = 1;
   for (const node of nodes.filter((each) => each.split).sort((a, b) => b.rows - a.rows)) {
-    if (node.parent && (!opened.has(node.parent) || ends + node.children.length - 1 > most)) continue;
+    if (node.parent && (!opened.has(node.parent) || ends + node.children.length - 1 > most.ends)) continue;
+    if (pathTo(node).length > most.depth) continue;
     opened.add(node);
     ends += node.children.length - 1;
   }
@@ -137,7 +138,7 @@ function sortBy(title) {
 
 for (const node of nodes) for (const child of node.children) nodes[child].parent = node;
 for (const button of document.querySelectorAll(".sortable th button")) button.onclick = () => sortBy(button.parentElement);
-byId("unfold").onclick = () => unfold(MOST_UNFOLDED);
-byId("fold").onclick = () => unfold(ENDS_AT_FIRST);
-unfold(ENDS_AT_FIRST);
+byId("unfold").onclick = () => unfold(EVERYTHING);
+byId("fold").onclick = () => unfold(AT_FIRST);
+unfold(AT_FIRST);
 if (byId("inputs")) offerCase(byId("inputs"));

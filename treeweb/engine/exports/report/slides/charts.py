@@ -6,6 +6,7 @@ from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import (
     XL_CHART_TYPE,
     XL_LABEL_POSITION,
+    XL_LEGEND_POSITION,
     XL_MARKER_STYLE,
     XL_TICK_LABEL_POSITION,
     XL_TICK_MARK,
@@ -32,7 +33,7 @@ def add_chart(slide: Slide, plot: Plot, box: Box) -> None:
     height = min(height, _BAR_STEP * (len(plot.bars) + 1)) if isinstance(plot, Bars) else height
     box = Box(box.x, box.y + _TITLE_HEIGHT, box.width, height)
     chart = _curve(slide, plot, box) if isinstance(plot, Curve) else _bars(slide, plot, box)
-    chart.has_legend = chart.has_title = False
+    chart.has_title = False
     chart.font.size, chart.font.color.rgb = Pt(_SIZE), rgb(INK)
 
 
@@ -67,6 +68,7 @@ def _bars(slide: Slide, plot: Bars, box: Box) -> Any:
     values.visible = values.has_major_gridlines = bars.vary_by_categories = False
     if min(bar.end for bar in plot.bars) >= 0:
         values.minimum_scale = 0
+    chart.has_legend = False
     bars.gap_width, seen = 50, list(bars.series)
     if floats:
         seen.pop(0).format.fill.background()
@@ -101,16 +103,13 @@ def _curve(slide: Slide, plot: Curve, box: Box) -> Any:
     chart.value_axis.major_gridlines.format.line.color.rgb = rgb(RULE)
     curve, chance = chart.series
     mark = curve.points[points.index(plot.mark)]
-    middle = chance.points[min(range(len(points)), key=lambda i: abs(points[i][0] - 0.6))]
     for series, colour, weight in ((chance, MUTED, 1), (curve, ACCENT, 3)):
         series.format.line.color.rgb, series.format.line.width = rgb(colour), Pt(weight)
     chance.format.line.dash_style = MSO_LINE.DASH
     mark.marker.style, mark.marker.size = XL_MARKER_STYLE.CIRCLE, 10
     paint(mark.marker.format.fill, INK)
-    for point, words, position in (
-        (middle, Words(plot.chance_label, colour=MUTED), XL_LABEL_POSITION.BELOW),
-        (mark, Words(plot.mark_label, True), XL_LABEL_POSITION.ABOVE),
-    ):
-        write(point.data_label.text_frame, [[words]], _SIZE)
-        point.data_label.position = position
+    write(mark.data_label.text_frame, [[Words(plot.mark_label, True)]], _SIZE)
+    mark.data_label.position = XL_LABEL_POSITION.LEFT
+    chart.has_legend = True
+    chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
     return chart

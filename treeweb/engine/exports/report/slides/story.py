@@ -86,7 +86,7 @@ def _changes(deck: Deck, changes: Changes) -> None:
 
 def _finding(deck: Deck, page: FirstPage) -> None:
     slide = _opening(deck, page.headline)
-    _key_figures(slide, page.figures, replace(BODY, y=BODY.y + 38, height=80))
+    _key_figures(slide, page.figures, replace(BODY, y=BODY.y + 44, height=78))
     half = Box(BODY.x, BODY.y + 138, BODY.width / 2 - 16, BODY.height - 138)
     add_chart(slide, page.plot, half)
     right = replace(half, x=BODY.centre_x + 16)
