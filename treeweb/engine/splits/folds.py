@@ -110,4 +110,7 @@ def number_strata(values: np.ndarray, frequencies: np.ndarray | None = None) -> 
     weights = None if frequencies is None else frequencies[filled]
     tenths = np.arange(1, _NUMBER_STRATA) / _NUMBER_STRATA
     cuts = np.quantile(values[filled], tenths, method="inverted_cdf", weights=weights)
-    return np.where(filled, np.searchsorted(np.unique(cuts), values), -1).astype(np.int8)
+    strata = filled.astype(np.int8) - 1
+    for cut in np.unique(cuts):
+        strata += values > cut
+    return strata

@@ -82,7 +82,10 @@ class SplitWorkspace:
         def copy(column_slice: slice) -> None:
             found = np.empty(BATCH, dtype=np.uint32)
             for j in range(len(entries))[column_slice]:
-                filter_entries(whole.entries[j], bits, whole.row_bits, entries[j], found)
+                if len(rows) == len(sample.y):
+                    entries[j, :-1] = whole.entries[j]
+                else:
+                    filter_entries(whole.entries[j], bits, whole.row_bits, entries[j], found)
 
         parallel_slices(copy, len(entries), cells=whole.entries.size)
         self.columns = whole._replace(entries=entries)

@@ -115,9 +115,24 @@ def next_run(entries: np.ndarray, start: int, node: NodeSums) -> tuple[np.uint64
 
 @routine
 def _add_weights(
-    sums: np.ndarray, entries: np.ndarray, row_bits: int, weights: np.ndarray, slots: np.ndarray
+    sums: np.ndarray,
+    entries: np.ndarray,
+    row_bits: int,
+    weights: np.ndarray,
+    slots: np.ndarray,
+    two_classes: bool,
 ) -> None:
     row_mask, shift = np.uint64((1 << row_bits) - 1), np.uint64(row_bits)
+    if two_classes:  # Their sums stay in registers.
+        first = second = 0.0
+        for i in range(len(entries)):
+            entry = np.uint64(entries[i] & ROW_AND_CLASS)
+            weight = weights[entry & row_mask]
+            of_second = weight * slots[entry >> shift]
+            first, second = first + (weight - of_second), second + of_second
+        sums[0] += first
+        sums[1] += second
+        return
     for i in range(len(entries)):
         entry = np.uint64(entries[i] & ROW_AND_CLASS)
         sums[np.uint64(slots[entry >> shift])] += weights[entry & row_mask]
@@ -129,7 +144,7 @@ def add_rows(sums: np.ndarray, entries: np.ndarray, node: NodeSums) -> None:
     if node.is_number:
         add_moments(sums, entries, node.row_mask, facts.number, facts.weights, node.centre)
     elif len(facts.weights):
-        _add_weights(sums, entries, node.row_bits, facts.weights, node.slots)
+        _add_weights(sums, entries, node.row_bits, facts.weights, node.slots, len(node.total) == 2)
     elif len(node.total) == 2:
         # In 32 bits throughout, so that the processor compares eight entries at once.
         field = np.uint32(ROW_AND_CLASS >> node.row_bits << node.row_bits)

@@ -30,10 +30,15 @@ def add_moments(
             weight, weighted = weight + weights[row], weights[row] * distance
             first, second = first + weighted, second + weighted * distance
     else:
-        weight = float(len(entries))
-        for i in range(len(entries)):
-            distance = number[np.uint64(entries[i] & row_mask)] - centre
-            first, second = first + distance, second + distance * distance
+        weight, half = float(len(entries)), len(entries) // 2
+        # Two rows a step, so that no addition waits for the one before it.
+        for i in range(half):
+            one = number[np.uint64(entries[np.uint64(2 * i)] & row_mask)] - centre
+            other = number[np.uint64(entries[np.uint64(2 * i + 1)] & row_mask)] - centre
+            first, second = first + (one + other), second + (one * one + other * other)
+        if len(entries) % 2:
+            last = number[entries[2 * half] & row_mask] - centre
+            first, second = first + last, second + last * last
     sums[WEIGHT] += weight
     sums[FIRST] += first
     sums[SECOND] += second

@@ -16,8 +16,10 @@ UNSEEN = np.inf
 def _branch_of(node: np.void, value: float, values: np.ndarray, branches: np.ndarray) -> int:
     if not value < UNSEEN:
         return node["unseen_branch"] if value == UNSEEN else node["blank_branch"]
-    # Count the node's split values that are not above this one, by bisection.
     start, below, size = node["values_start"], 0, node["values_stop"] - node["values_start"]
+    if size == 1 and node["kind"] == CUT:
+        return int(values[np.uint64(start)] <= value)
+    # Count the node's split values that are not above this one, by bisection.
     while size:
         half = (size + 1) >> 1
         below += half * (values[np.uint64(start + below + half - 1)] <= value)
@@ -80,11 +82,14 @@ def find_quantiles(
     The rows come in rising order of value, and `ends` has the lowest node of each.
     """
     reached, passed = np.zeros(len(parents)), np.zeros(len(parents), dtype=np.int64)
+    next_mark = marks[:, 0].copy()
     for row in range(len(ends)):
-        node = ends[row]
+        node, weight = ends[row], weights[row]
         while node >= 0:
-            reached[node] += weights[row]
-            while passed[node] < marks.shape[1] and reached[node] >= marks[node, passed[node]]:
-                found[node, passed[node]] = values[row]
-                passed[node] += 1
-            node = parents[node]
+            at = np.uint64(node)
+            reached[at] += weight
+            while reached[at] >= next_mark[at]:
+                found[at, passed[at]] = values[row]
+                passed[at] += 1
+                next_mark[at] = marks[at, passed[at]] if passed[at] < marks.shape[1] else np.inf
+            node = parents[at]
