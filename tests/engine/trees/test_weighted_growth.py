@@ -152,3 +152,22 @@ def test_billions_of_cases_need_no_memory(options):
     tracemalloc.stop()
     check_tree(tree)
     assert peak < 5_000_000 and sum(tree.root.sums) == 24e9
+
+
+@pytest.mark.parametrize("cases", [20, 700, 10**9])
+@pytest.mark.parametrize("target", ["class", "amount"])
+def test_auto_finds_the_segments_in_a_table_of_counts(target, cases):
+    town, shop, bought = (each.ravel() for each in np.indices((3, 4, 2)))
+    chances = np.array([0.1, 0.5, 0.9])[town]
+    counts = np.round(2 * cases * np.where(bought, chances, 1 - chances))
+    table = Table(
+        (
+            Column.from_codes("town", town, list("abc")),
+            Column.from_codes("shop", shop, list("abcd")),
+            Column.from_codes("class", bought, ["no", "yes"]),
+            Column("amount", "number", 50.0 * bought),
+        )
+    )
+    aim = {"aim": "rates", "outcome": "yes"} if target == "class" else {}
+    tree = grown(weighted(table, target, Weights(counts)), aim)
+    assert tree.used_columns == ("town",) and len(tree.leaves) == 3

@@ -207,6 +207,12 @@ class Sample:
         other.weights = weights
         return other
 
+    def with_cases(self, rows: np.ndarray, cases: np.ndarray) -> tuple[Sample, np.ndarray]:
+        """A sample in which these rows have so many cases, and those of them that have any."""
+        frequencies = np.zeros(len(self.y))
+        frequencies[rows] = cases
+        return self.with_weights(Weights(frequencies, self.weights.sampling)), rows[cases > 0]
+
     def with_number(self, number: np.ndarray) -> Sample:
         """The same rows and sorted columns, with these values, which lie about 0, to predict."""
         other = self.with_weights(self.weights)
@@ -309,7 +315,12 @@ class Sample:
 
     def sums(self, rows: np.ndarray) -> np.ndarray:
         """What these rows add up to, as in `Totals.sums`."""
-        return self.cross_sums(np.zeros(len(rows), dtype=np.int8), 1, rows)[0]
+        if self.number is None:
+            weights = None if self.row_weights is None else self.row_weights[rows]
+            return self.typed(np.bincount(self.y[rows], weights, len(self.classes)))
+        weights, distances = self.weights_of(rows), self.number[rows] - self.offset
+        first = weights * distances
+        return np.array([weights.sum(), first.sum(), (first * distances).sum()])
 
     def cross_sums(self, codes: np.ndarray, size: int, rows: np.ndarray) -> np.ndarray:
         """The sums, (size, classes or 3), of rows that have the given codes below `size`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.folds import cases_by_fold
 from treeweb.engine.splits.kernels.structures import Policy
 from treeweb.engine.splits.sample import Sample
-from treeweb.engine.splits.weights import Weights
 from treeweb.engine.threads import parallel_map
 from treeweb.engine.trees.fitting.growth import grow_tree
 from treeweb.engine.trees.fitting.losses import Loss
@@ -48,12 +48,7 @@ def make_folds(
         fold_of = sample.folds(rows, folds)
         masks = (fold_of == fold for fold in range(fold_of.max() + 1)[:tried])
         return [Fold(sample, rows[~mask], sample, rows[mask]) for mask in masks]
-
-    def side(cases: np.ndarray) -> tuple[Sample, np.ndarray]:
-        own = np.zeros(len(frequencies))
-        own[rows] = cases
-        return sample.with_weights(Weights(own, sample.weights.sampling)), rows[cases > 0]
-
+    side = partial(sample.with_cases, rows)
     dealt = cases_by_fold(sample.y[rows], folds, frequencies[rows])[:tried]
     return [Fold(*side(frequencies[rows] - held), *side(held)) for held in dealt if held.any()]
 

@@ -17,9 +17,9 @@ from treeweb.engine.trees.fitting.growth import grow_tree
 from treeweb.engine.trees.fitting.tuning import Fold, make_folds
 
 _FOLDS = 4
-_ROUNDS, _PATIENCE = 40, 6
-_LEARNING_RATE = 0.3
-_DEPTH, _MIN_LEAF = 4, 5
+_ROUNDS, _PATIENCE = 60, 8
+_LEARNING_RATE = 0.2
+_DEPTH, _MIN_LEAF = 4, 10
 _ROW_SHARE, _COLUMN_SHARE = 0.5, 0.5
 _L2_PENALTY = 5.0
 _MDL_PENALTY = 0.25
@@ -131,6 +131,15 @@ def boost(sample: Sample, progress: Progress) -> Boosting:
     return Boosting(objective, start, folds, [stages for stages, _ in models], held_out)
 
 
+def _drawn(
+    sample: Sample, rows: np.ndarray, random: np.random.Generator
+) -> tuple[Sample, np.ndarray]:
+    """A random share of the rows or, with frequencies, of each row's cases."""
+    if sample.weights.frequencies is None:
+        return sample, rows[random.random(len(rows)) < _ROW_SHARE]
+    return sample.with_cases(rows, random.binomial(sample.cases_of(rows), _ROW_SHARE))
+
+
 def _boost_fold(
     fold: Fold, y: np.ndarray, cells: np.ndarray, objective: _Objective, start: float
 ) -> tuple[list[_Stage], HeldOut]:
@@ -155,9 +164,9 @@ def _boost_fold(
             break
         expected = objective.expected(scores)
         errors, curvature = y - expected, objective.curvature(expected)
-        drawn = rows[random.random(len(rows)) < _ROW_SHARE]
+        own, drawn = _drawn(sample, rows, random)
         own_policy = policy._replace(seed=int(random.integers(1 << 62)))
-        tree = grow_tree(objective.to_grow_on(sample, errors), drawn, own_policy)
+        tree = grow_tree(objective.to_grow_on(own, errors), drawn, own_policy)
         leaves = tree.leaves_at(cells)
         pull, resistance = (
             np.bincount(leaves, a * weights, len(tree)) for a in (errors, curvature)

@@ -30,7 +30,7 @@ from treeweb.engine.trees.tree import SizePoint
 # Where the number is mostly chance, a segment needs this share of the rows, or this many.
 _SHARE_OF_ROWS, _FEWEST_ROWS = 0.005, 15
 _ROWS_FOR_A_MEAN = 4  # however well the teacher does
-_SIZE_PENALTY = 0.028  # on the log of the leaves
+_SIZE_PENALTY = 0.026  # on the log of the leaves
 
 
 def mean_segments(task: Task) -> Grown:

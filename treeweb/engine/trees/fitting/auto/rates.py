@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from treeweb.engine.progress import stage
-from treeweb.engine.splits.measures import means, shares
+from treeweb.engine.splits.flat import FlatTree
+from treeweb.engine.splits.measures import entropy, means, shares
 from treeweb.engine.trees.fitting.auto.boosting import boost
 from treeweb.engine.trees.fitting.auto.teaching import (
     ENOUGH_ROWS,
@@ -30,6 +31,7 @@ _SIZE_PENALTY, _USUAL_ROWS = 0.025, 5000
 # Beside the squared error, so that a segment's likelier class is also right.
 _MISTAKE_COST = 0.3
 _FEWEST_OF_THE_RARER = 4
+_BITS_A_SPLIT = 2.0  # what a split must save in describing the real rows' outcomes
 
 
 def rate_segments(task: Task) -> Grown:
@@ -47,7 +49,7 @@ def rate_segments(task: Task) -> Grown:
     # On this scale equal differences are equally sure, whether the chance is 2% or 50%.
     angles = np.arcsin(np.sqrt(lesson.expected))
     min_leaf = settings.min_samples_leaf or _smallest_segment(cases, rarer, unexplained)
-    tree = lesson.tree(task, angles, min_leaf)
+    tree = _borne_out(lesson.tree(task, angles, min_leaf), outcome)
     of_angles = lesson.sums(tree, angles)
     sizes, expected, _squares = lesson.sums(tree, lesson.expected).T
     # The squared error, less a constant.
@@ -75,6 +77,13 @@ def _smallest_segment(rows: int, rarer: int, unexplained: float) -> int:
     """The less of the outcome's variance is left to chance, the fewer rows make a rate sure."""
     size = max(min(_SHARE_OF_ROWS * rows, _SHARE_OF_THE_RARER * rarer), _FEWEST_ROWS)
     return math.ceil(size * min(max(unexplained, 0.1), 1))
+
+
+def _borne_out(tree: FlatTree, outcome: int) -> FlatTree:
+    """Without the splits that only the teacher believes in: pruned by the real rows' likelihood."""
+    sizes, found = tree.sums.sum(axis=1), tree.sums[:, outcome]
+    losses = sizes * entropy(np.stack([found, np.maximum(sizes - found, 0)], axis=1))
+    return PruningPath(tree, losses).subtree(_BITS_A_SPLIT)
 
 
 def _auc(rates: np.ndarray, sizes: np.ndarray, expected: np.ndarray) -> float:

@@ -34,9 +34,8 @@ def drawn_part(task: Task, size: int) -> tuple[Sample, np.ndarray]:
         part = sample.part(task.rows[places])
     else:
         cases = random.binomial(sample.cases_of(task.rows), min(size / task.cases, 1))
-        places = np.flatnonzero(cases)
-        part = sample.part(task.rows[places])
-        part = part.with_weights(Weights(cases[places].astype(float), part.weights.sampling))
+        places, (thinned, rows) = np.flatnonzero(cases), sample.with_cases(task.rows, cases)
+        part = thinned.part(rows)
     return part.normalised(part.train_rows), places
 
 
