@@ -96,7 +96,7 @@ def _answer(tree: Tree, values: dict[str, str]) -> dict[str, Any]:
     target = tree.class_target
     counted = rule.label if target.outcome is None else tree.classes.index(target.outcome)
     return shown | {
-        "outcome": target.outcome,
+        "outcome": target.outcome_caption,
         "hits": target.hits(rule.train, counted),
         "size": target.size(rule),
         "confidence": format_percent(target.confidence(rule)) if rule.rows else "",

@@ -82,7 +82,7 @@ class NumberTarget(Target):
 
     @property
     def value_title(self) -> str:
-        return _("%(target)s: mean") % {"target": self.name}
+        return _("%(target)s: mean") % {"target": self.caption}
 
     def span(self, segment: Segment) -> Interval:
         return self.usual_range(segment)
