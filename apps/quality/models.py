@@ -18,7 +18,9 @@ from treeweb.engine.trees.settings import Settings
 
 
 def settings_key(tree_settings: Settings) -> str:
-    return hashlib.sha256(msgspec.json.encode(tree_settings.captioned({}))).hexdigest()
+    """Amounts change no prediction, so choosing others keeps a cross-validation."""
+    kept = msgspec.structs.replace(tree_settings, amounts=msgspec.UNSET, averages=msgspec.UNSET)
+    return hashlib.sha256(msgspec.json.encode(kept.captioned({}))).hexdigest()
 
 
 class CrossValidation(models.Model):

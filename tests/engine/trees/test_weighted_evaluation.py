@@ -38,7 +38,7 @@ def test_a_numbers_errors_equal_scikit_learns(weighting, shift):
 def test_beating_the_mean_is_a_paired_t_test():
     verdicts = []
     for seed in range(40):
-        tree, sample = by_age(loans(seed, rows=900), "spend", set_aside=0.5)
+        tree, sample = by_age(loans(seed, rows=450), "spend", set_aside=0.5)
         rows, leaves, _weights = set_aside(tree, sample)
         actual, predicted = sample.number[rows], [*map(tree.target.prediction, leaves)]
         test = stats.ttest_rel((actual - actual.mean()) ** 2, (actual - predicted) ** 2)

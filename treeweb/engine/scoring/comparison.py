@@ -84,6 +84,9 @@ def method_settings(settings: Settings, method: Method) -> Settings:
         min_samples_leaf=None,
         max_rules=None,
         prune=True,
+        alpha_merge=msgspec.UNSET,
+        alpha_split=msgspec.UNSET,
+        min_samples_split=msgspec.UNSET,
     )
 
 
