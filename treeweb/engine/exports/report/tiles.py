@@ -3,6 +3,7 @@
 The studio's cards say more, and in print of 8 points a page would hold only a few of them.
 """
 
+import heapq
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ from treeweb.engine.trees.tree import Node, Tree
 # In ems.
 LINE, PADDING, SPACE = 1.2, 0.4, 0.6
 _VALUES_NAMED, _MOST_LINES = 6, 8
+_NODES_MEASURED = 150
 _CLASSES_IN_KEY = 12
 _CLASS_TINT = 0.28
 
@@ -106,8 +108,9 @@ class Tiles:
 
     @cached_property
     def widest_word(self) -> float:
-        """In ems. The first nodes of a huge tree speak for all."""
-        return max(self[node.id].widest_word for node in self.tree.nodes[:600])
+        """In ems. The largest nodes of a huge tree speak for all."""
+        largest = heapq.nlargest(_NODES_MEASURED, self.tree.nodes, key=lambda node: node.rows)
+        return max(self[node.id].widest_word for node in largest)
 
     def _condition(self, node: Node) -> str:
         if node.id not in self.tree.parents:

@@ -54,6 +54,8 @@ class Deck:
     def __init__(self, title: str) -> None:
         self._file = Presentation()
         self._file.slide_width, self._file.slide_height = Pt(WIDTH), Pt(HEIGHT)
+        # The template still calls itself 4:3.
+        del self._file.element.find(qn("p:sldSz")).attrib["type"]
         self._title = plain(title)
         facts = self._file.core_properties
         facts.title, facts.author, facts.last_modified_by = brief(self._title, 255), "", ""

@@ -1,5 +1,7 @@
 """The tree as shapes, with connectors that stay glued when a box is moved."""
 
+from typing import Any
+
 from pptx.enum.dml import MSO_LINE
 from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
@@ -61,8 +63,8 @@ def _connect(
         return
     # An elbow leaves to the right. One that leaves downwards is given a quarter turn about its
     # middle, and is mirrored if it then has to bend to the right.
-    frame, width, height = line.element.spPr.xfrm, line.width, line.height
-    assert frame is not None
+    frame: Any = line.element.spPr.xfrm
+    width, height = line.width, line.height
     bends_right = line.end_x > line.begin_x
     frame.x, frame.y = line.left + (width - height) // 2, line.top + (height - width) // 2
     frame.cx, frame.cy = height, width
