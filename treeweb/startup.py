@@ -4,8 +4,9 @@ import argparse
 import os
 import signal
 import sqlite3
+import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import django
@@ -19,6 +20,7 @@ from django.db.migrations.loader import MigrationLoader
 from treeweb import reserve
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.locks import exclusively
 
 
 def add_data_dir_argument(parser: argparse.ArgumentParser) -> None:
@@ -66,9 +68,7 @@ def refuse_newer_data(loader: MigrationLoader) -> None:
 @contextmanager
 def _only_migrator() -> Iterator[None]:
     if connection.vendor == "sqlite":
-        # SQLite's own file lock, which is portable and ends with the process.
-        with closing(sqlite3.connect(settings.DATA_DIR / "migration.lock", timeout=600)) as lock:
-            lock.execute("BEGIN EXCLUSIVE")
+        with exclusively(settings.DATA_DIR / "migration.lock"):
             yield
         return
     with connection.cursor() as cursor:
@@ -80,5 +80,6 @@ def _only_migrator() -> Iterator[None]:
 
 
 def stop_on_terminate() -> None:
-    """A service manager's stop is handled like Ctrl+C."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """A service manager's stop is handled like Ctrl+C. On Windows it comes as Ctrl+Break."""
+    stop = signal.SIGBREAK if sys.platform == "win32" else signal.SIGTERM
+    signal.signal(stop, signal.default_int_handler)

@@ -3,12 +3,8 @@
 A new interpreter imports this module before Django is set up, so it imports no models at its top.
 """
 
-import multiprocessing
-import os
 import shutil
-import signal
 import tempfile
-import threading
 import time
 from contextlib import suppress
 from enum import Enum
@@ -21,6 +17,7 @@ import psutil
 from django.conf import settings
 
 from apps.jobs import warm_up
+from apps.jobs.children import SPAWN, follow_parent, give_way_to_pages
 from treeweb.startup import start_django
 
 if TYPE_CHECKING:
@@ -41,10 +38,9 @@ class JobProcess:
     """The worker's handle on the process."""
 
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, far_end = context.Pipe()
+        self.pipe, far_end = SPAWN.Pipe()
         self._scratch = Path(tempfile.mkdtemp(dir=settings.SCRATCH_DIR))
-        self._process = context.Process(target=_serve, args=(far_end, self._scratch), daemon=True)
+        self._process = SPAWN.Process(target=_serve, args=(far_end, self._scratch), daemon=True)
         self._process.start()
         far_end.close()
         self.job: Job | None = None
@@ -104,10 +100,7 @@ class JobProcess:
 
 
 def _serve(pipe: Connection, scratch: Path) -> None:
-    # Ctrl+C reaches the whole process group, but the worker decides what becomes of the job.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    _give_way_to_pages()
+    follow_parent()
     # Copies of users' files must not outlive a process that is killed.
     tempfile.tempdir = str(scratch)
     start_django()
@@ -118,6 +111,8 @@ def _serve(pipe: Connection, scratch: Path) -> None:
     from apps.jobs.running import execute
 
     reverse("home")  # Imports every app's views, and through them its jobs.
+    # Only now: the first upload waits for this start, while the compilers fill the cores.
+    give_way_to_pages()
     reports = partial(pipe.send, News.COMPILING), partial(pipe.send, News.COMPILED)
     with suppress(EOFError, ConnectionError), warm_up.on_compiling(*reports):
         while True:
@@ -133,18 +128,3 @@ def _serve(pipe: Connection, scratch: Path) -> None:
             if not is_sound or psutil.Process().memory_info().rss > MOST_IDLE_BYTES:
                 pipe.send(News.SPENT)
                 return
-
-
-def _end_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
-
-
-def _give_way_to_pages() -> None:
-    if hasattr(os, "nice"):
-        os.nice(5)
-    # When memory runs out, Linux is to pick the largest job and never the web server.
-    with suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")

@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from pkgutil import resolve_name
 
 from django.http import HttpRequest
+lazy from numba.core import event
 
 from treeweb.web.unavailable import EngineNotReady
+lazy from treeweb.engine.kernel_cache import COMPILING
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +34,10 @@ def warm_up(*functions: str) -> None:
 
 @contextmanager
 def on_compiling(start: Callable[[], None], end: Callable[[], None]) -> Iterator[None]:
-    """Called around each compilation, in any thread. Loading a kernel from disk is not one."""
-    from numba.core import event
+    """Called around each compilation, in any thread. Loading a kernel from disk is not one.
+
+    Waiting for another process to compile the kernel is.
+    """
 
     class Listener(event.Listener):
         # Kernels compile the kernels they call, all under numba's one lock.
@@ -49,7 +53,7 @@ def on_compiling(start: Callable[[], None], end: Callable[[], None]) -> Iterator
             if self.depth == 0:
                 end()
 
-    with event.install_listener("numba:compile", Listener()):
+    with event.install_listener(COMPILING, Listener()):
         yield
 
 

@@ -30,11 +30,12 @@ KEPT_IDLE = 2
 
 
 class Supervisor:
-    def __init__(self, slots: int) -> None:
+    def __init__(self, slots: int, compiled: threading.Event) -> None:
+        """The processes load the kernels ahead of their jobs once `compiled` is set."""
         self.name = f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(3)}"
         self.slots = slots
         self.stopping = threading.Event()
-        self.warmed = threading.Event()
+        self._compiled = compiled
         self._processes: list[JobProcess] = []
         self._last_heartbeat = self._last_presence = self._last_death = -float("inf")
 
@@ -121,17 +122,14 @@ class Supervisor:
                 self._discard(process)
         idle = idle[:KEPT_IDLE]
 
-        if any(process.warm for process in self._processes):
-            self.warmed.set()
-        # One at a time: the first fills the disk cache from which the others load.
+        # One at a time, so that another is free for a job.
         cold = [process for process in idle if not process.warm]
-        if cold and not any(process.warming for process in self._processes):
+        if cold and self._compiled.is_set() and not any(each.warming for each in self._processes):
             cold[0].warm_up()
 
+        is_any_warm = any(process.warm for process in self._processes)
         spare = [
-            process
-            for process in self._processes
-            if not process.job and (self.warmed.is_set() or not process.warming)
+            each for each in self._processes if not each.job and (is_any_warm or not each.warming)
         ]
         has_room = len(self._processes) < self.slots
         if not spare and has_room and now - self._last_death > HEARTBEAT:

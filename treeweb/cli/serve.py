@@ -1,8 +1,6 @@
 """`treeweb serve`: the web server and a worker, with no set-up."""
 
 import argparse
-import multiprocessing
-import os
 import socket
 import tempfile
 import threading
@@ -14,6 +12,7 @@ from typing import Any
 import waitress
 from django.conf import settings
 
+from apps.jobs.compilers import start_compiling
 from treeweb import startup
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext as _
@@ -35,13 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    compiled = start_compiling()
     startup.start_django(options.data_dir)
     from apps.jobs.worker import Supervisor
 
     listener = _listen(options.host, options.port)
     startup.migrate()
     startup.stop_on_terminate()
-    supervisor = Supervisor(settings.JOB_SLOTS)
+    supervisor = Supervisor(settings.JOB_SLOTS, compiled)
     worker = threading.Thread(target=supervisor.run, name="worker", daemon=True)
     if not options.no_worker:
         worker.start()
@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> None:
             server = _web_server(listener)
             _announce(listener, open_browser=not options.no_browser)
             # In a copy of the context, which holds the language.
-            warm_up = [_warm_up, None if options.no_worker else supervisor.warmed]
+            warm_up = [_warm_up, compiled]
             threading.Thread(target=copy_context().run, args=warm_up, daemon=True).start()
             server.run()
     finally:
@@ -73,7 +73,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
         try:
             return socket.create_server((host, candidate), family=family, backlog=1024)
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else str(error)
+            cause = (error.strerror or str(error)).partition(" (while attempting")[0]
         except OverflowError as error:
             cause = str(error)
     raise InputError(
@@ -125,19 +125,13 @@ def _announce(listener: socket.socket, open_browser: bool) -> None:
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
 
-def _warm_up(worker_warmed: threading.Event | None) -> None:
-    from apps.jobs.warm_up import DRAWING, KERNELS, load_kernels, warm_up
+def _warm_up(compiled: threading.Event) -> None:
+    from apps.jobs.warm_up import DRAWING, load_kernels, warm_up
 
     def have_compiled() -> None:
         print(PREPARING, flush=True)
         warm_up(*DRAWING)
-        if worker_warmed:
-            worker_warmed.wait()
-        else:
-            spawn = multiprocessing.get_context("spawn")
-            compiler = spawn.Process(target=warm_up, args=KERNELS, daemon=True)
-            compiler.start()
-            compiler.join()
+        compiled.wait()
         print(_("The engine is ready."), flush=True)
 
     load_kernels(have_compiled)

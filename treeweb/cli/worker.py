@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from django.conf import settings
 
+from apps.jobs.compilers import start_compiling
 from treeweb import startup
 
 
@@ -13,10 +14,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    compiled = start_compiling()
     startup.start_django(options.data_dir)
     from apps.jobs.worker import Supervisor
 
     startup.migrate()
     startup.stop_on_terminate()
     with suppress(KeyboardInterrupt):
-        Supervisor(settings.JOB_SLOTS).run()
+        Supervisor(settings.JOB_SLOTS, compiled).run()

@@ -1,22 +1,16 @@
-"""How the engine's inner loops are compiled, and where the machine code is kept."""
+"""How the engine's inner loops are compiled."""
 
-import hashlib
 import logging
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, cast
 
 import numba
 from numba.core import event
 
 from treeweb.engine.i18n import gettext as _
+from treeweb.engine.kernel_cache import COMPILING, keep_on_disk
 
 Kernel = Callable[..., Any]
-
-_ENGINE = Path(__file__).parent
-_SOURCES = b"".join(path.read_bytes() for path in sorted(_ENGINE.glob("**/kernels/*.py")))
-# numba notices a change only in a kernel's own file, not in the kernels that it calls.
-CACHE_DIR = _ENGINE / "__pycache__" / f"kernels-{hashlib.sha256(_SOURCES).hexdigest()[:12]}"
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -27,8 +21,7 @@ class _Notice(event.Listener):
     given = False
 
     def on_start(self, compilation: Any) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__ or ""
-        if module.startswith(__package__) and not self.given:
+        if not self.given:
             self.given = True
             text = _("TreeWeb is compiling its engine. This takes up to a minute, once.")
             logging.getLogger(__name__).warning(text)
@@ -37,16 +30,13 @@ class _Notice(event.Listener):
         pass
 
 
-event.register("numba:compile", _Notice())
+event.register(COMPILING, _Notice())
 
 
 def _cached(function: Kernel, **options: bool) -> Kernel:
-    usual = numba.config.CACHE_DIR  # type: ignore[attr-defined]
-    numba.config.CACHE_DIR = str(Path(usual, CACHE_DIR.name) if usual else CACHE_DIR)  # type: ignore[attr-defined]
-    try:
-        return cast(Kernel, numba.njit(cache=True, **_OPTIONS, **options)(function))  # type: ignore[call-overload]
-    finally:
-        numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)  # type: ignore[call-overload]
+    keep_on_disk(dispatcher)
+    return cast(Kernel, dispatcher)
 
 
 def kernel(function: Kernel) -> Kernel:

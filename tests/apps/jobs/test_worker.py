@@ -24,8 +24,7 @@ def worker(transactional_db, settings, monkeypatch):
         url = urlsplit(settings.TEST_DATABASE_URL)._replace(path=connection.settings_dict["NAME"])
         monkeypatch.setenv("DATABASE_URL", url.geturl())
     # These jobs use no kernels, so nothing is gained by loading them.
-    monkeypatch.setattr("apps.jobs.process.JobProcess.warm_up", lambda process: None)
-    supervisor = Supervisor(slots=2)
+    supervisor = Supervisor(slots=2, compiled=threading.Event())
     thread = threading.Thread(target=supervisor.run)
     thread.start()
 

@@ -199,10 +199,9 @@ def is_spread(tree: Tree) -> Node | None:
     return None
 
 
-def warm_up() -> None:
-    """Compile every kernel, or load it from disk, so that no user's click has to."""
+def warm_up_table() -> Table:
     row = np.arange(300)
-    table = Table(
+    return Table(
         (
             Column("few", "number", (row % 7 / 7).astype(np.float32)),
             Column("many", "number", row / 7),
@@ -210,6 +209,11 @@ def warm_up() -> None:
             Column.from_codes("class", row // 30 % 2, ("no", "yes")),
         )
     )
+
+
+def warm_up() -> None:
+    """Compile every kernel, or load it from disk, so that no user's click has to."""
+    table = warm_up_table()
     for method in ("auto", "c45", "id3", "chaid"):
         settings = Settings("class", ("few", "many", "label"), method=method, set_aside=0.25)
         train(make_sample(table, settings), settings)
