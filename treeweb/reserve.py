@@ -5,6 +5,7 @@ emptied from the pages.
 """
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -27,7 +28,9 @@ def hold() -> None:
 
 
 def release() -> None:
-    _path().unlink(missing_ok=True)
+    # Windows refuses while another process has it open. The worker tries again in a second.
+    with suppress(PermissionError):
+        _path().unlink(missing_ok=True)
 
 
 def release_if_short() -> None:

@@ -1,7 +1,6 @@
 """The jobs that read an uploaded file or fetch from a connection, and do so again."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
@@ -29,6 +28,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, stage
 from treeweb.engine.rules.wording import one_line
+from treeweb.engine.scratch import scratch_folder
 from treeweb.engine.sources.address import is_sqlite
 from treeweb.engine.sources.shape import Shape
 from treeweb.engine.tables import limits
@@ -221,7 +221,7 @@ def local_copy(stored: FieldFile) -> Iterator[Path]:
     if isinstance(stored.storage, FileSystemStorage):
         yield Path(stored.path)
         return
-    with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
+    with scratch_folder() as folder:
         path = Path(folder, "file")
         with stored.storage.open(stored.name or "", "rb") as source, path.open("wb") as copy:
             shutil.copyfileobj(source, copy, 2**20)

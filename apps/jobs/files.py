@@ -1,5 +1,6 @@
 """Stored files live exactly as long as a FileField names them."""
 
+import logging
 import uuid
 from collections.abc import Iterator
 from functools import cache
@@ -11,6 +12,8 @@ from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.db import connection, models, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models.signals import post_delete
+
+logger = logging.getLogger(__name__)
 
 
 @cache
@@ -41,7 +44,11 @@ def remove_unless_used(name: str) -> None:
     if not any(
         model._base_manager.filter(**{field: name}).exists() for model, field in file_fields()
     ):
-        default_storage.delete(name)
+        try:
+            default_storage.delete(name)
+        except PermissionError:
+            # Windows cannot delete a file that is open, as for a download.
+            logger.warning("%s cannot be deleted now, and is left to housekeeping", name)
 
 
 def _remove_files_of(instance: models.Model, **_: Any) -> None:

@@ -45,9 +45,10 @@ def tidy_up() -> None:
             if default_storage.get_modified_time(name) < now - STRAY_FILE_LIFE:
                 remove_unless_used(name)
     for path in settings.SCRATCH_DIR.iterdir():
-        with suppress(FileNotFoundError):
+        # What is open on Windows stays until a later round.
+        with suppress(FileNotFoundError, PermissionError):
             if path.stat().st_mtime < (now - STRAY_FILE_LIFE).timestamp():
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
+                shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink()
 
 
 def _stored_names() -> set[str]:

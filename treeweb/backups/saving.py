@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import msgspec
@@ -16,6 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 
 from treeweb.backups import archive
 from treeweb.engine.errors import InputError
+from treeweb.engine.scratch import scratch_folder
 from treeweb.startup import refuse_newer_data
 from treeweb.storage import flush_to_disk
 
@@ -52,7 +52,7 @@ def _write(tables: Tables, bundle: ZipFile) -> list[str]:
     Stored files never change, so each round copies only the new ones and is shorter than the last.
     """
     copied: set[str] = set()
-    with TemporaryDirectory(dir=settings.SCRATCH_DIR) as folder:
+    with scratch_folder(settings.SCRATCH_DIR) as folder:
         while True:
             files = _copy_rows(tables, Path(folder))
             copied |= {name for name in files.keys() - copied if _copy_file(name, bundle)}

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from treeweb.cli.streams import write_utf8
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import LANGUAGES, gettext_noop, use_language
 from treeweb.engine.i18n import gettext as _
@@ -53,9 +54,7 @@ def _language(arguments: Sequence[str]) -> str:
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")
+    write_utf8()
     with use_language(_language(arguments)):
         options = _parser(arguments[0] if arguments else None).parse_args(arguments)
     with use_language(options.language or "en"):
@@ -69,6 +68,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return BAD_INPUT
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}" if error.filename else error
+            if isinstance(error, PermissionError) and sys.platform == "win32":
+                cause = f"{cause}. " + _("If the file is open in Excel, close it and try again.")
             print(f"treeweb: {cause}", file=sys.stderr)
             return BAD_INPUT
     return 0

@@ -12,6 +12,7 @@ from treeweb.cli.source_options import (
     opened_source,
     would_overwrite,
 )
+from treeweb.cli.streams import needs_byte_order_mark
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.scored_file import ScoredTable
 from treeweb.engine.i18n import format_number
@@ -67,9 +68,9 @@ def run(arguments: argparse.Namespace) -> None:
         workbook = io.BytesIO()
         table.write(workbook, "xlsx")
         out.write_bytes(workbook.getbuffer())
-        return None
+        return
     if out is None:
-        guarded = table.write(sys.stdout.buffer, "csv", for_excel=False)
+        guarded = table.write(sys.stdout.buffer, "csv", for_excel=needs_byte_order_mark())
         sys.stdout.buffer.flush()
     else:
         with out.open("wb") as file:
@@ -91,7 +92,7 @@ def _score_source(tree: Tree, arguments: argparse.Namespace) -> None:
             query = scoring_sql(tree, source, arguments.table)
             out.write_text(query, "utf-8") if out else print(query, end="")
         elif out is None:
-            write_scores(tree, source, sys.stdout.buffer, "csv", for_excel=False)
+            write_scores(tree, source, sys.stdout.buffer, "csv", for_excel=needs_byte_order_mark())
         else:
             # A query that is cut off must not leave a file that looks whole.
             draft = out.with_name(f"{out.name}.partial")

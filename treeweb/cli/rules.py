@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from treeweb.cli.reading_options import add_reading_options, read_from_arguments, warn
+from treeweb.cli.streams import needs_byte_order_mark
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.code.caveats import unread_columns
 from treeweb.engine.exports.code.dialects import DIALECTS
@@ -63,7 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
     rule_set = select_rules(rule_set, Selection(label=arguments.label, min_rows=arguments.min_rows))
     if not rule_set.shown:
         raise InputError("No rule passes these filters.")
-    options = ExportOptions(arguments.dialect, arguments.table, arguments.paper, out is not None)
+    for_excel = out is not None or needs_byte_order_mark()
+    options = ExportOptions(arguments.dialect, arguments.table, arguments.paper, for_excel)
     for sentence in unread_columns(rule_set, format):
         warn(sentence)
     content = export_rules(rule_set, format, options)

@@ -1,5 +1,7 @@
+import errno
 import os
 from datetime import timedelta
+from pathlib import Path
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -44,3 +46,28 @@ def test_a_new_database_leaves_the_files_of_the_one_before_alone(db, stored_file
     tidy_up()
     installation_mark.cache_clear()
     assert len(stored_files()) == 1
+
+
+def test_a_file_that_is_open_on_windows_waits_for_a_later_round(
+    db, stored_files, settings, tmp_path, monkeypatch
+):
+    settings.SCRATCH_DIR = tmp_path
+    names = [default_storage.save(unique_path(Job(), ""), ContentFile(b"x")) for _ in range(3)]
+    paths = [*(Path(default_storage.path(name)) for name in names), tmp_path / "a", tmp_path / "b"]
+    for path in paths:
+        path.touch()
+        os.utime(path, (0, 0))
+    in_use, unlink = [paths[1], paths[3]], os.unlink
+
+    def as_on_windows(path):
+        if Path(path) in in_use:
+            raise PermissionError(errno.EACCES, "used by another process")
+        unlink(path)
+
+    with monkeypatch.context() as windows:
+        windows.setattr(os, "remove", as_on_windows)
+        windows.setattr(os, "unlink", as_on_windows)
+        tidy_up()
+    assert list(filter(Path.exists, paths)) == in_use
+    tidy_up()
+    assert not any(map(Path.exists, paths))

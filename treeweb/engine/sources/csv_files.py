@@ -4,7 +4,6 @@ The reader looks at each file's start and end. What it would skip anywhere but a
 stream cannot skip, so such a file is refused.
 """
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -18,6 +17,7 @@ from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.progress import no_progress
+from treeweb.engine.scratch import scratch_folder
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import literal
 from treeweb.engine.tables.files.columns import trim
@@ -63,7 +63,7 @@ class CsvFile:
                 "must be plain CSV, or Parquet.",
                 name=path.name,
             )
-        with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
+        with scratch_folder() as folder:
             excerpt = Path(folder, "excerpt")
             excerpt.write_bytes(_excerpt(path, head, encoding, dialect).encode())
             grid = open_grid(excerpt, replace(options, encoding="utf-8"), no_progress)

@@ -7,7 +7,6 @@ from datetime import datetime, time, timedelta
 from enum import Enum
 from itertools import chain, count, islice
 from math import ceil
-from tempfile import TemporaryDirectory
 from typing import IO
 
 from xlsxwriter import Workbook
@@ -17,6 +16,7 @@ from xlsxwriter.worksheet import Worksheet
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.spreadsheet.csv_rows import Cell, cell_text
+from treeweb.engine.scratch import scratch_folder
 
 ROWS_IN_A_SHEET = 1_048_575
 LONGEST_TEXT = 32_767
@@ -76,7 +76,7 @@ class _Exact(float):
 
 def write_xlsx(out: IO[bytes], sheets: Sequence[Sheet | Page]) -> None:
     """Rows past Excel's limit for one sheet go on in further sheets."""
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with scratch_folder() as scratch:
         # Rows go to a temporary file as they are written, so memory stays flat.
         book = Workbook(out, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         # Cells sit at the top of a row that wrapped text has made tall.

@@ -1,12 +1,12 @@
 """DuckDB, which runs inside this process."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
+from treeweb.engine.scratch import scratch_folder
 from treeweb.engine.sources.database import HASH_RANGE, Database, column_of, rows_in_a_piece
 from treeweb.engine.sources.shape import StoredColumn
 
@@ -37,7 +37,7 @@ class DuckDB(Database):
     }
 
     def _connect(self) -> None:
-        self._spill = tempfile.TemporaryDirectory(prefix="treeweb-")
+        self._spill = scratch_folder()
         self._connection = duckdb.connect(config=_SETTINGS | {"temp_directory": self._spill.name})
         run = self._connection.execute
         run("SET TimeZone = 'UTC'")

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from itertools import count
@@ -17,6 +16,7 @@ from msgspec.structs import replace
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress
+from treeweb.engine.scratch import scratch_folder
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import literal, text_scalar, to_arrow
 from treeweb.engine.tables.files.columns import PADDING, RawColumn
@@ -65,7 +65,7 @@ def split_lines(grid: Grid) -> Grid:
     if (separator := dialect.separator) not in SEPARATORS or len(dialect.sample(head)[0]) < 3:
         return grid
     lines = [""] * (grid.first_row - 1) + grid.columns[0].as_text().to_pylist()
-    with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
+    with scratch_folder() as folder:
         (path := Path(folder, "lines")).write_bytes("\n".join(lines).encode())
         options = ReadingOptions(encoding="utf-8", separator=separator)
         split = read_delimited(path, options, no_progress)

@@ -1,12 +1,12 @@
 """Which kind of file this is, judged by its bytes: names are often wrong."""
 
 import re
-import tempfile
 from pathlib import Path
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import gettext_noop, message
 from treeweb.engine.progress import Progress
+from treeweb.engine.scratch import scratch_folder
 from treeweb.engine.tables.files.archives import ZIP, is_archive, unpack
 from treeweb.engine.tables.files.delimited import read_delimited, split_lines
 from treeweb.engine.tables.files.encodings import encoding_name
@@ -77,7 +77,7 @@ def _read_cells(path: Path, options: ReadingOptions, progress: Progress) -> Grid
     check_file_size(path.stat().st_size)
     if not is_archive(path, start := _start(path)):
         return _read_table_file(path, start, options, progress)
-    with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
+    with scratch_folder() as folder:
         passed_over = unpack(path, start, inner := Path(folder, "table"))
         if is_archive(inner, start := _start(inner)):
             raise InputError(_ARCHIVE)

@@ -5,7 +5,6 @@ table would take the server with it. A process can be capped and cancelled.
 """
 
 import re
-import tempfile
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -16,6 +15,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.helper_process import Helper, HelperFailed
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress
+from treeweb.engine.scratch import scratch_folder
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import text_array, text_buffers
 from treeweb.engine.tables.files import workbook_process
@@ -37,7 +37,7 @@ def read_workbook(path: Path, kind: Format, options: ReadingOptions, progress: P
     kind, size = _inspect_zip(path) if kind == "xlsx" else (kind, path.stat().st_size)
     is_text = kind in ("html", "xml")
     encoding = likely_encodings(path, options.encoding, markup=True)[0] if is_text else None
-    with tempfile.TemporaryDirectory(prefix="treeweb-") as folder:
+    with scratch_folder() as folder:
         request = Request(str(path.resolve()), kind, size, options.sheet, folder, encoding)
         answer = _run(request, progress)
     if answer.refusal:
