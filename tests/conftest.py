@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from django.db import connection
 from django.test import Client, override_settings
@@ -65,3 +67,8 @@ def pytest_collection_modifyitems(items):
         uses_database = {"db", "transactional_db"} & set(item.fixturenames)
         if uses_database or item.get_closest_marker("django_db"):
             item.add_marker("database")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("linux") and sys.platform != "linux":
+        pytest.skip("needs Linux")

@@ -12,8 +12,12 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 
+from treeweb.engine.scratch import scratch_folder
+
+IS_WINDOWS = sys.platform == "win32"
 # CI points this at the command that the wheel installed.
 COMMAND = shlex.split(os.environ.get("TEST_COMMAND", "")) or [sys.executable, "-m", "treeweb"]
 
@@ -57,7 +61,7 @@ class Process:
     """A command that runs until it is stopped. Use it in a `with` block."""
 
     def __init__(self, *arguments, **settings):
-        self._folder = tempfile.TemporaryDirectory()
+        self._folder = scratch_folder()
         self._log = Path(self._folder.name) / "log"
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
@@ -66,7 +70,7 @@ class Process:
                 cwd=self._folder.name,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                creationflags=subprocess.CREATE_NEW_PROCESS_GROUP if IS_WINDOWS else 0,
             )
         self.pid = self._process.pid
 
@@ -79,14 +83,18 @@ class Process:
         return re.search(pattern, self.log)
 
     def stop(self):
-        self._process.terminate()
+        self._process.send_signal(signal.CTRL_BREAK_EVENT if IS_WINDOWS else signal.SIGTERM)
         return self._process.wait(60)
 
     def kill(self, alone=False):
         """As in a power cut: the process and its job processes get no chance to tidy up."""
         if self._process.poll() is None:
-            with suppress(ProcessLookupError):
-                (os.kill if alone else os.killpg)(self.pid, signal.SIGKILL)
+            parent = psutil.Process(self.pid)
+            # So that it starts no more processes.
+            parent.suspend()
+            for process in [*([] if alone else parent.children(recursive=True)), parent]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
         self._process.wait()
 
     def __enter__(self):

@@ -1,18 +1,16 @@
 """Real Chromium on a live server. A console error or a call to another host fails the test."""
 
 import os
-import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from apps.jobs.warm_up import DRAWING, KERNELS, warm_up
+from tests.chromium import INSTALLED
 from tests.conftest import signed_in
 
 # Playwright keeps an event loop on the test's thread, which Django takes for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-BROWSERS += ("/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",)
 # The default of five seconds is too little on a busy machine.
 expect.set_options(timeout=30_000)
 
@@ -22,9 +20,8 @@ def browser():
     # Compiling in the middle of a request would outlast the browser's patience.
     warm_up(*KERNELS, *DRAWING)
     with sync_playwright() as playwright:
-        installed = next(filter(None, map(shutil.which, BROWSERS)), None)
         chromium = playwright.chromium.launch(
-            executable_path=installed, args=["--disable-quic", "--disable-gpu"]
+            executable_path=INSTALLED, args=["--disable-quic", "--disable-gpu"]
         )
         yield chromium
         chromium.close()

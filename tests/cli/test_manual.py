@@ -27,6 +27,7 @@ def among_the_samples(monkeypatch, tmp_path):
     monkeypatch.chdir(shutil.copytree(samples.FOLDER, tmp_path / "samples"))
 
 
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs sh")
 def test_the_commands_run(among_the_samples):
     script = f'set -e\ntreeweb() {{ {shlex.join(COMMAND)} "$@"; }}\n{SHELL}'
     printed = subprocess.check_output(["sh", "-c", script], encoding="utf-8")

@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-import resource
 import subprocess
 import sys
 from pathlib import Path
 from zipfile import ZipFile
+lazy import resource
 
 import pytest
 
@@ -67,6 +67,7 @@ def installation(request, tmp_path):
     return Installation(tmp_path, request.getfixturevalue("new_installation")() if team else {})
 
 
+@pytest.mark.linux
 def test_a_kill_leaves_the_old_data_or_the_new(installation):
     for moment in MOMENTS:
         assert installation.restore("kill", moment).returncode == -9
@@ -85,6 +86,7 @@ def test_a_full_database_leaves_the_old_data_and_says_so(installation):
     assert installation.contents() == installation.restored
 
 
+@pytest.mark.linux
 def test_a_file_that_does_not_fit_leaves_the_old_data_and_says_so(tmp_path):
     installation, limit = Installation(tmp_path, {}), 20 * 2**20
     with ZipFile(BACKUP) as small, ZipFile(tmp_path / "large.zip", "w") as large:

@@ -1,9 +1,9 @@
 import errno
-import resource
 import shutil
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import SimpleNamespace
+lazy import resource
 
 import pytest
 from django.core.files.base import ContentFile
@@ -25,6 +25,7 @@ def open_scratch_files(server):
     return [target for target in targets if "/scratch/" in target]
 
 
+@pytest.mark.linux
 def test_an_upload_that_does_not_fit_is_explained_and_frees_its_room(tmp_path):
     with Server(tmp_path, "--no-worker") as server:
         analyst = Analyst(server.url, server.link)

@@ -1,11 +1,12 @@
 import socket
 import stat
-import subprocess
+from contextlib import suppress
 
+import psutil
 import requests
 
 from tests.analyst import Analyst
-from tests.servers import Server, wait_until
+from tests.servers import IS_WINDOWS, Server, wait_until
 
 
 def test_first_start_keeps_its_data_private_and_its_workers_end_with_it(tmp_path):
@@ -15,17 +16,18 @@ def test_first_start_keeps_its_data_private_and_its_workers_end_with_it(tmp_path
         analyst = Analyst(server.url, server.link)
         assert "Traceback" not in analyst.session.get(f"{server.url}/nowhere/").text
         analyst.upload(b"a,b\n1,x\n2,y\n")
-        assert living_in_group(server.pid) > 1
+        children = psutil.Process(server.pid).children(recursive=True)
+        assert children
         server.kill(alone=True)
-        wait_until(lambda: living_in_group(server.pid) == 0)
-    for path in (tmp_path / "data").rglob("*"):
+        wait_until(lambda: not any(map(is_alive, children)))
+    # Windows has no such bits: its data folder is private as a part of the user's profile.
+    for path in () if IS_WINDOWS else (tmp_path / "data").rglob("*"):
         assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO), path
 
 
-def living_in_group(group):
-    table = subprocess.check_output(["ps", "-A", "-o", "pgid=,stat="], text=True)
-    rows = map(str.split, table.splitlines())
-    return sum(int(pgid) == group and not state.startswith("Z") for pgid, state in rows)
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
 
 
 def test_behind_an_https_proxy_cookies_are_secure_and_hosts_are_checked(tmp_path):

@@ -65,6 +65,7 @@ def a_stray_cell_far_away(file, xlsx):
     file.write(xlsx([["a"], [1]], lambda sheet: sheet.cell(1_000_000, 16_000, "x")))
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
     ("write", "limit"),
     [
