@@ -12,6 +12,7 @@ from benchmarks.common import fresh_seed
 SUBJECTS = (
     "growth", "main_job", "scaling", "features", "reading", "studio", "prediction", "rule_report",
     "report_formats", "chaid", "refresh", "decisions", "load", "memory", "large_tables",
+    "first_minute",
 )  # fmt: skip
 
 os.environ["SEED"] = str(fresh_seed())

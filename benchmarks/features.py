@@ -7,13 +7,11 @@ Each figure is one run, in seconds, so that no cache of results can shorten it.
 
 import argparse
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from apps.jobs.warm_up import KERNELS, warm_up
 from benchmarks.common import (
     SHAPES,
     best_time,
@@ -25,7 +23,6 @@ from benchmarks.common import (
 )
 from benchmarks.interfaces import Api, Command, Pages, Python, ready_server
 from tests.analyst import Analyst
-from tests.servers import Server, treeweb
 from treeweb.engine.errors import InputError
 from treeweb.engine.exports.rule_formats import Format
 
@@ -67,37 +64,14 @@ def time_features(title: str, file: Path, analyst: Analyst) -> None:
         print_row(feature, *(seconds(partial(step, *arguments)) if step else "" for step in steps))
 
 
-def time_start(folder: Path, file: Path) -> None:
-    """An empty folder for numba's cache stands for a new install."""
-    print_header(["Start-up", "Sign-in link", "First page", "First tree", "Command: first tree"])
-    for title, settings in {"after install": ["NUMBA_CACHE_DIR"], "later": []}.items():
-        cold = {name: tempfile.mkdtemp(dir=folder) for name in settings}
-        start, marks = time.perf_counter(), []
-        with Server(folder / "started", **cold) as server:
-            marks.append(time.perf_counter() - start)
-            pages = Pages(Analyst(server.url, server.link))
-            marks.append(time.perf_counter() - start)
-            pages.upload(file)
-            pages.profile()
-            pages.train("auto")
-            marks.append(time.perf_counter() - start)
-        cold = {name: tempfile.mkdtemp(dir=folder) for name in settings}
-        command = ("train", file, "--target", "target", "--out", folder / "first.json")
-        print_row(title, *marks, best_time(partial(treeweb, *command, **cold), 1))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[1000, 200_000])
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
-    parser.add_argument("--no-start-up", action="store_true")
     arguments, seed = parser.parse_args(), fresh_seed()
-    warm_up(*KERNELS)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        file = save_csv(shaped_frame("tall", 1000, seed), folder / "table.csv")
-        if not arguments.no_start_up:
-            time_start(folder, file)
+        file = folder / "table.csv"
         with ready_server(folder / "data") as analyst:
             for shape in arguments.shapes:
                 for rows in arguments.rows:
