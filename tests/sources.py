@@ -21,7 +21,7 @@ from treeweb.engine.sources.address import Address
 
 SERVERS = [pytest.param(name, marks=pytest.mark.services) for name in ("postgresql", "mysql")]
 EMBEDDED = ["duckdb", "sqlite"]
-SPARK = pytest.param("spark", marks=pytest.mark.services)
+SPARK = pytest.param("spark", marks=[pytest.mark.services, pytest.mark.timeout(900)])
 PASSWORD = "s3cret/p@ss wörd"
 
 ODD_NAME = 'Thu "nhập"; -- `x` 100% ${a}'

@@ -71,4 +71,4 @@ def score_source(run: Run, tree_id: int, dataset_id: int, form: SourceFormat) ->
         name = _("%(name)s scored") % {"name": PurePath(dataset.name).stem}
         run.offer_download(file, f"{name}.{form}")
     with run.commit() as result:
-        result.data = {"warnings": [str(note) for note in source.notes.values()]}
+        result.data = {"warnings": source.warnings()}

@@ -65,7 +65,9 @@ def samples_at(version: DatasetVersion, tree: Tree, node_id: int) -> list[tuple[
     paths = [tree.path(each) for each in (*tree.ancestors(node_id), node_id)]
     keys = {sample_key(tree.settings, path): path for path in paths}
     found = dict(version.samples.filter(key__in=keys).order_by("pk").values_list("key", "parquet"))
-    files = [(found[key], path) for key, path in keys.items() if key in found]
+    files: list[tuple[str, Path]] = [
+        (found[key], path) for key, path in keys.items() if key in found
+    ]
     return files[:1] + files[1:][-1:] if files and not files[0][1] else []
 
 

@@ -89,7 +89,7 @@ def opened_source(arguments: argparse.Namespace) -> Iterator[Source]:
         chosen = arguments.table, arguments.query, reading_options(arguments), arguments.sample_rows
         source = open_source(database, *chosen)
         yield source
-        for note in source.notes.values():
+        for note in source.warnings():
             warn(note)
 
 

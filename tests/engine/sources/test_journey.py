@@ -9,9 +9,11 @@ import pytest
 from msgspec.structs import replace
 
 from tests.sources import EMBEDDED, ODD_NAME, SERVERS, SPARK, Place, awkward_table
+from treeweb.engine.errors import InputError
 from treeweb.engine.profiling.profile import profile_table
 from treeweb.engine.scoring.files import score_file
 from treeweb.engine.sources import counting
+from treeweb.engine.sources.address import Guard
 from treeweb.engine.sources.counting import counted
 from treeweb.engine.sources.engines import connect
 from treeweb.engine.sources.estimates import estimated
@@ -87,6 +89,18 @@ def assert_as_in_memory(tree, source, whole):
             assert side.rows == wanted.rows
             assert side.numbers == pytest.approx(wanted.numbers, rel=1e-9, abs=1e-6)
     load_tree(dump_tree(tree))
+
+
+def assert_spark_is_guarded(database):
+    """Within the journey, because a session takes long to start."""
+    database.guard = Guard(folders=())
+    assert open_source(database, query="SELECT id FROM `sales 2025` WHERE id < 7").rows == 7
+    for query in ("DROP VIEW `sales 2025`", "SELECT reflect('java.lang.Math', 'abs', -1)"):
+        with pytest.raises(InputError, match=r"only reads|cannot use"):
+            open_source(database, query=query)
+    database.guard = Guard(seconds=3)
+    with pytest.raises(InputError, match="time limit"):
+        list(database.ask(f"SELECT SUM(id % 7) FROM range({10**14})", schema_of([pa.int64()])))
 
 
 def in_memory(place, table, path):
@@ -169,3 +183,6 @@ def test_connect_profile_train_edit_count_score(engine, tmp_path, monkeypatch):
             finite = ~np.isinf(table[ODD_NAME].to_numpy())
             expected = score_file(tree, file).results()[0].take(finite).texts()
             assert answer.sort_by("v0")[1].filter(finite).to_pylist() == expected
+
+        if engine == "spark":
+            assert_spark_is_guarded(database)

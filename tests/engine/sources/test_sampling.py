@@ -162,3 +162,14 @@ def test_a_large_csv_file_is_refused_by_cause(source_of, middle, end, cause):
     content = HEADER + lines(30_000) + middle + lines(60_000, 30_000) + end
     with pytest.raises(InputError, match=cause):
         source_of(content.encode()).copy()
+
+
+def test_a_word_among_numbers_outside_the_sample_is_reported(source_of):
+    rows = [f"{n},{n % 50},{'ab'[(n % 50 > 20) != (n % 7 == 0)]}" for n in range(20_000)]
+    rows[12_345] = "12345,twelve,b"
+    source = source_of("\n".join(["id,size,kind", *rows]).encode(), sample_rows=300)
+    reading, first = first_sample(source)
+    assert not reading.report.warnings
+    tree = train_on_source(source, first, Request(Settings("kind", ("size",)))).tree
+    assert "cannot be read" in str(tree.doubts["size"])
+    assert "“twelve”" in source.warnings()[0]

@@ -46,8 +46,8 @@ def as_carrier(cells: pa.ChunkedArray, column: StoredColumn) -> pa.ChunkedArray:
     return cells.cast(column.carrier)
 
 
-def _untyped(cells: Mapping[str, pa.ChunkedArray], report: Report, first_row: int) -> Untyped:
-    rows = np.arange(first_row, first_row + len(next(iter(cells.values()))))
+def _untyped(cells: Mapping[str, pa.ChunkedArray], report: Report) -> Untyped:
+    rows = 1 + np.arange(len(next(iter(cells.values()))))
     columns = [column for column, _type in parallel_map(from_arrow, cells.values())]
     return Untyped(dict(zip(cells, columns, strict=True)), report, rows, {})
 
@@ -60,7 +60,7 @@ def read_afresh(
     can_ask: bool,
 ) -> Reading:
     """`headers` has the source's own name for each column whose name was tidied."""
-    untyped = replace(_untyped(cells, report, 1), untidy_headers=dict(headers))
+    untyped = replace(_untyped(cells, report), untidy_headers=dict(headers))
     table, report = type_columns(untyped, options, no_progress)
     if report.questions and not can_ask:
         raise unanswered(report.questions[0])
@@ -72,13 +72,12 @@ def read_as_known(
     report: Report,
     options: ReadingOptions,
     known: Mapping[str, ColumnInfo],
-    first_row: int = 1,
 ) -> Reading:
     """As new rows are read for scoring: with the known types, notations and spellings."""
     infos: Sequence[ColumnInfo] = [known[name] for name in cells]
     options = msgspec.structs.replace(options, types={info.name: info.kind for info in infos})
     notations = {spelling_key(info.name): info.notation for info in infos}
-    untyped = _untyped(cells, report, first_row)
+    untyped = _untyped(cells, report)
     table, report = type_columns(untyped, options, no_progress, notations)
     if report.questions:
         raise unanswered(report.questions[0])

@@ -8,6 +8,7 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.scoring.inputs import known_inputs
 from treeweb.engine.scoring.scores import score_table
@@ -188,7 +189,11 @@ def counted(tree: Tree, source: Source, progress: Progress = no_progress) -> Tre
     figures, blanks = tally.added_up(answers)
     if not figures[0, 0, :, 0].any():
         raise SourceError("No row of the source passes the filters and conditions.")
-    return replace(with_figures(tree, figures), blank_targets=blanks, estimated=False)
+    reason = message("Some of its cells in the source cannot be read, and count as blank.")
+    doubts = {name: reason for name in tree.used_columns if name in source.unreadable} | tree.doubts
+    return replace(
+        with_figures(tree, figures), blank_targets=blanks, doubts=doubts, estimated=False
+    )
 
 
 def _in_sql(tally: Tally, source: Source) -> Pieces:
@@ -216,6 +221,6 @@ def _streamed(tally: Tally, source: Source, progress: Progress) -> Pieces:
     engine, done = local_engine(relation.database), 0
     for piece in relation.cells(places, set_aside_sql(source, relation, settings)):
         if len(piece):
-            table = source.read(piece, places, done + 1).table
+            table = source.read(piece, places).table
             yield from tally.in_memory(engine, table, piece[len(places)].to_numpy())
         source.watch(progress, min((done := done + len(piece)) / source.rows, 1))

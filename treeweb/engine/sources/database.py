@@ -101,7 +101,7 @@ class Database:
     def _is_lost(self, error: Exception) -> bool:
         return False
 
-    def _check_query(self, query: exp.Expression) -> None:
+    def _check_query(self, query: exp.Query) -> None:
         """Refuse what would let a user's query reach beyond the tables of this engine."""
 
     def tables(self) -> dict[str, tuple[str, ...]]:

@@ -16,7 +16,7 @@ _WRITING = (exp.DML, exp.DDL, exp.Command, exp.Into, exp.Lock, exp.NextValueFor)
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 
-def checked_query(text: str, dialect: str) -> exp.Expression:
+def checked_query(text: str, dialect: str) -> exp.Query:
     """What runs is written anew from this, so nothing can hide in a comment."""
     try:
         parsed = [s for s in sqlglot.parse(text, dialect) if s and not isinstance(s, exp.Semicolon)]

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +36,9 @@ class Relation:
     columns: tuple[StoredColumn, ...]
     tests: tuple[str, ...] = ()
     repeats: bool = False
+
+    # How many rows `values` looks at, in turn.
+    _glances: ClassVar[Sequence[str]] = (f" LIMIT {_GLANCE}", "")
 
     def stored(self, place: int) -> str:
         return f"source.{self.database.name(self.columns[place].name)}"
@@ -100,8 +104,6 @@ class Relation:
             if sum(counts.values()) < _GLANCE:
                 break
         return counts
-
-    _glances = (f" LIMIT {_GLANCE}", "")
 
     def where(self, *tests: str) -> Relation:
         return replace(self, tests=(*self.tests, *tests))

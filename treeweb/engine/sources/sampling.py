@@ -16,7 +16,7 @@ from treeweb.engine.profiling.targets import MOST_OUTCOMES
 from treeweb.engine.sources.database import HASH_RANGE, SourceError
 from treeweb.engine.sources.relation import Cell, Pieces, Relation, schema_of
 from treeweb.engine.sources.routing import Router, Unwritable
-from treeweb.engine.sources.source import Source
+from treeweb.engine.sources.source import MOST_LABELS, Source
 from treeweb.engine.splits.sample import MAX_CLASSES
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.notation.spelling import merge_key
@@ -31,6 +31,7 @@ from treeweb.engine.trees.settings import Settings
 WEIGHT, ASIDE = "sample\nweight", "sample\naside"
 # Rare classes add at most this share to a sample.
 _FOR_RARE_CLASSES = 0.04
+_FEWEST_OF_A_CLASS = 20
 _ASIDE_STEPS = 10_000
 # How many copies of itself the average row may have before copies are numbered.
 _HARMLESS_COPIES = 1.25
@@ -137,19 +138,18 @@ def _with_new_spellings_merged(source: Source, column: Column) -> Column:
 
     The known labels stay, in their order, since steps and other samples name them.
     """
-    if column.kind != "category":
+    if column.kind != "category" or len(column.labels) > MOST_LABELS:
         return column
     known = source.known[column.name].labels
     labels, first = dict.fromkeys(known), dict[str, str]()
     keeps = spelling_key(column.name) in map(spelling_key, source.options.keep_spellings)
-    is_key = len(known) > MAX_CLASSES
-    merges = not (keeps or is_key) and len(set(map(merge_key, known))) == len(known)
+    merges = not keeps and len(set(map(merge_key, known))) == len(known)
     renamed = [
         first.setdefault(merge_key(label), label) if merges and label not in labels else label
         for label in column.labels
     ]
     merged = column.relabel(list(labels | dict.fromkeys(renamed)), renamed, ordered=False)
-    return replace(merged.without_unused_labels() if is_key else merged, notation=column.notation)
+    return replace(merged, notation=column.notation)
 
 
 def _narrowed(source: Source, settings: Settings, path: Sequence[Condition]) -> Relation:
@@ -182,29 +182,32 @@ def _strata(source: Source, relation: Relation, settings: Settings) -> tuple[str
     return key, counts or {}
 
 
+def _bound(source: Source, relation: Relation, settings: Settings) -> tuple[str, float]:
+    """SQL for the hash below which a row is drawn, and how many rows that should give."""
+    key, counts = _strata(source, relation, settings)
+    total = sum(counts.values()) or (
+        source.rows if relation == source.relation else relation.count()
+    )
+    share = min(source.sample_rows / max(total, 1), 1)
+    least = max(source.sample_rows * _FOR_RARE_CLASSES / max(len(counts), 1), _FEWEST_OF_A_CLASS)
+    cases, expected = [], share * total
+    for value, rows in counts.items():
+        own = min(least / rows, 1)
+        if value is not None and value != "" and "\0" not in str(value) and own > share:
+            cases.append(
+                f"WHEN {relation.database.literal(value)} THEN {math.ceil(own * HASH_RANGE)}"
+            )
+            expected += (own - share) * rows
+    usual = math.ceil(share * HASH_RANGE)
+    return f"CASE {key} {' '.join(cases)} ELSE {usual} END" if cases else str(usual), expected
+
+
 def _fetch(
     source: Source, settings: Settings, path: Sequence[Condition]
 ) -> tuple[pa.Table, np.ndarray, np.ndarray]:
+    """The drawn cells in the order of their hashes, their weights, and which are set aside."""
     relation = _narrowed(source, settings, path)
-    key, counts = _strata(source, relation, settings)
-    if not counts:
-        counts = {None: source.rows if relation == source.relation else relation.count()}
-    share = min(source.sample_rows / max(sum(counts.values()), 1), 1)
-    least = max(source.sample_rows * _FOR_RARE_CLASSES / len(counts), 20)
-    shares = {
-        value: min(least / rows, 1)
-        for value, rows in counts.items()
-        if value not in (None, "") and "\0" not in str(value) and rows * share < least and share < 1
-    }
-    expected = sum(rows * shares.get(value, share) for value, rows in counts.items())
-    literal = relation.database.literal
-    cases = (
-        f"WHEN {literal(v)} THEN {math.ceil(s * HASH_RANGE)}"
-        for v, s in shares.items()
-        if v is not None
-    )
-    bound = str(math.ceil(share * HASH_RANGE))
-    bound = f"CASE {key} {' '.join(cases)} ELSE {bound} END" if shares else bound
+    bound, expected = _bound(source, relation, settings)
     places = range(len(relation.columns))
     added = [relation.row_hash, bound, set_aside_sql(source, relation, settings)]
     query = relation.select(
@@ -241,4 +244,7 @@ def _has_repeats(hashes: np.ndarray, expected: float) -> bool:
     """Many copies of a row show in the sample or, if it missed them, in its size."""
     copies = np.unique(hashes, return_counts=True)[1]
     chance = 5 * math.sqrt(_HARMLESS_COPIES * expected)
-    return copies @ copies > _HARMLESS_COPIES * len(hashes) or abs(len(hashes) - expected) > chance
+    return (
+        int(copies @ copies) > _HARMLESS_COPIES * len(hashes)
+        or abs(len(hashes) - expected) > chance
+    )

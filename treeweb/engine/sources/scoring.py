@@ -63,7 +63,7 @@ def scored_pieces(tree: Tree, source: Source, progress: Progress) -> Iterator[pa
     for piece in filter(len, source.relation.cells(range(len(columns)))):
         table = Table((Column("", "number", np.zeros(len(piece))),))
         if places:
-            table = source.read(piece.select(places), places, done + 1).table
+            table = source.read(piece.select(places), places).table
         results = map(
             _as_arrow, score_table(tree, table).columns(), result_kinds(tree), strict=True
         )
@@ -113,7 +113,7 @@ def scoring_sql(tree: Tree, source: Source, table: str) -> str:
     dialect = {"mssql": "sqlserver"}.get(database.address.engine, database.address.engine)
     if table and dialect in DIALECTS:
         # The exported query reads spellings that are not in the table yet.
-        return sql_text(tree_rules(tree), dialect, table)  # type: ignore[arg-type]
+        return sql_text(tree_rules(tree), dialect, table)
     rules, router = leaf_rules(tree), Router(source, tree.settings.steps)
     numbers = [rules[node.id].number if node.id in rules else 0 for node in tree.nodes]
     try:

@@ -7,6 +7,7 @@ from functools import cached_property
 import msgspec
 import pyarrow as pa
 
+from treeweb.engine.i18n import gettext as _
 from treeweb.engine.i18n import message
 from treeweb.engine.progress import Progress, no_progress
 from treeweb.engine.sources.cells import as_carrier, own_type, read_afresh, read_as_known
@@ -33,13 +34,15 @@ lazy from treeweb.engine.sources.engines.files import Files, is_parquet
 
 # A source with no more rows than its sample would have is copied.
 SAMPLE_ROWS, SAMPLE_CELLS = 1_000_000, 25_000_000
+# A column with more values is a key, whose spellings are not worth matching.
+MOST_LABELS = 50_000
 
 
 @dataclass(eq=False)
 class Source:
     """`known` says how each column is read, once a first sample or a tree has settled that.
 
-    `notes` are the reader's about cells that it could not read, one for each column.
+    `unreadable` has, by column, some of the cells that were no number or date and count as blank.
     """
 
     relation: Relation
@@ -47,7 +50,7 @@ class Source:
     report: Report
     sample_rows: int
     known: dict[str, ColumnInfo] = field(default_factory=dict)
-    notes: dict[str | None, Note] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)
     _values: dict[str, dict[Cell, int] | None] = field(default_factory=dict)
 
     @cached_property
@@ -111,7 +114,9 @@ class Source:
         self.learn(first_sample)
 
     def learn(self, table: Table) -> None:
-        self.know(ColumnInfo(c.name, c.kind, c.labels, notation=c.notation) for c in table.columns)  # type: ignore[arg-type]
+        for column in table.columns:
+            labels = tuple(column.labels) if len(column.labels) <= MOST_LABELS else ()
+            self.know([ColumnInfo(column.name, column.kind, labels, notation=column.notation)])
 
     def know(self, infos: Iterable[ColumnInfo]) -> None:
         for info in infos:
@@ -129,6 +134,9 @@ class Source:
         """Read rows with all their columns, and let them settle how other rows are read."""
         if not len(piece):
             raise SourceError("The source has no rows.")
+        named = (*self.options.types, *self.options.keep_spellings, *self.options.merge_spellings)
+        if not can_ask and (missing := [name for name in named if self.find(name) is None]):
+            raise no_such_column(missing[0], self.names)
         own = zip(self.names, self.relation.columns, strict=True)
         headers = {name: column.name for name, column in own if name != column.name}
         cells = self._cells(piece, range(len(self.names)))
@@ -136,13 +144,18 @@ class Source:
         self.learn(reading.table)
         return reading
 
-    def read(self, piece: pa.Table, places: Sequence[int], first_row: int = 1) -> Reading:
+    def read(self, piece: pa.Table, places: Sequence[int]) -> Reading:
         cells = self._cells(piece, places)
-        reading = read_as_known(cells, self.report, self.options, self.known, first_row)
-        self.notes = {
-            n.column: n for n in reading.report.notes if n.topic == "unreadable"
-        } | self.notes
+        reading = read_as_known(cells, self.report, self.options, self.known)
+        for note in reading.report.notes:
+            if note.column and note.topic == "unreadable" and note.remedy:
+                # The reader's own note names rows, and here they have no numbers.
+                self.unreadable.setdefault(note.column, str(note.message.values["cells"]))
         return reading
+
+    def warnings(self) -> list[str]:
+        text = _("In “%(column)s”, cells such as %(cells)s cannot be read, and count as blank.")
+        return [text % {"column": name, "cells": cells} for name, cells in self.unreadable.items()]
 
     def known_places(self) -> list[int]:
         return [place for place, name in enumerate(self.names) if name in self.known]

@@ -49,7 +49,7 @@ class Files(DuckDB):
     def _tables(self) -> Iterable[tuple[str, ...]]:
         return {path.relative_to(self._root).parts[:1] or (path.name,) for path in self._files}
 
-    def _check_query(self, query: exp.Expression) -> None:
+    def _check_query(self, query: exp.Query) -> None:
         raise InputError("Files take no queries. Choose a file or a folder, and filter its rows.")
 
     def files_of(self, name: str) -> list[Path]:

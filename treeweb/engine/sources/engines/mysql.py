@@ -79,7 +79,7 @@ class MySQL(Database):
         is_gone = error.args[:1] in ((CR.CR_SERVER_LOST,), (CR.CR_SERVER_GONE_ERROR,))
         return is_gone or not self._connection.open
 
-    def _check_query(self, query: exp.Expression) -> None:
+    def _check_query(self, query: exp.Query) -> None:
         grants = "\n".join(row[0] for row in self._rows("SHOW GRANTS"))
         if self.guard.is_for_others and re.search(r"\b(FILE|ALL PRIVILEGES)\b.* ON \*\.\*", grants):
             raise too_powerful()

@@ -33,7 +33,7 @@ class OtherEngine(Database):
     def _interrupt(self) -> None:
         self._backend.disconnect()
 
-    def _check_query(self, query: exp.Expression) -> None:
+    def _check_query(self, query: exp.Query) -> None:
         if self.guard.is_for_others:
             raise InputError(
                 "TreeWeb cannot make this engine read-only, so it runs no queries there. Choose a "

@@ -37,7 +37,8 @@ class PostgreSQL(Database):
         given |= {"user": address.user, "password": address.password}
         usual = {"connect_timeout": CONNECT_SECONDS, "application_name": "TreeWeb"}
         options: dict = usual | {name: value for name, value in given.items() if value}
-        self._connection = psycopg.connect(**options | address.options, client_encoding="utf8")
+        options |= address.options
+        self._connection = psycopg.connect(**options, client_encoding="utf8")
         # All runs in this one transaction, which is never committed. Once it has run a query,
         # nothing can make it writable again.
         self._connection.read_only = True
@@ -61,7 +62,7 @@ class PostgreSQL(Database):
     def _is_lost(self, error: Exception) -> bool:
         return self._connection.closed
 
-    def _check_query(self, query: exp.Expression) -> None:
+    def _check_query(self, query: exp.Query) -> None:
         roles = "SELECT 1 FROM unnest(%s::text[]) role WHERE pg_has_role(role, 'MEMBER')"
         if self.guard.is_for_others and self._connection.execute(roles, [_FILE_ROLES]).fetchone():
             raise too_powerful()

@@ -68,7 +68,7 @@ class Spark(Database):
         signs = ("SparkContext was shut down", "stopped SparkContext", "masters are unresponsive")
         return isinstance(error, ConnectionError) or any(sign in str(error) for sign in signs)
 
-    def _check_query(self, query: exp.Expression) -> None:
+    def _check_query(self, query: exp.Query) -> None:
         """Spark has no accounts and no read-only mode, and some of its functions run any code."""
         unknown = [each.name for each in query.find_all(exp.Anonymous)]
         unknown += ["TRANSFORM"] * bool(query.find(exp.QueryTransform))
