@@ -137,9 +137,10 @@ def _typed(
     """What the file says of its variables comes before any guess."""
     variables = dict(zip(untyped.columns, grid.variables, strict=False))
     labelled = [name for name, variable in variables.items() if variable.levels is not None]
+    kinds = {name: variable.kind for name, variable in variables.items() if variable.kind}
     options = msgspec.structs.replace(
         options,
-        types=dict.fromkeys(labelled, "category") | options.types,
+        types=kinds | dict.fromkeys(labelled, "category") | options.types,
         keep_spellings=(*options.keep_spellings, *labelled),
     )
     table, report = type_columns(untyped, options, progress, earlier)
@@ -153,6 +154,8 @@ def _described(column: Column, variable: Variable) -> Column:
         labels = sorted(column.labels, key=lambda label: places.get(label, len(places)))
         in_order = column.relabel(labels, column.labels, variable.ordered)
         column = replace(in_order, notation=column.notation)
+    if variable.notation and variable.kind == column.kind:
+        column = replace(column, notation=variable.notation)
     return replace(column, label=variable.label)
 
 

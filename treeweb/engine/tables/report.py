@@ -16,7 +16,9 @@ StatisticsFormat = Literal["sav", "dta", "sas7bdat", "xpt"]
 Format = Literal[
     "text", "xlsx", "xlsb", "xls", "ods", "html", "xml", "parquet", "database", StatisticsFormat
 ]
-Topic = Literal["sheet", "layout", "skipped", "merged", "apart", "unreadable", "blanks", "type"]
+Topic = Literal[
+    "sheet", "layout", "skipped", "merged", "apart", "unreadable", "blanks", "type", "combined"
+]
 _GRAVITY: dict[Topic, int] = {"unreadable": 0, "type": 1, "merged": 2}
 
 

@@ -7,16 +7,21 @@ import pyarrow as pa
 
 from treeweb.engine.i18n import Message
 from treeweb.engine.tables.files.columns import RawColumn, trim
+from treeweb.engine.tables.notation import Notation
 from treeweb.engine.tables.report import Note, Question, Report, Topic
+from treeweb.engine.tables.values import Kind
 
 
 @dataclass(frozen=True)
 class Variable:
-    """What a statistics file says of a column. With `levels`, it is a category of those."""
+    """What a file says of a column. With `levels`, it is a category of those."""
 
     label: str = ""
     levels: tuple[str, ...] | None = None
     ordered: bool = False
+    kind: Kind | None = None
+    # That of the files from which this one was combined.
+    notation: Notation | None = None
 
 
 @dataclass

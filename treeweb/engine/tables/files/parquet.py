@@ -15,6 +15,7 @@ from treeweb.engine.i18n import message
 from treeweb.engine.tables import limits
 from treeweb.engine.tables.arrays import text_array, to_numpy
 from treeweb.engine.tables.files.columns import from_arrow
+from treeweb.engine.tables.files.described import notes_of, variable_of
 from treeweb.engine.tables.files.grid import Grid
 from treeweb.engine.tables.report import Report
 
@@ -25,6 +26,7 @@ def read_parquet(path: Path) -> Grid:
     grid, types, names = Grid([], Report(format="parquet")), [], []
     try:
         table = _load(path)
+        grid.notes += notes_of(table.schema)
         for field, stored in zip(table.schema, table.columns, strict=True):
             if pa.types.is_nested(getattr(field.type, "storage_type", field.type)):
                 text = message("Column “%(name)s” holds lists and was skipped.", name=field.name)
@@ -37,6 +39,7 @@ def read_parquet(path: Path) -> Grid:
             grid.columns.append(column)
             types.append(np.broadcast_to(np.int8(cell_type), len(column)))
             names.append(field.name)
+            grid.variables.append(variable_of(field))
     except InputError:
         raise
     except pa.ArrowException, OSError, ValueError, KeyError:

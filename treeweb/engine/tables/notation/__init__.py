@@ -35,6 +35,8 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
     # Whether words stood for blanks, and whether cells with digits followed none of the forms.
     worded: bool = False
     irregular: bool = False
+    # Whether no file had the column: appending added it, to say where each row came from.
+    appended: bool = False
     # Version 0.1.0 stored no forms, only what stood beside the numbers, such as $ or kg.
     units: tuple[str, ...] = ()
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from treeweb.engine.i18n import message
@@ -23,8 +24,10 @@ from treeweb.engine.tables.typing.remarks import Remarks
 from treeweb.engine.tables.typing.sorting import sort_texts
 from treeweb.engine.tables.values import listed
 
-_NATURALLY_ORDERED = 1_000
+NATURALLY_ORDERED = 1_000
 _CALENDAR = (MONTHS, WEEKDAYS)
+# The texts whose key is more than their lower case.
+_UNUSUAL = r"[^ -~]|  |[.']$"
 
 
 def _tidy(text: str) -> str:
@@ -40,12 +43,18 @@ def _natural_key(key: str) -> list[tuple[int, str]]:
     ]
 
 
-def _natural_order(keys: list[str]) -> list[int]:
+def natural_order(keys: list[str]) -> list[int]:
     """Months and weekdays as the calendar has them, and all else by the alphabet."""
     for names in _CALENDAR:
         if all(key in names for key in keys):
             return sorted(range(len(keys)), key=lambda i: names[keys[i]])
     return sorted(range(len(keys)), key=lambda i: _natural_key(keys[i]))
+
+
+def merge_keys(texts: pa.Array, unusual: np.ndarray | None = None) -> pa.Array:
+    """The `merge_key` of each text."""
+    unusual = matches(texts, _UNUSUAL) if unusual is None else unusual
+    return pc.ascii_lower(rewrite(texts, unusual, merge_key))
 
 
 def as_category(cells: Cells, merge: bool | None, remarks: Remarks) -> Column:
@@ -55,10 +64,9 @@ def as_category(cells: Cells, merge: bool | None, remarks: Remarks) -> Column:
     if not filled.any():
         return Column.from_codes(remarks.name, np.full(len(cells.codes), BLANK_CODE), ())
     texts = cells.texts.filter(to_arrow(filled))
-    # The texts whose key is more than their lower case.
-    unusual = matches(texts, r"[^ -~]|  |[.']$")
+    unusual = matches(texts, _UNUSUAL)
     spellings = rewrite(texts, unusual, _tidy)
-    keys = spellings if merge is False else pc.ascii_lower(rewrite(spellings, unusual, merge_key))
+    keys = spellings if merge is False else merge_keys(spellings, unusual)
     order, opens = sort_texts(keys)
     label_of: np.ndarray = np.empty(len(order), dtype=np.int32)
     label_of[order] = np.cumsum(opens, dtype=np.int32) - 1
@@ -78,8 +86,8 @@ def as_category(cells: Cells, merge: bool | None, remarks: Remarks) -> Column:
         if cells.distinct or len(commonest) > len({*commonest.values()}):
             _remark_on_merges(remarks, commonest, counts)
     labels: Sequence[str] = written.take(shown)
-    if len(labels) <= _NATURALLY_ORDERED:
-        natural = _natural_order(list(map(merge_key, labels)))
+    if len(labels) <= NATURALLY_ORDERED:
+        natural = natural_order(list(map(merge_key, labels)))
         label_of, labels = np.argsort(natural)[label_of], [labels[i] for i in natural]
     recode = np.full(len(filled), BLANK_CODE, dtype=np.min_scalar_type(-len(labels) - 1))
     recode[filled] = label_of

@@ -1,0 +1,1 @@
+"""One table from several: rows appended, or columns looked up by a key."""
