@@ -13,7 +13,7 @@ from ninja.security import HttpBearer
 
 from apps.accounts.models import User
 from apps.api.models import Token
-from apps.api.routes import changes, connections, datasets, jobs, predictions, trees
+from apps.api.routes import changes, combining, connections, datasets, jobs, predictions, trees
 from treeweb.engine.errors import InputError
 from treeweb.web.deletions import DELETED, follows_deletion
 from treeweb.web.unavailable import NotReady, ask_again_soon, exhaustion
@@ -36,6 +36,7 @@ api = NinjaAPI(
 )
 api.add_router("connections", connections.router, tags=["Connections"])
 api.add_router("datasets", datasets.router, tags=["Datasets"])
+api.add_router("datasets", combining.router, tags=["Datasets"])
 api.add_router("trees", trees.router, tags=["Trees"])
 api.add_router("trees", predictions.router, tags=["Predictions"])
 api.add_router("trees", changes.router, tags=["Over time"])

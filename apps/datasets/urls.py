@@ -1,7 +1,7 @@
 from django.urls import path
 
 from apps.datasets.models import Dataset
-from apps.datasets.views import adding, fetching, preview
+from apps.datasets.views import adding, combining, fetching, preview
 from apps.history.views import delete, rename
 
 app_name = "datasets"
@@ -15,6 +15,8 @@ urlpatterns = [
     path("<int:pk>/", preview.show_data, name="detail"),
     path("<int:pk>/reread/", preview.reread, name="reread"),
     path("<int:pk>/adjust/", preview.adjust, name="adjust"),
+    path("<int:pk>/append/", combining.append_rows, name="append"),
+    path("<int:pk>/lookup/", combining.look_up_columns, name="lookup"),
     path("<int:pk>/original/", preview.download_original, name="original"),
     path("<int:pk>/rename/", rename, {"model": Dataset}, name="rename"),
     path("<int:pk>/delete/", delete, {"model": Dataset}, name="delete"),

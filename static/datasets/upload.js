@@ -20,12 +20,13 @@
   function send(files) {
     const { largest, tooLarge, onlyOne } = form().dataset;
     if (!files.length || !part(".sending").hidden) return;
-    const refusal = files.length > 1 ? onlyOne : files[0].size > Number(largest) ? tooLarge : "";
+    const size = [...files].reduce((sum, file) => sum + file.size, 0);
+    const refusal = (files.length > 1 && onlyOne) || (size > Number(largest) ? tooLarge : "");
     showError(refusal);
     if (refusal) return showSending(false);
     part("[type=file]").files = files;
     if (!form().reportValidity()) return showSending(false);
-    part("[data-file-name]").textContent = files[0].name;
+    part("[data-file-name]").textContent = [...files].map((file) => file.name).join(", ");
     showSending(true);
     form().requestSubmit();
   }

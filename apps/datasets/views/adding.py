@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.requests import SignedInRequest
 from apps.connections.models import Connection
+from apps.datasets.combining import start_appending
 from apps.datasets.forms import OptionsForm, PasteForm, UploadForm
 from apps.datasets.models import Dataset, DatasetVersion
 from apps.datasets.reading import largest_upload, start_upload, too_large
@@ -68,7 +69,10 @@ def upload(request: SignedInRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES)
     if form.is_valid():
         try:
-            job = start_upload(request.user, form.cleaned_data["file"], form.options())
+            if len(files := request.FILES.getlist("file")) > 1:
+                job = start_appending(request.user, (), files, options=form.options())
+            else:
+                job = start_upload(request.user, form.cleaned_data["file"], form.options())
             return follow(request, job)
         except InputError as error:
             form.add_error("file", str(error))

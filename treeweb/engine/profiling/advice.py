@@ -22,6 +22,9 @@ from treeweb.engine.tables.table import Column, Table
 
 _EMPTY = Advice("empty", message("It is empty."))
 _CONSTANT = Advice("constant", message("It has the same value in every row."))
+_ORIGIN = Advice(
+    "identifier", message("It names the table that a row came from, which next month's rows lack.")
+)
 
 
 def advise(
@@ -58,6 +61,8 @@ def _advise(table: Table, target: str | None, named: bool, as_number: bool) -> d
     found: dict[str, Advice] = {}
     for place, column in enumerate(columns):
         advice = None if varies[place] else _judge_flat(column)
+        if column.notation.appended:
+            advice = _ORIGIN
         if named and advice is None:
             advice = judge_column(column, probe[place], outcomes)
         if advice:
