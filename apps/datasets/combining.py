@@ -164,7 +164,9 @@ def append_tables(run: Run, sources: list[Any], files: list[str], options: str, 
             with local_copy(run.job.upload) as path, zipfile.ZipFile(path) as archive:
                 archive.extractall(folder)
             chosen = msgspec.json.decode(options, type=ReadingOptions)
-            located += [PartFile(file, Path(folder, str(i)), chosen) for i, file in enumerate(files)]
+            located += [
+                PartFile(file, Path(folder, str(i)), chosen) for i, file in enumerate(files)
+            ]
         parts = read_parts(located, stage(run.progress, 0, 0.5), read_upload_file)
     _keep(run, append(parts), parts, name)
 

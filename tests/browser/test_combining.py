@@ -23,19 +23,17 @@ def test_two_sheets_are_joined_given_a_ratio_trained_and_scored(page, owner, tmp
     page.set_input_files("[type=file]", book)
     page.get_by_role("link", name="Data", exact=True).click()
     page.get_by_role("link", name="Look up columns").click()
-    page.screenshot(path="/tmp/sheets_1.png")  # SHOT
     page.get_by_role("button", name="Outcomes").dblclick()
     expect(page.locator("#match")).to_contain_text("390 of 400 rows matched")
-    page.screenshot(path="/tmp/sheets_2.png")  # SHOT
     page.get_by_label("Key in the other table").select_option("late")
     expect(page.locator("#match")).to_contain_text("keys that are in more than one row")
     page.get_by_label("Key in the other table").select_option("Account")
     page.get_by_role("button", name="Make a dataset").dblclick()
     expect(page.locator(".reading-notes")).to_contain_text("390 of 400 rows matched")
-    page.screenshot(path="/tmp/sheets_3.png")  # SHOT
     assert Dataset.objects.count() == 3
 
     page.get_by_role("link", name="See which columns matter").click()
+    page.locator(".target-card", has_text="late").click()
     page.get_by_role("link", name="Add a formula column").click()
     page.get_by_label("Name of the new column").fill("ratio")
     page.get_by_role("textbox", name="Formula").fill("=debt/income")
@@ -69,9 +67,8 @@ def test_files_dropped_together_are_appended_and_a_later_one_added(page, tmp_pat
     page.get_by_label("Files").set_input_files(tmp_path / "euro.csv")
     page.get_by_role("button", name="Make a dataset").click()
     expect(page.get_by_role("alert")).to_contain_text("but in € in “euro”")
-    page.screenshot(path="/tmp/sheets_4.png")  # SHOT
     page.get_by_label("Files").set_input_files(tmp_path / "mar.csv")
     page.get_by_role("button", name="Make a dataset").click()
-    expect(page.locator(".data-table td:last-child")).to_have_text(
+    expect(page.locator(".data-table").first.locator("td:last-child")).to_have_text(
         ["jan", "jan", "feb", "feb", "mar", "mar"]
     )

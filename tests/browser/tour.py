@@ -87,6 +87,9 @@ def _data(page, owner, client, subject):
     profile = f"/datasets/{dataset.pk}/profile"
     yield "datasets", "/datasets/"
     yield "data", dataset.get_absolute_url()
+    yield "append rows", f"/datasets/{dataset.pk}/append/"
+    yield "table to look in", f"/datasets/{dataset.pk}/lookup/"
+    yield "look up columns", f"/datasets/{dataset.pk}/lookup/?other={dataset.pk}"
     yield "no trees of a dataset", f"/trees/?dataset={dataset.pk}"
     yield "target", f"{profile}/target/"
     yield "bands of a target", f"{profile}/target/{number}/"
