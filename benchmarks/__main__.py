@@ -11,7 +11,8 @@ from benchmarks.common import fresh_seed
 
 SUBJECTS = (
     "growth", "main_job", "scaling", "features", "reading", "studio", "prediction", "rule_report",
-    "report_formats", "chaid", "refresh", "decisions", "load", "memory", "large_tables",
+    "report_formats", "chaid", "refresh", "combining", "decisions", "load", "memory",
+    "large_tables",
     "first_minute",
 )  # fmt: skip
 

@@ -15,11 +15,11 @@ from django.urls import reverse
 from apps.accounts.models import User
 from apps.datasets.models import Dataset
 from apps.datasets.reading import (
-    _encode,
-    _stored,
+    as_json,
     largest_upload,
     local_copy,
     read_upload_file,
+    stored_version,
     too_large,
 )
 from apps.history.models import NAME_LENGTH
@@ -150,7 +150,7 @@ def start_appending(
             upload=upload,
             sources=sources,
             files=[one_line(PurePath(file.name or "").stem)[:NAME_LENGTH] for file in files],
-            options=_encode(options),
+            options=as_json(options),
             name=one_line(name),
         )
 
@@ -215,7 +215,7 @@ def _keep(run: Run, combined: Combined, parts: Sequence[Part], name: str) -> Non
         path = Path(file.temporary_file_path())
         reading = read_file(path, options, stage(run.progress, 0.6, 0.9), can_ask=True)
         size, original = path.stat().st_size, run.save_file(file)
-    version = _stored(run, reading, _encode(options))
+    version = stored_version(run, reading, as_json(options))
     with run.commit() as result:
         version.dataset = Dataset.objects.create(
             owner=run.user,
@@ -253,7 +253,7 @@ def open_sheet(run: Run, dataset_id: int, sheet: str) -> None:
         options = _options_like(book, sheet)
         with local_copy(book.original) as path:
             reading = read_upload_file(path, options, stage(run.progress, 0, 0.8))
-        version = _stored(run, reading, _encode(options))
+        version = stored_version(run, reading, as_json(options))
     with run.commit() as result:
         if opened is None:
             opened = version.dataset = Dataset.objects.create(

@@ -70,7 +70,7 @@ def start_upload(
         upload=upload,
         name=name,
         then=then,
-        options=_encode(options or ReadingOptions()),
+        options=as_json(options or ReadingOptions()),
     )
 
 
@@ -100,7 +100,7 @@ def start_rereading(user: User, dataset: Dataset, options: ReadingOptions) -> Jo
         back_url=dataset.get_absolute_url(),
         about=dataset,
         dataset_id=dataset.pk,
-        options=_encode(options),
+        options=as_json(options),
     )
 
 
@@ -133,7 +133,7 @@ def read_upload(run: Run, name: str, options: str, then: str = "") -> None:
 @job
 def fetch_new(run: Run, fields: dict[str, Any]) -> None:
     dataset = Dataset(owner=run.user, original_bytes=0, **fields)
-    version = _fetch(run, dataset, _encode(ReadingOptions()))
+    version = _fetch(run, dataset, as_json(ReadingOptions()))
     with run.commit() as result:
         dataset.connection = connection_for(run.user, dataset)
         dataset.save()
@@ -168,7 +168,7 @@ def _lead_on(result: Result, version: DatasetVersion, to_profile: bool) -> None:
     result.data = {"dataset": version.dataset_id}
 
 
-def _encode(value: object) -> str:
+def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
@@ -176,7 +176,7 @@ def _read(run: Run, original: FieldFile, options: str) -> DatasetVersion:
     chosen = msgspec.json.decode(options, type=ReadingOptions)
     with local_copy(original) as path:
         reading = read_upload_file(path, chosen, stage(run.progress, 0, 0.8))
-    return _stored(run, reading, options)
+    return stored_version(run, reading, options)
 
 
 def read_upload_file(path: Path, options: ReadingOptions, progress: Progress) -> Reading:
@@ -189,12 +189,14 @@ def _fetch(run: Run, dataset: Dataset, options: str) -> DatasetVersion:
     chosen = msgspec.json.decode(options, type=ReadingOptions)
     with opened(run.user, dataset, chosen, run.progress) as source:
         if not source.is_large:
-            return _stored(run, source.copy(run.progress, can_ask=True), options)
+            return stored_version(run, source.copy(run.progress, can_ask=True), options)
         source.watch(run.progress, 0.3)
-        return _stored(run, first_sample(source, can_ask=True)[0], options, source.shape)
+        return stored_version(run, first_sample(source, can_ask=True)[0], options, source.shape)
 
 
-def _stored(run: Run, reading: Reading, options: str, shape: Shape | None = None) -> DatasetVersion:
+def stored_version(
+    run: Run, reading: Reading, options: str, shape: Shape | None = None
+) -> DatasetVersion:
     table = reading.table
     with scratch_file() as file:
         store_table(table, file)
@@ -205,12 +207,12 @@ def _stored(run: Run, reading: Reading, options: str, shape: Shape | None = None
         digest=digest_of(table.columns),
         rows=len(table),
         column_count=len(table.columns),
-        stored_columns=_encode(
+        stored_columns=as_json(
             [ColumnSummary(c.name, c.kind, c.blanks, c.label) for c in table.columns]
         ),
         stored_options=options,
-        stored_report=_encode(reading.report),
-        stored_shape=_encode(shape) if shape else "",
+        stored_report=as_json(reading.report),
+        stored_shape=as_json(shape) if shape else "",
         source_rows=shape.rows if shape else 0,
     )
 

@@ -14,6 +14,7 @@ from treeweb.engine.i18n import gettext as _
 COMMANDS = {
     "serve": gettext_noop("start the web application"),
     "inspect": gettext_noop("show how a file is read, and its profile"),
+    "combine": gettext_noop("append tables, or look up columns by a key"),
     "train": gettext_noop("train a tree on a file"),
     "rules": gettext_noop("print or export a tree's rules"),
     "predict": gettext_noop("score a file with a tree"),

@@ -37,8 +37,9 @@ def target_options(table: Table) -> list[TargetOption]:
     """The columns that could be predicted, the likeliest first."""
     advice = advise(table)
     rows = scattered(len(table), _SAMPLE_ROWS)
+    last = [column for column in table.columns if not column.notation.appended][-1:]
     options = [
-        _option(column, rows, column is table.columns[-1], advice)
+        _option(column, rows, column in last, advice)
         for column in table.columns
         if column.name not in advice or advice[column.name].finding not in ("empty", "constant")
     ]
