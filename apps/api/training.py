@@ -11,7 +11,7 @@ from apps.trees.models import StoredTree
 from apps.trees.training import file_rows, start_training
 from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import Message, local_marks, message
-from treeweb.engine.profiling.bands import bands_at
+from treeweb.engine.profiling.bands import bands_at, row_weights
 from treeweb.engine.profiling.counts import refuse_counts
 from treeweb.engine.tables.captions import Caption, TableValues, checked_captions
 from treeweb.engine.tables.conditions import Condition
@@ -65,7 +65,8 @@ def start_advised_training(user: User, version: DatasetVersion, order: TrainingO
     settings = settings.captioned(checked_captions(typed, TableValues(table)))
     if order.band is not False:
         limits = [] if order.band is True else list(map(_as_typed, order.band))
-        settings = replace(settings, steps=(*settings.steps, bands_at(target, limits)))
+        bands = bands_at(target, limits, row_weights(table, (order.weight, order.sampling_weight)))
+        settings = replace(settings, steps=(*settings.steps, bands))
     sample = checked_sample(raw, Request(settings, file_rows=file_rows(version)))
     if order.set_aside is None and order.test_rows is None:
         settings = replace(settings, set_aside=default_set_aside(sample.cases(sample.train_rows)))

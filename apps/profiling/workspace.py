@@ -73,6 +73,10 @@ class Workspace:
         """Forms name columns and values by position, which holds while this stays the same."""
         return profile_key(self.version, self.basis)
 
+    @property
+    def weight_names(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.choices.weight, self.choices.sampling_weight)))
+
     def check_current(self, posted: QueryDict) -> None:
         if posted.get("key") != self.key:
             raise InputError(

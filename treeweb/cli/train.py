@@ -18,7 +18,7 @@ from treeweb.engine.errors import InputError
 from treeweb.engine.i18n import format_number
 from treeweb.engine.i18n import gettext as _
 from treeweb.engine.profiling.advice import leak_warnings
-from treeweb.engine.profiling.bands import bands_at
+from treeweb.engine.profiling.bands import bands_at, row_weights
 from treeweb.engine.profiling.verdict import LEFT_OUT_BY_CHOICE, Advice
 from treeweb.engine.rules.extraction import rule_count
 from treeweb.engine.splits.weights import FileRows
@@ -183,7 +183,8 @@ def _settings(arguments: argparse.Namespace, table: Table, steps: tuple[Step, ..
     typed["group"] = arguments.group or ""
     typed["steps"] = steps
     if arguments.band is not None:
-        typed["steps"] += (bands_at(table[arguments.target], arguments.band),)
+        weights = row_weights(table, (arguments.weight, arguments.sampling_weight))
+        typed["steps"] += (bands_at(table[arguments.target], arguments.band, weights),)
     if arguments.test_on:
         typed["test_rows"] = rows_with(table[arguments.test_on[0]], arguments.test_on[1:])
     if arguments.test_from:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from treeweb.engine.errors import InputError
 from treeweb.engine.tables.dates import parse_date
@@ -25,3 +26,13 @@ class ValueField(forms.CharField):
             return parse_date(text) if self.kind == "date" else parse_number(text)
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
+
+
+class PercentField(ValueField):
+    """Gives a share. With or without its sign, what is typed is per cent."""
+
+    def clean(self, value: Any) -> float | None:
+        percent = super().clean(value and value.strip().removesuffix("%"))
+        if percent is not None and not 0 < percent < 100:
+            raise forms.ValidationError(_("Give a number above 0 and below 100."))
+        return percent and percent / 100

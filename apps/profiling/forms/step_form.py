@@ -32,9 +32,11 @@ class ColumnStepForm(StepForm):
         query: QueryDict,
         data: QueryDict | None,
         edited: Step | None = None,
+        weights: tuple[str, ...] = (),
     ):
         super().__init__(data)
         self.table, self.column, self.edited = table, column, edited
+        self.weight_names = weights
         self.set_up(query)
 
     def set_up(self, query: QueryDict) -> None:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.profiling.forms.category_steps import FilterLabelsForm, MergeForm, OrderForm
 from apps.profiling.forms.step_form import ColumnStepForm
 from treeweb.engine.errors import InputError
-from treeweb.engine.profiling.bands import band_step, even_cuts
+from treeweb.engine.profiling.bands import band_step, even_cuts, row_weights
 from treeweb.engine.profiling.orders import MOST_ORDERED
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.preparation import prepare
@@ -67,12 +67,13 @@ class BandForm(ColumnStepForm):
     )
 
     def set_up(self, query: QueryDict) -> None:
+        self.weights = row_weights(self.table, self.weight_names)
         self.count = next((n for n in BAND_COUNTS if str(n) == query.get("bands")), None)
         if self.count is None and isinstance(self.edited, BandNumber):
             cuts = self.edited.cuts
         else:
             self.count = self.count or 3
-            cuts = even_cuts(self.column, self.count)
+            cuts = even_cuts(self.column, self.count, self.weights)
         self.initial["limits"] = "; ".join(cut_text(self.column.kind, cut) for cut in cuts)
 
     def _typed_step(self) -> BandNumber:
@@ -81,21 +82,24 @@ class BandForm(ColumnStepForm):
 
     def step(self) -> Step:
         step = self._typed_step()
-        if sum(rows > 0 for _label, rows in self.preview()) < 2:
+        if sum(rows > 0 for _label, rows, _share in self.preview()) < 2:
             raise InputError("These limits put every row in the same range.")
         # Made anew in another language, the ranges would lose the names that later steps use.
         unchanged = isinstance(self.edited, BandNumber) and self.edited.cuts == step.cuts
         return self.edited if self.edited and unchanged else step
 
-    def preview(self) -> list[tuple[str, int]]:
-        """Each range with its rows; nothing while the limits cannot be read."""
+    def preview(self) -> list[tuple[str, int, float]]:
+        """Each range with its rows and weighted share; nothing while the limits are unreadable."""
         try:
             step = self._typed_step()
         except InputError:
             return []
         codes = prepare(Table((self.column,)), [step]).columns[0].data
         sizes = np.bincount(codes[codes >= 0], minlength=len(step.labels))
-        return list(zip(step.labels, sizes.tolist(), strict=True))
+        weights = np.ones(len(codes)) if self.weights is None else self.weights
+        shares = np.bincount(codes[codes >= 0], weights[codes >= 0], len(sizes))
+        shares = shares / (weights.sum() or 1)
+        return list(zip(step.labels, sizes.tolist(), shares.tolist(), strict=True))
 
 
 class DeriveForm(ColumnStepForm):

@@ -23,7 +23,7 @@ from treeweb.engine.trees.aims import CLASS_METHODS, usual_outcome
 from treeweb.engine.trees.fitting.chaid import CASES_A_LEAF, CASES_TO_SPLIT, DEPTH
 from treeweb.engine.trees.sampling import default_set_aside
 from treeweb.engine.trees.settings import Settings
-from treeweb.web.fields import ValueField
+from treeweb.web.fields import PercentField, ValueField
 
 MOST_CLASSES_WITH_COSTS = 6
 _COLUMN, _CLASS, _NAMING = "column:", "class:", "naming"
@@ -44,16 +44,6 @@ class _LevelField(ValueField):
         if level is not None and not 0 < level <= 1:
             raise forms.ValidationError(_("Give a number above 0 and at most 1."))
         return level
-
-
-class _PercentField(ValueField):
-    """Gives a share. With or without its sign, what is typed is per cent."""
-
-    def clean(self, value: Any) -> float | None:
-        percent = super().clean(value and value.strip().removesuffix("%"))
-        if percent is not None and not 0 < percent < 100:
-            raise forms.ValidationError(_("Give a number above 0 and below 100."))
-        return percent and percent / 100
 
 
 def _limit(label: Any, placeholder: Any, most: int) -> forms.IntegerField:
@@ -85,7 +75,7 @@ class TrainForm(forms.Form):
     min_samples_split = _limit(_("Fewest cases to split"), CASES_TO_SPLIT, 10**9)
     alpha_merge = _LevelField(_("Merge if p is above"))
     alpha_split = _LevelField(_("Split if p is at most"))
-    true_rate = _PercentField(
+    true_rate = PercentField(
         label=_("True rate of the outcome, in per cent"),
         widget=forms.TextInput({"placeholder": _("as in the table"), "inputmode": "decimal"}),
         help_text=_("If the table has more of it than real life, rates and profit are corrected."),

@@ -108,7 +108,9 @@ def add_step(request: SignedInRequest, pk: int, place: int, action: str) -> Http
     offered = step_forms(column)
     if action not in offered:
         return redirect(work.url("step", place, "filter"))
-    form = offered[action](work.table, column, request.GET, request.POST or None)
+    form = offered[action](
+        work.table, column, request.GET, request.POST or None, weights=work.weight_names
+    )
     kinds = [
         (work.url("step", place, name), kind.title, name == action)
         for name, kind in offered.items()
@@ -128,7 +130,8 @@ def edit_step(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
     if kind is None:
         messages.warning(request, _("This kind of step does not suit the column any more."))
         return to_profile(request, work)
-    form = kind(table, table[step_columns(step)[0]], request.GET, request.POST or None, step)
+    column = table[step_columns(step)[0]]
+    form = kind(table, column, request.GET, request.POST or None, step, work.weight_names)
     return _step_page(request, work, form, place, fault=work.faults.get(place))
 
 

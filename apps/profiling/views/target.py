@@ -39,8 +39,7 @@ def choose_target(request: SignedInRequest, pk: int) -> HttpResponse:
             problem = error
     options = [(places[option.name], option) for option in target_options(work.table)]
     offered = {option.name for _place, option in options}
-    weights = work.choices.weight, work.choices.sampling_weight
-    options = [(place, option) for place, option in options if option.name not in weights]
+    options = [(place, option) for place, option in options if option.name not in work.weight_names]
     context = {
         "work": work,
         "dataset": work.dataset,
@@ -74,7 +73,9 @@ def band_target(request: SignedInRequest, pk: int, place: int) -> HttpResponse:
     column = work.column(place)
     if column.kind == "category":
         return redirect(work.url("target"))
-    form = BandForm(work.table, column, request.GET, request.POST or None)
+    form = BandForm(
+        work.table, column, request.GET, request.POST or None, weights=work.weight_names
+    )
     if save_step(request, work, form, column.name, len(work.choices.steps)):
         return redirect(work.url())
     context = {"work": work, "dataset": work.dataset, "form": form, "place": place}

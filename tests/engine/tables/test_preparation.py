@@ -88,6 +88,17 @@ def test_mostly_zero_number_is_cut_above_zero():
     assert 0 < cut < 140
 
 
+def test_even_cuts_share_the_cases_of_a_table_of_counts():
+    values, counts = np.arange(100.0), 1000 // np.arange(1, 101)
+    cuts = even_cuts(Column("visits", "number", values), 3, counts.astype(float))
+    assert cuts == even_cuts(Column("visits", "number", values.repeat(counts)), 3)
+
+
+def test_a_banded_column_keeps_its_label():
+    column = Column("q2", "number", np.arange(9.0), label="Age")
+    assert prepare(Table((column,)), [band_step(column, [4])])["q2"].label == "Age"
+
+
 def test_steps_in_words():
     assert describe_step(ADULTS) == "Only rows where age ≥ 18 are used."
     assert "S < M" in describe_step(OrderCategories("size", ("S", "M")))

@@ -13,17 +13,35 @@ from treeweb.engine.profiling.probe import WIDE_ROWS, scattered
 from treeweb.engine.tables.dates import parse_date
 from treeweb.engine.tables.numbers import parse_number
 from treeweb.engine.tables.steps import BandNumber
-from treeweb.engine.tables.table import Column, as_floats
+from treeweb.engine.tables.table import Column, Table, as_floats
 from treeweb.engine.tables.values import DAY, value_text
 
 MOST_BANDS = 20
 USUAL_BANDS = 3
 
 
-def even_cuts(column: Column, bands: int) -> tuple[float, ...]:
+def row_weights(table: Table, names: Iterable[str | None]) -> np.ndarray | None:
+    """The product of these weights. Training refuses a bad one; here it counts for nothing."""
+    columns = [c for name in names if name and (c := table.find(name)) and c.kind == "number"]
+    return np.prod([np.fmax(as_floats(c), 0) for c in columns], axis=0) if columns else None
+
+
+def _typical_values(column: Column, weights: np.ndarray | None) -> np.ndarray:
+    """Rising. With weights, a value is there as often as its share of them."""
+    if weights is None:
+        values = as_floats(column, scattered(len(column), WIDE_ROWS))
+        return np.sort(values[~np.isnan(values)])
+    rows = np.flatnonzero(~column.is_blank() & (weights > 0))
+    values = as_floats(column, rows)
+    if not len(rows):
+        return values
+    shares = (np.arange(WIDE_ROWS) + 0.5) / WIDE_ROWS
+    return np.quantile(values, shares, weights=weights[rows], method="inverted_cdf")
+
+
+def even_cuts(column: Column, bands: int, weights: np.ndarray | None = None) -> tuple[float, ...]:
     """Cuts for up to that many ranges, none of them empty."""
-    values = as_floats(column, scattered(len(column), WIDE_ROWS))
-    values = np.sort(values[~np.isnan(values)])
+    values = _typical_values(column, weights)
     if not len(values) or values[0] == values[-1]:
         return ()
     slack = len(values) // (12 * bands)
@@ -49,12 +67,13 @@ def _roundest(low: float, aim: float, high: float, whole: bool) -> float:
     return float(aim)
 
 
-def bands_at(column: Column, limits: Sequence[str]) -> BandNumber:
+def bands_at(column: Column, limits: Sequence[str], weights: np.ndarray | None) -> BandNumber:
     """The step for limits as they were typed. With none, three ranges share the rows evenly."""
     if column.kind == "category":
         raise InputError("“%(name)s” holds text, so it cannot be banded.", name=column.name)
     read = parse_date if column.kind == "date" else parse_number
-    return band_step(column, map(read, limits) if limits else even_cuts(column, USUAL_BANDS))
+    cuts = map(read, limits) if limits else even_cuts(column, USUAL_BANDS, weights)
+    return band_step(column, cuts)
 
 
 def band_step(column: Column, cuts: Iterable[float]) -> BandNumber:

@@ -107,7 +107,7 @@ def _band(column: Column, step: BandNumber) -> Column:
         raise InputError("“%(name)s” holds text, so it cannot be banded.", name=column.name)
     bands = np.searchsorted(np.array(step.cuts, dtype=float), column.data, side="right")
     codes = np.where(column.is_blank(), BLANK_CODE, bands)
-    return Column.from_codes(column.name, codes, step.labels, ordered=True)
+    return replace(Column.from_codes(column.name, codes, step.labels, True), label=column.label)
 
 
 def _derive(column: Column, step: DeriveFromDate) -> Column:
