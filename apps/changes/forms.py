@@ -5,10 +5,12 @@ from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
+from msgspec import UNSET
 
 from apps.changes.tasks import RefreshOrder
 from apps.datasets.models import Dataset
 from treeweb.engine.errors import InputError
+from treeweb.engine.i18n import local_marks
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.attaching import (
@@ -19,6 +21,7 @@ from treeweb.engine.trees.attaching import (
 )
 from treeweb.engine.trees.earlier import LONGEST_NAME
 from treeweb.engine.trees.tree import Tree
+from treeweb.web.fields import PercentField
 
 # A wide table would make a list of every column for every column.
 MOST_OPTIONAL = 30
@@ -45,6 +48,15 @@ class RefreshForm(forms.Form):
         then = (tree.earlier and tree.earlier.now) or _side_name(old)
         super().__init__(data, initial={"then": then, "now": _side_name(new), "keep_filters": True})
         self.has_filters = without_filters(tree).settings != tree.settings
+        if rate := tree.settings.true_rate:
+            self.fields["true_rate"] = PercentField(
+                label=_("True rate of the outcome, in per cent"),
+                widget=forms.TextInput(
+                    {"placeholder": _("as in the table"), "inputmode": "decimal"}
+                ),
+                initial=local_marks(f"{100 * rate:.10g}"),
+                help_text=_("Give that of the new period. Clear it if these rows are no sample."),
+            )
         found, self.wanted = matched_columns(tree, self.table, {}), {}
         for number, wanted in enumerate(wanted_columns(tree)):
             column = found[wanted.name]
@@ -94,10 +106,10 @@ class RefreshForm(forms.Form):
             chosen["keep_filters"],
             one_line(chosen["then"]),
             one_line(chosen["now"]),
+            chosen.get("true_rate", UNSET),
         )
-        tree = self.tree if self.order.keep_filters else without_filters(self.tree)
         try:
-            attached(tree, self.table, self.order.names)
+            attached(self.order.applied_to(self.tree), self.table, self.order.names)
         except InputError as error:
             raise forms.ValidationError(str(error)) from error
 

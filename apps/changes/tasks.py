@@ -13,17 +13,26 @@ from apps.trees.models import StoredTree
 from apps.trees.naming import marked_name, unmarked_name
 from apps.trees.training import store_trained
 from treeweb.engine.i18n import message
-from treeweb.engine.trees.attaching import without_filters
+from treeweb.engine.trees.attaching import with_true_rate, without_filters
 from treeweb.engine.trees.refreshing import refresh
+from treeweb.engine.trees.tree import Tree
 
 
 class RefreshOrder(msgspec.Struct, frozen=True):
-    """`names` maps the tree's columns to the dataset's. `then` and `now` name the two sides."""
+    """`names` maps the tree's columns to the dataset's. `then` and `now` name the two sides.
+
+    `true_rate` replaces the tree's, and None does without one.
+    """
 
     names: dict[str, str] = {}
     keep_filters: bool = True
     then: str = ""
     now: str = ""
+    true_rate: float | msgspec.UnsetType | None = msgspec.UNSET
+
+    def applied_to(self, tree: Tree) -> Tree:
+        tree = tree if self.keep_filters else without_filters(tree)
+        return tree if self.true_rate is msgspec.UNSET else with_true_rate(tree, self.true_rate)
 
 
 def start_refresh(user: User, stored: StoredTree, dataset: Dataset, order: RefreshOrder) -> Job:
@@ -47,7 +56,7 @@ def refresh_and_store(run: Run, tree_id: int, version_id: int, order: str) -> No
         DatasetVersion.objects.get(pk=version_id),
     )
     Dataset.objects.get_for(run.user, version.dataset_id)
-    tree = old.tree if chosen.keep_filters else without_filters(old.tree)
+    tree = chosen.applied_to(old.tree)
     settings = replace(tree.settings, blank_markers=version.options.blank_markers)
     table = version.table()
     run.progress(0.3)

@@ -13,6 +13,7 @@ from treeweb.engine.i18n import gettext as _
 from treeweb.engine.rules import change_wording
 from treeweb.engine.rules.change import Change, Side, change_of
 from treeweb.engine.rules.wording import Wording, one_line
+from treeweb.engine.tables.numbers import parse_number
 from treeweb.engine.tables.reading import read_columns
 from treeweb.engine.tables.table import Table
 from treeweb.engine.tables.values import listed
@@ -20,6 +21,7 @@ from treeweb.engine.trees.attaching import (
     matched_columns,
     refuse_missing,
     wanted_columns,
+    with_true_rate,
     without_filters,
 )
 from treeweb.engine.trees.document import dump_tree, load_tree
@@ -42,6 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=_("the file's name for one of the tree's columns"),
     )
     parser.add_argument("--no-filters", action="store_true", help=_("drop the tree's row filters"))
+    rate = parser.add_mutually_exclusive_group()
+    rate.add_argument(
+        "--true-rate", metavar="SHARE", help=_("the outcome's rate in real life, as in 0.02")
+    )
+    rate.add_argument(
+        "--no-true-rate", action="store_true", help=_("take the rate as it is in the new rows")
+    )
     parser.add_argument("--outcome", metavar="VALUE", help=_("the class whose rate is compared"))
     parser.add_argument("--then", default="", metavar="NAME", help=_("what to call the old rows"))
     parser.add_argument("--now", default="", metavar="NAME", help=_("what to call the new rows"))
@@ -54,6 +63,10 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("Writing to “%(name)s” would replace an input file.", name=str(out))
     tree = load_tree(arguments.tree.read_bytes())
     tree = without_filters(tree) if arguments.no_filters else tree
+    if arguments.true_rate or arguments.no_true_rate:
+        tree = with_true_rate(tree, arguments.true_rate and parse_number(arguments.true_rate))
+    elif tree.settings.true_rate:
+        warn(_("The tree’s true rate is kept. To change it, pass --true-rate or --no-true-rate."))
     names = dict(_renamed(tree, text) for text in arguments.rename)
     then = arguments.then or (tree.earlier.now if tree.earlier else "")
     refreshed = refresh(tree, _read(tree, names, arguments), names, then, arguments.now)

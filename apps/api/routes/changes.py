@@ -1,5 +1,6 @@
 from typing import Any, Literal
 
+from msgspec import UNSET
 from ninja import Field, Router, Status
 
 from apps.accounts.requests import SignedInRequest
@@ -22,6 +23,9 @@ class Refresh(Order):
     keep_filters: bool = True
     then: str = Field("", max_length=LONGEST_NAME, examples=["March"])
     now: str = Field("", max_length=LONGEST_NAME, examples=["April"])
+    true_rate: float | None = Field(
+        None, gt=0, lt=1, description="In place of the tree's; null for no correction."
+    )
 
 
 @router.post("/{int:id}/refresh", response={202: JobOut})
@@ -29,7 +33,8 @@ def refresh_tree(request: SignedInRequest, id: int, order: Refresh) -> Status[Jo
     """Count the splits on another dataset. The job's result is the new tree, `{"tree": id}`."""
     stored = StoredTree.objects.get_for(request.user, id)
     dataset = Dataset.objects.get_for(request.user, order.dataset)
-    chosen = RefreshOrder(order.rename, order.keep_filters, order.then, order.now)
+    rate = order.true_rate if "true_rate" in order.model_fields_set else UNSET
+    chosen = RefreshOrder(order.rename, order.keep_filters, order.then, order.now, rate)
     return Status(202, start_refresh(request.user, stored, dataset, chosen))
 
 

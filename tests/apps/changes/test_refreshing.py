@@ -101,3 +101,12 @@ def test_the_api_refreshes_and_tells_the_change(owner, client, march):
     assert client.get(f"{new}/change").json()["now"] == rate
     by_month = client.get(f"{new}/periods?date=Day").json()
     assert (by_month["periods"], by_month["all"][0]["value"]) == (["2026-04"], rate)
+
+
+def test_the_true_rate_of_the_new_rows_is_asked_for(owner, owner_client):
+    old = stored_tree(owner, dataset_of(owner, month(1)), "Left", ["Age"], true_rate=0.02)
+    address = f"/trees/{old.pk}/changes/refresh/?dataset={dataset_of(owner, month(2)).pk}"
+    assert 'name="true_rate" value="2"' in owner_client.get(address).text
+    assert "from 2.0% to 3.0%" in submit(owner_client, address, true_rate="3").text
+    real = (month(2).Left == "Yes").mean()
+    assert f"from 2.0% to {real:.1%}" in submit(owner_client, address, true_rate="").text

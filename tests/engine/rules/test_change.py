@@ -10,13 +10,14 @@ from treeweb.engine import read_table
 from treeweb.engine.errors import InputError
 from treeweb.engine.rules import change_wording
 from treeweb.engine.rules.change import change_of
+from treeweb.engine.rules.extraction import tree_rules
 from treeweb.engine.rules.periods import periods
 from treeweb.engine.splits.split import CutSplit, GroupSplit
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.formula_steps import formula_step
 from treeweb.engine.tables.steps import FilterRows, MergeCategories
 from treeweb.engine.trees.advised import Request, start_by_hand, train_tree
-from treeweb.engine.trees.attaching import without_filters
+from treeweb.engine.trees.attaching import with_true_rate, without_filters
 from treeweb.engine.trees.document import dump_tree, load_tree
 from treeweb.engine.trees.editing.edits import split_node
 from treeweb.engine.trees.editing.structure import with_nodes
@@ -209,3 +210,57 @@ def test_periods_show_where_a_segment_did_not_hold(table_of):
     quarters = periods(tree, sample, tree.target, "Day", "quarter")
     assert quarters.names == ["2026 Q1", "2026 Q2", "2026 Q3", "2026 Q4"]
     assert [cell.totals.rows for cell in quarters.whole.cells] == [4500] * 4
+
+
+def test_a_mix_that_hides_a_change_within_is_not_called_chance(table_of):
+    tree = by_hand(table_of(month(1, young=0.7)), Settings("Bill", ("Age", "Plan")))
+    march, april = month(1, young=0.7), month(2, young=0.3)
+    april.Bill -= april.Bill.mean() - march.Bill.mean()
+    change = change_of(refreshed(tree, table_of(april)))
+    assert change.within < -5 and not change.whole.value_moved
+    assert change_wording.cause(change).startswith("Two changes hide each other.")
+    same = change_of(refreshed(tree, table_of(month(3, young=0.7))))
+    assert change_wording.cause(same).startswith("Chance alone")
+
+
+def test_new_rows_can_have_another_true_rate_or_none(table_of):
+    tree = by_hand(table_of(month(1)), replace(LEFT, true_rate=0.02))
+    april = month(2, basic_young_rate=0.46)
+    kept = change_of(refreshed(tree, table_of(april)))
+    assert change_wording.headline(kept).endswith("not a finding.")
+    for given, expected in ((0.03, 0.03), (None, (april.Left == "Yes").mean())):
+        change = change_of(refreshed(with_true_rate(tree, given), table_of(april)))
+        assert (change.then, change.now) == pytest.approx((0.02, expected))
+
+
+def test_rules_still_name_a_value_that_no_new_row_has(table_of):
+    tree, april = by_hand(table_of(month(1))), month(2)
+    new = refresh(tree, table_of(april[april.Plan == "Max"]))
+    edited = split_node(new.tree, new.sample, new.tree.leaves[2].id, CutSplit("Bill", (60,), 0))
+    for each in (new.tree, load_tree(dump_tree(edited))):
+        assert each.column_by_name["Plan"].labels == tree.column_by_name["Plan"].labels
+        rules = tree_rules(each)
+        assert "anything" not in " ".join(map(rules.sentence, rules.rules))
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "shown"),
+    [
+        ("${:.2f}".format, "{:.2f}".format, "$"),
+        ("{:.2f}%".format, lambda bill: bill / 100, "%"),
+        ("{:.2f}%".format, "{:.2f}".format, None),
+        ("${:.2f}".format, "€{:.2f}".format, None),
+    ],
+)
+def test_another_unit_is_not_taken_for_a_change(table_of, then, now, shown):
+    frame = month(1, 300)
+    tree = by_hand(
+        table_of(frame.assign(Bill=frame.Bill.map(then))), Settings("Bill", ("Age", "Plan"))
+    )
+    table = table_of(frame.assign(Bill=frame.Bill.map(now)))
+    if shown:
+        headline = change_wording.headline(change_of(refreshed(tree, table)))
+        assert "stayed at" in headline and shown in headline
+    else:
+        with pytest.raises(InputError, match="“Bill” is in another unit"):
+            refresh(tree, table)

@@ -98,6 +98,19 @@ class Change:
         return math.fsum(segment.within for segment in self.segments)
 
     @cached_property
+    def within_moved(self) -> bool:
+        """Whether the changes within the segments, taken together, are beyond chance."""
+        variance = math.fsum(
+            ((s.then.share + s.now.share) / 2) ** 2 * self.target.value_variance(side.totals)
+            for s in self.segments
+            if s.difference is not None
+            for side in (s.then, s.now)
+        )
+        sides = self.whole.then, self.whole.now
+        size = min(self.target.effective_size(side.totals) for side in sides)
+        return _is_beyond(self.within, variance, size, RISK)
+
+    @cached_property
     def stability(self) -> float:
         """The population stability index. An empty side counts as half a row."""
         least = [0.5 / side.rows for side in (self.whole.then, self.whole.now)]

@@ -53,15 +53,23 @@ def headline(change: Change) -> str:
         words = _("The rate of “%(outcome)s” in “%(target)s”") % names
     else:
         words = _("The mean of “%(target)s”") % names
-    return template % {"subject": words, "then": then, "now": now}
+    sentence = template % {"subject": words, "then": then, "now": now}
+    if change.tree.settings.true_rate:
+        return f"{sentence} {_('That is the true rate that was given, not a finding.')}"
+    return sentence
 
 
 def cause(change: Change) -> str:
     """Whether the whole change is more than chance, and which kind it mostly is."""
     mix, within = change.mix, change.within
     if not change.whole.value_moved:
-        return _("Chance alone could give a difference of this size.")
-    if abs(mix) >= _MOST * (abs(mix) + abs(within)):
+        if not (change.within_moved and mix * within < 0):
+            return _("Chance alone could give a difference of this size.")
+        template = _(
+            "Two changes hide each other. Changes within the segments give %(within)s, which is "
+            "beyond chance, and the changed mix of segments gives %(mix)s."
+        )
+    elif abs(mix) >= _MOST * (abs(mix) + abs(within)):
         template = _(
             "That is mostly because the mix of segments changed (%(mix)s). "
             "Changes within the segments give %(within)s."

@@ -139,7 +139,10 @@ def figure_meanings(rule_set: RuleSet) -> list[str]:
         meanings = _gains_meanings(one_line(outcome), rule_set.has_aside)
     else:
         meanings = _number_meanings(rule_set.gains, rule_set.has_aside)
-    return [*meanings, *filter(None, [weights_note(tree), amounts_note(tree)])]
+    return [
+        *meanings,
+        *filter(None, [weights_note(tree), amounts_note(tree), sample_note(rule_set)]),
+    ]
 
 
 def weights_note(tree: Tree) -> str:
@@ -153,8 +156,8 @@ def weights_note(tree: Tree) -> str:
         notes.append(note % {"name": settings.sampling_weight})
     if settings.true_rate:
         note = _("The figures are corrected to a true rate of %(rate)s “%(label)s”.")
-        words = {"rate": format_percent(settings.true_rate), "label": settings.true_rate_of}
-        notes.append(note % words)
+        label = tree.target.class_caption(settings.true_rate_of or "")
+        notes.append(note % {"rate": format_percent(settings.true_rate), "label": label})
     return one_line(" ".join(notes))
 
 

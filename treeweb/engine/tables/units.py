@@ -1,6 +1,7 @@
 """How a figure that was worked out from a column is written: in the column's own unit."""
 
 import math
+import unicodedata
 from typing import Annotated, Literal
 
 import msgspec
@@ -66,6 +67,8 @@ class Unit(msgspec.Struct, frozen=True, omit_defaults=True):
             return f"{sign}{whole}:{sixtieths:02}"
         factor, after = (100, "%") if self.style == "percent" else (1, self.after)
         decimals = min(max(2 - math.floor(math.log10(step * factor)), 0), 15) if value else 0
+        if decimals == 1 and any(unicodedata.category(c) == "Sc" for c in self.before + after):
+            decimals = 2  # Nobody writes $74.3.
         digits = self._marked(f"{abs(value) * factor:,.{decimals}f}")
         return f"{sign}{self.before}{digits}{after}"
 

@@ -43,6 +43,18 @@ def without_filters(tree: Tree) -> Tree:
     return replace(tree, settings=replace(tree.settings, steps=steps))
 
 
+def with_true_rate(tree: Tree, rate: float | None) -> Tree:
+    """For new rows whose population has another rate. None is for rows that need no correction."""
+    settings = tree.settings
+    if rate is None:
+        return replace(tree, settings=replace(settings, true_rate=UNSET, true_rate_of=UNSET))
+    if not settings.true_rate:
+        raise InputError("This tree is not corrected to a true rate.")
+    if not 0 < rate < 1:
+        raise InputError("A true rate lies between 0 and 1.")
+    return replace(tree, settings=replace(settings, true_rate=rate))
+
+
 def wanted_columns(tree: Tree) -> list[Wanted]:
     """Every column that the tree reads; the needed ones first."""
     settings, any_kind = tree.settings, ("category", "number", "date")

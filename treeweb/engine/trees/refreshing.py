@@ -12,6 +12,7 @@ from treeweb.engine.splits.sample import Sample
 from treeweb.engine.splits.totals import Totals
 from treeweb.engine.tables.preparation import prepare
 from treeweb.engine.tables.table import Table
+from treeweb.engine.tables.units import Unit
 from treeweb.engine.tables.values import listed
 from treeweb.engine.trees.attaching import attached, with_formula_spellings
 from treeweb.engine.trees.earlier import LONGEST_NAME, Earlier, EarlierNode, checksum
@@ -46,8 +47,8 @@ def refresh(
         # A split can name a value that has no rows this time.
         settings=fresh.settings.captioned(captions),
         classes=fresh.classes,
-        number=fresh.number,
-        units=fresh.units,
+        number=fresh.number and replace(fresh.number, unit=_target_unit(old, fresh, sample)),
+        units={name: _richer(unit, old.units.get(name)) for name, unit in fresh.units.items()},
         blank_targets=fresh.blank_targets,
         design_effect=fresh.design_effect,
         left_out={name: why for name, why in old.left_out.items() if prepared.find(name)},
@@ -79,6 +80,35 @@ def new_values(tree: Tree, sample: Sample) -> dict[str, dict[str, int]]:
             labels = list(column.labels)
             found[name] = {labels[i]: int(rows[i]) for i in order if labels[i] not in known}
     return {name: values for name, values in found.items() if values}
+
+
+def _richer(unit: Unit, old: Unit | None) -> Unit:
+    """Bare numbers, as a database exports them, are still in the currency that they were in."""
+    is_bare = unit.style == "number" and not (unit.before or unit.after)
+    return old if is_bare and old and old.style == "number" and (old.before or old.after) else unit
+
+
+def _target_unit(old: Tree, fresh: Tree, sample: Sample) -> Unit:
+    """Refuses a number that is now on another scale, which would read as a change."""
+    assert old.number and fresh.number and sample.number is not None
+    then, now = old.number.unit, _richer(fresh.number.unit, old.number.unit)
+    means = old.target.value(old.root), float(np.nanmean(sample.number))
+    signs = {(unit.before + unit.after).strip().casefold() for unit in (then, now)} - {""}
+    is_other = len(signs) > 1
+    if {then.style, now.style} == {"percent", "number"}:
+        sizes = max(map(abs, (means[0], *old.root.quantiles))), np.nanmean(abs(sample.number))
+        percent, bare = sizes if then.style == "percent" else sizes[::-1]
+        # 12% may come back as 0.12, but not as 12.
+        is_other = bare > 10 * percent
+    if is_other:
+        raise InputError(
+            "“%(name)s” is in another unit here: its mean is %(now)s, and the tree’s is %(then)s. "
+            "Write it as before, or train a new tree.",
+            name=sample.target,
+            now=now.text(means[1]),
+            then=then.text(means[0]),
+        )
+    return then if then.style == "percent" else now
 
 
 def _with_test_rows(settings: Settings, table: Table) -> Settings:

@@ -163,9 +163,16 @@ def _is_valid_earlier(tree: Tree, earlier: Earlier) -> bool:
 
 
 def is_valid_segment(segment: Segment, tree: Tree) -> bool:
+    def is_valid(totals: Totals) -> bool:
+        if not tree.target.is_valid(totals):
+            return False
+        are_whole = bool(tree.number) or all(isinstance(n, int) for n in totals.sums)
+        counts_rows = are_whole and math.isclose(tree.target.size(totals), totals.rows)
+        return counts_rows or tree.settings.has_weights
+
     return (
-        tree.target.is_valid(segment.train)
-        and (segment.aside == Totals() or tree.target.is_valid(segment.aside))
+        is_valid(segment.train)
+        and (segment.aside == Totals() or is_valid(segment.aside))
         and 0 <= segment.label < max(len(tree.classes), 1)
     )
 

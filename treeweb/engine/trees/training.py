@@ -1,5 +1,6 @@
 """From a table and settings to a stored tree."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,8 +10,10 @@ from msgspec.structs import replace
 from treeweb.engine.progress import Progress, no_progress, stage
 from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.sample import Sample
+from treeweb.engine.splits.split import GroupSplit
 from treeweb.engine.splits.tallies import tally
 from treeweb.engine.splits.totals import Totals
+from treeweb.engine.tables.conditions import Value
 from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.tables.units import Unit
 from treeweb.engine.traversal import depth_first
@@ -24,7 +27,7 @@ from treeweb.engine.trees.quality.drift import histograms
 from treeweb.engine.trees.redaction import redacted
 from treeweb.engine.trees.sampling import make_sample
 from treeweb.engine.trees.settings import Settings
-from treeweb.engine.trees.target.number import NumberInfo
+from treeweb.engine.trees.target.number import NumberInfo, is_amount
 from treeweb.engine.trees.tree import ColumnInfo, Histogram, Node, SizePoint, Tree
 
 FEW_BRANCHES, FEW_ROWS = 5, 30
@@ -119,15 +122,40 @@ def _with_columns(tree: Tree, sample: Sample, used: Iterable[str]) -> Tree:
 
 def described(tree: Tree, sample: Sample) -> Tree:
     """The tree with what its splits need to know of their columns. Call it after adding a split."""
-    return redacted(_with_columns(tree, sample, tree.used_columns))
+    fresh = _with_columns(tree, sample, tree.used_columns)
+    named: dict[str, set[Value]] = defaultdict(set)
+    for node in tree.nodes:
+        if isinstance(node.split, GroupSplit):
+            named[node.split.column].update(*node.split.groups)
+    columns = tuple(
+        _with_absent_labels(c, tree.column_by_name.get(c.name, c), named[c.name])
+        for c in fresh.columns
+    )
+    return redacted(replace(fresh, columns=columns))
+
+
+def _with_absent_labels(column: ColumnInfo, old: ColumnInfo, named: set[Value]) -> ColumnInfo:
+    """After a refresh a split can name values that no row has. Each keeps its place in order."""
+    absent = named.intersection(old.labels).difference(column.labels)
+    if not absent:
+        return column
+    present, last = set(column.labels), ""
+    following: dict[str, list[str]] = defaultdict(list)
+    for label in old.labels:
+        if label in absent:
+            following[last].append(label)
+        elif label in present:
+            last = label
+    labels = [each for label in column.labels for each in (label, *following[label])]
+    return replace(column, labels=(*following[""], *labels))
 
 
 def _number_info(sample: Sample) -> NumberInfo | None:
     if sample.number is None:
         return None
     unit = Unit.of(sample.table[sample.target])
-    is_amount = unit.style != "date" and bool(np.nanmin(sample.number) >= 0)
-    return NumberInfo(sample.offset, unit, is_amount, sample.table[sample.target].notation)
+    adds_up = unit.style != "date" and is_amount(sample.number)
+    return NumberInfo(sample.offset, unit, adds_up, sample.table[sample.target].notation)
 
 
 def outline(sample: Sample, settings: Settings, grown: Fit | None = None) -> Tree:

@@ -18,7 +18,7 @@ from treeweb.engine.tables.values import Kind
 from treeweb.engine.trees.earlier import Earlier
 from treeweb.engine.trees.settings import Positive, Settings
 from treeweb.engine.trees.target import ClassTarget, NumberTarget, RateTarget, Target
-from treeweb.engine.trees.target.number import NumberInfo
+from treeweb.engine.trees.target.number import FEW_LOSSES, NumberInfo
 from treeweb.engine.trees.totals import Segment
 
 FORMAT_VERSION = 2
@@ -131,10 +131,22 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
 
     def target_over(self, whole: Totals) -> Target:
         """The target with other rows than the root's as the whole."""
+        common = self.settings, whole, self.design_effect
         if self.number:
-            return NumberTarget(self.settings, whole, self.design_effect, self.number)
+            return NumberTarget(*common, self.number, balances=self._balances)
         kind = RateTarget if self.settings.aim == "rates" else ClassTarget
-        return kind(self.settings, whole, self.design_effect, self.classes)
+        return kind(*common, self.classes, balances=self._balances)
+
+    @cached_property
+    def _balances(self) -> frozenset[str]:
+        width, found = max(len(self.classes), 1), set()
+        for place, name in enumerate(self.settings.amount_columns):
+            own = slice(2 * width * place, 2 * width * place + width)
+            totals = [t for n in self.leaves for t in (*n.amounts[own], *n.aside_amounts[own])]
+            gains, losses = sum(t for t in totals if t > 0), -sum(t for t in totals if t < 0)
+            if min(gains, losses) > FEW_LOSSES * max(gains, losses):
+                found.add(name)
+        return frozenset(found)
 
     @property
     def class_target(self) -> ClassTarget:

@@ -138,7 +138,7 @@ def finding_chart(tally: Tally, column: Column, target: Target, ranges: bool) ->
         layers.append({"data": {"values": joined}, "mark": "line", "encoding": dots})
     title = _("Rate of “%(outcome)s” by “%(column)s”")
     title = title if target.outcome else _("Mean of “%(outcome)s” by “%(column)s”")
-    title %= {"outcome": target.outcome or target.name, "column": column.name}
+    title %= {"outcome": target.outcome_caption or target.caption, "column": column.name}
     return Chart({**layout, "data": {"values": points}, "layer": layers}, title)
 
 

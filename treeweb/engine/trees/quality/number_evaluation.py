@@ -10,7 +10,7 @@ from treeweb.engine.tables.units import Unit
 from treeweb.engine.trees.quality.empty_leaves import nearest_with_rows
 from treeweb.engine.trees.quality.intervals import student_95
 from treeweb.engine.trees.quality.tested_rows import BaseEvaluation, Source, Weighting
-from treeweb.engine.trees.target import NumberTarget
+from treeweb.engine.trees.target import NumberTarget, number
 from treeweb.engine.trees.tree import Tree
 
 # As a share of the typical error.
@@ -21,7 +21,7 @@ class NumberEvaluation(BaseEvaluation, frozen=True):
     """Rows with a known value of `name`, by the leaf they reached; the leaves may be of many trees.
 
     Each of `leaves` is a prediction, then the tested rows' weight, their mean, and the weighted sum
-    of their squared distances from that mean. `is_amount` says that no value is negative.
+    of their squared distances from that mean. `is_amount` is as in `NumberInfo`.
     """
 
     name: str
@@ -60,7 +60,7 @@ class NumberEvaluation(BaseEvaluation, frozen=True):
         shifts = np.bincount(leaf, weights * distances) / sizes
         squares = np.bincount(leaf, weights * (distances - shifts[leaf]) ** 2)
         figures = np.stack([sizes, actual[first] + shifts, squares])
-        return cls._of(tree, source, predictions, figures, weighting, bool(actual.min() >= 0))
+        return cls._of(tree, source, predictions, figures, weighting, number.is_amount(actual))
 
     @classmethod
     def _of(

@@ -19,8 +19,8 @@ def error_sentence(evaluation: NumberEvaluation) -> str:
         )
     elif evaluation.trails_baseline:
         template = _(
-            "The tree is typically off by %(error)s. Always guessing the mean (%(mean)s) comes "
-            "nearer: it is off by %(baseline)s."
+            "The tree is typically off by %(error)s. These rows’ own mean (%(mean)s), which "
+            "training could not know, comes nearer: it is off by %(baseline)s."
         )
     else:
         template = _(

@@ -1,9 +1,8 @@
 """What every target can be asked, and the answers that are the same for all."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Protocol
 
 import msgspec
@@ -81,12 +80,14 @@ class Leaf(Protocol):
 class Target(ABC):
     """`whole` holds all training rows. In intervals and tests, `design_effect` rows count as one.
 
+    `balances` are the amounts with gains in some leaves and losses in others, which have no shares.
     A target that `ranks` gives each segment a `value`, by which segments are ordered and shaded.
     """
 
     settings: Settings
     whole: Totals
     design_effect: float
+    balances: frozenset[str] = field(default=frozenset(), kw_only=True)
 
     ranks: ClassVar[bool]
     # Whether a `value` is a part of the rows, from 0 to 1.
@@ -164,6 +165,8 @@ class Target(ABC):
         for place, name in enumerate(self.settings.amount_columns):
             sums, weights = self.amount_sums(totals, place)
             of_all, _weights = self.amount_sums(whole or self.whole, place)
+            if name in self.balances:
+                of_all = (0.0,) * len(of_all)
             figures = _amount_figures(sum(sums), sum(weights), sum(of_all))
             if (c := self.sought) is not None:
                 figures += _amount_figures(sums[c], weights[c], of_all[c])
@@ -191,7 +194,6 @@ class Target(ABC):
             and totals.squares >= 0
             and self._has_valid_sums(totals)
             and (self.size(totals) > 0) == (totals.rows > 0)
-            and (self.settings.has_weights or math.isclose(self.size(totals), totals.rows))
         )
 
     @abstractmethod
@@ -306,6 +308,4 @@ class Target(ABC):
 
 
 def _amount_figures(total: float, weight: float, whole: float) -> tuple:
-    # Where a column has gains and losses, a part of their balance means nothing.
-    share = total / whole if whole and -1e-9 <= total / whole <= 1 + 1e-9 else None
-    return total, total / weight if weight else None, share
+    return total, total / weight if weight else None, total / whole if whole else None

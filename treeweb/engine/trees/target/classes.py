@@ -49,8 +49,7 @@ class ClassTarget(Target):
         return len(self.classes)
 
     def _has_valid_sums(self, totals: Totals) -> bool:
-        is_counted = self.settings.has_weights or all(isinstance(n, int) for n in totals.sums)
-        return len(totals.sums) == len(self.classes) and min(totals.sums) >= 0 and is_counted
+        return len(totals.sums) == len(self.classes) and min(totals.sums) >= 0
 
     def impurity(self, segments: Sequence[Segment]) -> np.ndarray:
         counts = np.array([segment.sums for segment in segments])

@@ -20,12 +20,24 @@ from treeweb.engine.trees.totals import Segment
 
 # Sums of floats are right to about this many digits. A mean keeps no more.
 _DIGITS = 12
+# Losses up to this part of the gains, such as a few refunds among sales, leave shares a meaning.
+FEW_LOSSES = 0.02
+
+
+def is_amount(values: np.ndarray) -> bool:
+    """Whether ratios and shares of these values have a meaning."""
+    return bool(-values[values < 0].sum() <= FEW_LOSSES * values[values > 0].sum())
+
+
+def _without_noise(value: float, reach: float) -> float:
+    """`reach` is the size of the terms that were added up."""
+    return round(value, _DIGITS - math.ceil(math.log10(reach)) if reach else _DIGITS) + 0.0
 
 
 class NumberInfo(msgspec.Struct, frozen=True, omit_defaults=True):
     """`offset` is a round number near the mean. Sums about it keep their precision.
 
-    `is_amount` says that no value is negative, so that ratios and shares of it have a meaning.
+    `is_amount` says that next to nothing is negative, so that ratios and shares have a meaning.
     `notation` settles how the number is read in a later file.
     """
 
@@ -58,12 +70,13 @@ class NumberTarget(Target):
 
     def value(self, totals: Totals | Segment) -> float:
         weight, first, second = (totals if totals.rows else self.whole).sums
-        reach = math.sqrt(second / weight)
-        digits = _DIGITS - math.ceil(math.log10(reach)) if reach else _DIGITS
-        return round(self.info.offset + first / weight, digits) + 0.0
+        return _without_noise(self.info.offset + first / weight, math.sqrt(second / weight))
 
     def total(self, totals: Totals | Segment) -> float:
-        return self.size(totals) * self.value(totals)
+        if not totals.rows:
+            return 0.0
+        weight, first, second = totals.sums
+        return _without_noise(self.info.offset * weight + first, math.sqrt(second * weight))
 
     def squared_error(self, totals: Totals | Segment, about: float | None = None) -> float:
         """The weighted sum of squared distances from `about`, or from the rows' own mean."""
