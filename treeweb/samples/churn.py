@@ -1,17 +1,31 @@
-"""Writes churn.csv: invented customers of an internet provider, some of whom left.
+"""Writes churn.csv and churn-next.csv: invented customers of an internet provider in two months.
 
 python -m treeweb.samples.churn
 """
 
 import csv
 import random
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 from treeweb.samples import FOLDER
 
-CUSTOMERS = 4_000
-SNAPSHOT = date(2025, 12, 31)
 PRICES = {"Mobile only": 18, "DSL": 39, "Fibre": 68}
+
+
+@dataclass(frozen=True)
+class Month:
+    file: str
+    customers: int
+    last_day: date
+    # The chance that a rival's offer takes a DSL customer on a monthly contract.
+    rival: float = 0
+
+
+MONTHS = (
+    Month("churn.csv", 4_000, date(2025, 12, 31)),
+    Month("churn-next.csv", 2_000, date(2026, 1, 31), rival=0.3),
+)
 
 
 def _chance_of_leaving(contract: str, plan: str, months: int, calls: int, score: int) -> float:
@@ -26,7 +40,7 @@ def _chance_of_leaving(contract: str, plan: str, months: int, calls: int, score:
     return 0.68 if calls >= 3 else 0.09
 
 
-def _customer(number: int, draw: random.Random) -> dict[str, object]:
+def _customer(number: int, month: Month, draw: random.Random) -> dict[str, object]:
     contract = draw.choices(["Monthly", "One year", "Two years"], [54, 26, 20])[0]
     plan = draw.choices(list(PRICES), [20, 35, 45])[0]
     usual_days = {"Monthly": 480, "One year": 900, "Two years": 1200}[contract]
@@ -34,11 +48,14 @@ def _customer(number: int, draw: random.Random) -> dict[str, object]:
     calls = min(int(draw.expovariate(0.52 if plan == "Fibre" else 0.7)), 9)
     score = min(5, max(1, round(draw.gauss(3.9 - 0.28 * calls, 1.05))))
     months = days // 30
-    left = draw.random() < _chance_of_leaving(contract, plan, months, calls, score)
+    chance = _chance_of_leaving(contract, plan, months, calls, score)
+    if (contract, plan) == ("Monthly", "DSL"):
+        chance += (1 - chance) * month.rival
+    left = draw.random() < chance
     payments = ["Bank transfer", "Card", "Cash", "E-wallet"]
     return {
         "Customer ID": f"C-{number}",
-        "Joined": SNAPSHOT - timedelta(days),
+        "Joined": month.last_day - timedelta(days),
         "Region": draw.choices(["North", "Central", "South", "Islands"], [36, 21, 39, 4])[0],
         "Age": "" if draw.random() < 0.04 else int(draw.triangular(18, 82, 33)),
         "Plan": plan,
@@ -55,11 +72,13 @@ def _customer(number: int, draw: random.Random) -> dict[str, object]:
 
 def main() -> None:
     draw = random.Random(1)
-    rows = [_customer(number, draw) for number in draw.sample(range(100_000, 999_999), CUSTOMERS)]
-    with (FOLDER / "churn.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
+    for month in MONTHS:
+        numbers = draw.sample(range(100_000, 999_999), month.customers)
+        rows = [_customer(number, month, draw) for number in numbers]
+        with (FOLDER / month.file).open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(rows)
 
 
 if __name__ == "__main__":
