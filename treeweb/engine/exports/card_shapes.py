@@ -18,7 +18,7 @@ PILL_SIDE, PILL_TOP = 6, 3
 _LABEL_BESIDE = 104
 _LABEL_LINES = 4
 # A card widens to the first to save a line, and to the second to keep a figure whole.
-_ROOMY, _WIDEST = 190, 2 * WIDTH
+_ROOMY, _WIDEST = 210, 2 * WIDTH
 
 
 class Text(NamedTuple):
