@@ -1,28 +1,41 @@
-"""Follows docs/guide.md, and finds on the pages what it quotes from them."""
+"""Follows the manual's walks, and finds on the pages what it quotes from them."""
 
 import io
 import re
-from pathlib import Path
 
 import openpyxl
 from playwright.sync_api import expect
 
-ROOT = Path(__file__).parents[2]
-GUIDE = (ROOT / "docs" / "guide.md").read_text(encoding="utf-8")
-MANAGER, CAMPAIGN, TEXTBOOK = GUIDE.split("\n## ")[1:]
+from tests.manual import manual_page
+from tests.reports import text_in
+from treeweb import samples
+
+FIND, RANK, BRIEF, CALL, COMPARE = re.split(r"\n## \d\. ", manual_page("guide"))[1:]
+TEXTBOOK = manual_page("studio").split("### A textbook tree")[1].split("\n#")[0]
+NEXT_MONTH = samples.FOLDER / "churn-next.csv"
 
 
-def quotes(job):
-    return re.findall(r"^ *> (.+)$", job, re.MULTILINE)
+def quotes(section):
+    return re.findall(r"^ *> (.+)$", section, re.MULTILINE)
 
 
-def expect_quote(page, quote):
+def expect_quote(place, quote):
     for part in quote.split(" · "):
-        expect(page.get_by_role("main")).to_contain_text(part, use_inner_text=True)
+        expect(place).to_contain_text(part, use_inner_text=True)
 
 
 def press(page, name):
     page.get_by_role("button", name=name).first.click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def download(page, button):
+    with page.expect_download(timeout=90_000) as waiting:
+        page.get_by_role("button", name=button, exact=True).click()
+    return waiting.value.path().read_bytes()
 
 
 def open_sample(page, sample, target):
@@ -31,47 +44,88 @@ def open_sample(page, sample, target):
     press(page, target)
 
 
-def open_tab(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-
-
-def test_segments_for_a_manager(page):
-    figures, segment = quotes(MANAGER)
+def find_the_segments(page):
+    [figures] = quotes(FIND)
     open_sample(page, "Which customers leave?", "Left")
     expect(page.get_by_label("Use Customer ID")).not_to_be_checked()
     press(page, "Train a tree")
-    expect_quote(page, figures)
-
-    with page.expect_download() as report:
-        page.get_by_role("link", name="Report as PDF").click()
-    assert report.value.path().read_bytes().startswith(b"%PDF")
-    open_tab(page, "Rules")
-    for part in segment.split(" · "):
-        expect(page.locator(".rule-table tbody tr").first).to_contain_text(part)
+    expect_quote(page.get_by_role("main"), figures)
 
 
-def test_a_calling_list(page):
+def rank_them(page):
+    by_rate, by_money = quotes(RANK)
+    press(page, "More")
+    press(page, "Totals and averages")
+    page.get_by_role("checkbox", name="Total Monthly bill").check()
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.locator("#amount-figures")).to_be_visible()
+    follow(page, "Rules")
+    first = page.locator(".rule-table tbody tr").first
+    expect_quote(first, by_rate)
+    page.get_by_role("link", name="Total of Monthly bill in “Yes” rows").click()
+    expect_quote(first, by_money)
+
+
+def brief_the_manager(page):
+    [headline] = quotes(BRIEF)
+    press(page, "Title and conclusion")
+    page.get_by_role("textbox", name="Conclusion").fill("Call them.")
+    report = " ".join(text_in(download(page, "Download"), "pdf").split())
+    assert headline in report and "Call them." in report
+    page.keyboard.press("Escape")
+
+
+def make_a_calling_list(page):
+    [figures] = quotes(CALL)
+    follow(page, "Predict")
+    page.set_input_files("[type=file]", NEXT_MONTH)
+    follow(page, "Choose whom to act on")
+    page.get_by_label("Cost for each row").fill("10")
+    page.get_by_label("Gain for each").fill("50%")
+    page.get_by_label("Times the row’s own").select_option(label="Monthly bill")
+    press(page, "Fill the list")
+    expect_quote(page.get_by_role("main"), figures)
+    workbook = openpyxl.load_workbook(io.BytesIO(download(page, "List as XLSX")))
+    header, *rows = workbook.active.values
+    profits = [row[header.index("expected profit")] for row in rows]
+    assert len(rows) == 400 and profits == sorted(profits, reverse=True)
+
+
+def see_what_changed(page):
+    change, cause = quotes(COMPARE)
+    follow(page, "Over time")
+    page.set_input_files("[type=file]", NEXT_MONTH)
+    press(page, "Count and compare")
+    expect_quote(page.get_by_role("main"), change)
+    follow(page, "Rule 2")
+    follow(page, "Show in the tree")
+    suggestions = page.locator("#suggestions")
+    expect_quote(suggestions, cause)
+    suggestions.get_by_role("button", name="Split", exact=True).first.click()
+    expect(page.get_by_role("treeitem", name="Plan: DSL").first).to_contain_text("49.4%")
+
+
+def test_the_guide(page):
+    find_the_segments(page)
+    rank_them(page)
+    brief_the_manager(page)
+    make_a_calling_list(page)
+    see_what_changed(page)
+
+
+def test_a_cost_and_gain_outlast_scoring_a_file(page):
     open_sample(page, "Which customers leave?", "Left")
-    page.get_by_label("Use Satisfaction").uncheck()
     press(page, "Train a tree")
-    open_tab(page, "Profit")
+    follow(page, "Profit")
     page.get_by_label("Cost for each row").fill("10")
     page.get_by_label("Gain for each").fill("40")
     press(page, "Fill the list")
-    for quote in quotes(CAMPAIGN):
-        expect_quote(page, quote)
-
-    open_tab(page, "Score a file to get its list")
-    page.locator("input[type=file]").set_input_files(ROOT / "treeweb" / "samples" / "churn.csv")
-    open_tab(page, "Choose whom to act on")
-    with page.expect_download() as listed:
-        press(page, "List as XLSX")
-    header, *rows = openpyxl.load_workbook(
-        io.BytesIO(listed.value.path().read_bytes())
-    ).active.values
-    chances = [row[header.index("chance")] for row in rows]
-    assert len(rows) == 800 and chances == sorted(chances, reverse=True)
-    assert 530 <= sum(row[header.index("Left")] == "Yes" for row in rows) <= 638
+    expect(page.get_by_text("A segment pays if its rate is above 25.0%.")).to_be_visible()
+    follow(page, "Score a file to get its list")
+    page.set_input_files("[type=file]", NEXT_MONTH)
+    follow(page, "Choose whom to act on")
+    expect(page.get_by_role("button", name="List as XLSX")).to_be_visible()
+    expect(page.get_by_label("Gain for each")).to_have_value("40")
 
 
 def test_a_textbook_tree(page):
@@ -83,7 +137,7 @@ def test_a_textbook_tree(page):
     expect(suggestions).to_contain_text("0.6175")
     suggestions.get_by_text("0.7094").click()
     for line in working:
-        expect_quote(page, line)
+        expect_quote(page.get_by_role("main"), line)
     press(page, "Take this split")
 
     steps = re.findall(r"^\| (.+) \| (.+) \| ([\d.]+) \|$", TEXTBOOK, re.MULTILINE)
@@ -93,4 +147,4 @@ def test_a_textbook_tree(page):
         expect(suggestions).to_contain_text(re.compile(rf"{column}\s+{gain}"))
         suggestions.get_by_role("button", name="Split", exact=True).first.click()
         expect(suggestions).to_contain_text("In use")
-    expect_quote(page, figures)
+    expect_quote(page.get_by_role("main"), figures)
