@@ -28,3 +28,18 @@ def test_a_page_waits_for_the_engine(
         expect(page.get_by_text("Preparing the engine")).to_be_visible()
     expect(page.get_by_text(shown)).to_be_visible()
     browser_errors[:] = [error for error in browser_errors if "status of 503" not in error]
+
+
+def test_a_page_is_not_shown_before_its_scripts_can_answer_a_click(page):
+    def as_firefox_reads_it(route):
+        answer = route.fetch()
+        route.fulfill(response=answer, body=answer.text().replace('blocking="render"', ""))
+
+    held = []
+    page.route("**/datasets/", as_firefox_reads_it)
+    page.route("**/datasets/upload*.js", lambda route: held.append(route))
+    page.goto("/datasets/", wait_until="commit")
+    expect(page.locator("main")).to_be_attached()
+    expect(page.locator("body")).to_have_css("opacity", "0")
+    held[0].continue_()
+    expect(page.locator("body")).to_have_css("opacity", "1")
