@@ -164,6 +164,15 @@ def test_keys_of_different_names_are_guessed_and_taken_names_changed(parts):
     assert "“15”" in warnings(found)
 
 
+def test_a_count_of_the_rows_is_the_key_only_if_nothing_else_is(parts):
+    ours = "STT,Mã,Tuổi|1,K1,2|2,K2,3|3,K3,2|4,K4,3"
+    for theirs, keys in (
+        ("STT,Khách|1,K4|2,K9|3,K1|4,K2", ("Mã", "Khách")),
+        ("STT,Nợ|1,50|2,60|3,70|4,80", ("STT", "STT")),
+    ):
+        assert guess_keys(*(part.table for part in parts(ours, theirs))) == keys
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_the_command_agrees_with_pandas(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -57,24 +57,35 @@ def _uniqueness(column: Column) -> float:
     return column.distinct / max(len(column) - column.blanks, 1)
 
 
+def _counts_rows(column: Column) -> bool:
+    return column.kind == "number" and np.array_equal(column.data, np.arange(1, len(column) + 1))
+
+
 def guess_keys(table: Table, other: Table) -> tuple[str, str] | None:
     """The two columns that share most values, where the other table's seldom repeats one.
 
-    Columns of one name come first.
+    Columns of one name come first. A count of the rows matches any other, so it is worth less.
     """
     sample = table.take(slice(None, None, len(table) // _ROWS_TRIED + 1))
 
     def worth(pair: tuple[Column, Column]) -> float:
         rows = find_rows(*pair)
-        return len(np.unique(rows[rows != NO_ROW])) * _uniqueness(pair[1])
+        shared = len(np.unique(rows[rows != NO_ROW])) * _uniqueness(pair[1])
+        shared *= 1.2 if sample.find(pair[1].name) is pair[0] else 1
+        return shared / 2 if _counts_rows(pair[1]) else shared
 
-    likely = sorted(other.columns, key=lambda column: -column.distinct)
-    namesakes = [(found, each) for each in likely if (found := sample.find(each.name)) is not None]
     # Amounts and measures differ in every row too, but nobody looks up by them.
-    codes = [c for c in likely if c.kind != "number" or not (c.data % 1 > 0).any()][:_KEYS_TRIED]
+    codes = [c for c in other.columns if c.kind != "number" or not (c.data[:1000] % 1 > 0).any()]
+    likely = sorted(codes, key=lambda column: -column.distinct)
+    telling = [each for each in likely if _uniqueness(each) > 0.5 and not _counts_rows(each)]
+    namesakes = [(found, each) for each in telling if (found := sample.find(each.name)) is not None]
     for pairs in (
-        [pair for pair in namesakes[:_KEYS_TRIED] if _uniqueness(pair[1]) > 0.5],
-        [(column, each) for each in codes for column in sample.columns[:_COLUMNS_TRIED]],
+        namesakes[:_KEYS_TRIED],
+        [
+            (column, each)
+            for each in likely[:_KEYS_TRIED]
+            for column in sample.columns[:_COLUMNS_TRIED]
+        ],
     ):
         worths = list(map(worth, pairs))
         if any(worths):
