@@ -29,6 +29,7 @@ from treeweb.engine.trees.refreshing import refresh
 # In every row of the dataset and of the scored file, in columns that no tree uses.
 SECRET = "hush"
 VIEW, EDIT, OWN = Access
+LOOKUP = {"key": "Customer ID", "other_key": "Customer ID", "columns": "Size"}
 PAYOFFS = "action=Call&payoff-0-0=14&payoff-0-1=-7&action=Skip&payoff-1-0=0&payoff-1-1=0"
 
 
@@ -278,6 +279,7 @@ ROUTES = [
         _post(f"{DATASET}/append/", files=_cases),
         _get(f"{DATASET}/lookup/"),
         _get(f"{DATASET}/lookup/?other={{dataset.pk}}"),
+        _post(f"{DATASET}/lookup/?other={{dataset.pk}}", **LOOKUP),
         _post(f"{API_DATASET}/append", name="All"),
         _post(f"{API_DATASET}/lookup", key="Customer ID"),
         _get(API_DATASET),
