@@ -58,4 +58,5 @@ def test_every_stored_field_is_described():
     parts += [Condition, *get_args(Step), *get_args(Split)]
     parts += [model.Model, model.Node, model.NamedValue]
     fields = {field for part in parts for field in part.__struct_encode_fields__}
+    fields.remove("wording")  # It is filled in from the settings, and never stored.
     assert fields - set(re.findall(r"`(\w+)[`\[]", FORMATS)) == set()
