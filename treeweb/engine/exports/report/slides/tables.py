@@ -26,6 +26,7 @@ from treeweb.engine.exports.report.slides.deck import (
     write,
 )
 
+_EVENING_STEP = 10
 # PowerPoint's "No Style, No Grid".
 _UNSTYLED = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
 # The size of print for which a grid's widths are given.
@@ -55,8 +56,14 @@ class Table:
     def fits(self, room: float) -> bool:
         return self.widths[1] > BODY.width / 4 and sum(self.heights) <= room
 
-    def pages(self, room: float) -> Iterator[range]:
-        """The rows in stretches that each fit under the header."""
+    def pages(self, room: float) -> list[range]:
+        """The rows in as few stretches as fit under the header, and of about one height."""
+        fewest = len([*self._filled(room)])
+        while fewest > 1 and room > 0 and len([*self._filled(room - _EVENING_STEP)]) == fewest:
+            room -= _EVENING_STEP
+        return [*self._filled(room)]
+
+    def _filled(self, room: float) -> Iterator[range]:
         start, used = 0, self.heights[0]
         for place, height in enumerate(self.heights[1:]):
             if used + height > room and place > start:
