@@ -25,6 +25,7 @@ def summarise(tree: Tree) -> dict[str, Any]:
         "caption": one_line(tree.target.caption),
         "method": tree.settings.method,
         "hand_edited": tree.hand_edited,
+        "refreshed": tree.is_just_refreshed,
         "rules": rule_count(tree),
         "leaves": len(tree.leaves),
         "source": evaluation.source,

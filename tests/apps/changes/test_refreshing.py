@@ -8,6 +8,9 @@ from apps.trees.models import StoredTree
 from tests.datasets import make_dataset
 from tests.months import month
 from tests.trees import stored_tree
+from treeweb.engine.exports.report.changes import Changes
+from treeweb.engine.exports.report.data import data_blocks
+from treeweb.engine.rules.wording import Wording
 from treeweb.engine.tables.conditions import Condition
 from treeweb.engine.tables.steps import FilterRows
 
@@ -110,3 +113,14 @@ def test_the_true_rate_of_the_new_rows_is_asked_for(owner, owner_client):
     assert "from 2.0% to 3.0%" in submit(owner_client, address, true_rate="3").text
     real = (month(2).Left == "Yes").mean()
     assert f"from 2.0% to {real:.1%}" in submit(owner_client, address, true_rate="").text
+
+
+def test_a_refreshed_tree_is_not_said_to_be_edited_or_to_have_changed(owner, owner_client):
+    march, april = dataset_of(owner, month(1)), dataset_of(owner, month(2))
+    old = stored_tree(owner, march, "Left", ["Age"], method="chaid", set_aside=0.25)
+    new = submit(owner_client, f"/trees/{old.pk}/changes/refresh/?dataset={april.pk}")
+    address = f"/trees/{new.context['stored'].pk}"
+    assert "edited by hand" not in owner_client.get(f"{address}/quality/").text
+    assert "Counted on new rows" in owner_client.get("/trees/").text
+    assert "CHAID" in str(data_blocks(old.tree))
+    assert "Chance alone" in Changes.of(new.context["change"], Wording(old.tree)).in_brief

@@ -63,7 +63,7 @@ def test_the_cells_of_a_cross_validated_table_of_counts_open_their_rows(owner, o
     stored = stored_tree(owner, table, "buys", ["plan"], weight="n", aim="classes", **SMALL)
     owner_client.post(quality_url(stored, "cross_validate"))
     page = owner_client.get(quality_url(stored))
-    assert "These rows stand for 400 cases" in words(page)
+    assert "each of the 400 cases was predicted" in words(page)
     links = re.findall(r'href="([^"]+actual=[^"]+)"', page.text)
     cells = [owner_client.get(link.replace("&amp;", "&")) for link in links]
     assert len(cells) > 1 and all(cell.context["page"].paginator.count for cell in cells)

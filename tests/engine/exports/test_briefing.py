@@ -171,7 +171,7 @@ def test_the_workbook_has_the_gains_table_the_picture_and_the_columns_unit():
     formats = {
         title.value: cell.number_format for title, cell in zip(*book["Rules"][1:2], strict=True)
     }
-    assert formats["Mean"] == '#,##0.0" ₫"' and formats["Total of loan"] == '"$"#,##0'
+    assert formats["Mean"] == '#,##0.00" ₫"' and formats["Total of loan"] == '"$"#,##0'
     means = [row[2] for row in book["Gains"].iter_rows(values_only=True) if type(row[0]) is int]
     assert means == pytest.approx(sorted(map(tree.target.value, tree.leaves), reverse=True))
     assert len(book["The tree"]._images) == len(book["The finding"]._charts) == 1

@@ -9,6 +9,7 @@ import pytest
 
 from treeweb.engine.profiling.counts import find_counts, find_sampling_weight
 from treeweb.engine.tables.frames import table_of
+from treeweb.engine.tables.table import Column, Table
 from treeweb.engine.trees.advised import Request, start_by_hand
 from treeweb.engine.trees.profiled import profile_for
 from treeweb.engine.trees.settings import Settings
@@ -141,3 +142,8 @@ def test_a_measure_for_each_combination_is_no_count(name):
 def test_a_survey_weight_is_offered_by_its_header(name, mean, is_offered):
     table = table_of(pd.DataFrame({name: mean * np.linspace(0.5, 1.5, 50)}))
     assert find_sampling_weight(table) == (name if is_offered else None)
+
+
+def test_a_survey_weight_is_offered_by_its_label():
+    column = Column("wt", "number", np.linspace(100, 300, 50), label="Design weight")
+    assert find_sampling_weight(Table((column,))) == "wt"

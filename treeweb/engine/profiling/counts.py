@@ -80,7 +80,8 @@ def refuse_counts(table: Table, *used_otherwise: str | None) -> None:
 def find_sampling_weight(table: Table, target: str | None = None) -> str | None:
     """A column that is headed as a survey's weight. It is offered, never assumed."""
     for column in table.columns:
-        hint = weight_hint(column.name)
+        # A statistics file may call it `wt`, and label it "Design weight".
+        hint = "sampling" if weight_hint(column.label) == "sampling" else weight_hint(column.name)
         if column.kind == "number" and column.name != target and hint in ("sampling", "weight"):
             values = as_floats(column, scattered(len(column), WIDE_ROWS))
             values = values[~np.isnan(values)]

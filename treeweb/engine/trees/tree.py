@@ -15,7 +15,7 @@ from treeweb.engine.tables.conditions import Condition, Value, merge_conditions
 from treeweb.engine.tables.notation import PLAIN, Notation
 from treeweb.engine.tables.units import Unit
 from treeweb.engine.tables.values import Kind
-from treeweb.engine.trees.earlier import Earlier
+from treeweb.engine.trees.earlier import Earlier, checksum
 from treeweb.engine.trees.settings import Positive, Settings
 from treeweb.engine.trees.target import ClassTarget, NumberTarget, RateTarget, Target
 from treeweb.engine.trees.target.number import FEW_LOSSES, NumberInfo
@@ -154,6 +154,12 @@ class Tree(msgspec.Struct, frozen=True, dict=True, kw_only=True):
         if not isinstance(self.target, ClassTarget):
             raise InputError("This needs a tree of classes, and this tree predicts a number.")
         return self.target
+
+    @property
+    def is_just_refreshed(self) -> bool:
+        """Whether all its splits are older than its rows, so that none was chosen by them."""
+        old = self.earlier.nodes if self.earlier else {}
+        return all(n.id in old and old[n.id].split == checksum(n.split) for n in self.nodes)
 
     @property
     def root(self) -> Node:

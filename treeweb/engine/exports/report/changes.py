@@ -22,7 +22,10 @@ MOST_SEGMENTS = 10
 
 @dataclass(frozen=True)
 class Changes:
-    """`steps` are the figures of the `chart`, as distances from the value then."""
+    """`steps` are the figures of the `chart`, as distances from the value then.
+
+    `in_brief` is for the first page, where a change must not stand alone if it may be chance.
+    """
 
     title: str
     headline: Headline
@@ -30,6 +33,7 @@ class Changes:
     chart: Chart
     steps: Bars
     table: Grid
+    in_brief: str
 
     @classmethod
     def of(cls, change: Change, wording: Wording) -> Changes:
@@ -42,6 +46,7 @@ class Changes:
             chart,
             Bars(chart.title, _steps(change)),
             _table(change, wording),
+            headline if change.whole.value_moved else f"{headline} {words.cause(change)}",
         )
 
 

@@ -43,10 +43,19 @@ def data_blocks(tree: Tree) -> list[Block]:
 
 
 def _method(tree: Tree) -> str:
+    if tree.is_just_refreshed:
+        return _("Counted on new rows")
     if tree.hand_edited:
         return _("Built or edited by hand")
-    names = {"cart": "CART", "c45": "C4.5", "id3": "ID3", "threshold-id3": _("ID3 with thresholds")}
-    name = names.get(tree.settings.method) or _("Automatic")
+    names = {
+        "auto": _("Automatic"),
+        "cart": "CART",
+        "chaid": "CHAID",
+        "c45": "C4.5",
+        "id3": "ID3",
+        "threshold-id3": _("ID3 with thresholds"),
+    }
+    name = names[tree.settings.method]
     return ", ".join([name, *choice_words(tree.settings)])
 
 

@@ -76,7 +76,7 @@ class Report:
     def finding(self) -> FirstPage:
         page = self._first_page()
         if self.changes:
-            lead = f"{page.headline.lead} {self.changes.headline.text}"
+            lead = f"{page.headline.lead} {self.changes.in_brief}"
             page = replace(page, headline=Headline(page.headline.text, lead))
         return page
 

@@ -56,6 +56,18 @@ def source_sentence(evaluation: AnyEvaluation) -> str:
         "file": message("Tested on the rows of a second file (%(rows)s).", rows=rows),
     }
     said = [str(sentences[evaluation.source]), weights_sentence(evaluation)]
+    is_counts = evaluation.weighting and evaluation.weighting.kind == "frequency"
+    if is_counts and not evaluation.chosen_by and not evaluation.group:
+        # Cases are dealt out, so training did see these rows, with their other cases.
+        by_case = {
+            "set-aside": _("Tested on the set-aside cases (%(cases)s), which training never saw."),
+            "cross-validation": _(
+                "Tested by cross-validation: each of the %(cases)s cases was predicted by a tree "
+                "trained the same way without that case."
+            ),
+        }
+        if evaluation.source in by_case:
+            return by_case[evaluation.source] % {"cases": format_number(evaluation.rows)}
     if evaluation.chosen_by and evaluation.source == "set-aside":
         chosen = _("They were chosen by “%(name)s”, not at random.")
         said.insert(1, chosen % {"name": evaluation.chosen_by})
