@@ -131,8 +131,8 @@ def speed(folder: Path, rows: int, seed: int, sample_rows: int | None) -> None:
             assembler = VectorAssembler(inputCols=list(INPUTS), outputCol="features")
             return assembler.transform(spark.read.parquet(str(folder / name)))
 
-        # Until the executors are up, whoever goes first would wait for them.
-        spark.range(0, 10**6, numPartitions=8).selectExpr("sum(id)").collect()
+        # Or whoever goes first would pay for starting the executors and loading their classes.
+        spark.read.parquet(str(folder / "train")).groupBy("target").max().collect()
         tree, seconds = timed(lambda: sample_and_count(database, sample_rows))
         results["TreeWeb, on Spark"] = seconds, accuracy(tree, test)
         learner = DecisionTreeClassifier(labelCol="target", maxDepth=8, seed=seed)

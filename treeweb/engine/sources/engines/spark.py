@@ -23,8 +23,9 @@ _USUAL = {
     "spark.log.level": "OFF",
     "spark.driver.memory": "2g",
     "spark.driver.maxResultSize": "0",
-    # Java does not compile a longer method, and the CASE of a tree is one.
-    "spark.sql.codegen.hugeMethodLimit": "8000",
+    # The CASE of a tree becomes one long method, which Java would otherwise only interpret.
+    "spark.driver.extraJavaOptions": "-XX:-DontCompileHugeMethods",
+    "spark.executor.extraJavaOptions": "-XX:-DontCompileHugeMethods",
 }
 _NEEDED = {
     "spark.sql.session.timeZone": "UTC",
