@@ -18,6 +18,7 @@ from django.conf import settings
 
 from apps.jobs import warm_up
 from apps.jobs.children import SPAWN, follow_parent, give_way_to_pages
+from treeweb.engine.kernel_cache import on_compiling
 from treeweb.startup import start_django
 
 if TYPE_CHECKING:
@@ -114,7 +115,7 @@ def _serve(pipe: Connection, scratch: Path) -> None:
     # Only now: the first upload waits for this start, while the compilers fill the cores.
     give_way_to_pages()
     reports = partial(pipe.send, News.COMPILING), partial(pipe.send, News.COMPILED)
-    with suppress(EOFError, ConnectionError), warm_up.on_compiling(*reports):
+    with suppress(EOFError, ConnectionError), on_compiling(*reports):
         while True:
             pipe.send(News.IDLE)
             order = pipe.recv()

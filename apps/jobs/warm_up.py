@@ -2,15 +2,13 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pkgutil import resolve_name
 
 from django.http import HttpRequest
-lazy from numba.core import event
 
 from treeweb.web.unavailable import EngineNotReady
-lazy from treeweb.engine.kernel_cache import COMPILING
+lazy from treeweb.engine.kernel_cache import on_compiling
 
 logger = logging.getLogger(__name__)
 
@@ -30,31 +28,6 @@ def warm_up(*functions: str) -> None:
         except Exception:
             # What is broken fails again, in front of its user, when it is really needed.
             logger.exception("could not warm up %s", name)
-
-
-@contextmanager
-def on_compiling(start: Callable[[], None], end: Callable[[], None]) -> Iterator[None]:
-    """Called around each compilation, in any thread. Loading a kernel from disk is not one.
-
-    Waiting for another process to compile the kernel is.
-    """
-
-    class Listener(event.Listener):
-        # Kernels compile the kernels they call, all under numba's one lock.
-        depth = 0
-
-        def on_start(self, _: object) -> None:
-            self.depth += 1
-            if self.depth == 1:
-                start()
-
-        def on_end(self, _: object) -> None:
-            self.depth -= 1
-            if self.depth == 0:
-                end()
-
-    with event.install_listener(COMPILING, Listener()):
-        yield
 
 
 def load_kernels(have_compiled: Callable[[], None]) -> None:

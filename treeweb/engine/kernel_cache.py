@@ -6,8 +6,8 @@ import shutil
 import sqlite3
 import sys
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -97,6 +97,31 @@ class _Cache(caching.FunctionCache):
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):
             super().save_overload(sig, data)
+
+
+@contextmanager
+def on_compiling(start: Callable[[], None], end: Callable[[], None]) -> Iterator[None]:
+    """Called around each compilation, in any thread. Loading a kernel from disk is not one.
+
+    Waiting for another process to compile the kernel is.
+    """
+
+    class Listener(event.Listener):
+        # Kernels compile the kernels they call, all under numba's one lock.
+        depth = 0
+
+        def on_start(self, _: object) -> None:
+            self.depth += 1
+            if self.depth == 1:
+                start()
+
+        def on_end(self, _: object) -> None:
+            self.depth -= 1
+            if self.depth == 0:
+                end()
+
+    with event.install_listener(COMPILING, Listener()):
+        yield
 
 
 def keep_on_disk(dispatcher: Any) -> None:
