@@ -83,7 +83,8 @@ class JobProcess:
                     self.spent, self.job = True, None
         except EOFError, OSError:
             return False
-        return True
+        # On Windows the pipe stays open if the process died before it took up its end.
+        return self._process.is_alive()
 
     def _become_idle(self) -> None:
         self.idle_since = time.monotonic()
