@@ -14,6 +14,7 @@ from treeweb.engine.i18n import local_marks
 from treeweb.engine.rules.wording import one_line
 from treeweb.engine.tables.table import Table
 from treeweb.engine.trees.attaching import (
+    Wanted,
     attached,
     matched_columns,
     wanted_columns,
@@ -57,7 +58,8 @@ class RefreshForm(forms.Form):
                 initial=local_marks(f"{100 * rate:.10g}"),
                 help_text=_("Give that of the new period. Clear it if these rows are no sample."),
             )
-        found, self.wanted = matched_columns(tree, self.table, {}), {}
+        found = matched_columns(tree, self.table, {})
+        self.wanted: dict[str, Wanted] = {}
         for number, wanted in enumerate(wanted_columns(tree)):
             column = found[wanted.name]
             is_matched = column is not None and wanted.fits(column)

@@ -38,10 +38,10 @@ def test_a_number_has_its_mean_median_spread_and_error(prices, ask, owner_client
     assert prices.summary["r2"] == pytest.approx(10_000 / 10_200)
     page = words(ask("studio", prices, node=2))
     assert "$320 on average, against $220 overall (1.5×)" in page
-    assert "Median $320 $220 Spread ± $14.1 ± $101" in page
-    assert "typically off by $14.1 on training rows" in page
+    assert "Median $320 $220 Spread ± $14.14 ± $101" in page
+    assert "typically off by $14.14 on training rows" in page
     assert "always guessing the mean: $101" in page
-    assert "area ≥ 50 $320 $320 ± $14.1 50" in words(ask("outline", prices))
+    assert "area ≥ 50 $320 $320 ± $14.14 50" in words(ask("outline", prices))
     assert "price: $220 on average, up to $320" in words(owner_client.get("/trees/"))
 
 

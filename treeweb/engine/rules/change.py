@@ -175,11 +175,11 @@ def change_of(tree: Tree, outcome: str | None = None) -> Change | None:
         below = {numbers[n.id] for id in ids for n in tree.subtree(id) if not n.children}
         then = added(earlier[id].totals for id in ids)
         now = added(tree.by_id[id].train + tree.by_id[id].aside for id in ids)
-        sides = (
+        before, after = (
             Side(each, target.share(each, whole), target.value(each) if each.rows else None)
             for each, whole in zip((then, now), root, strict=True)
         )
-        return SegmentChange(tuple(sorted(below)), name, path, *sides)
+        return SegmentChange(tuple(sorted(below)), name, path, before, after)
 
     whole = compared([tree.root.id], "", ())
     rules = tree_rules(_unedited(tree, earlier)).rules

@@ -63,7 +63,7 @@ def wanted_columns(tree: Tree) -> list[Wanted]:
     needed = source_columns(
         settings.steps, (settings.target, *tree.used_columns, *weights, *filtered)
     )
-    others = [settings.group, settings.test_rows and settings.test_rows.column]
+    others = [settings.group or "", settings.test_rows.column if settings.test_rows else ""]
     optional = source_columns(
         settings.steps, (*settings.columns, *settings.amount_columns, *filter(None, others))
     )
