@@ -1,18 +1,11 @@
 """From a new connection to exact figures on a table that stays in its database."""
 
-import os
-
 from playwright.sync_api import expect
 
 from apps.datasets.models import Dataset
 from apps.trees.models import StoredTree
 from tests.connections import shop
 from tests.trees import stored_tree
-
-
-def shot(page, name):
-    if folder := os.environ.get("SHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png")
 
 
 def test_an_administrator_connects_and_splits_a_large_table(page, owner, settings):
@@ -24,41 +17,31 @@ def test_an_administrator_connects_and_splits_a_large_table(page, owner, setting
     page.get_by_role("link", name="Add a connection").click()
     page.get_by_label("Name").fill("Shop")
     page.get_by_label("Address", exact=True).fill(place.url)
-    shot(page, "1")
     page.get_by_role("button", name="Save and connect").click()
     page.get_by_role("link", name="Choose a table").wait_for()
-    shot(page, "2")
     page.get_by_role("link", name="Choose a table").click()
 
     page.get_by_label("Or a query").fill("SELECT * FROM clients")
     page.get_by_role("button", name="Make a dataset").click()
     expect(page.get_by_role("alert")).to_contain_text("clients")
-    shot(page, "3")
     page.get_by_label("Or a query").clear()
     page.get_by_label("Table", exact=True).select_option("customers")
     page.get_by_role("button", name="Make a dataset").click()
     expect(page.get_by_text("These pages show a random sample")).to_contain_text("12,000")
     page.get_by_role("link", name="Data", exact=True).click()
-    shot(page, "4")
 
     stored = stored_tree(owner, Dataset.objects.get(), "Left", by_hand=True, set_aside=0.25)
     page.goto(stored.get_absolute_url())
     place.path.rename(away := place.path.with_name("away"))
     page.locator(".way", has_text="Age").get_by_role("button", name="Split").click()
     expect(page.locator("#warnings")).to_contain_text("There is no file")
-    shot(page, "5")
     away.rename(place.path)
     page.get_by_role("button", name="Count all rows").click()
     expect(page.locator("#warnings")).to_contain_text("Counted on all 12,000 rows")
     leaf = StoredTree.objects.get().tree.leaves[0]
     expect(page.locator("#picture")).to_contain_text(f"{leaf.rows:,} rows")
-    page.goto(f"{stored.get_absolute_url()}?node={leaf.id}&panel=draft&column=Bill")
-    shot(page, "6")
-    page.goto(f"/trees/{stored.pk}/rules/1/")
-    shot(page, "7")
 
     page.goto(f"/trees/{stored.pk}/predict/")
-    shot(page, "8")
     with page.expect_download() as download:
         page.get_by_role("button", name="Score all its rows").click()
     assert len(download.value.path().read_text().splitlines()) == 12_001

@@ -243,6 +243,7 @@ def _account(page, owner, client, subject):
     yield "share", f"/account/share/datasets/{dataset.pk}/"
     yield "people", "/account/people/"
     yield "no connections", "/connections/"
+    yield "new connection", "/connections/new/"
     connection = make_connection(shop(), owner)
     yield "connections", "/connections/"
     yield "connection", f"/connections/{connection.pk}/"
