@@ -81,5 +81,7 @@ def _only_migrator() -> Iterator[None]:
 
 def stop_on_terminate() -> None:
     """A service manager's stop is handled like Ctrl+C. On Windows it comes as Ctrl+Break."""
-    stop = signal.SIGBREAK if sys.platform == "win32" else signal.SIGTERM
-    signal.signal(stop, signal.default_int_handler)
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, signal.default_int_handler)
+    else:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)

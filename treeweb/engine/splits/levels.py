@@ -81,6 +81,7 @@ class Levels:
 def _tenths(data: np.ndarray, weights: np.ndarray | None, is_date: bool) -> np.ndarray:
     """The cuts between neighbouring values that come nearest to each tenth of the weight."""
     filled = ~np.isnan(data)
+    sizes: np.ndarray
     if weights is None:
         values, sizes = np.unique(data[filled], return_counts=True)
     else:

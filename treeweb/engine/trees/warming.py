@@ -9,7 +9,7 @@ from treeweb.engine.splits.policy import make_policy
 from treeweb.engine.splits.search import rank_splits
 from treeweb.engine.splits.workspace import SplitWorkspace
 from treeweb.engine.trees.sampling import make_sample
-from treeweb.engine.trees.settings import Settings
+from treeweb.engine.trees.settings import Aim, Settings
 from treeweb.engine.trees.training import train, warm_up_table
 
 _CLASSES = Settings("class", ("many",), method="cart", set_aside=0.25)
@@ -30,7 +30,8 @@ def all_but_the_search() -> None:
     scratch.best["gain"] = NO_SPLIT
     split_node(workspace.columns, workspace.facts, workspace.policy, root, 0, columns, scratch)
     partition_columns(workspace.columns, root, 0, columns[:0].copy(), scratch)
-    for target, aim in (("class", "classes"), ("many", "number")):
+    aims: dict[str, Aim] = {"class": "classes", "many": "number"}
+    for target, aim in aims.items():
         settings = Settings(target, ("few",), aim=aim, method="cart", min_samples_leaf=len(table))
         train(make_sample(table, settings), settings)
 

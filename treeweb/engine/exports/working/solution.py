@@ -75,7 +75,7 @@ def _task(tree: Tree, sample: Sample, search: Search) -> Iterator[pdf.Block]:
             "measure": score_name(search.order, not tree.classes),
         }
     )
-    weights = filter(None, (tree.settings.weight, tree.settings.sampling_weight))
+    weights = [name for name in (tree.settings.weight, tree.settings.sampling_weight) if name]
     table = sample.table.select((*sample.columns, sample.target, *weights)).take(sample.train_rows)
     is_row_for_row = sample.origin is None or not len(sample.aside_rows)
     if len(table) <= ROWS_PRINTED and len(table.columns) <= COLUMNS_PRINTED and is_row_for_row:

@@ -75,7 +75,7 @@ def merge_groups(
     while count - done > 2:
         own = np.int64(0)
         for group in range(count):
-            own = group if highest[group] > highest[own] + _TIE else own
+            own = np.int64(group) if highest[group] > highest[own] + _TIE else own
         if partners[own] < 0:
             partners[own], highest[own] = _most_alike(groups, pair, own, own + 1)
             continue

@@ -82,7 +82,9 @@ def chaid(task: Task) -> Grown:
     search = ChaidSearch(sample, task.rows, settings)
     depth = DEPTH if settings.max_depth is None else settings.max_depth
     splits: list[Split | None] = []
-    sizes, sums, level, reached = [], [], [task.rows], 0
+    sizes: list[int] = []
+    sums: list[np.ndarray] = []
+    level, reached = [task.rows], 0
     while level:
         found = [search.split(rows) if reached < depth else None for rows in level]
         splits += found
