@@ -52,7 +52,7 @@ def tour(page, owner, language, subject=CHURN):
     client = signed_in(owner)
     client.defaults["HTTP_ACCEPT_LANGUAGE"] = language
     with translation.override(language), use_language(language):
-        for leg in (_empty, _data, _numbers_and_weights, _trees, _amounts, _decisions, _account):
+        for leg in (_empty, _data, _trees, _numbers_and_weights, _amounts, _decisions, _account):
             for name, address in leg(page, owner, client, subject):
                 if address:
                     assert page.goto(address).status in (200, 403), address

@@ -30,6 +30,8 @@ def test_a_viewer_finds_none_after_the_upgrade(installation_from, tmp_path):
     settings = installation_from(FOLDER)
     routes = [r for r in ROUTES if r.method == "GET" and r.needs == {"tree": VIEW}]
     paths = [route.path.format(tree=SimpleNamespace(pk=1)) for route in routes]
+    # Only a refreshed tree has a change.
+    paths.remove("/api/v1/trees/1/change")
     with Server(tmp_path, **settings) as server:
         viewer = Analyst(server.url)
         viewer.get("/account/sign-in/")

@@ -108,7 +108,7 @@ class Route:
             stored.save_tree(stored.revision, set_outcome(stored.tree, None), message("Edit"))
         if self.path.endswith("/change"):
             stored = StoredTree.objects.get(pk=work.tree.pk)
-            refreshed = refresh(stored.tree, work.dataset.current.table()).tree
+            refreshed = refresh(stored.tree, stored.dataset_version.table()).tree
             stored.save_tree(stored.revision, refreshed, message("Edit"))
 
     def send(self, client, work):

@@ -34,7 +34,8 @@ def costs(work, routes):
 def test_no_page_grows_with_the_rows(owner, teammate):
     routes = [route for route in ROUTES if route not in PUBLIC and "people" not in route.needs]
     small = costs(Work(owner, rows=1_000), routes)
-    large = costs(Work(teammate, rows=20_000), routes)
+    # Past 100,000 cells a download is a job, which has queries of its own.
+    large = costs(Work(teammate, rows=16_000), routes)
     grown = {
         path: (small[path], (queries, size))
         for path, (queries, size) in large.items()

@@ -19,7 +19,9 @@ router = Router()
 
 class Refresh(Order):
     dataset: int
-    rename: dict[str, str] = Field({}, description="From the tree's columns to the dataset's.")
+    rename: dict[str, str] = Field(
+        {}, description="From the tree's columns to the dataset's.", examples=[{"Age": "Years"}]
+    )
     keep_filters: bool = True
     then: str = Field("", max_length=LONGEST_NAME, examples=["March"])
     now: str = Field("", max_length=LONGEST_NAME, examples=["April"])

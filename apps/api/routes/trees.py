@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from django.db.models import QuerySet
@@ -32,6 +32,9 @@ from treeweb.engine.trees.captioning import with_captions
 from treeweb.web.responses import download
 
 router = Router()
+
+_LABELS_EXAMPLE = {"q17": {"label": "Region", "values": {"3": "South"}}}
+type Labels = Annotated[dict[str, LabelOrder], Field(examples=[_LABELS_EXAMPLE])]
 
 
 class ReportWords(Order):
@@ -100,17 +103,15 @@ def get_solution(request: SignedInRequest, id: int) -> FileResponse:
     return solution(request, id)
 
 
-@router.get("/{int:id}/labels", response=dict[str, LabelOrder], url_name="tree_labels")
+@router.get("/{int:id}/labels", response=Labels, url_name="tree_labels")
 def get_labels(request: SignedInRequest, id: int) -> dict[str, Any]:
     """By column, what pages and reports show in place of its name and values."""
     settings = StoredTree.objects.get_for(request.user, id).tree.settings
     return msgspec.to_builtins(settings.captions or {})
 
 
-@router.patch("/{int:id}/labels", response=dict[str, LabelOrder], url_name="tree_labels")
-def change_labels(
-    request: SignedInRequest, id: int, labels: Body[dict[str, LabelOrder]]
-) -> dict[str, Any]:
+@router.patch("/{int:id}/labels", response=Labels, url_name="tree_labels")
+def change_labels(request: SignedInRequest, id: int, labels: Body[Labels]) -> dict[str, Any]:
     """Replaces those of the columns named. The studio can undo it."""
     stored = StoredTree.objects.get_for(request.user, id, Access.EDIT)
     typed = {name: Caption(each.label, each.values) for name, each in labels.items()}

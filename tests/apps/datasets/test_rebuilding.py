@@ -84,7 +84,7 @@ def test_a_reader_that_guesses_otherwise_is_given_the_earlier_guesses(dataset, m
         return read_file(path, replace(options, types={"Age": "category"} | options.types))
 
     before = cells(dataset.current)
-    monkeypatch.setattr(rebuilding, "read_file", read_age_as_category)
+    monkeypatch.setattr(rebuilding, "read_upload_file", read_age_as_category)
     damage(dataset.current)
     assert cells(dataset.current) == before and dataset.current.table()["Age"].kind == "number"
 

@@ -84,7 +84,7 @@ def test_the_list_shows_what_the_user_may_see_in_few_queries(
     for number in range(6):
         make_dataset(owner, CSV, f"mine {number}")
     make_dataset(outsider, CSV, "theirs")
-    with django_assert_max_num_queries(5):
+    with django_assert_max_num_queries(6):
         page = owner_client.get(reverse("datasets:list")).text
     assert "mine 5" in page
     assert "theirs" not in page

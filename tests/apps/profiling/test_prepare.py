@@ -54,7 +54,7 @@ def test_impossible_step_is_explained_and_keeps_what_was_typed(purchases, action
 
 def test_preview_of_bands_saves_nothing(purchases):
     page = purchases.add_step("ThuNhậpGĐ", "band", limits="50", preview="")
-    assert page.context["form"].preview() == [("under 50", 5), ("50 and over", 9)]
+    assert page.context["form"].preview() == [("under 50", 5, 5 / 14), ("50 and over", 9, 9 / 14)]
     assert purchases.work.choices.steps == ()
 
 
