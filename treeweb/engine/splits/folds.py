@@ -109,7 +109,9 @@ def number_strata(values: np.ndarray, frequencies: np.ndarray | None = None) -> 
     filled = ~np.isnan(values)
     weights = None if frequencies is None else frequencies[filled]
     tenths = np.arange(1, _NUMBER_STRATA) / _NUMBER_STRATA
-    cuts = np.quantile(values[filled], tenths, method="inverted_cdf", weights=weights)
+    # np.quantile partitions once for each tenth, which is slow unless the values are in order.
+    known = values[filled] if weights is not None else np.sort(values[filled])
+    cuts = np.quantile(known, tenths, method="inverted_cdf", weights=weights)
     strata = filled.astype(np.int8) - 1
     for cut in np.unique(cuts):
         strata += values > cut

@@ -9,6 +9,7 @@ from treeweb.engine.splits.flat import FlatTree
 from treeweb.engine.splits.kernels.routing import add_up, find_quantiles
 from treeweb.engine.splits.measures import crosstab
 from treeweb.engine.splits.totals import Totals
+from treeweb.engine.threads import parallel_map
 
 if TYPE_CHECKING:
     from treeweb.engine.splits.sample import Sample
@@ -48,15 +49,33 @@ def tally(sample: Sample, ends: np.ndarray, parents: np.ndarray, rows: np.ndarra
     fields.append(upwards(squares).tolist())
     fields.append(map(tuple, upwards(_amounts(sample, ends, size, rows, each)).tolist()))
     if sample.number is not None:
-        values = sample.number[rows]
-        order, found = np.argsort(values), np.zeros((size, len(_SHARES)))
-        marks = np.outer(sums[:, 0], _SHARES)
-        find_quantiles(parents, ends[order], values[order], each[order], marks, found)
+        found = _quantiles(parents, ends, sample.number[rows], each, sums[:, 0])
         fields.append(
             (low, (below + above) / 2, high) if weight else ()
             for weight, (low, below, above, high) in zip(sums[:, 0], found.tolist(), strict=True)
         )
     return list(map(Totals, *fields, strict=True))
+
+
+def _quantiles(
+    parents: np.ndarray,
+    ends: np.ndarray,
+    values: np.ndarray,
+    weights: np.ndarray,
+    sizes: np.ndarray,
+) -> np.ndarray:
+    """Each node's values at `_SHARES`. The cores each sort the rows of one range of values."""
+    middle = np.median(values[:: len(values) // 1000 + 1]) if len(values) else 0.0
+
+    def in_order(rows: np.ndarray) -> tuple[np.ndarray, ...]:
+        rows = rows[np.argsort(values[rows])]
+        return ends[rows], values[rows], weights[rows]
+
+    halves = parallel_map(in_order, map(np.flatnonzero, (values < middle, values >= middle)))
+    found = np.zeros((len(sizes), len(_SHARES)))
+    joined = map(np.concatenate, zip(*halves, strict=True))
+    find_quantiles(parents, *joined, np.outer(sizes, _SHARES), found)
+    return found
 
 
 def _amounts(

@@ -65,7 +65,7 @@ def checked_weights(
         values = np.where(column.kind == "number", column.data.astype(float), np.nan)
     wrong = ~(values >= 0)
     if is_frequency:
-        wrong |= (values % 1 > 0) | (values > _MOST_CASES)
+        wrong |= (values > np.floor(values)) | (values > _MOST_CASES)
     if (faults := wrong & needed).any():
         place = int(faults.argmax())
         file_rows = file_rows or FileRows(np.arange(len(column)) + 1)
